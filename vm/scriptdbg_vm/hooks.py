@@ -1,0 +1,124 @@
+"""What the VM tells whoever watches it.
+
+The classes here are the defaults: they observe nothing, and wait on a plain semaphore. A debugger
+subclasses them. Except for `ThreadHooks.wake`, a hook is called on the thread that it is about,
+with no VM lock held and every frame's `pc` up to date, and it may take as long as it likes.
+"""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from scriptdbg_vm.runtime.context import Context, Frame
+    from scriptdbg_vm.runtime.script import Script
+
+WaitKind = Literal["mutex", "semaphore", "join", "delay", "frame", "idle"]
+DiagnosticKind = Literal["warning", "error", "script_error", "assert", "deadlock"]
+
+
+class Aborted(BaseException):
+    """Raised by a hook to unwind a whole context. Scripts cannot see or survive it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Wait:
+    """What a context is about to wait for."""
+
+    kind: WaitKind
+    resource: object = None
+    """The Mutex, Semaphore or Thread object, or the id of a pool task."""
+    deadline: float | None = None
+    """When the wait ends by itself, on `time.monotonic`."""
+    holders: Callable[[], tuple[Context, ...]] = tuple
+    """Who must move for the wait to end, where known. Takes no lock, and any thread may call it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    """A warning or an error. It is reported while the frame that caused it is still on top.
+
+    A `warning` or an `error` is only logged. A `script_error` or a failed `assert` ends the
+    function. A `deadlock`, which only a VM without threads reports, ends the program.
+    """
+
+    kind: DiagnosticKind
+    text: str
+
+
+class ThreadHooks:
+    """The hooks of one context."""
+
+    def __init__(self) -> None:
+        self._wakeup = threading.Lock()  # Used as a semaphore that counts to one.
+        self._wakeup.acquire()
+
+    def safepoint(self, at_breakpoint: bool) -> bool:
+        """The top frame is about to run a statement, and the trap is set or it is patched.
+
+        Called once a statement, after the trap was cleared. Return true to have it set again.
+        """
+        return False
+
+    def breakpoint_statement(self) -> None:
+        """The script ran `breakpoint`."""
+
+    def wait(self, wait: Wait) -> None:
+        """Sleep until `wake` or the deadline. Returning early is harmless: the VM checks again."""
+        if wait.deadline is None:
+            self._wakeup.acquire()
+        else:
+            remaining = max(0.0, wait.deadline - time.monotonic())
+            self._wakeup.acquire(timeout=min(remaining, threading.TIMEOUT_MAX))
+
+    def wake(self) -> None:
+        """End the current wait, or else the next one. Any thread may call it; it never blocks."""
+        with suppress(RuntimeError):  # Already woken.
+            self._wakeup.release()
+
+    def printed(self, text: str) -> None:
+        """The script printed `text`, which has no final newline."""
+
+    def diagnosed(self, diagnostic: Diagnostic) -> None:
+        """The script caused a warning or an error."""
+
+    def frame_left(self, frame: Frame, successor: Frame | None) -> None:
+        """A `followed` frame returned or failed.
+
+        `successor` is the script frame that goes on from it: the one that awaits it, else the
+        nearest one below it on this stack.
+        """
+
+    def frame_suspended(self, frame: Frame) -> None:
+        """A `followed` frame is leaving this stack at an `await`; nobody can resume it yet."""
+
+    def frame_resumed(self, frame: Frame) -> None:
+        """A `followed` frame came back from an `await`, and is on top of this stack."""
+
+    def thread_ended(self) -> None:
+        """The context has run its last statement. Its joiners are woken after this."""
+
+
+class Hooks:
+    """The hooks of a whole VM."""
+
+    def thread_started(self, context: Context) -> ThreadHooks:
+        """Called on each script thread, main included, before its first statement."""
+        return ThreadHooks()
+
+    def script_loaded(self, script: Script) -> None:
+        """A script was compiled, and none of it has run. Called on the thread that loaded it."""
+
+    def program_ready(self) -> None:
+        """Called on main when the program is compiled, before any of it runs."""
+
+    def frame_ended(self) -> None:
+        """Called on main once a frame, while no script is on its stack."""
+
+    def program_ending(self) -> None:
+        """Called on main when the program is over, before the tree is torn down."""
