@@ -1,0 +1,124 @@
+"""What a target tells every client. Docstrings here go into the protocol reference."""
+
+from __future__ import annotations
+
+from scriptdbg_protocol import structs
+from scriptdbg_protocol.message import Event
+
+
+class ThreadInfo(Event, name="thread_info"):
+    """Comes before any other message about that TID. TIDs on one OS thread share a `thread_tag`,
+    which is the `number` that clients show."""
+
+    tid: bytes
+    is_main: bool
+    name: str
+    language: str
+    thread_tag: int
+
+
+class DebugEnterThread(Event, name="debug_enter_thread"):
+    """This thread has the focus. `stop` counts up. `reason` is `breakpoint`, `step`, `pause`,
+    `focus`, `entry`, `error` or `deadlock`. `severity` is 0 for none, 1 for a breakpoint, 2 for a
+    `breakpoint` statement, 3 for an error and 4 if it is fatal. If `can_continue` is false, going
+    on ends the program."""
+
+    tid: bytes
+    is_main: bool
+    stop: int
+    reason: str
+    text: str
+    severity: int
+    can_continue: bool
+    breakpoint_ids: tuple[int, ...] = ()
+
+
+class DebugExitThread(Event, name="debug_exit_thread"):
+    """It gave the focus up."""
+
+    tid: bytes
+
+
+class ThreadPaused(Event, name="thread_paused"):
+    """It is checked in, paused or blocked, and readable. For a thread that was alerted, this
+    means that the alert was dropped."""
+
+    tid: bytes
+    is_main: bool
+
+
+class ThreadAlert(Event, name="thread_alert"):
+    """It wants the focus, while another thread has that or is stepping. It stays parked until it
+    gets it."""
+
+    tid: bytes
+    is_main: bool
+    reason: str
+    text: str
+    severity: int
+    can_continue: bool
+    has_stack_dump: bool
+    breakpoint_ids: tuple[int, ...] = ()
+
+
+class ThreadContinued(Event, name="thread_continued"):
+    """The debugger no longer holds it."""
+
+    tid: bytes
+
+
+class ThreadExited(Event, name="thread_exited"):
+    """It has ended."""
+
+    tid: bytes
+
+
+class Output(Event, name="output"):
+    """Prints, warnings and errors, always ahead of the stop that follows them. `dropped` counts
+    the entries that were lost before these because the client fell behind."""
+
+    entries: tuple[structs.OutputEntry, ...]
+    dropped: int
+
+
+class BreakpointChanged(Event, name="breakpoint_changed"):
+    """A breakpoint was added, changed, or found its place when a source loaded. Hits are not
+    announced."""
+
+    breakpoint: structs.Breakpoint
+
+
+class BreakpointRemoved(Event, name="breakpoint_removed"):
+    """A breakpoint is gone."""
+
+    breakpoint_id: int
+
+
+class Settings(Event, name="settings"):
+    """One of these changed. `frozen` lists the frozen threads."""
+
+    mode: str
+    skip_breakpoints: bool
+    break_on_error: bool
+    frozen: tuple[bytes, ...]
+
+
+class Notice(Event, name="notice"):
+    """Something that the user should read, such as that other threads were let run."""
+
+    text: str
+
+
+class Dropped(Event, name="dropped"):
+    """`count` messages were lost from a full queue of `channel`, on their way `in` to the target
+    or `out` of it. It comes on that channel, and only to the client concerned."""
+
+    channel: int
+    direction: str
+    count: int
+
+
+class Exited(Event, name="exited"):
+    """The program is over, and the connection is about to close."""
+
+    code: int

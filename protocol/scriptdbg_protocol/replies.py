@@ -1,0 +1,104 @@
+"""What a target answers. Docstrings here go into the protocol reference."""
+
+from __future__ import annotations
+
+from scriptdbg_protocol import structs
+from scriptdbg_protocol.message import Reply
+
+
+class Ok(Reply, name="ok"):
+    """The request took effect."""
+
+
+class Error(Reply, name="error"):
+    """The request failed, and changed nothing unless it ran script. `code` is `unauthorized`,
+    `unknown_message`, `bad_request`, `wrong_channel`, `busy`, `not_stopped`, `timeout`,
+    `cancelled`, `script_error`, `too_large` or `internal`."""
+
+    code: str
+    message: str
+
+
+class Hello(Reply, name="hello"):
+    """The client is in. `started` is false while the program waits for `start`. The current
+    threads, breakpoints, settings and stop follow as events."""
+
+    protocol: int
+    pid: int
+    name: str
+    languages: tuple[str, ...]
+    started: bool = True
+
+
+class Breakpoints(Reply, name="breakpoints"):
+    """The breakpoints asked about, in the order asked."""
+
+    breakpoints: tuple[structs.Breakpoint, ...]
+
+
+class Threads(Reply, name="threads"):
+    """Every live thread, main first."""
+
+    threads: tuple[structs.ThreadRow, ...]
+
+
+class StackDump(Reply, name="stack_dump"):
+    """Innermost frame first. There are none where the stack is not readable."""
+
+    tid: bytes
+    frames: tuple[structs.StackFrame, ...]
+
+
+class StackFrameVars(Reply, name="stack_frame_vars"):
+    """`count` times `stack_frame_var` follow, out of `total`. `live` means that the thread is
+    native, so that the values may be changing."""
+
+    tid: bytes
+    count: int
+    total: int = 0
+    live: bool = False
+
+
+class StackFrameVar(Reply, structs.Variable, name="stack_frame_var"):
+    """A `Variable`. `scope` is `local`, `member` or `global`."""
+
+    tid: bytes
+    scope: str
+
+
+class Children(Reply, name="children"):
+    """A page of a value's `total` children."""
+
+    children: tuple[structs.Variable, ...]
+    total: int
+
+
+class Evaluation(Reply, structs.Value, name="evaluation"):
+    """A `Value`."""
+
+
+class Sources(Reply, name="sources"):
+    """The sources that the target has loaded."""
+
+    paths: tuple[str, ...]
+
+
+class Source(Reply, name="source"):
+    """The text as it was loaded, or as it is on disk if it is not loaded."""
+
+    path: str
+    text: str
+
+
+class SceneTree(Reply, name="scene:scene_tree"):
+    """The tree under the node asked for."""
+
+    root: structs.SceneNode
+
+
+class SceneObject(Reply, name="scene:object"):
+    """An object's stored properties. No getter is run, and no `ref` is given."""
+
+    node_id: int
+    type: str
+    properties: tuple[structs.Variable, ...]

@@ -1,0 +1,217 @@
+"""What a client asks. Docstrings here go into the protocol reference."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from scriptdbg_protocol import replies, structs
+from scriptdbg_protocol.message import Request
+
+
+class Hello(Request[replies.Hello], name="hello"):
+    """A client's first frame."""
+
+    protocol: int
+    token: str
+
+
+class SetBreakpoints(Request[replies.Breakpoints], name="set_breakpoints"):
+    """Replace a file's line breakpoints. One that stays on its line keeps its id and hit count."""
+
+    path: str
+    breakpoints: tuple[structs.LineBreakpoint, ...]
+
+
+class AddBreakpoint(Request[replies.Breakpoints], structs.BreakpointOptions, name="add_breakpoint"):
+    """Add one breakpoint, on `path` and `line` or on a `function` (`name` or `Class.name`)."""
+
+    path: str | None = None
+    line: int | None = None
+    function: str | None = None
+
+
+class ChangeBreakpoint(Request[replies.Breakpoints], name="change_breakpoint"):
+    """Change the options that are given. An empty string, or empty `tid`, clears one."""
+
+    breakpoint_id: int
+    condition: str | None = None
+    hit_condition: str | None = None
+    log: str | None = None
+    tid: bytes | None = None
+    enabled: bool | None = None
+
+
+class RemoveBreakpoint(Request[replies.Ok], name="remove_breakpoint"):
+    """Remove one breakpoint."""
+
+    breakpoint_id: int
+
+
+class GetBreakpoints(Request[replies.Breakpoints], name="get_breakpoints"):
+    """List every breakpoint, with its hit count."""
+
+
+class SetSkipBreakpoints(Request[replies.Ok], name="set_skip_breakpoints"):
+    """Pass over all breakpoints. Errors and `breakpoint` statements still stop."""
+
+    skip: bool
+
+
+class SetBreakOnError(Request[replies.Ok], name="set_break_on_error"):
+    """Stop at script errors and failed asserts. It is on to begin with."""
+
+    enabled: bool
+
+
+class Start(Request[replies.Ok], name="start"):
+    """Let a program that was run with `--wait` begin, or run to its first statement."""
+
+    stop_on_entry: bool = False
+
+
+class Break(Request[replies.Ok], name="break"):
+    """Pause, with the focus on `tid` or else on main. During a stop it does nothing."""
+
+    tid: bytes | None = None
+
+
+class Resume(Request[replies.Ok]):
+    """A request that ends a stop. One that names an earlier `stop` does nothing."""
+
+    stop: int | None = None
+
+
+class Continue(Resume, name="continue"):
+    """Give the focus to the oldest alert, or resume every thread if there is none."""
+
+
+class Step(Resume, name="step"):
+    """Run the focused thread to its next statement, into calls."""
+
+
+class Next(Resume, name="next"):
+    """Run the focused thread to its next statement, over calls."""
+
+
+class Out(Resume, name="out"):
+    """Run the focused thread to the next statement of its caller."""
+
+
+class RunTo(Resume, name="run_to"):
+    """Run the focused thread to a line, as a step: breakpoints on the way still stop."""
+
+    path: str
+    line: int
+
+
+class Thread(Request[replies.Ok], name="thread"):
+    """Hand the focus to a thread. An alerted one enters with its own reason."""
+
+    tid: bytes
+
+
+class Freeze(Request[replies.Ok], name="freeze"):
+    """Keep a thread parked until it is thawed."""
+
+    tid: bytes | None = None
+
+
+class Thaw(Request[replies.Ok], name="thaw"):
+    """Undo `freeze`."""
+
+    tid: bytes | None = None
+
+
+class SetMode(Request[replies.Ok], name="set_mode"):
+    """Choose what the other threads do at a stop and during a step."""
+
+    mode: Literal["barrier", "run", "lockstep", "hold"]
+
+
+class GetThreads(Request[replies.Threads], name="get_threads"):
+    """List the threads. It needs no stop."""
+
+
+class GetStackDump(Request[replies.StackDump], name="get_stack_dump"):
+    """Read a thread's stack."""
+
+    tid: bytes | None = None
+
+
+class GetStackFrameVars(Request[replies.StackFrameVars], name="get_stack_frame_vars"):
+    """Read a frame's locals, members and globals, in that order, or only one `scope`. At most
+    1,000 come at a time."""
+
+    tid: bytes | None = None
+    frame: int
+    scope: Literal["local", "member", "global"] | None = None
+    start: int = 0
+    count: int = 1000
+
+
+class GetChildren(Request[replies.Children], name="get_children"):
+    """Read a page of a value's items, entries or members. At most 1,000 come at a time."""
+
+    ref: int
+    start: int = 0
+    count: int = 100
+
+
+class Evaluate(Request[replies.Evaluation], name="evaluate"):
+    """Evaluate an expression, on the thread that owns the frame. If one that the user typed
+    (`repl`) lasts 500 ms, the other threads are let run until it ends. `timeout` is in seconds:
+    by default 10 for `repl` and 1 for the others."""
+
+    tid: bytes | None = None
+    frame: int
+    expression: str
+    context: Literal["repl", "watch", "hover"] = "repl"
+    timeout: float | None = None
+
+
+class SetVariable(Request[replies.Evaluation], name="set_variable"):
+    """Assign the expression `value` to `name`, which is anything assignable: `hp`, `items[2]`,
+    `position.x`. The reply is what it holds afterwards."""
+
+    tid: bytes | None = None
+    frame: int
+    name: str
+    value: str
+
+
+class Cancel(Request[replies.Ok], name="cancel"):
+    """Abort this client's evaluation whose id is `request`, or all of them. It overtakes other
+    requests."""
+
+    request: int | None = None
+
+
+class GetSources(Request[replies.Sources], name="get_sources"):
+    """List the loaded sources."""
+
+
+class GetSource(Request[replies.Source], name="get_source"):
+    """Read a script that the target has loaded or that lies in its project."""
+
+    path: str
+
+
+class RequestSceneTree(Request[replies.SceneTree], name="scene:request_scene_tree"):
+    """Read the scene tree, from its root or from `node_id`."""
+
+    node_id: int | None = None
+
+
+class InspectObject(Request[replies.SceneObject], name="scene:inspect_object"):
+    """Read the properties of a node, or of any object by its instance id."""
+
+    node_id: int
+
+
+class SetObjectProperty(Request[replies.SceneObject], name="scene:set_object_property"):
+    """Set a property, through its setter, to the plain `value` or to the result of `expression`."""
+
+    node_id: int
+    property: str
+    value: Any = None
+    expression: str | None = None

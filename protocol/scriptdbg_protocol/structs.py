@@ -1,0 +1,113 @@
+"""The structures that messages share. Docstrings here go into the protocol reference.
+
+What a target sends is typed `str` even where today's values are listed, so that a client keeps
+working when a later target adds one.
+"""
+
+from __future__ import annotations
+
+from scriptdbg_protocol.schema import Struct
+
+
+class StackFrame(Struct):
+    """One call. `awaiting` marks a caller that is suspended until the frame before it finishes;
+    those come last, and clients show them below a divider."""
+
+    function: str
+    path: str
+    line: int
+    language: str
+    awaiting: bool = False
+
+
+class ThreadRow(Struct):
+    """One OS thread. `number` is small, never reused, and 1 for main. `state` is `running`,
+    `paused`, `alert`, `focused`, `blocked` or `native`. `waiting_on` says in words what it waits
+    for, and `waiting_for` lists the threads that can end the wait. `where` is its innermost frame,
+    unless it is running or has none. `reason` is why an alerted or focused thread stopped."""
+
+    tid: bytes
+    number: int
+    name: str
+    is_main: bool
+    state: str
+    frozen: bool = False
+    waiting_on: str | None = None
+    waiting_for: tuple[bytes, ...] = ()
+    where: StackFrame | None = None
+    reason: str | None = None
+
+
+class BreakpointOptions(Struct):
+    """When a breakpoint stops. `condition` is an expression in the script's language; one that
+    fails stops too, and says why. `hit_condition` tests the count of passes that met the
+    condition: `5` or `==5`, `>5`, `>=5`, `<5`, `<=5`, `%5`. With `log` it prints that text, each
+    `{expression}` filled in, and does not stop. `tid` limits it to one thread. A `temporary` one
+    goes after its first stop."""
+
+    condition: str | None = None
+    hit_condition: str | None = None
+    log: str | None = None
+    tid: bytes | None = None
+    enabled: bool = True
+    temporary: bool = False
+
+
+class LineBreakpoint(BreakpointOptions):
+    """`BreakpointOptions`, and a line."""
+
+    line: int
+
+
+class Breakpoint(BreakpointOptions):
+    """A breakpoint as the target holds it. `state` is `pending` (its source is not loaded),
+    `unmatched` (no code is there), `enabled` or `disabled`, and `message` explains the first two.
+    `path` and `line` are where it landed, or else what was asked for; `line` is 0 for a function
+    that is not found yet."""
+
+    breakpoint_id: int
+    line: int
+    state: str
+    path: str | None = None
+    function: str | None = None
+    hits: int = 0
+    message: str | None = None
+
+
+class Value(Struct):
+    """`value` is a bounded preview, ending in `…` where it was cut. `size` is the true number of
+    children, or of characters. A `ref` other than 0 is for `get_children`, and lasts until the
+    focus is given up with no successor."""
+
+    type: str
+    value: str
+    ref: int = 0
+    size: int = 0
+
+
+class Variable(Value):
+    """`Value`, and a name."""
+
+    name: str
+
+
+class OutputEntry(Struct):
+    """`kind` is `print`, `warning`, `error` or `log` (from a breakpoint). `frame` is the engine's
+    frame number. `text` has no final newline. Warnings and errors carry their `stack`."""
+
+    tid: bytes
+    kind: str
+    text: str
+    frame: int
+    stack: tuple[StackFrame, ...] | None = None
+
+
+class SceneNode(Struct):
+    """`omitted` counts the children left out to bound the reply; ask again from this node."""
+
+    node_id: int
+    name: str
+    type: str
+    children: tuple[SceneNode, ...]
+    script: str | None = None
+    omitted: int | None = None
