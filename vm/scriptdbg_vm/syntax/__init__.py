@@ -1,0 +1,1 @@
+"""From the bytes of a GDScript file to its syntax tree."""
