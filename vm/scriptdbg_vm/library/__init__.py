@@ -1,0 +1,1 @@
+"""What every script may call: global functions, and the methods of the value types."""

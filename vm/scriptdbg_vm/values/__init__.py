@@ -1,0 +1,1 @@
+"""GDScript values and their rules: types, conversions, operators, equality and printing."""
