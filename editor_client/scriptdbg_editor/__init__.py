@@ -1,0 +1,26 @@
+"""A trio client for scriptdbg targets. Everything not listed here is internal."""
+
+from scriptdbg_editor.child import launch
+from scriptdbg_editor.client import Client
+from scriptdbg_editor.connecting import attach, connect
+from scriptdbg_editor.errors import (
+    ClientError,
+    ConnectError,
+    ConnectionLost,
+    LaunchError,
+    RequestError,
+    Unauthorized,
+)
+
+__all__ = [
+    "Client",
+    "ClientError",
+    "ConnectError",
+    "ConnectionLost",
+    "LaunchError",
+    "RequestError",
+    "Unauthorized",
+    "attach",
+    "connect",
+    "launch",
+]

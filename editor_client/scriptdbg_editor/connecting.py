@@ -1,0 +1,116 @@
+"""Reaching a target that is already running, by address or by its record."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import trio
+
+from scriptdbg_editor.client import Client
+from scriptdbg_editor.errors import ConnectError, ConnectionLost, RequestError, Unauthorized
+from scriptdbg_protocol import requests
+from scriptdbg_protocol.address import Address
+from scriptdbg_protocol.message import VERSION
+from scriptdbg_protocol.targets import TOKEN_VARIABLE, TargetRecord, read_records
+
+CONNECT_TIMEOUT = 10.0
+
+
+@asynccontextmanager
+async def connect(
+    address: str, token: str, *, timeout: float = CONNECT_TIMEOUT
+) -> AsyncIterator[Client]:
+    """Connect to `HOST:PORT`, or raise `ConnectError`. Leaving the block detaches."""
+    deadline = trio.current_time() + timeout
+    silence = ConnectError(f"{address} did not answer within {timeout:g} s")
+    with trio.move_on_at(deadline) as opening:
+        client = Client(await _open(address))
+    if opening.cancelled_caught:
+        raise silence
+    async with client._running():
+        with trio.move_on_at(deadline) as greeting:
+            await _greet(client, address, token)
+        if greeting.cancelled_caught:
+            raise silence
+        yield client
+
+
+@asynccontextmanager
+async def attach(
+    target: str | int | None = None, *, timeout: float = CONNECT_TIMEOUT
+) -> AsyncIterator[Client]:
+    """Connect to a target by pid, name or `HOST:PORT`, or to the only one that is running.
+
+    The token comes from the target's record. For an address, `SCRIPTDBG_TOKEN` comes first.
+    """
+    address, token = _locate(None if target is None else str(target))
+    async with connect(address, token, timeout=timeout) as client:
+        yield client
+
+
+def running_targets() -> list[TargetRecord]:
+    try:
+        return read_records()
+    except OSError as error:
+        raise ConnectError(f"cannot list the targets: {error}") from None
+
+
+async def _open(address: str) -> trio.SocketStream:
+    try:
+        return await trio.open_tcp_stream(*Address.parse(address))
+    except ValueError as error:
+        raise ConnectError(f"cannot connect to {address}: {error}") from None
+    except OSError as error:
+        cause = error.__cause__ or error
+        while isinstance(cause, BaseExceptionGroup):
+            cause = cause.exceptions[0]
+        why = "nothing listens there" if isinstance(cause, ConnectionRefusedError) else cause
+        raise ConnectError(f"cannot connect to {address}: {why}") from None
+
+
+async def _greet(client: Client, address: str, token: str) -> None:
+    try:
+        client.hello = await client.request(requests.Hello(protocol=VERSION, token=token))
+    except RequestError as error:
+        if error.code == "unauthorized":
+            raise Unauthorized(f"{address} refused the token") from None
+        raise ConnectError(f"{address} refused the connection: {error}") from None
+    except ConnectionLost as error:
+        raise ConnectError(f"{address} does not answer as a scriptdbg target: {error}") from None
+    if client.hello.protocol != VERSION:
+        raise ConnectError(f"{address} speaks protocol {client.hello.protocol}, not {VERSION}")
+
+
+def _locate(target: str | None) -> tuple[str, str]:
+    """The address and token of a target."""
+    records = running_targets()
+    found = [record for record in records if target is None or target in _names(record)]
+    if len(found) == 1:
+        return found[0].address, found[0].token
+    if found:
+        raise ConnectError(f"several targets match; give a pid: {_listed(found)}")
+    if target is None:
+        raise ConnectError("no target is running; start one with `scriptdbg run FILE`")
+    if ":" in target:
+        with suppress(ValueError):
+            address = str(Address.parse(target))
+            return address, _token_for(address, records)
+    running = f"running: {_listed(records)}" if records else "none is running"
+    raise ConnectError(f"no target has the pid, name or address {target!r}; {running}")
+
+
+def _names(record: TargetRecord) -> set[str]:
+    return {str(record.pid), record.name, os.path.splitext(record.name)[0]}
+
+
+def _token_for(address: str, records: list[TargetRecord]) -> str:
+    recorded = next((record.token for record in records if record.address == address), None)
+    if token := os.environ.get(TOKEN_VARIABLE) or recorded:
+        return token
+    raise ConnectError(f"no token is known for {address}; set {TOKEN_VARIABLE}")
+
+
+def _listed(records: list[TargetRecord]) -> str:
+    return ", ".join(f"{record.pid} ({record.name})" for record in records)

@@ -1,0 +1,100 @@
+"""What a client knows of its target, kept from events alone. No I/O, and nothing of any front."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from scriptdbg_protocol import events, replies, structs
+from scriptdbg_protocol.message import Event
+
+
+@dataclass
+class Thread:
+    """One OS thread. It has a TID for each language that it has run, and any of them will do."""
+
+    number: int
+    name: str
+    is_main: bool
+    tid: bytes
+    checked_in: bool = False
+
+
+class Model:
+    def __init__(self, hello: replies.Hello) -> None:
+        self.pid = hello.pid
+        self.name = hello.name
+        self.started = hello.started
+        self.threads: dict[int, Thread] = {}
+        """The live threads, by number."""
+        self.stop: events.DebugEnterThread | None = None
+        """Why the focused thread has the focus. None while no thread has it."""
+        self.alerts: dict[int, events.ThreadAlert] = {}
+        """By thread number, oldest first."""
+        self.breakpoints: dict[int, structs.Breakpoint] = {}
+        """By id. No event announces a hit, so their `hits` may be behind."""
+        self.settings = events.Settings(
+            mode="barrier", skip_breakpoints=False, break_on_error=True, frozen=()
+        )
+        self.exit_code: int | None = None
+        self._numbers: dict[bytes, int] = {}  # Outlives its thread, whose output may come later.
+
+    @property
+    def focus(self) -> Thread | None:
+        return self.thread(self.stop.tid) if self.stop else None
+
+    def number(self, tid: bytes | None) -> int | None:
+        """The number of a thread, live or ended."""
+        return None if tid is None else self._numbers.get(tid)
+
+    def numbers(self, tids: tuple[bytes, ...]) -> tuple[int, ...]:
+        return tuple(sorted({self._numbers[tid] for tid in tids if tid in self._numbers}))
+
+    def thread(self, tid: bytes) -> Thread | None:
+        return self.threads.get(self._numbers[tid]) if tid in self._numbers else None
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case events.Started():
+                self.started = True
+            case events.ThreadInfo(tid=tid, thread_tag=number):
+                self._numbers[tid] = number
+                thread = Thread(number, event.name, event.is_main, tid)
+                self.threads.setdefault(number, thread).name = event.name
+            case events.DebugEnterThread():
+                self.stop = event
+                self._note(event.tid, checked_in=True)
+            case events.DebugExitThread():
+                if self.stop and self.number(self.stop.tid) == self.number(event.tid):
+                    self.stop = None
+            case events.ThreadAlert():
+                self._note(event.tid, checked_in=True, alert=event)
+            case events.ThreadPaused():
+                self._note(event.tid, checked_in=True)
+            case events.ThreadContinued():
+                self._note(event.tid, checked_in=False)
+            case events.ThreadExited():
+                self._remove(event.tid)
+            case events.BreakpointChanged(breakpoint=breakpoint):
+                self.breakpoints[breakpoint.breakpoint_id] = breakpoint
+            case events.BreakpointRemoved():
+                self.breakpoints.pop(event.breakpoint_id, None)
+            case events.Settings():
+                self.settings = event
+            case events.Exited():
+                self.exit_code, self.stop = event.code, None
+                self.threads.clear()
+                self.alerts.clear()
+
+    def _note(
+        self, tid: bytes, *, checked_in: bool, alert: events.ThreadAlert | None = None
+    ) -> None:
+        if thread := self.thread(tid):
+            thread.checked_in = checked_in
+            self.alerts.pop(thread.number, None)
+            if alert:
+                self.alerts[thread.number] = alert
+
+    def _remove(self, tid: bytes) -> None:
+        if thread := self.thread(tid):
+            del self.threads[thread.number]
+            self.alerts.pop(thread.number, None)

@@ -1,0 +1,105 @@
+"""A client and its model, kept in step. Every front stands on this."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import trio
+
+from scriptdbg_editor.client import Client
+from scriptdbg_editor.errors import ConnectionLost
+from scriptdbg_editor.model import Model
+from scriptdbg_editor.tasks import Changes, in_background
+from scriptdbg_protocol import replies, requests, structs
+from scriptdbg_protocol.frames import Frame
+from scriptdbg_protocol.message import Event, ReplyT, Request
+
+CHECK_IN_SECONDS = 2.0
+
+_RECHECK_SECONDS = 0.05  # No event says that a running thread has turned out to be native.
+
+
+class Session:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.model = Model(client.hello)
+        self.listener: Callable[[Event | Frame], None] = lambda event: None
+        """Told of each event, after the model."""
+        self.lost: str | None = None
+        """Why the connection ended, if it did so before the program."""
+        self.sources: dict[str, replies.Source] = {}
+        self._changes = Changes()
+
+    @property
+    def ended(self) -> bool:
+        return self.lost is not None or self.model.exit_code is not None
+
+    @asynccontextmanager
+    async def following(self) -> AsyncIterator[None]:
+        """Keep the model up to date, starting with the state in which the target was found."""
+        async with in_background(self._follow):
+            with suppress(ConnectionLost):
+                await self.ask(requests.GetThreads())  # That state comes ahead of any reply.
+            yield
+
+    async def ask(self, request: Request[ReplyT]) -> ReplyT:
+        """Make a request. Afterwards the model has every event that came before the answer."""
+        try:
+            return await self.client.request(request)
+        finally:
+            self._catch_up()
+
+    async def send_capture(self, name: str, data: list[Any]) -> None:
+        try:
+            await self.client.send_capture(name, data)
+        finally:
+            self._catch_up()
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        """Wait for a condition on the model, or for the end of the session."""
+        await self._changes.until(lambda: self.ended or condition())
+
+    async def start(self, *, stop_on_entry: bool = False) -> None:
+        self.model.started = True  # A request is sent even if the wait for its reply is cancelled.
+        await self.ask(requests.Start(stop_on_entry=stop_on_entry))
+
+    async def settled_threads(self) -> tuple[structs.ThreadRow, ...]:
+        """List the threads, first giving those on their way to the barrier time to reach it."""
+        deadline = trio.current_time() + CHECK_IN_SECONDS
+        while True:
+            rows = (await self.ask(requests.GetThreads())).threads
+            barrier_is_up = self.model.stop is not None and self.model.settings.mode != "run"
+            awaited = barrier_is_up and any(row.state == "running" for row in rows)
+            if not awaited or trio.current_time() >= deadline:
+                return rows
+            with trio.move_on_after(_RECHECK_SECONDS):
+                await self._changes.wait()
+
+    async def source(self, path: str) -> replies.Source:
+        """A source, by any spelling of its path that the target can resolve."""
+        if path not in self.sources:
+            source = await self.ask(requests.GetSource(path=path))
+            path = source.path
+            self.sources[path] = source
+        return self.sources[path]
+
+    async def _follow(self) -> None:
+        try:
+            async for event in self.client.events:
+                self._apply(event)
+                self._catch_up()
+        except ConnectionLost as error:
+            self.lost = str(error)
+            self._changes.announce()
+
+    def _catch_up(self) -> None:
+        while (event := self.client.events.take_nowait()) is not None:
+            self._apply(event)
+
+    def _apply(self, event: Event | Frame) -> None:
+        if isinstance(event, Event):
+            self.model.apply(event)
+        self.listener(event)
+        self._changes.announce()

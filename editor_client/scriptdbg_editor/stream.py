@@ -1,0 +1,77 @@
+"""The queue between the client's reader and whoever follows the events.
+
+The reader never waits for it, so unread events cannot hold up a reply. Only floods are bounded:
+output and discardable messages are dropped once too many wait, and nothing else ever is.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import Self
+
+from scriptdbg_editor.errors import ConnectionLost
+from scriptdbg_editor.tasks import Changes
+from scriptdbg_protocol import events
+from scriptdbg_protocol.frames import Channel, Frame
+from scriptdbg_protocol.message import Event
+
+FLOOD_LIMIT = 100_000
+"""How many output entries and discardable captures may wait unread."""
+
+
+class EventStream:
+    """Events, and the frames of custom captures, in the order they came.
+
+    Iteration ends after `exited` or when the client is closed, and raises `ConnectionLost` if the
+    connection ends in any other way.
+    """
+
+    def __init__(self) -> None:
+        self._waiting: deque[Event | Frame] = deque()
+        self._flood = 0
+        self._changes = Changes()
+        self._ended = False
+        self._failure: str | None = None
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Event | Frame:
+        await self._changes.until(lambda: self._waiting or self._ended)
+        if (event := self.take_nowait()) is not None:
+            return event
+        raise StopAsyncIteration if self._failure is None else ConnectionLost(self._failure)
+
+    def take_nowait(self) -> Event | Frame | None:
+        """The next event, if it has come. All that came before a reply are here by then."""
+        if not self._waiting:
+            return None
+        event = self._waiting.popleft()
+        self._flood -= _flood_size(event)
+        return event
+
+    def _put(self, event: Event | Frame) -> None:
+        if _flood_size(event) and self._flood >= FLOOD_LIMIT:
+            if isinstance(event, events.Output):
+                self._count_dropped(len(event.entries) + event.dropped)
+        else:
+            self._flood += _flood_size(event)
+            self._waiting.append(event)
+        self._changes.announce()
+
+    def _count_dropped(self, count: int) -> None:
+        last = self._waiting[-1]
+        if isinstance(last, events.Output) and not last.entries:
+            count += last.dropped
+            self._waiting.pop()
+        self._waiting.append(events.Output(entries=(), dropped=count))
+
+    def _end(self, failure: str | None) -> None:
+        self._ended, self._failure = True, failure
+        self._changes.announce()
+
+
+def _flood_size(event: Event | Frame) -> int:
+    if isinstance(event, events.Output):
+        return len(event.entries)
+    return int(isinstance(event, Frame) and event.channel is Channel.DISCARDABLE)

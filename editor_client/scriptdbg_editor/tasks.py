@@ -1,0 +1,48 @@
+"""Background tasks that do not change what a block raises."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+
+import trio
+
+
+@asynccontextmanager
+async def in_background(*tasks: Callable[[], Awaitable[object]]) -> AsyncIterator[trio.Nursery]:
+    """Run `tasks` until the block ends.
+
+    A lone exception comes out as itself, not in a group, so that `except ConnectionLost` works.
+    """
+    try:
+        async with trio.open_nursery() as nursery:
+            for task in tasks:
+                nursery.start_soon(task)
+            yield nursery
+            nursery.cancel_scope.cancel()
+    except BaseExceptionGroup as group:
+        if len(group.exceptions) > 1:
+            raise
+        failure = group.exceptions[0]
+    else:
+        return
+    raise failure  # Out here, the group does not become its context.
+
+
+class Changes:
+    """Lets tasks wait for a condition on state that another task changes."""
+
+    def __init__(self) -> None:
+        self._next = trio.Event()
+
+    def announce(self) -> None:
+        self._next.set()
+        self._next = trio.Event()
+
+    async def wait(self) -> None:
+        await self._next.wait()
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        await trio.lowlevel.checkpoint()
+        while not condition():
+            await self.wait()
