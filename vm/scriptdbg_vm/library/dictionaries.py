@@ -13,7 +13,7 @@ from scriptdbg_vm.values.builtins import Table
 from scriptdbg_vm.values.containers import Array, Dictionary
 from scriptdbg_vm.values.conversion import admit_key, admit_value
 from scriptdbg_vm.values.equality import RAW_KEYS, matches, to_key
-from scriptdbg_vm.values.errors import Value
+from scriptdbg_vm.values.errors import LoggedError, Value
 from scriptdbg_vm.values.source_text import sorted_pairs
 
 _MISSING = object()
@@ -117,5 +117,8 @@ def _merge(dictionary: Dictionary, source: Dictionary, overwrite: bool) -> None:
 @METHODS.define("merged(dictionary: Dictionary, overwrite: bool = false) -> Dictionary")
 def _merged(dictionary: Dictionary, source: Dictionary, overwrite: bool) -> Value:
     merged = _duplicate(dictionary, deep=False)
-    _merge(merged, source, overwrite)
+    try:
+        _merge(merged, source, overwrite)
+    except LoggedError as error:
+        raise LoggedError(error.text, merged) from None
     return merged

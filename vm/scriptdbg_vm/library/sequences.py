@@ -79,7 +79,7 @@ def _remove_at(array: BaseArray, index: int) -> None:
 
 def erase(array: BaseArray, value: Value) -> bool:
     require_writable(array)
-    index = _find(array, value, 0)
+    index = find(array.items, admitted(admit, array, value))
     if index >= 0:
         del array.items[index : index + 1]
     return index >= 0
