@@ -1,0 +1,1 @@
+"""The instruction set, and the code objects that hold instructions."""

@@ -1,0 +1,183 @@
+"""Reading and writing what threads can share: members, statics, properties and elements.
+
+A store into a value type leaves the changed copy in the register of its base.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from scriptdbg_vm.bytecode.opcode import In, Next, Op, Out, Registers, opcode
+from scriptdbg_vm.runtime.builtins import find_method
+from scriptdbg_vm.runtime.callables import BuiltinCallable
+from scriptdbg_vm.runtime.calls import PENDING
+from scriptdbg_vm.runtime.objects import Object
+from scriptdbg_vm.runtime.symbols import Field
+from scriptdbg_vm.values import access
+from scriptdbg_vm.values.containers import Array, Dictionary
+from scriptdbg_vm.values.equality import RAW_KEYS
+from scriptdbg_vm.values.errors import ScriptError, Value
+
+if TYPE_CHECKING:
+    from scriptdbg_vm.runtime.context import Context
+
+
+@opcode
+def get_member(to: Out, field: Field, following: Next) -> Op:
+    """to = the storage of a member of self"""
+    slot = field.slot
+
+    def run(r: Registers, context: Context) -> int:
+        r[to] = r[0].members[slot]
+        return following
+
+    return run
+
+
+@opcode
+def set_member(field: Field, a: In, following: Next) -> Op:
+    """The storage of a member of self = a"""
+    slot = field.slot
+
+    def run(r: Registers, context: Context) -> int:
+        r[0].members[slot] = r[a]
+        return following
+
+    return run
+
+
+@opcode
+def get_static(to: Out, field: Field, following: Next) -> Op:
+    """to = the storage of a static variable"""
+    owner, slot = field.owner, field.slot
+
+    def run(r: Registers, context: Context) -> int:
+        r[to] = owner.statics[slot]
+        return following
+
+    return run
+
+
+@opcode
+def set_static(field: Field, a: In, following: Next) -> Op:
+    """The storage of a static variable = a"""
+    owner, slot = field.owner, field.slot
+
+    def run(r: Registers, context: Context) -> int:
+        owner.statics[slot] = r[a]
+        return following
+
+    return run
+
+
+def _attribute_of_value(base: Value, name: str) -> Value:
+    try:
+        return access.get_attribute(base, name)
+    except ScriptError:
+        method = None if type(base) is Dictionary else find_method(base, name)
+        if method is None:
+            raise
+        return BuiltinCallable(method, base)
+
+
+@opcode
+def get_attribute(to: Out, base: In, name: str, following: Next) -> Op:
+    """to = base.name, through its getter if it has one"""
+
+    def run(r: Registers, context: Context) -> int | None:
+        x = r[base]
+        if not isinstance(x, Object):
+            value = _attribute_of_value(x, name)
+        elif (slot := x.cls.readable.get(name)) is not None:
+            value = x.members[slot]
+        elif (value := x.read(context, name, to)) is PENDING:
+            return None
+        r[to] = value
+        return following
+
+    return run
+
+
+@opcode
+def set_attribute(base: In, name: str, a: In, following: Next) -> Op:
+    """base.name = a, through its setter if it has one"""
+
+    def run(r: Registers, context: Context) -> int | None:
+        x, value = r[base], r[a]
+        if not isinstance(x, Object):
+            r[base] = access.set_attribute(x, name, value)
+        elif (plain := x.cls.writable.get(name)) and (plain[1] is None or plain[1] is type(value)):
+            x.members[plain[0]] = value
+        elif x.write(context, name, value) is PENDING:
+            return None
+        return following
+
+    return run
+
+
+@opcode
+def get_component(to: Out, base: In, index: int, following: Next) -> Op:
+    """to = a part of what is known to be a vector, a rectangle or a colour"""
+
+    def run(r: Registers, context: Context) -> int:
+        r[to] = r[base][index]
+        return following
+
+    return run
+
+
+@opcode
+def get_index(to: Out, base: In, index: In, following: Next) -> Op:
+    """to = base[index]"""
+
+    def run(r: Registers, context: Context) -> int | None:
+        x, key = r[base], r[index]
+        try:
+            if type(x) is Array and type(key) is int:
+                r[to] = x.items[key]
+                return following
+            if type(x) is Dictionary and type(key) in RAW_KEYS:
+                r[to] = x.entries[key]
+                return following
+            if type(x) is str and type(key) is int:
+                r[to] = x[key]
+                return following
+        except LookupError:
+            pass  # The general case words the error.
+        if not (isinstance(x, Object) and isinstance(key, str)):
+            value = access.get_index(x, key)
+        elif (value := x.read(context, key, to)) is PENDING:
+            return None
+        r[to] = value
+        return following
+
+    return run
+
+
+@opcode
+def set_index(base: In, index: In, a: In, following: Next) -> Op:
+    """base[index] = a"""
+
+    def run(r: Registers, context: Context) -> int | None:
+        x, key, value = r[base], r[index], r[a]
+        if type(x) is Array:
+            if type(key) is int and (x.accepts is None or x.accepts is type(value)):
+                try:
+                    x.items[key] = value
+                    return following
+                except IndexError:
+                    pass  # The general case words the error.
+        elif type(x) is Dictionary:
+            if (
+                type(key) in RAW_KEYS
+                and (x.accepts_key is None or x.accepts_key is type(key))
+                and (x.accepts is None or x.accepts is type(value))
+            ):
+                x.entries[key] = value
+                return following
+        elif isinstance(x, Object) and isinstance(key, str):
+            return None if x.write(context, key, value) is PENDING else following
+        r[base] = access.set_index(x, key, value)
+        return following
+
+    return run

@@ -1,0 +1,264 @@
+"""Operators.
+
+The general forms look their operands up in the tables of `values.operators`. The common operators
+also have a form that tries numbers first, and forms for when the compiler knows the types.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable as Function
+from types import GeneratorType
+from typing import TYPE_CHECKING
+
+from scriptdbg_vm.bytecode.opcode import In, Next, Op, Out, Registers, opcode
+from scriptdbg_vm.runtime import calls
+from scriptdbg_vm.runtime.calls import PENDING
+from scriptdbg_vm.runtime.objects import Object
+from scriptdbg_vm.values import numbers, operators
+from scriptdbg_vm.values.errors import Value
+from scriptdbg_vm.values.numbers import wrap
+
+if TYPE_CHECKING:
+    from scriptdbg_vm.runtime.context import Context
+
+
+def _apply(symbol: str, x: Value, y: Value) -> Value:
+    operation = operators.BINARY[symbol].get((type(x), type(y)))
+    if operation is not None:
+        return operation.function(x, y)
+    if symbol == "in" and isinstance(x, str) and isinstance(y, Object):
+        return y.find(x) is not None
+    return operators.binary(symbol, x, y)
+
+
+@opcode
+def binary(to: Out, a: In, symbol: str, b: In, following: Next) -> Op:
+    """to = a SYMBOL b, for any operator but %"""
+
+    def run(r: Registers, context: Context) -> int:
+        r[to] = _apply(symbol, r[a], r[b])
+        return following
+
+    return run
+
+
+@opcode
+def unary(to: Out, symbol: str, a: In, following: Next) -> Op:
+    """to = SYMBOL a"""
+
+    def run(r: Registers, context: Context) -> int:
+        r[to] = operators.unary(symbol, r[a])
+        return following
+
+    return run
+
+
+@opcode
+def binary_typed(
+    to: Out, a: In, symbol: str, b: In, _function: Function[..., Value], following: Next
+) -> Op:
+    """to = a SYMBOL b, where the types have decided the function"""
+
+    def run(r: Registers, context: Context) -> int:
+        r[to] = _function(r[a], r[b])
+        return following
+
+    return run
+
+
+@opcode
+def add(to: Out, a: In, b: In, following: Next) -> Op:
+    """to = a + b"""
+
+    def run(r: Registers, context: Context) -> int:
+        x, y = r[a], r[b]
+        kind = type(x)
+        if kind is not type(y):
+            r[to] = _apply("+", x, y)
+        elif kind is int:
+            x += y
+            r[to] = x if x.bit_length() < 64 else wrap(x)
+        else:
+            r[to] = x + y if kind is float or kind is str else _apply("+", x, y)
+        return following
+
+    return run
+
+
+@opcode
+def subtract(to: Out, a: In, b: In, following: Next) -> Op:
+    """to = a - b"""
+
+    def run(r: Registers, context: Context) -> int:
+        x, y = r[a], r[b]
+        kind = type(x)
+        if kind is not type(y):
+            r[to] = _apply("-", x, y)
+        elif kind is int:
+            x -= y
+            r[to] = x if x.bit_length() < 64 else wrap(x)
+        else:
+            r[to] = x - y if kind is float else _apply("-", x, y)
+        return following
+
+    return run
+
+
+@opcode
+def multiply(to: Out, a: In, b: In, following: Next) -> Op:
+    """to = a * b"""
+
+    def run(r: Registers, context: Context) -> int:
+        x, y = r[a], r[b]
+        kind = type(x)
+        if kind is not type(y):
+            r[to] = _apply("*", x, y)
+        elif kind is int:
+            x *= y
+            r[to] = x if x.bit_length() < 64 else wrap(x)
+        else:
+            r[to] = x * y if kind is float else _apply("*", x, y)
+        return following
+
+    return run
+
+
+@opcode
+def divide(to: Out, a: In, b: In, following: Next) -> Op:
+    """to = a / b"""
+
+    def run(r: Registers, context: Context) -> int:
+        x, y = r[a], r[b]
+        if type(x) is int and type(y) is int:
+            r[to] = x // y if x >= 0 and y > 0 else numbers.divide(x, y)
+        else:
+            r[to] = _apply("/", x, y)
+        return following
+
+    return run
+
+
+@opcode
+def remainder(to: Out, a: In, b: In, following: Next) -> Op:
+    """to = a % b. Formatting a string may call `_to_string`."""
+
+    def run(r: Registers, context: Context) -> int | None:
+        x, y = r[a], r[b]
+        if type(x) is int and type(y) is int:
+            r[to] = x % y if x >= 0 and y > 0 else numbers.remainder(x, y)
+            return following
+        result = _apply("%", x, y)
+        if (
+            type(result) is GeneratorType
+            and (result := calls.drive(context, result, to)) is PENDING
+        ):
+            return None
+        r[to] = result
+        return following
+
+    return run
+
+
+@opcode
+def add_ints(to: Out, a: In, b: In, following: Next) -> Op:
+    """to = a + b, wrapped to 64 bits"""
+
+    def run(r: Registers, context: Context) -> int:
+        n = r[a] + r[b]
+        r[to] = n if n.bit_length() < 64 else wrap(n)
+        return following
+
+    return run
+
+
+@opcode
+def subtract_ints(to: Out, a: In, b: In, following: Next) -> Op:
+    """to = a - b, wrapped to 64 bits"""
+
+    def run(r: Registers, context: Context) -> int:
+        n = r[a] - r[b]
+        r[to] = n if n.bit_length() < 64 else wrap(n)
+        return following
+
+    return run
+
+
+@opcode
+def multiply_ints(to: Out, a: In, b: In, following: Next) -> Op:
+    """to = a * b, wrapped to 64 bits"""
+
+    def run(r: Registers, context: Context) -> int:
+        n = r[a] * r[b]
+        r[to] = n if n.bit_length() < 64 else wrap(n)
+        return following
+
+    return run
+
+
+@opcode
+def divide_ints(to: Out, a: In, b: In, following: Next) -> Op:
+    """to = a / b, rounding toward zero"""
+
+    def run(r: Registers, context: Context) -> int:
+        x, y = r[a], r[b]
+        r[to] = x // y if x >= 0 and y > 0 else numbers.divide(x, y)
+        return following
+
+    return run
+
+
+@opcode
+def remainder_ints(to: Out, a: In, b: In, following: Next) -> Op:
+    """to = a % b, rounding toward zero"""
+
+    def run(r: Registers, context: Context) -> int:
+        x, y = r[a], r[b]
+        r[to] = x % y if x >= 0 and y > 0 else numbers.remainder(x, y)
+        return following
+
+    return run
+
+
+@opcode
+def add_floats(to: Out, a: In, b: In, following: Next) -> Op:
+    """to = a + b, for two numbers of which one is a float"""
+
+    def run(r: Registers, context: Context) -> int:
+        r[to] = r[a] + r[b]
+        return following
+
+    return run
+
+
+@opcode
+def subtract_floats(to: Out, a: In, b: In, following: Next) -> Op:
+    """to = a - b, for two numbers of which one is a float"""
+
+    def run(r: Registers, context: Context) -> int:
+        r[to] = r[a] - r[b]
+        return following
+
+    return run
+
+
+@opcode
+def multiply_floats(to: Out, a: In, b: In, following: Next) -> Op:
+    """to = a * b, for two numbers of which one is a float"""
+
+    def run(r: Registers, context: Context) -> int:
+        r[to] = r[a] * r[b]
+        return following
+
+    return run
+
+
+@opcode
+def divide_floats(to: Out, a: In, b: In, following: Next) -> Op:
+    """to = a / b, for two numbers of which one is a float"""
+
+    def run(r: Registers, context: Context) -> int:
+        y = r[b]
+        r[to] = r[a] / y if y else numbers.divide_floats(r[a], y)
+        return following
+
+    return run

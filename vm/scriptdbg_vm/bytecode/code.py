@@ -1,0 +1,162 @@
+"""A compiled function.
+
+Its registers are `self`, the parameters, and then locals, temporaries and constants in any order.
+A call starts from a copy of `template`, in which the constants already lie.
+
+A safepoint is the first instruction of a statement. It is no instruction of its own, so it costs
+nothing: the interpreter looks for one only while a trap is set, and a breakpoint replaces its op.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from scriptdbg_vm.bytecode.opcode import Instruction, Op, Registers
+from scriptdbg_vm.values.errors import Value
+from scriptdbg_vm.values.types import Type
+
+if TYPE_CHECKING:
+    from scriptdbg_vm.runtime.classes import ScriptClass
+    from scriptdbg_vm.runtime.context import Context
+    from scriptdbg_vm.runtime.frames import VariableKind
+    from scriptdbg_vm.runtime.script import Script
+    from scriptdbg_vm.runtime.symbols import Constant
+
+_patch_lock = threading.Lock()
+
+
+class Parameter(NamedTuple):
+    name: str
+    type: Type
+
+
+class Signature(NamedTuple):
+    parameters: tuple[Parameter, ...]
+    required: int
+    variadic: bool
+    returns: Type
+
+    def takes(self, count: int) -> bool:
+        return self.required <= count and (self.variadic or count <= len(self.parameters))
+
+
+@dataclass(slots=True, eq=False)
+class Local:
+    """A name that is in scope from the instruction `start` up to, but not at, `end`."""
+
+    name: str
+    type: Type
+    kind: VariableKind
+    register: int
+    start: int
+    end: int
+    constant: Constant | None = None
+
+
+class Code:
+    """Made from its declaration, so that calls can refer to it, and filled in from its body."""
+
+    def __init__(
+        self,
+        name: str,
+        owner: ScriptClass,
+        signature: Signature,
+        lines: tuple[int, int],
+        *,
+        static: bool,
+        within: Code | None = None,
+    ) -> None:
+        self.name = name
+        self.qualified_name: str = (
+            f"{within.qualified_name}.{name}" if within else owner.qualifier + name
+        )
+        self.owner = owner
+        self.script: Script = within.script if within else owner.script
+        self.signature = signature
+        self.first_line, self.last_line = lines
+        self.static = static
+        self.abstract = False
+        self.is_coroutine = False
+        self.arity = -1 if signature.variadic else len(signature.parameters)
+        """With this many arguments, a call only has to copy them."""
+        self.checks = tuple(
+            (register, parameter.type.exact)
+            for register, parameter in enumerate(signature.parameters, 1)
+            if parameter.type.cls is not None
+        )
+        """For each typed parameter: its register, and the class that needs no conversion."""
+        self.instructions: list[Instruction] = []
+        self.lines: list[int] = []
+        """The line of each instruction's statement."""
+        self.template: list[Value] = []
+        self.constants: set[int] = set()
+        """The registers that hold constants."""
+        self.locals: list[Local] = []
+        self.safepoints: dict[int, int] = {}
+        """The line of each safepoint, by pc."""
+        self.entries: list[int] = []
+        """Where to start when given none of the optional arguments, one, and so on."""
+        self.before_body = -1
+        self.ops: list[Op] = []
+        self.unpatched: tuple[Op, ...] = ()
+        self._patches: Counter[int] = Counter()
+
+    @property
+    def entry_safepoint(self) -> int | None:
+        """The safepoint that each call passes first, and only once."""
+        return min(self.safepoints, default=None)
+
+    def locals_at(self, pc: int) -> list[Local]:
+        return [local for local in self.locals if local.start <= max(pc, 0) < local.end]
+
+    def awaits_result_of(self, pc: int) -> bool:
+        return self.instructions[pc + 1].opcode.name == "await"
+
+    def link(self) -> None:
+        self.before_body = self.entries[-1] - 1
+        self.ops = [self._link(pc, each) for pc, each in enumerate(self.instructions)]
+        self.unpatched = tuple(self.ops)
+
+    def _link(self, pc: int, instruction: Instruction) -> Op:
+        opcode = instruction.opcode
+        kinds = opcode.operands.values()
+        operands = [
+            self._past_jumps(operand) if kind == "Jump" else operand
+            for kind, operand in zip(kinds, instruction.operands, strict=True)
+        ]
+        if opcode.falls_through:
+            operands.append(self._past_jumps(pc + 1))
+        return opcode.link(*operands)
+
+    def _past_jumps(self, pc: int) -> int:
+        """Most jumps never run. This ends, because every loop holds a safepoint."""
+        while self.instructions[pc].opcode.name == "jump" and pc not in self.safepoints:
+            (pc,) = self.instructions[pc].operands
+        return pc
+
+    def patch(self, pc: int) -> None:
+        """Make a safepoint call its hook each time. Patches are counted; any thread may do it."""
+        if pc not in self.safepoints:
+            raise ValueError(f"{self.qualified_name} has no safepoint at {pc}")
+        op = self.unpatched[pc]
+
+        def stop_first(r: Registers, context: Context) -> int | None:
+            context.safepoint(at_breakpoint=True)
+            return op(r, context)
+
+        with _patch_lock:
+            self._patches[pc] += 1
+            self.ops[pc] = stop_first
+
+    def unpatch(self, pc: int) -> None:
+        with _patch_lock:
+            self._patches[pc] -= 1
+            if self._patches[pc] <= 0:
+                del self._patches[pc]
+                self.ops[pc] = self.unpatched[pc]
+
+    def __repr__(self) -> str:
+        return self.qualified_name

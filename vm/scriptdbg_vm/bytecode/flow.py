@@ -1,0 +1,321 @@
+"""Jumps, loops, and the ways out of a function."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from scriptdbg_vm.bytecode.opcode import In, Ins, Jump, Next, Op, Out, Registers, gatherer, opcode
+from scriptdbg_vm.library import catalog
+from scriptdbg_vm.runtime import calls, coroutines, interpreter
+from scriptdbg_vm.runtime.frames import Frame
+from scriptdbg_vm.runtime.objects import Object
+from scriptdbg_vm.values import access, objects
+from scriptdbg_vm.values.calls import Call, Steps
+from scriptdbg_vm.values.containers import Array, Dictionary
+from scriptdbg_vm.values.equality import matches, truth
+from scriptdbg_vm.values.errors import ScriptError, Value
+from scriptdbg_vm.values.operators import binary
+from scriptdbg_vm.values.text import to_text
+from scriptdbg_vm.values.types import is_shared
+
+if TYPE_CHECKING:
+    from scriptdbg_vm.runtime.context import Context
+
+
+@opcode
+def nop(following: Next) -> Op:
+    """Do nothing. It gives a statement with no code a place for its safepoint."""
+
+    def run(r: Registers, context: Context) -> int:
+        return following
+
+    return run
+
+
+@opcode
+def jump(label: Jump) -> Op:
+    """Go to the label."""
+
+    def run(r: Registers, context: Context) -> int:
+        return label
+
+    return run
+
+
+@opcode
+def if_true(a: In, yes: Jump, no: Jump) -> Op:
+    """Branch on the truth of a."""
+
+    def run(r: Registers, context: Context) -> int:
+        return yes if r[a] else no
+
+    return run
+
+
+@opcode
+def if_equal(a: In, symbol: str, b: In, yes: Jump, no: Jump) -> Op:
+    """Branch on a SYMBOL b, for == and !=."""
+    equal, unequal = (yes, no) if symbol == "==" else (no, yes)
+
+    def run(r: Registers, context: Context) -> int:
+        x, y = r[a], r[b]
+        kind = type(x)
+        if kind is type(y) and (kind is int or kind is str):
+            return equal if x == y else unequal
+        return yes if binary(symbol, x, y) else no
+
+    return run
+
+
+@opcode
+def if_null(a: In, yes: Jump, no: Jump) -> Op:
+    """Branch on a == null, which a freed object also is."""
+
+    def run(r: Registers, context: Context) -> int:
+        x = r[a]
+        return yes if x is None or (isinstance(x, objects.Object) and x.freed) else no
+
+    return run
+
+
+@opcode
+def if_less(a: In, b: In, yes: Jump, no: Jump) -> Op:
+    """Branch on a < b."""
+
+    def run(r: Registers, context: Context) -> int:
+        x, y = r[a], r[b]
+        kind = type(x)
+        if kind is type(y) and (kind is int or kind is float):
+            return yes if x < y else no
+        return yes if binary("<", x, y) else no
+
+    return run
+
+
+@opcode
+def if_less_equal(a: In, b: In, yes: Jump, no: Jump) -> Op:
+    """Branch on a <= b."""
+
+    def run(r: Registers, context: Context) -> int:
+        x, y = r[a], r[b]
+        kind = type(x)
+        if kind is type(y) and (kind is int or kind is float):
+            return yes if x <= y else no
+        return yes if binary("<=", x, y) else no
+
+    return run
+
+
+@opcode
+def if_greater(a: In, b: In, yes: Jump, no: Jump) -> Op:
+    """Branch on a > b."""
+
+    def run(r: Registers, context: Context) -> int:
+        x, y = r[a], r[b]
+        kind = type(x)
+        if kind is type(y) and (kind is int or kind is float):
+            return yes if x > y else no
+        return yes if binary(">", x, y) else no
+
+    return run
+
+
+@opcode
+def if_greater_equal(a: In, b: In, yes: Jump, no: Jump) -> Op:
+    """Branch on a >= b."""
+
+    def run(r: Registers, context: Context) -> int:
+        x, y = r[a], r[b]
+        kind = type(x)
+        if kind is type(y) and (kind is int or kind is float):
+            return yes if x >= y else no
+        return yes if binary(">=", x, y) else no
+
+    return run
+
+
+@opcode
+def if_equal_typed(a: In, b: In, yes: Jump, no: Jump) -> Op:
+    """Branch on a == b, for two numbers or two strings."""
+
+    def run(r: Registers, context: Context) -> int:
+        return yes if r[a] == r[b] else no
+
+    return run
+
+
+@opcode
+def if_less_typed(a: In, b: In, yes: Jump, no: Jump) -> Op:
+    """Branch on a < b, for two numbers or two strings."""
+
+    def run(r: Registers, context: Context) -> int:
+        return yes if r[a] < r[b] else no
+
+    return run
+
+
+@opcode
+def if_less_equal_typed(a: In, b: In, yes: Jump, no: Jump) -> Op:
+    """Branch on a <= b, for two numbers or two strings."""
+
+    def run(r: Registers, context: Context) -> int:
+        return yes if r[a] <= r[b] else no
+
+    return run
+
+
+@opcode
+def if_matches(a: In, pattern: In, yes: Jump, no: Jump) -> Op:
+    """Branch on whether a has the type and the value of the pattern."""
+
+    def run(r: Registers, context: Context) -> int:
+        return yes if matches(r[a], r[pattern]) else no
+
+    return run
+
+
+@opcode
+def if_shaped(a: In, cls: type, size: int, open_ended: bool, yes: Jump, no: Jump) -> Op:
+    """Branch on whether a is an Array or a Dictionary of this size, or more if open-ended."""
+
+    def run(r: Registers, context: Context) -> int:
+        x = r[a]
+        if type(x) is not cls:
+            return no
+        length = len(r[a].entries if cls is Dictionary else r[a].items)
+        return yes if length == size or (open_ended and length > size) else no
+
+    return run
+
+
+@opcode
+def if_shared(a: In, yes: Jump, no: Jump) -> Op:
+    """Branch on whether a is a container or an object, and so needs no storing back."""
+
+    def run(r: Registers, context: Context) -> int:
+        return yes if is_shared(r[a]) else no
+
+    return run
+
+
+class _ScriptedIteration:
+    """A loop over an object. To Python it is empty, so other loops need not test for it."""
+
+    def __init__(self, instance: Object) -> None:
+        if not all(map(instance.defines, ("_iter_init", "_iter_next", "_iter_get"))):
+            raise ScriptError(f"Unable to iterate on object of type '{instance.type_name()}'.")
+        self._instance = instance
+        self._state = Array([None])
+        self._step = "_iter_init"
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter(())
+
+    def advance(self, frame: Frame, to: int, body: int, done: int) -> Steps:
+        step, self._step = self._step, "_iter_next"
+        more = truth((yield Call(self._instance.method(step), (self._state,))))
+        if more:
+            state = tuple(self._state.items[:1])
+            frame.registers[to] = yield Call(self._instance.method("_iter_get"), state)
+        frame.pc = (body if more else done) - 1
+
+
+@opcode
+def iterate(to: Out, a: In, following: Next) -> Op:
+    """to = an iterator over a"""
+
+    def run(r: Registers, context: Context) -> int:
+        x = r[a]
+        r[to] = _ScriptedIteration(x) if isinstance(x, Object) else access.iterate(x)
+        return following
+
+    return run
+
+
+@opcode
+def iterate_range(to: Out, arguments: Ins, following: Next) -> Op:
+    """to = an iterator over range(arguments), with no array made"""
+    gather = gatherer(arguments)
+
+    def run(r: Registers, context: Context) -> int:
+        r[to] = iter(catalog.range_of(*gather(r)))
+        return following
+
+    return run
+
+
+@opcode
+def next_(to: Out, iterator: In, body: Jump, done: Jump) -> Op:
+    """to = the iterator's next value, and go to the body; or else go to done."""
+
+    def run(r: Registers, context: Context) -> int | None:
+        for value in r[iterator]:
+            r[to] = value
+            return body
+        if type(r[iterator]) is not _ScriptedIteration:
+            return done
+        calls.drive(context, r[iterator].advance(context.frames[-1], to, body, done), None)
+        return None
+
+    return run
+
+
+@opcode
+def return_(a: In) -> Op:
+    """End the function with the result a."""
+
+    def run(r: Registers, context: Context) -> None:
+        frames = context.frames
+        target = frames[-1].target
+        if frames[-1].followed or not (target is None or type(target) is int):
+            calls.leave(context, r[a])
+            return
+        frames.pop()
+        if target is not None:
+            frames[-1].registers[target] = r[a]
+
+    return run
+
+
+@opcode
+def await_(to: Out, a: In) -> Op:
+    """to = what comes of a signal or a coroutine, for which the frame is suspended; else a"""
+
+    def run(r: Registers, context: Context) -> None:
+        coroutines.await_value(context, r[a], to)
+
+    return run
+
+
+@opcode
+def fail_assertion(message: In) -> Op:
+    """Report a failed assertion, and end the function."""
+
+    def run(r: Registers, context: Context) -> None:
+        text = "" if r[message] is None else to_text(r[message])
+        context.log("assert", f"Assertion failed: {text}" if text else "Assertion failed.")
+        interpreter.abandon(context)
+
+    return run
+
+
+@opcode
+def fail(text: str) -> Op:
+    """Raise a script error."""
+
+    def run(r: Registers, context: Context) -> None:
+        raise ScriptError(text)
+
+    return run
+
+
+@opcode
+def breakpoint_(following: Next) -> Op:
+    """Tell the debugger of a `breakpoint` statement."""
+
+    def run(r: Registers, context: Context) -> int:
+        context.hooks.breakpoint_statement()
+        return following
+
+    return run

@@ -1,0 +1,114 @@
+"""Compiling a script together with all the new scripts that it needs.
+
+Declarations may refer to each other in any order and across files that preload each other, so
+opening a file only lists what it declares, and each declaration is resolved when first asked for.
+Bodies are compiled once all that is done. Problems are collected, and compiling goes on past them.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable as Function
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from scriptdbg_vm.compiler.declarations import Outline
+from scriptdbg_vm.compiler.problems import CompileFailed
+from scriptdbg_vm.runtime.classes import ScriptClass
+from scriptdbg_vm.runtime.native import Class
+from scriptdbg_vm.runtime.script import Script
+from scriptdbg_vm.runtime.symbols import Symbol
+from scriptdbg_vm.syntax import ast
+from scriptdbg_vm.syntax.parser import parse_script
+from scriptdbg_vm.syntax.source import CompileError, Source
+
+if TYPE_CHECKING:
+    from scriptdbg_vm.project.layout import Project
+    from scriptdbg_vm.runtime.machine import Machine
+
+
+class Compilation:
+    """Changes no script that is `loaded`, so a failed one leaves no trace."""
+
+    def __init__(self, machine: Machine, project: Project, loaded: dict[Path, Script]) -> None:
+        self.machine = machine
+        self.project = project
+        self.errors: list[CompileError] = []
+        self.opened: dict[Path, Script | None] = {}
+        """The new scripts. None is one that does not parse."""
+        self.outlines: dict[Class, Outline] = {}
+        self.last_checks: list[Function[[], None]] = []
+        """What can be judged only when every body is compiled."""
+        self._loaded = loaded
+        self._unfinished: deque[Outline] = deque()
+
+    def problem(self, source: Source, node: ast.Node, message: str) -> None:
+        self.errors.append(CompileError(message, source, node.line, node.column))
+
+    def open(self, path: Path) -> Script | None:
+        """Return None after a syntax error. Raises ScriptError if there is no such script."""
+        if path in self._loaded:
+            return self._loaded[path]
+        if path not in self.opened:
+            try:
+                source = self.project.read(path)
+                tree = parse_script(source)
+            except CompileError as error:
+                self.errors.append(error)
+                self.opened[path] = None
+            else:
+                self.opened[path] = self._outline_script(path, source, tree)
+        return self.opened[path]
+
+    def _outline_script(self, path: Path, source: Source, tree: ast.Class) -> Script:
+        script = Script(path, self.project.resource_path(path), source)
+        script.main_class = self.outline_class(script, tree, None)
+        if tree.name is not None:
+            script.main_class.global_name = tree.name
+            self.project.names.add(tree.name, path)
+        return script
+
+    def outline_class(
+        self, script: Script, node: ast.Class, outer: ScriptClass | None
+    ) -> ScriptClass:
+        cls = ScriptClass(self.machine, script, node.name or script.path.name, outer)
+        script.classes.append(cls)
+        self.outlines[cls] = outline = Outline(self, cls, node)
+        self._unfinished.append(outline)
+        return cls
+
+    def base_of(self, cls: Class) -> Class | None:
+        outline = self.outlines.get(cls)
+        return cls.base if outline is None else outline.base()
+
+    def ancestry(self, cls: Class) -> list[Class]:
+        chain = [cls]
+        while (base := self.base_of(chain[-1])) is not None:
+            chain.append(base)
+        return chain
+
+    def find(self, cls: Class | None, name: str) -> Symbol | None:
+        """Look a name up in a class and its bases."""
+        while cls in self.outlines:
+            outline = self.outlines[cls]
+            if (symbol := outline.own(name)) is not None:
+                return symbol
+            cls = outline.base()
+        return None if cls is None else cls.visible.get(name)
+
+    def finish(self) -> list[Script]:
+        """Return the new scripts, ready to run. Raises CompileFailed."""
+        while self._unfinished:
+            self._unfinished.popleft().compile()
+        for check in self.last_checks:
+            check()
+        if self.errors:
+            raise CompileFailed(self.errors)
+        scripts = [script for script in self.opened.values() if script is not None]
+        for script in scripts:
+            script.codes.sort(key=lambda code: code.first_line)
+            for cls in script.classes:
+                cls.seal()
+            for code in script.codes:
+                code.link()
+        return scripts

@@ -1,0 +1,278 @@
+"""A class while it is being compiled: its declarations, resolved on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Callable as Function
+from functools import partial
+from typing import TYPE_CHECKING
+
+from scriptdbg_vm.bytecode.code import Code, Signature
+from scriptdbg_vm.compiler.assembler import constant
+from scriptdbg_vm.compiler.functions import FunctionCompiler
+from scriptdbg_vm.compiler.scope import BROKEN, ClassScope
+from scriptdbg_vm.runtime.classes import ScriptClass, class_behind
+from scriptdbg_vm.runtime.core_classes import REF_COUNTED
+from scriptdbg_vm.runtime.native import Class, NativeClass, enum_constant
+from scriptdbg_vm.runtime.symbols import Constant, Field, Property, SignalName, Symbol
+from scriptdbg_vm.syntax import ast
+from scriptdbg_vm.values.numbers import wrap
+from scriptdbg_vm.values.types import BUILTIN_TYPES, INT, NIL
+
+if TYPE_CHECKING:
+    from scriptdbg_vm.compiler.compilation import Compilation
+
+_NO_PARAMETERS = Signature((), 0, False, NIL)
+_CONSTRUCTORS = ("_init", "_static_init")
+
+
+def _is_annotated(node: ast.Class | ast.Function | ast.Variable, name: str) -> bool:
+    return any(annotation.name == name for annotation in node.annotations)
+
+
+class Outline(ClassScope):
+    def __init__(self, compilation: Compilation, cls: ScriptClass, node: ast.Class) -> None:
+        super().__init__(compilation, cls, cls.script)
+        cls.abstract = _is_annotated(node, "abstract")
+        self._node = node
+        self._variables = [each for each in node.members if isinstance(each, ast.Variable)]
+        self._declared: dict[str, tuple[ast.Node, Function[[], Symbol]]] = {}
+        self._resolving: set[str] = set()
+        self._enumerators: dict[ast.Enumerator, int | None] = {}
+        self._bodies: list[tuple[Code, ast.Function]] = []
+        for member in node.members:
+            self._list(member)
+
+    def _list(self, member: ast.Member) -> None:
+        match member:
+            case ast.Variable(name):
+                self._declare(name, member, partial(self._field, member))
+                for accessor in member.getter, member.setter:
+                    if isinstance(accessor, ast.Function) and accessor.name:
+                        resolve = partial(self._accessor, accessor, member)
+                        self._declare(accessor.name, accessor, resolve)
+            case ast.Constant(name):
+                self._declare(name, member, lambda: self._evaluator().constant_of(member))
+            case ast.Function(str(name)):
+                self._declare(name, member, partial(self._function, name, member))
+            case ast.Signal(name):
+                self._declare(name, member, partial(self._signal, member))
+            case ast.Enum(str(name)):
+                self._declare(name, member, partial(self._enum, name, member))
+            case ast.Enum(None, enumerators):
+                for each in enumerators:
+                    self._declare(each.name, each, partial(self._loose_enumerator, member, each))
+            case ast.Class(str(name)):
+                inner = self.compilation.outline_class(self.cls.script, member, self.cls)
+                self._declare(name, member, partial(constant, inner))
+
+    def _declare(self, name: str, node: ast.Node, resolve: Function[[], Symbol]) -> None:
+        if name in self._declared:
+            self.problem(node, f'The name "{name}" is already declared in this class.')
+        else:
+            self._declared[name] = node, resolve
+
+    def own(self, name: str) -> Symbol | None:
+        """Return what the class itself declares under a name."""
+        symbols = self.cls.symbols
+        if name in symbols or name not in self._declared:
+            return symbols.get(name)
+        node, resolve = self._declared[name]
+        if name in self._resolving:
+            self.problem(node, f'The declaration of "{name}" depends on itself.')
+            return BROKEN
+        self._resolving.add(name)
+        symbols[name] = resolve()
+        return symbols[name]
+
+    def _evaluator(self, *, static: bool = True) -> FunctionCompiler:
+        """Make a compiler whose code is thrown away, to learn a value or a type."""
+        lines = self._node.line, self._node.line
+        return FunctionCompiler(self, Code("", self.cls, _NO_PARAMETERS, lines, static=static))
+
+    # The base class
+
+    def base(self) -> Class:
+        if self.cls.base is None:
+            # Whoever asks meanwhile is told RefCounted, which also keeps the chain free of loops.
+            self.cls.base = REF_COUNTED
+            if self._node.extends is not None:
+                self.cls.base = self._resolve_base(self._node.extends)
+        return self.cls.base
+
+    def _resolve_base(self, node: ast.Extends) -> Class:
+        if node.path is not None:
+            found = self.follow(node, self.script_at(node, node.path), ("", *node.names), "class")
+        else:
+            first = self._constant_for_base(node.names[0])
+            found = self.follow(node, first, node.names, "class")
+        base = class_behind(found.value)
+        if base is None:
+            if found is not BROKEN:
+                self.problem(node, f'"{".".join(node.names)}" is not a class.')
+            # Most missing classes are nodes, and this spares them complaints about what we do have.
+            return self.machine.classes.get("Node2D", REF_COUNTED)
+        if self.cls in self.compilation.ancestry(base):
+            self.problem(node, "A class cannot inherit from itself.")
+            return REF_COUNTED
+        if isinstance(base, NativeClass) and base.singleton:
+            self.problem(node, f'Cannot extend the singleton "{base.name}".')
+        return base
+
+    def _constant_for_base(self, name: str) -> Constant | None:
+        return None if name in self.machine.classes else self.constant_named(name)
+
+    def _size(self) -> int:
+        """Count the members of an instance."""
+        return self._inherited_size() + sum(not each.static for each in self._variables)
+
+    def _inherited_size(self) -> int:
+        base = self.base()
+        if base in self.compilation.outlines:
+            return self.compilation.outlines[base]._size()
+        return len(base.fields) if isinstance(base, ScriptClass) else 0
+
+    # Members
+
+    def _field(self, node: ast.Variable) -> Field:
+        declared = self._evaluator(static=node.static).declared_type(node, node.value)
+        slot = [each for each in self._variables if each.static == node.static].index(node)
+        getter, setter = (each.name if each else None for each in (node.getter, node.setter))
+        offset = 0 if node.static else self._inherited_size()
+        return Field(node.name, declared, self.cls, node.static, offset + slot, getter, setter)
+
+    def _signal(self, node: ast.Signal) -> SignalName:
+        for parameter in node.parameters:
+            self._evaluator().type_named(parameter.type)
+        return SignalName(node.name)
+
+    def _enum(self, name: str, node: ast.Enum) -> Constant:
+        values = {each.name: self._enumerator(node, each) for each in node.enumerators}
+        if len(values) < len(node.enumerators):
+            self.problem(node, f'The enum "{name}" has the same name twice.')
+        return enum_constant(name, values)
+
+    def _loose_enumerator(self, enum: ast.Enum, node: ast.Enumerator) -> Constant:
+        return Constant(self._enumerator(enum, node), INT)
+
+    def _enumerator(self, enum: ast.Enum, node: ast.Enumerator) -> int:
+        """An enumerator counts on from the last one that has a value, and sees those before it."""
+        position = enum.enumerators.index(node)
+        anchors = [i for i in range(position + 1) if enum.enumerators[i].value is not None]
+        if not anchors:
+            return position
+        anchor = enum.enumerators[anchors[-1]]
+        if anchor not in self._enumerators:
+            assert anchor.value is not None
+            self._enumerators[anchor] = None
+            evaluator = self._evaluator()
+            for earlier in enum.enumerators[: anchors[-1]] if enum.name else ():
+                evaluator.declare_constant(earlier.name, self._loose_enumerator(enum, earlier))
+            value = evaluator.evaluate(anchor.value, INT).value
+            self._enumerators[anchor] = value if type(value) is int else 0
+        return wrap((self._enumerators[anchor] or 0) + position - anchors[-1])
+
+    def _function(self, name: str, node: ast.Function) -> Code:
+        signature = self._evaluator(static=node.static).signature_of(node)
+        inherited = self.compilation.find(self.base(), name)
+        if isinstance(inherited, Code) and name not in _CONSTRUCTORS:
+            if node.return_type is None and inherited.signature.returns != NIL:
+                signature = signature._replace(returns=inherited.signature.returns)
+            if node.static != inherited.static or not self._overrides(
+                signature, inherited.signature
+            ):
+                self.problem(node, f'The signature of "{name}" does not match the parent\'s.')
+        if name == "_static_init" and not node.static:
+            self.problem(node, 'The function "_static_init" must be static.')
+        return self._code(name, node, signature)
+
+    def _overrides(self, signature: Signature, parent: Signature) -> bool:
+        """Callers rely on the parent's return type, so that must hold exactly."""
+        pairs = zip(parent.parameters, signature.parameters, strict=False)
+        return (
+            signature.takes(parent.required)
+            and signature.takes(len(parent.parameters))
+            and all(self.may_fit(theirs.type, ours.type) for theirs, ours in pairs)
+            and (parent.returns == NIL or self.is_subtype(signature.returns, parent.returns))
+        )
+
+    def _accessor(self, node: ast.Function, variable: ast.Variable) -> Code:
+        field = self.own(variable.name)
+        signature = self._evaluator().signature_of(node)
+        if isinstance(field, Field) and node is variable.getter:
+            signature = signature._replace(returns=field.type)
+        elif isinstance(field, Field):
+            typed = tuple(each._replace(type=field.type) for each in signature.parameters)
+            signature = signature._replace(parameters=typed)
+        return self._code(node.name or "", node, signature)
+
+    def _code(self, name: str, node: ast.Function, signature: Signature) -> Code:
+        code = Code(name, self.cls, signature, (node.line, node.end_line), static=node.static)
+        code.abstract = _is_annotated(node, "abstract")
+        self._bodies.append((code, node))
+        return code
+
+    # Bodies
+
+    def compile(self) -> None:
+        self.base()
+        for name, (node, _) in self._declared.items():
+            self._check_name(name, node, self.own(name))
+        self.cls.symbols = {name: self.cls.symbols[name] for name in self._declared}
+        self._check_class()
+        statics = [each for each in self._variables if each.static]
+        members = [each for each in self._variables if not each.static]
+        onready = [each for each in members if _is_annotated(each, "onready")]
+        self._compile_initializer("@static_initializer", statics)
+        self._compile_initializer("@implicit_new", [m for m in members if m not in onready])
+        self._compile_initializer("@implicit_ready", onready)
+        if onready and "Node" not in (cls.name for cls in self.compilation.ancestry(self.cls)):
+            self.problem(onready[0], '"@onready" needs a class that inherits "Node".')
+        for variable in self._variables:
+            self._check_accessors(variable)
+        for code, function in self._bodies:
+            compiler = FunctionCompiler(self, code)
+            compiler.compile_function(function)
+            self.script.codes += [code, *compiler.lambdas]
+
+    def _compile_initializer(self, name: str, variables: list[ast.Variable]) -> None:
+        variables = [each for each in variables if each.value is not None]
+        if variables:
+            lines = variables[0].line, variables[-1].line
+            code = Code(name, self.cls, _NO_PARAMETERS, lines, static=variables[0].static)
+            compiler = FunctionCompiler(self, code)
+            compiler.compile_initializer(variables)
+            self.cls.symbols[name] = code
+            self.script.codes += [code, *compiler.lambdas]
+
+    def _check_name(self, name: str, node: ast.Node, symbol: Symbol | None) -> None:
+        inherited = self.compilation.find(self.base(), name)
+        natives = [c for c in self.compilation.ancestry(self.cls) if isinstance(c, NativeClass)]
+        if isinstance(symbol, Code):
+            if any(name in native.refused for native in natives):
+                self.problem(
+                    node, f'The callback "{name}" is not supported: nothing would call it.'
+                )
+        elif name in BUILTIN_TYPES:
+            self.problem(node, f'The member "{name}" cannot have the name of a built-in type.')
+        elif isinstance(inherited, (Field, Property, SignalName, Constant)):
+            self.problem(node, f'The member "{name}" already exists in a parent class.')
+
+    def _check_class(self) -> None:
+        node = self._node
+        if node.name in self.machine.classes or node.name in BUILTIN_TYPES:
+            self.problem(node, f'The class "{node.name}" hides a native class or a built-in type.')
+        if not self.cls.abstract:
+            self.compilation.last_checks.append(self._check_nothing_is_abstract)
+
+    def _check_nothing_is_abstract(self) -> None:
+        for name, symbol in self.cls.visible.items():
+            if isinstance(symbol, Code) and symbol.abstract:
+                self.problem(self._node, f'The class must be "@abstract", or implement "{name}".')
+
+    def _check_accessors(self, variable: ast.Variable) -> None:
+        for accessor, count in (variable.getter, 0), (variable.setter, 1):
+            if isinstance(accessor, ast.Name):
+                code = self.compilation.find(self.cls, accessor.name)
+                if not (isinstance(code, Code) and code.signature.takes(count)):
+                    wanted = f'function "{accessor.name}" that takes {count} argument(s)'
+                    self.problem(accessor, f"There is no {wanted}.")

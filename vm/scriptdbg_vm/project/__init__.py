@@ -1,0 +1,1 @@
+"""Finding and loading the scripts of a project."""

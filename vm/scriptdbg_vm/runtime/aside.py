@@ -1,0 +1,60 @@
+"""Running script for a debugger, beside a thread's own stack."""
+
+from __future__ import annotations
+
+from collections.abc import Callable as Function
+
+from scriptdbg_vm.hooks import Aborted, DiagnosticKind, ThreadHooks
+from scriptdbg_vm.runtime.context import Context
+from scriptdbg_vm.runtime.frames import Target
+from scriptdbg_vm.values.errors import Value
+
+
+class AsideFailed(Exception):
+    """An aside was unwound by a script error, or else `aborted` by one of its hooks."""
+
+    def __init__(self, text: str, *, aborted: bool) -> None:
+        super().__init__(text)
+        self.text = text
+        self.aborted = aborted
+
+
+class _Failure(Aborted):
+    """Carries a script error past the frames that would survive it."""
+
+
+class Aside(Context):
+    """A stack of its own on the calling OS thread, whose errors are not the program's.
+
+    One that `shares_locks` owns its origin's mutexes, and what it locks stays locked unless it
+    fails. Any other gives back its mutexes whenever a call ends.
+    """
+
+    is_aside = True
+
+    def __init__(self, origin: Context, hooks: ThreadHooks, *, shares_locks: bool) -> None:
+        super().__init__(origin.machine, origin.name, origin.thread)
+        self.hooks = hooks
+        self.origin = origin.origin
+        self.owner = origin.owner if shares_locks else self
+
+    def execute(self, start: Function[[Target], Value]) -> Value:
+        if self._reentries:
+            return super().execute(start)
+        try:
+            result = super().execute(start)
+            if self.owner is not self:
+                self.borrowed.clear()
+            return result
+        except Aborted as error:
+            text = str(error) or "The call was aborted."
+            aborted = not isinstance(error, _Failure)
+        finally:
+            while self.borrowed:
+                self.borrowed.pop()()
+        raise AsideFailed(text, aborted=aborted)
+
+    def log(self, kind: DiagnosticKind, text: str, /) -> None:
+        if kind in ("script_error", "assert"):
+            raise _Failure(text)
+        super().log(kind, text)

@@ -1,0 +1,164 @@
+"""Classes as scripts see them: as values that make instances and hold statics."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from scriptdbg_vm.bytecode.code import Code
+from scriptdbg_vm.runtime.callables import FunctionCallable
+from scriptdbg_vm.runtime.core_classes import REF_COUNTED, RESOURCE
+from scriptdbg_vm.runtime.native import Class, NativeClass
+from scriptdbg_vm.runtime.objects import Object, RefCounted
+from scriptdbg_vm.runtime.symbols import Constant, Field, Symbol, is_static
+from scriptdbg_vm.values.calls import Call, Steps
+from scriptdbg_vm.values.containers import Dictionary
+from scriptdbg_vm.values.errors import ScriptError, Value
+from scriptdbg_vm.values.names import StringName
+from scriptdbg_vm.values.types import is_shared, object_type
+
+if TYPE_CHECKING:
+    from scriptdbg_vm.runtime.machine import Machine
+    from scriptdbg_vm.runtime.script import Script
+
+
+class ScriptClass(Class, RefCounted):
+    """A script or an inner class. The compiler fills it in, and then seals it."""
+
+    def __init__(
+        self, machine: Machine, script: Script, name: str, outer: ScriptClass | None
+    ) -> None:
+        RefCounted.__init__(self, machine)
+        Class.__init__(self, name, None, object_type(name, self))
+        self.cls = GDSCRIPT
+        self.script = script
+        self.outer = outer
+        self.global_name = ""
+        self.abstract = False
+        self.statics: list[Value] = []
+        self.fields: list[Field] = []
+        """The members of an instance by slot, inherited ones first."""
+
+    @property
+    def label(self) -> str:
+        file = "" if self.outer else f"({self.script.path.name})"
+        return f"{self.global_name or self.native.name}{file}"
+
+    @property
+    def qualifier(self) -> str:
+        """What comes before a function's name to tell which inner class it is in."""
+        return f"{self.outer.qualifier}{self.name}." if self.outer else ""
+
+    def seal(self) -> None:
+        """Derive the tables that running needs, once this class and its bases are complete."""
+        fields = [symbol for symbol in self.visible.values() if isinstance(symbol, Field)]
+        fields.sort(key=lambda field: field.slot)
+        self.fields = [field for field in fields if not field.static]
+        self.statics = [f.type.default() for f in fields if f.static and f.owner is self]
+        self.functions = {n: code for n, code in self.visible.items() if isinstance(code, Code)}
+        self.readable = {f.name: f.slot for f in self.fields if f.getter is None}
+        self.writable = {
+            f.name: (f.slot, f.type.exact)
+            for f in self.fields
+            if f.setter is None and (f.type.exact or f.type.cls is None)
+        }
+        self._native = self.native
+        self._defaults = [field.type.default() for field in self.fields]
+        self._containers = [f for f in self.fields if is_shared(self._defaults[f.slot])]
+        own = (cls.symbols.get("@implicit_new") for cls in reversed(self.ancestry))
+        self._initializers = [code for code in own if isinstance(code, Code)]
+
+    def find(self, name: str) -> Symbol | None:
+        symbol = self.visible.get(name)
+        return symbol if symbol is not None and is_static(symbol) else super().find(name)
+
+    def type_name(self) -> str:
+        return f"GDScript ({self.name})"
+
+    def allocate(self) -> Object:
+        """Make an instance on which no script has run."""
+        if self.abstract or not self._native.instantiable:
+            raise ScriptError(f"Cannot construct the abstract class '{self.name}'.")
+        instance = self._native.factory(self.machine)
+        instance.members = members = self._defaults.copy()
+        for field in self._containers:
+            members[field.slot] = field.type.default()
+        instance.cls = self
+        return instance
+
+    def construct(self, instance: Object, args: Sequence[Value] = ()) -> Steps:
+        """Run the member initialisers, base first, and then the most derived `_init`."""
+        for code in self._initializers:
+            yield Call(FunctionCallable(code, instance), ())
+        if init := self.functions.get("_init"):
+            yield Call(FunctionCallable(init, instance), tuple(args))
+        elif args:
+            raise ScriptError(
+                f"Invalid call to function 'new'. Expected 0 argument(s), got {len(args)}."
+            )
+        return instance
+
+    def initialize(self) -> Steps:
+        for name in ("@static_initializer", "_static_init"):
+            if isinstance(code := self.symbols.get(name), Code):
+                yield Call(FunctionCallable(code, None), ())
+
+
+class NativeClassValue(RefCounted):
+    """What the name of a native class evaluates to."""
+
+    __slots__ = ("represented",)
+
+    def __init__(self, machine: Machine, represented: NativeClass[Object]) -> None:
+        super().__init__(machine)
+        self.cls = _NATIVE_CLASS
+        self.represented = represented
+
+    def find(self, name: str) -> Symbol | None:
+        symbol = self.represented.visible.get(name)
+        return symbol if symbol is not None and is_static(symbol) else super().find(name)
+
+
+def class_behind(value: Value) -> Class | None:
+    """Return the class that a value stands for, if it is one."""
+    if isinstance(value, NativeClassValue):
+        return value.represented
+    return value if isinstance(value, ScriptClass) else None
+
+
+SCRIPT = NativeClass("Script", RESOURCE, RefCounted, instantiable=False)
+GDSCRIPT = NativeClass("GDScript", SCRIPT, RefCounted, instantiable=False)
+_NATIVE_CLASS = NativeClass("GDScriptNativeClass", REF_COUNTED, RefCounted, instantiable=False)
+
+GDSCRIPT.methods.add(
+    "new(...) -> Variant", lambda cls, *args: cls.construct(cls.allocate(), args), calls_back=True
+)
+SCRIPT.add_property(
+    "resource_path: String", lambda cls: "" if cls.outer else cls.script.resource_path
+)
+SCRIPT.add_property("source_code: String", lambda cls: "" if cls.outer else cls.script.source.text)
+SCRIPT.methods.add(
+    "get_path() -> String", lambda cls: "" if cls.outer else cls.script.resource_path
+)
+SCRIPT.methods.add("can_instantiate() -> bool", lambda cls: not cls.abstract)
+SCRIPT.methods.add("is_abstract() -> bool", lambda cls: cls.abstract)
+SCRIPT.methods.add("get_global_name() -> StringName", lambda cls: StringName(cls.global_name))
+SCRIPT.methods.add("get_instance_base_type() -> StringName", lambda c: StringName(c.native.name))
+SCRIPT.methods.add(
+    "get_base_script() -> Script",
+    lambda cls: cls.base if isinstance(cls.base, ScriptClass) else None,
+)
+
+
+@SCRIPT.methods.define("get_script_constant_map() -> Dictionary")
+def _get_script_constant_map(cls: ScriptClass) -> Dictionary:
+    symbols = cls.symbols.items()
+    return Dictionary({StringName(n): s.value for n, s in symbols if isinstance(s, Constant)})
+
+
+@_NATIVE_CLASS.methods.define("new() -> Variant")
+def _new_native(value: NativeClassValue) -> Object:
+    native = value.represented
+    if not native.instantiable:
+        raise ScriptError(f"Cannot construct the abstract class '{native.name}'.")
+    return native.create(value.machine)

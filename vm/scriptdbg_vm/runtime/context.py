@@ -1,0 +1,168 @@
+"""A script thread: its stack, and its side of the hooks."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable as Function
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from typing import TYPE_CHECKING
+
+from scriptdbg_vm.hooks import Aborted, Diagnostic, DiagnosticKind, ThreadHooks, Wait
+from scriptdbg_vm.runtime import calls, interpreter
+from scriptdbg_vm.runtime.frames import Frame, Target
+from scriptdbg_vm.runtime.waiting import Waiters
+from scriptdbg_vm.values.calls import Steps
+from scriptdbg_vm.values.errors import ScriptError, Value
+from scriptdbg_vm.values.random import Pcg32
+
+if TYPE_CHECKING:
+    from scriptdbg_vm.runtime.machine import Machine
+    from scriptdbg_vm.runtime.objects import Object
+
+__all__ = ["Context", "Frame"]
+
+# Each call from Python into script nests about ten Python frames.
+_MAX_REENTRY = 40
+
+
+class Context:
+    """Belongs to one OS thread. Others may only set `trap`, add to `dying`, and call `stop`."""
+
+    is_aside = False
+
+    def __init__(self, machine: Machine, name: str, thread: Object | None = None) -> None:
+        self.machine = machine
+        self.name = name
+        self.thread = thread
+        """The script's Thread object, if it has one."""
+        self.hooks = ThreadHooks()
+        self.frames: list[Frame] = []
+        self.trap = False
+        """Any thread may set this; only the owner clears it, before it looks at the reasons."""
+        self.in_host = False
+        """True while the thread may be blocked outside the VM."""
+        self.dying: deque[Object] = deque()
+        """Objects that lost their last reference, and have yet to hear of it."""
+        self.origin: Context = self
+        """The context of the script thread itself."""
+        self.owner: Context = self
+        """Who holds the mutexes that this context locks."""
+        self.borrowed: list[Function[[], None]] = []
+        """On an aside, what gives back each lock that it holds."""
+        self._reentries = 0
+        self._stopped = False
+        self._outer: Context | None = None
+
+    @property
+    def is_main(self) -> bool:
+        return self.origin is self.machine.main
+
+    def begin(self) -> None:
+        """Make this the calling OS thread's context, until `end`."""
+        self._outer = self.machine.make_current(self)
+        self.hooks = self.machine.hooks.thread_started(self)
+
+    def end(self) -> None:
+        try:
+            if not self._stopped:
+                self.collect()
+        finally:
+            self.machine.make_current(self._outer)
+            self.hooks.thread_ended()
+
+    def stop(self) -> None:
+        """Have the context raise `Aborted` at its next safepoint or wait."""
+        self._stopped = True
+        self.trap = True
+        self.hooks.wake()
+
+    def call(self, callable: Value, args: Sequence[Value] = ()) -> Value:
+        """Run a callable to its end, or to its first `await`. An error gives null."""
+        return self.execute(partial(calls.start, self, callable, args))
+
+    def run(self, steps: Steps) -> Value:
+        """Like `call`, for a generator of calls."""
+        return self.execute(partial(calls.drive, self, steps))
+
+    def execute(self, start: Function[[Target], Value]) -> Value:
+        """Like `call`, for anything that can be started."""
+        if self._reentries >= _MAX_REENTRY:
+            raise ScriptError(calls.STACK_OVERFLOW)
+        self._reentries += 1
+        try:
+            result = interpreter.execute(self, start)
+            if self._reentries == 1:
+                self.collect()
+            return result
+        finally:
+            self._reentries -= 1
+
+    def collect(self) -> None:
+        """Tell the dying objects, from outside script."""
+        while self.dying:
+            interpreter.execute(self, partial(calls.drive, self, self.bury()))
+
+    def bury(self) -> Steps:
+        # Take them all first, or the first one's handler would be interrupted for the second.
+        batch = deque(self.dying.popleft() for _ in range(len(self.dying)))
+        while batch:
+            yield from batch.popleft().free(self)
+
+    def safepoint(self, at_breakpoint: bool) -> None:
+        self.trap = False
+        self._check_stopped()
+        if self.hooks.safepoint(at_breakpoint) or self.dying:
+            self.trap = True
+
+    def wait(self, wait: Wait, attempt: Function[[], bool], waiters: Waiters | None = None) -> bool:
+        """Sleep until `attempt` takes what is waited for. Return false if the deadline comes first.
+
+        Nothing is handed to a sleeper, since a debugger may keep it inside the hook for ever.
+        """
+        with waiters.joined_by(self) if waiters else nullcontext():
+            while not attempt():
+                if wait.deadline is not None and self.machine.chance.monotonic() >= wait.deadline:
+                    return False
+                self._check_stopped()
+                self.hooks.wait(wait)
+        return True
+
+    def _check_stopped(self) -> None:
+        if self._stopped:
+            self.trap = True
+            raise Aborted("The program has ended.")
+
+    @contextmanager
+    def host(self) -> Iterator[None]:
+        """Surround code that may block outside the VM."""
+        self.in_host = True
+        try:
+            yield
+        finally:
+            self.in_host = False
+
+    def print(self, text: str, /) -> None:
+        with self.host():
+            self.machine.console.print(text)
+        self.hooks.printed(text)
+
+    def log(self, kind: DiagnosticKind, text: str, /) -> None:
+        """Report a problem, blaming the top frame."""
+        diagnostic = Diagnostic(kind, text)
+        if kind in ("script_error", "assert"):
+            self.machine.failed = True
+        with self.host():
+            self.machine.console.report(diagnostic, self.frames)
+        self.hooks.diagnosed(diagnostic)
+
+    @property
+    def random(self) -> Pcg32:
+        return self.machine.random
+
+    def entropy(self) -> int:
+        return self.machine.chance.entropy()
+
+    def __repr__(self) -> str:
+        return f"<context {self.name}>"

@@ -1,0 +1,113 @@
+"""The loop that runs frames.
+
+An instruction is linked into a closure that does its work and returns the next pc, or None when
+another frame may be on top. Between two instructions the loop only records the pc and tests the
+context's trap, so a statement boundary costs nothing until somebody sets that flag.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable as Function
+from functools import partial
+from typing import TYPE_CHECKING
+
+from scriptdbg_vm.runtime import calls
+from scriptdbg_vm.runtime.calls import PENDING, STACK_OVERFLOW
+from scriptdbg_vm.runtime.frames import Continuation, Frame, Target
+from scriptdbg_vm.values.calls import Steps
+from scriptdbg_vm.values.errors import LoggedError, ScriptError, Value
+
+if TYPE_CHECKING:
+    from scriptdbg_vm.runtime.context import Context
+
+
+class _HostResult(Continuation):
+    __slots__ = ("value",)
+
+    def __init__(self) -> None:
+        self.then = None
+        self.value: Value = None
+
+    def resume(self, context: Context, value: Value) -> None:
+        self.value = value
+
+
+def execute(context: Context, start: Function[[Target], Value]) -> Value:
+    """Run a call to its end, on top of whatever frames the context has."""
+    base = len(context.frames)
+    result = _HostResult()
+    action: Function[[], None] = partial(_begin, context, start, result)
+    try:
+        while failure := _attempt(context, base, action):
+            context.log("script_error", failure)
+            if len(context.frames) == base:
+                break
+            action = partial(abandon, context)
+    finally:
+        del context.frames[base:]
+    return result.value
+
+
+def abandon(context: Context) -> None:
+    """End the top frame after an error: its caller goes on with a default."""
+    calls.leave(context, context.frames[-1].code.signature.returns.default())
+
+
+def _begin(context: Context, start: Function[[Target], Value], result: _HostResult) -> None:
+    value = start(result)
+    if value is not PENDING:
+        result.value = value
+
+
+def _attempt(context: Context, base: int, action: Function[[], None]) -> str | None:
+    """Act, then run the frames above `base` until they are gone or one fails. Return why."""
+    try:
+        action()
+        _dispatch(context, base)
+    except ScriptError as error:
+        return error.text
+    except RecursionError:
+        return STACK_OVERFLOW
+    except MemoryError:
+        return "Out of memory."
+    except Exception as error:
+        return f"Internal error in a built-in: {type(error).__name__}: {error}"
+    return None
+
+
+def _dispatch(context: Context, base: int) -> None:
+    frames = context.frames
+    pc: int | None
+    while True:
+        if len(frames) <= base:
+            return
+        frame = frames[-1]
+        ops = frame.code.ops
+        registers = frame.registers
+        pc = frame.pc + 1
+        try:
+            while True:  # Python 3.11 does not optimise a loop that has a condition.
+                frame.pc = pc
+                pc = _trapped(context, frame) if context.trap else ops[pc](registers, context)
+                if pc is None:
+                    break
+        except LoggedError as error:
+            destination = frame.code.instructions[frame.pc].destination
+            calls.deliver(context, destination, calls.logged(context, error))
+
+
+def _trapped(context: Context, frame: Frame) -> int | None:
+    """Run one instruction while the trap is set. It stays set until a safepoint."""
+    if context.dying:
+        calls.drive(context, _collect_then_retry(context, frame), None)
+        return None
+    code, pc = frame.code, frame.pc
+    op = code.ops[pc]  # Read once: a patch that comes or goes now must not add or drop a stop.
+    if pc in code.safepoints and op is code.unpatched[pc]:
+        context.safepoint(at_breakpoint=False)
+    return op(frame.registers, context)
+
+
+def _collect_then_retry(context: Context, frame: Frame) -> Steps:
+    yield from context.bury()
+    frame.pc -= 1

@@ -1,0 +1,117 @@
+"""Everything that the threads of one program share."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Hashable, Iterable, Sequence
+from pathlib import Path
+from typing import TextIO, TypeVar, cast
+
+from scriptdbg_vm.compiler.snippets import Snippet
+from scriptdbg_vm.hooks import Hooks
+from scriptdbg_vm.project.loader import Loader
+from scriptdbg_vm.runtime.callables import Callable
+from scriptdbg_vm.runtime.chance import Chance
+from scriptdbg_vm.runtime.classes import GDSCRIPT, SCRIPT, NativeClassValue
+from scriptdbg_vm.runtime.console import Console
+from scriptdbg_vm.runtime.context import Context
+from scriptdbg_vm.runtime.core_classes import OBJECT, REF_COUNTED, RESOURCE, WEAK_REF
+from scriptdbg_vm.runtime.native import NativeClass
+from scriptdbg_vm.runtime.objects import Object, Registry
+from scriptdbg_vm.runtime.waiting import Waiters
+from scriptdbg_vm.values.calls import Call, Steps
+from scriptdbg_vm.values.errors import ScriptError, Value
+from scriptdbg_vm.values.random import Pcg32
+
+_CORE_CLASSES = (OBJECT, REF_COUNTED, RESOURCE, WEAK_REF, SCRIPT, GDSCRIPT)
+
+_Instance = TypeVar("_Instance", bound=Object)
+
+
+class _Current(threading.local):
+    context: Context | None = None
+
+
+class Machine:
+    """One VM. `entry` is the script or the folder that decides where `res://` is."""
+
+    def __init__(
+        self,
+        entry: Path,
+        *,
+        classes: Iterable[NativeClass[Object]] = (),
+        hooks: Hooks | None = None,
+        stubs: Sequence[Path] = (),
+        stdout: TextIO | None = None,
+        stderr: TextIO | None = None,
+    ) -> None:
+        self.hooks = hooks or Hooks()
+        self.console = Console(stdout, stderr)
+        self.chance = Chance()
+        self.objects = Registry()
+        self.failed = False
+        """Whether a script error or a failed assertion was reported."""
+        self.autoloads: dict[str, Object] = {}
+        self.snippets: dict[Hashable, Snippet] = {}
+        """What a debugger has had compiled, so that a breakpoint's condition is compiled once."""
+        self.idle = Waiters()
+        """Woken by each deferred call."""
+        self.main = Context(self, "main")
+        self._current = _Current()
+        self._deferred: deque[Call] = deque()
+        self._lock = threading.RLock()  # Guards what is made on first use.
+        self._singletons: dict[str, Object] = {}
+        self._random: Pcg32 | None = None
+        self.classes: dict[str, NativeClass[Object]] = {
+            native.name: native for native in (*_CORE_CLASSES, *classes)
+        }
+        self.class_values = {name: NativeClassValue(self, c) for name, c in self.classes.items()}
+        self.loader = Loader(self, entry, stubs)
+
+    def current(self) -> Context | None:
+        """Return the context of the calling OS thread, if it is a script thread."""
+        return self._current.context
+
+    def make_current(self, context: Context | None) -> Context | None:
+        """Return the context that was current."""
+        previous, self._current.context = self._current.context, context
+        return previous
+
+    @property
+    def random(self) -> Pcg32:
+        """Seeded on first use, so that `chance` can be replaced before."""
+        with self._lock:
+            if self._random is None:
+                self._random = Pcg32(self.chance.entropy())
+            return self._random
+
+    def singleton(self, native: NativeClass[_Instance]) -> _Instance:
+        with self._lock:
+            if native.name not in self._singletons:
+                self._singletons[native.name] = native.create(self)
+            return cast(_Instance, self._singletons[native.name])
+
+    def defer(self, callable: Value, args: Sequence[Value] = ()) -> None:
+        """Queue a call for main. Any thread may do so."""
+        self._deferred.append(Call(callable, tuple(args)))
+        self.idle.wake()
+
+    @property
+    def has_deferred(self) -> bool:
+        return bool(self._deferred)
+
+    def flush_deferred(self, context: Context) -> None:
+        """Make the queued calls, and those that they queue."""
+        while self._deferred:
+            context.run(_make_deferred_call(context, self._deferred.popleft()))
+
+
+def _make_deferred_call(context: Context, call: Call) -> Steps:
+    callable = call.callable
+    if isinstance(callable, Callable) and callable.is_orphaned():
+        return
+    try:
+        yield call
+    except ScriptError as error:
+        context.log("error", f"Error calling deferred method '{callable.describe()}': {error.text}")
