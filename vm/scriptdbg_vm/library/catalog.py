@@ -10,8 +10,8 @@ from scriptdbg_vm.library import (
     functions,
     maths,
     names,
+    packed_arrays,
     rects,
-    sequences,
     string_forms,
     strings,
     vectors,
@@ -54,7 +54,7 @@ METHODS: dict[type, Table] = {
     Color: colors.METHODS,
     Array: arrays.METHODS,
     Dictionary: dictionaries.METHODS,
-    **sequences.PACKED_METHODS,
+    **packed_arrays.METHODS,
     **vectors.METHODS,
     **rects.METHODS,
 }

@@ -1,4 +1,4 @@
-"""The methods that Array and the packed arrays have in common, and the packed arrays' own.
+"""The methods that Array and the packed arrays have in common.
 
 Another thread may resize an array at any moment, so no bounds check here is trusted afterwards.
 """
@@ -11,12 +11,11 @@ from functools import cmp_to_key
 from scriptdbg_vm.library.constants import ERRORS
 from scriptdbg_vm.library.containers import admitted, require_writable
 from scriptdbg_vm.values.builtins import Table
-from scriptdbg_vm.values.containers import BaseArray, PackedArray, PackedByteArray, checked_size
+from scriptdbg_vm.values.containers import BaseArray, checked_size
 from scriptdbg_vm.values.conversion import admit
 from scriptdbg_vm.values.equality import find, matches
 from scriptdbg_vm.values.errors import LoggedError, Value
 from scriptdbg_vm.values.operators import less
-from scriptdbg_vm.values.types import PACKED_CLASSES
 
 _SORT_KEY: Function[[Value], Value] = cmp_to_key(lambda a, b: -less(a, b))
 
@@ -175,34 +174,3 @@ def sequence_methods(name: str, element: str) -> Table:
     table.add(f"rfind(value: {element}, from: int = -1) -> int", _rfind)
     table.add(f"bsearch(value: {element}, before: bool = true) -> int", _bsearch)
     return table
-
-
-def _append_packed(array: PackedArray, value: Value) -> bool:
-    array.items.append(array.narrow(value))
-    return False  # Godot's way of saying that nothing failed.
-
-
-def _packed_methods(cls: type[PackedArray]) -> Table:
-    name, element = cls.__name__, str(cls.element)
-    table = sequence_methods(name, element)
-    table.add(f"append(value: {element}) -> bool", _append_packed)
-    table.add(f"push_back(value: {element}) -> bool", _append_packed)
-    table.add(f"erase(value: {element}) -> bool", erase)
-    table.add(f"duplicate() -> {name}", lambda array: cls(array.items.copy()))
-    table.add(
-        f"slice(begin: int, end: int = 2147483647) -> {name}",
-        lambda array, begin, end: cls(array.items[begin:end]),
-    )
-    return table
-
-
-def _decoder(encoding: str) -> Function[[PackedByteArray], str]:
-    return lambda array: bytes(array.items.copy()).partition(b"\0")[0].decode(encoding, "replace")
-
-
-PACKED_METHODS: dict[type, Table] = {cls: _packed_methods(cls) for cls in PACKED_CLASSES}
-
-_BYTES = PACKED_METHODS[PackedByteArray]
-_BYTES.add("get_string_from_utf8() -> String", _decoder("utf-8"))
-_BYTES.add("get_string_from_ascii() -> String", _decoder("latin-1"))
-_BYTES.add("hex_encode() -> String", lambda array: bytes(array.items.copy()).hex())

@@ -135,6 +135,11 @@ def _replace_caseless(text: str, what: str, replacement: str) -> str:
     return re.sub(re.escape(what), lambda _: replacement, text, flags=re.I) if what else text
 
 
+@METHODS.define("remove_chars(chars: String) -> String")
+def _remove_chars(text: str, characters: str) -> str:
+    return text.translate(dict.fromkeys(map(ord, characters)))
+
+
 @METHODS.define("repeat(count: int) -> String")
 def _repeat(text: str, count: int) -> str:
     if count < 0:

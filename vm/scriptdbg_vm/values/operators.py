@@ -98,17 +98,26 @@ def unary_type(symbol: str, operand: Type) -> Type | None:
     return None if operation is None else operation.result
 
 
-def less(a: Value, b: Value, depth: int = 0) -> bool:
+def less(a: Value, b: Value) -> bool:
     """The order in which arrays sort: `<`, but false for values that it cannot compare."""
     if type(a) is Array and type(b) is Array:
-        if a is b or depth > MAX_DEPTH:
-            return False
-        for x, y in zip(a.items, b.items, strict=False):
-            if not same(x, y) and (less(x, y, depth + 1) or less(y, x, depth + 1)):
-                return less(x, y, depth + 1)
-        return len(a.items) < len(b.items)
+        return _compare_arrays(a, b, 0, set()) < 0
     operation = BINARY["<"].get((type(a), type(b)))
     return operation is not None and operation.function(a, b)
+
+
+def _compare_arrays(a: Array, b: Array, depth: int, visited: set[tuple[Array, Array]]) -> int:
+    if depth > MAX_DEPTH or (a, b) in visited:
+        return 0
+    visited.add((a, b))
+    for x, y in zip(a.items, b.items, strict=False):
+        if type(x) is Array and type(y) is Array:
+            order = _compare_arrays(x, y, depth + 1, visited)
+        else:
+            order = less(y, x) - less(x, y)
+        if order:
+            return order
+    return len(a.items) - len(b.items)
 
 
 def _define(symbol: str, pairs: _Pairs, result: type, function: _Binary) -> None:
