@@ -1,0 +1,3 @@
+class_name NamedShape
+
+var sides := 3

@@ -1,0 +1,3 @@
+func test():
+	var shape: NamedShape = NamedShape.new()
+	prints(shape.sides, shape is NamedShape)  # out: 3 true

@@ -1,0 +1,2 @@
+func test():
+	print(get_class())  # out: RefCounted

@@ -1,0 +1,4 @@
+extends "_named_shape.gd"
+
+func test():
+	print(sides)  # out: 3

@@ -1,0 +1,2 @@
+func test():
+	print(1 == true)  # compile_error: Invalid operands

@@ -1,0 +1,3 @@
+func test():
+	var value = 5
+	print(await value)  # out: 5

@@ -1,0 +1,2 @@
+func test():
+	print({a = 1, "b" = 2})  # out: { &"a": 1, &"b": 2 }

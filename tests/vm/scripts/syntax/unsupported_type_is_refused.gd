@@ -1,0 +1,2 @@
+func test():
+	print(Transform2D())  # compile_error: Transform2D

@@ -1,0 +1,4 @@
+func test():
+	if true:
+		var inner = 1
+	print(inner)  # compile_error: inner
