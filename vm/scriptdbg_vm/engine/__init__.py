@@ -1,0 +1,1 @@
+"""A small headless engine: threads, a scene tree and the loop that runs them."""

@@ -1,0 +1,102 @@
+"""Mutex and Semaphore.
+
+Neither blocks in Python. A thread that must wait does so in its context's one primitive, and
+tries again whenever it is woken. All waiters are woken, since a debugger may be holding any one.
+"""
+
+from __future__ import annotations
+
+import threading
+from functools import partial
+
+from scriptdbg_vm.engine.state import engine_of
+from scriptdbg_vm.hooks import Wait
+from scriptdbg_vm.runtime.context import Context
+from scriptdbg_vm.runtime.core_classes import REF_COUNTED
+from scriptdbg_vm.runtime.machine import Machine
+from scriptdbg_vm.runtime.native import NativeClass
+from scriptdbg_vm.runtime.objects import RefCounted
+from scriptdbg_vm.runtime.waiting import Waiters
+from scriptdbg_vm.values.errors import LoggedError
+
+
+class Mutex(RefCounted):
+    def __init__(self, machine: Machine) -> None:
+        super().__init__(machine)
+        self._lock = threading.Lock()  # Guards changes to `_owner` and `_depth`.
+        self._owner: Context | None = None
+        self._depth = 0
+        self._waiters = Waiters()
+
+    def holders(self) -> tuple[Context, ...]:
+        owner = self._owner
+        return () if owner is None else (owner,)
+
+    def try_lock(self, context: Context) -> bool:
+        with self._lock:
+            if self._owner is not None and self._owner is not context.owner:
+                return False
+            self._owner = context.owner
+            self._depth += 1
+        if context.is_aside:
+            context.borrowed.append(self._release)
+        return True
+
+    def lock(self, context: Context) -> None:
+        if not self.try_lock(context):
+            wait = Wait("mutex", self, holders=self.holders)
+            attempt = partial(self.try_lock, context)
+            engine_of(self.machine).threads.block(context, wait, attempt, self._waiters)
+
+    def unlock(self, context: Context) -> None:
+        if self._owner is not context.owner:
+            raise LoggedError("Cannot unlock a Mutex that this thread has not locked.")
+        if context.is_aside and self._release in context.borrowed:
+            context.borrowed.remove(self._release)
+        self._release()
+
+    def _release(self) -> None:
+        with self._lock:
+            self._depth -= 1
+            if self._depth:
+                return
+            self._owner = None
+        self._waiters.wake()
+
+
+class Semaphore(RefCounted):
+    def __init__(self, machine: Machine) -> None:
+        super().__init__(machine)
+        self._lock = threading.Lock()  # Guards `_count`.
+        self._count = 0
+        self._waiters = Waiters()
+
+    def try_wait(self) -> bool:
+        with self._lock:
+            if self._count == 0:
+                return False
+            self._count -= 1
+            return True
+
+    def wait(self, context: Context) -> None:
+        if not self.try_wait():
+            threads = engine_of(self.machine).threads
+            threads.block(context, Wait("semaphore", self), self.try_wait, self._waiters)
+
+    def post(self, count: int) -> None:
+        if count <= 0:
+            raise LoggedError(f"A Semaphore must be posted at least once, not {count} times.")
+        with self._lock:
+            self._count += count
+        self._waiters.wake()
+
+
+MUTEX = NativeClass("Mutex", REF_COUNTED, Mutex)
+MUTEX.methods.add("lock() -> void", lambda context, it: it.lock(context), context=True)
+MUTEX.methods.add("try_lock() -> bool", lambda context, it: it.try_lock(context), context=True)
+MUTEX.methods.add("unlock() -> void", lambda context, it: it.unlock(context), context=True)
+
+SEMAPHORE = NativeClass("Semaphore", REF_COUNTED, Semaphore)
+SEMAPHORE.methods.add("wait() -> void", lambda context, it: it.wait(context), context=True)
+SEMAPHORE.methods.add("try_wait() -> bool", Semaphore.try_wait)
+SEMAPHORE.methods.add("post(count: int = 1) -> void", Semaphore.post)

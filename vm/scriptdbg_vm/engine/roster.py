@@ -1,0 +1,191 @@
+"""Starts, counts and stops the script threads of one program.
+
+Without threads the same contexts exist, but each runs to its end in place, inside the call that
+starts it. Nothing else can move while one of them waits, so a wait with no deadline is a deadlock.
+"""
+
+from __future__ import annotations
+
+import itertools
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from scriptdbg_vm.hooks import Aborted, Wait
+from scriptdbg_vm.runtime.callables import is_valid
+from scriptdbg_vm.runtime.context import Context
+from scriptdbg_vm.runtime.objects import Object
+from scriptdbg_vm.runtime.waiting import Waiters
+from scriptdbg_vm.values.errors import ScriptError, Value
+
+MAIN_THREAD_ID = 1
+_MAX_NESTING = 32  # Threads that run in place share Python's stack.
+_STOP_SECONDS = 0.2  # A stopped thread ends at once, unless the host or a hook holds it.
+
+
+class Deadlocked(Aborted):
+    """Ends a program without threads, after its deadlock was reported."""
+
+
+class CannotStart(Exception):
+    """There is no room for another thread. The message says why."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    id: int
+    os_thread: threading.Thread | None
+
+
+@dataclass(frozen=True, slots=True)
+class _Job:
+    description: str
+    host: int | None
+    """The serial of the object that its function runs on."""
+
+
+class Roster:
+    def __init__(self) -> None:
+        self.enabled = True
+        """Whether threads are real."""
+        self.unguarded: set[Context] = set()
+        """The threads that have switched off the scene tree's safety checks."""
+        self.tearing_down = False
+        self._lock = threading.Lock()  # Guards all below.
+        self._ids = itertools.count(MAIN_THREAD_ID + 1)
+        self._live: dict[Context, _Entry] = {}
+        self._jobs: dict[object, _Job] = {}
+        self._closed = False
+
+    def new_id(self) -> int:
+        with self._lock:
+            return next(self._ids)
+
+    def start(
+        self,
+        context: Context,
+        thread_id: int,
+        body: Callable[[], None],
+        ended: Callable[[], None],
+    ) -> None:
+        """Runs `body` as `context`, and returns once the hooks know of it.
+
+        `ended` is called after the hooks have heard of the end, even if `body` was aborted.
+        """
+        begun = threading.Event()
+
+        def run() -> None:
+            try:
+                context.begin()
+                begun.set()
+                body()
+            finally:
+                begun.set()
+                self._finish(context, ended)
+
+        if not self.enabled:
+            self._enlist(context, thread_id, None)
+            run()
+            return
+        os_thread = threading.Thread(
+            target=_until_aborted, args=(run,), name=context.name, daemon=True
+        )
+        self._enlist(context, thread_id, os_thread)
+        begun.wait()
+
+    def _enlist(self, context: Context, thread_id: int, os_thread: threading.Thread | None) -> None:
+        with self._lock:
+            if self._closed:
+                raise CannotStart("the program is ending")
+            if os_thread is None and len(self._live) >= _MAX_NESTING:
+                raise CannotStart(f"without threads, they can nest only {_MAX_NESTING} deep")
+            self._live[context] = _Entry(thread_id, os_thread)
+            try:
+                if os_thread is not None:
+                    os_thread.start()
+            except RuntimeError:
+                del self._live[context]
+                raise CannotStart("the system allows no more threads") from None
+
+    def _finish(self, context: Context, ended: Callable[[], None]) -> None:
+        try:
+            with suppress(Aborted):
+                context.end()
+        finally:
+            ended()
+            with self._lock:
+                del self._live[context]
+            self.unguarded.discard(context)
+
+    def id_of(self, context: Context) -> int:
+        with self._lock:
+            entry = self._live.get(context.origin)
+        return MAIN_THREAD_ID if entry is None else entry.id
+
+    def block(
+        self, context: Context, wait: Wait, attempt: Callable[[], bool], waiters: Waiters
+    ) -> None:
+        """Waits for as long as it takes another thread to let `attempt` succeed."""
+        if self.enabled:
+            context.wait(wait, attempt, waiters)
+        elif not attempt():
+            holders = "".join(f', held up by "{holder.name}"' for holder in wait.holders())
+            text = (
+                f'Deadlock: "{context.name}" is in a {wait.kind} wait{holders}, '
+                "and without threads nothing can end it."
+            )
+            if context.is_aside:
+                raise ScriptError(text)
+            context.log("deadlock", text)
+            raise Deadlocked
+
+    # Jobs are what keeps a program alive: running Threads and pool tasks, but not idle workers.
+
+    def add_job(self, job: object, description: str, function: Value) -> None:
+        host = function.instance if is_valid(function) else None
+        with self._lock:
+            self._jobs[job] = _Job(description, None if host is None else host.serial)
+
+    def remove_job(self, job: object) -> None:
+        with self._lock:
+            del self._jobs[job]
+
+    def jobs(self) -> list[_Job]:
+        with self._lock:
+            return list(self._jobs.values())
+
+    def before_free(self, context: Context, doomed: Object) -> None:
+        """Ends the teardown early, rather than let it take an object from under a thread.
+
+        Threads cannot simply be stopped before the teardown, as destructors often join them.
+        """
+        if self.tearing_down and any(job.host == doomed.serial for job in self.jobs()):
+            self.abandon_jobs(context)
+            raise Aborted
+
+    def abandon_jobs(self, context: Context) -> None:
+        for job in self.jobs():
+            context.log("warning", f"{job.description} had not finished when the program ended.")
+        self.stop_all()
+
+    def stop_all(self) -> None:
+        """Stops every thread at its next safepoint or wait, and lets no more start."""
+        with self._lock:
+            if self._closed:
+                return
+            self._closed = True
+            live = self._live.copy()
+        for context in live:
+            context.stop()
+        # Python dies if it exits while a daemon thread is writing to a stream.
+        deadline = time.monotonic() + _STOP_SECONDS
+        for entry in live.values():
+            if entry.os_thread is not None and entry.os_thread.is_alive():
+                entry.os_thread.join(max(0.0, deadline - time.monotonic()))
+
+
+def _until_aborted(run: Callable[[], None]) -> None:
+    with suppress(Aborted):
+        run()
