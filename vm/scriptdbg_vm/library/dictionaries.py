@@ -10,7 +10,7 @@ from scriptdbg_vm.library.containers import (
     require_writable,
 )
 from scriptdbg_vm.values.builtins import Table
-from scriptdbg_vm.values.containers import Array, Dictionary
+from scriptdbg_vm.values.containers import Array, Dictionary, Key, from_key
 from scriptdbg_vm.values.conversion import admit_key, admit_value
 from scriptdbg_vm.values.equality import RAW_KEYS, matches, to_key
 from scriptdbg_vm.values.errors import LoggedError, Value
@@ -53,12 +53,22 @@ METHODS.add(
     "get(key, default = null) -> Variant",
     lambda d, key, default: d.entries.get(_key(d, key, default), default),
 )
-METHODS.add("keys() -> Array", lambda d: Array([key for key, _ in d.pairs()], d.key_type))
-METHODS.add("values() -> Array", lambda d: Array([v for _, v in d.snapshot()], d.value_type))
+METHODS.add(
+    "values() -> Array",
+    lambda d: Array(d.read(lambda entries: list(entries.values())), d.value_type),
+)
 METHODS.add(
     "find_key(value) -> Variant",
     lambda d, wanted: next((key for key, value in d.pairs() if matches(value, wanted)), None),
 )
+
+
+@METHODS.define("keys() -> Array")
+def _keys(dictionary: Dictionary) -> Array:
+    keys = dictionary.read(list)
+    if Key in set(map(type, keys)):
+        keys = list(map(from_key, keys))
+    return Array(keys, dictionary.key_type)
 
 
 @METHODS.define("set(key, value) -> bool")
@@ -103,7 +113,7 @@ METHODS.add(
 
 @METHODS.define("duplicate(deep: bool = false) -> Dictionary")
 def _duplicate(dictionary: Dictionary, deep: bool) -> Value:
-    return deep_copy(dictionary) if deep else dictionary.like(dict(dictionary.snapshot()))
+    return deep_copy(dictionary) if deep else dictionary.like(dictionary.read(dict.copy))
 
 
 @METHODS.define("merge(dictionary: Dictionary, overwrite: bool = false) -> void")

@@ -4,8 +4,8 @@ Results are rounded to 32 bits at about the points where Godot's are, so that th
 """
 
 import math
-import operator
 from collections.abc import Callable as Function
+from functools import partial
 from itertools import repeat
 from typing import Any, TypeAlias
 
@@ -21,6 +21,7 @@ from scriptdbg_vm.values.geometry import (
     Vector3i,
 )
 from scriptdbg_vm.values.numbers import EPSILON, divide_floats, float32, is_equal_approx, wrap
+from scriptdbg_vm.values.operators import binary
 
 _Vector: TypeAlias = Any
 """A vector of any one of the four types."""
@@ -36,17 +37,18 @@ def componentwise(function: Function[..., float]) -> Function[..., Value]:
     return apply
 
 
-_plus = componentwise(operator.add)
-_minus = componentwise(operator.sub)
-_times = componentwise(operator.mul)
-_over = componentwise(divide_floats)
+_plus = partial(binary, "+")
+_minus = partial(binary, "-")
+_times = partial(binary, "*")
+_over = partial(binary, "/")
 
 
 def _dot(a: _Vector, b: _Vector) -> float:
-    total = 0.0
-    for x, y in zip(a, b, strict=True):
-        total = float32(total + float32(x * y))
-    return total
+    if len(a) == 2:
+        x, y = Vector2(a.x * b.x, a.y * b.y)
+        return float32(x + y)
+    x, y, z = Vector3(a.x * b.x, a.y * b.y, a.z * b.z)
+    return float32(float32(x + y) + z)
 
 
 def _length(vector: _Vector) -> float:

@@ -6,17 +6,18 @@ Setters return the base: a changed copy of a value type, or the very container t
 from collections.abc import Callable as Function
 from collections.abc import Iterator
 from itertools import count, takewhile
+from operator import itemgetter
 from typing import NamedTuple
 
 from scriptdbg_vm.values import color
 from scriptdbg_vm.values.color import Color
-from scriptdbg_vm.values.containers import BaseArray, Dictionary, PackedArray, from_key
+from scriptdbg_vm.values.containers import BaseArray, Dictionary, Key, PackedArray
 from scriptdbg_vm.values.conversion import ConversionError, admit, admit_key, admit_value, convert
 from scriptdbg_vm.values.errors import ScriptError, Value
 from scriptdbg_vm.values.geometry import Rect2, Rect2i, Vector2, Vector2i, Vector3, Vector3i
 from scriptdbg_vm.values.inspection import preview
 from scriptdbg_vm.values.names import StringName
-from scriptdbg_vm.values.numbers import truncate
+from scriptdbg_vm.values.numbers import float32, int32, truncate
 from scriptdbg_vm.values.objects import Object
 from scriptdbg_vm.values.types import (
     FLOAT,
@@ -28,6 +29,8 @@ from scriptdbg_vm.values.types import (
     Type,
     type_name,
 )
+
+_NARROWINGS: dict[Type, Function[[Value], Value]] = {FLOAT: float32, INT: int32}
 
 
 class _Attribute(NamedTuple):
@@ -41,11 +44,14 @@ def _replaced(parts: tuple[Value, ...], index: int, part: Value) -> list[Value]:
 
 
 def _field(index: int, declared: Type) -> _Attribute:
-    return _Attribute(
-        declared,
-        lambda base: base[index],
-        lambda base, part: type(base)(*_replaced(base, index, part)),
-    )
+    narrow = _NARROWINGS.get(declared, lambda vector: vector)
+
+    def write(base: tuple[Value, ...], part: Value) -> Value:
+        parts = [*base]
+        parts[index] = narrow(part)
+        return tuple.__new__(type(base), parts)  # The other parts need no rounding again.
+
+    return _Attribute(declared, itemgetter(index), write)
 
 
 def _byte_channel(index: int) -> _Attribute:
@@ -198,7 +204,7 @@ def _keys(dictionary: Dictionary) -> Iterator[Value]:
     while True:
         try:
             for key in keys:
-                yield from_key(key)
+                yield key.value if type(key) is Key else key
             return
         except RuntimeError:  # The dictionary changed, so find our place in it again.
             keys = iter(dictionary.entries)

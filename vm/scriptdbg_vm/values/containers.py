@@ -11,9 +11,9 @@ container to have changed in between.
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from scriptdbg_vm.values.color import Color
 from scriptdbg_vm.values.errors import ScriptError, Value
@@ -22,6 +22,8 @@ from scriptdbg_vm.values.numbers import float32, int32
 
 if TYPE_CHECKING:
     from scriptdbg_vm.values.types import Type
+
+_T = TypeVar("_T")
 
 MAX_DEPTH = 100
 """How far into nested containers printing, comparing, hashing and copying go, as in Godot."""
@@ -169,14 +171,18 @@ class Dictionary:
         """Make a writable dictionary of the same type, from entries that already fit it."""
         return Dictionary(entries, self.key_type, self.value_type)
 
-    def snapshot(self, start: int = 0, stop: int | None = None) -> list[tuple[Hashable, Value]]:
-        """Copy a run of `entries`, starting again if another thread changes them meanwhile."""
+    def read(self, copy: Callable[[dict[Hashable, Value]], _T]) -> _T:
+        """Copy something out of `entries`, again if another thread changes them meanwhile."""
         for _ in range(100):
             try:
-                return list(islice(self.entries.items(), start, stop))
+                return copy(self.entries)
             except RuntimeError:
                 continue
         raise ScriptError("The dictionary keeps being changed by another thread.")
+
+    def snapshot(self, start: int = 0, stop: int | None = None) -> list[tuple[Hashable, Value]]:
+        """Copy a run of `entries`."""
+        return self.read(lambda entries: list(islice(entries.items(), start, stop)))
 
     def pairs(self, start: int = 0, stop: int | None = None) -> list[tuple[Value, Value]]:
         """Copy a run of keys and values, as scripts see them."""

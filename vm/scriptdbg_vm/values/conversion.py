@@ -93,6 +93,8 @@ def convert(value: Value, declared: Type) -> Value:
             raise ConversionError("Trying to assign invalid previously freed instance.")
     if is_instance(value, declared):
         return value
+    if declared.cls is Array and isinstance(value, PackedArray):
+        return new_array(value.items.copy(), declared.element)
     converter = _IMPLICIT.get((type(value), declared.exact))
     if converter is None:
         raise ConversionError(
@@ -109,7 +111,7 @@ def can_convert(source: Type, target: Type) -> bool:
     if target.cls is Object:
         return source.cls in (Object, NoneType)
     if source.cls is not target.cls:
-        return (source.cls, target.exact) in _IMPLICIT
+        return (source.cls, target.cls) in _IMPLICIT
     # A variable declared as a plain Array may well hold a typed one.
     return source.exact is not None or target.exact is not None or source == target
 
@@ -124,6 +126,8 @@ def cast(value: Value, declared: Type) -> Value:
         return value if is_instance(value, declared) else None
     if declared.cls in (None, class_of(value)):
         return value
+    if declared.cls is Array and isinstance(value, PackedArray):
+        return convert(value, declared)
     converter = _CASTS.get((type(value), declared.cls))
     if converter is None:
         raise ScriptError(f"Invalid cast: could not convert value to '{declared}'.")

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from scriptdbg_vm.values.containers import Array, checked_size
@@ -12,69 +12,83 @@ from scriptdbg_vm.values.geometry import VECTORS
 from scriptdbg_vm.values.numbers import parse_int, truncate
 from scriptdbg_vm.values.text import Describe, scripted, to_text
 
-_PLACEHOLDER = re.compile(r"%([-+0]*)(\*|[0-9]*)(?:\.(\*|[0-9]*))?(.?)", re.DOTALL)
+_PART = re.compile(r"([^%]+)|(%)([-+0]*)(\*|[0-9]*)(?:(\.)(\*|[0-9]*))?(.?)", re.DOTALL)
+_FROM_ARGUMENTS = -1
+"""A width or a number of decimals that was given as `*`."""
 _MAX_DECIMALS = 32
 
 
-class _Layout(NamedTuple):
+class _Placeholder(NamedTuple):
+    kind: str
     flags: str
     width: int
     decimals: int
 
-    def pad(self, text: str) -> str:
-        return text.ljust(self.width) if "-" in self.flags else text.rjust(self.width)
+    def write(self, value: Value, describe: Describe) -> str:
+        match self.kind:
+            case "s":
+                return self._pad(to_text(value, describe))
+            case "c":
+                return self._pad(_character(value))
+            case "f":
+                return self._write_float(_number(value))
+            case "v":
+                if type(value) not in VECTORS:
+                    raise _error("%v requires a vector type")
+                return f"({', '.join(map(self._write_float, value))})"
+            case _:
+                return self._pad_number(format(truncate(_number(value)), self.kind))
 
-    def pad_number(self, text: str) -> str:
+    def _write_float(self, number: float) -> str:
+        return self._pad_number(f"{number:.{min(self.decimals, _MAX_DECIMALS)}f}")
+
+    def _pad_number(self, text: str) -> str:
         if "+" in self.flags and not text.startswith("-"):
             text = "+" + text
         zeros = "0" in self.flags and "-" not in self.flags and not text.endswith(("inf", "nan"))
-        return text.zfill(self.width) if zeros else self.pad(text)
+        return text.zfill(self.width) if zeros else self._pad(text)
 
-    def pad_float(self, number: float) -> str:
-        return self.pad_number(f"{number:.{self.decimals}f}")
+    def _pad(self, text: str) -> str:
+        return text.ljust(self.width) if "-" in self.flags else text.rjust(self.width)
 
 
 def percent(template: str, operand: Value) -> Value:
     """Fill a template. The result is a generator if an object's `_to_string` must be called."""
     arguments = operand.items.copy() if type(operand) is Array else [operand]
-    return scripted(partial(_fill, template, arguments))
+    return scripted(partial(_fill, _parse(template), arguments))
 
 
-def _fill(template: str, arguments: list[Value], describe: Describe) -> str:
-    remaining = iter(arguments)
-    text = _PLACEHOLDER.sub(lambda found: _expand(found, remaining, describe), template)
+@lru_cache(maxsize=256)
+def _parse(template: str) -> tuple[str | _Placeholder, ...]:
+    parts: list[str | _Placeholder] = []
+    for text, percent_sign, flags, width, dot, decimals, kind in _PART.findall(template):
+        if not percent_sign or kind == "%":
+            parts.append(text or "%")
+        elif not kind or kind not in "scdoxXfv":
+            raise _error("unsupported format character" if kind else "incomplete format")
+        else:
+            parts.append(_Placeholder(kind, flags, _count(width), _count(decimals) if dot else 6))
+    return tuple(parts)
+
+
+def _count(spelling: str) -> int:
+    return _FROM_ARGUMENTS if spelling == "*" else checked_size(parse_int(spelling))
+
+
+def _fill(parts: tuple[str | _Placeholder, ...], arguments: list[Value], describe: Describe) -> str:
+    remaining, text = iter(arguments), ""
+    for part in parts:
+        if isinstance(part, str):
+            text += part
+            continue
+        if part.width == _FROM_ARGUMENTS:
+            part = part._replace(width=_take_count(remaining))
+        if part.decimals == _FROM_ARGUMENTS:
+            part = part._replace(decimals=_take_count(remaining))
+        text += part.write(_take(remaining), describe)
     for _ in remaining:
         raise _error("not all arguments converted during string formatting")
     return text
-
-
-def _expand(placeholder: re.Match[str], arguments: Iterator[Value], describe: Describe) -> str:
-    flags, width, decimals, kind = placeholder.groups()
-    if kind == "%":
-        return "%"
-    if not kind:
-        raise _error("incomplete format")
-    if kind not in "scdoxXfv":
-        raise _error("unsupported format character")
-    layout = _Layout(
-        flags,
-        checked_size(_count(width, arguments)),
-        6 if decimals is None else min(_count(decimals, arguments), _MAX_DECIMALS),
-    )
-    value = _take(arguments)
-    match kind:
-        case "s":
-            return layout.pad(to_text(value, describe))
-        case "c":
-            return layout.pad(_character(value))
-        case "f":
-            return layout.pad_float(_number(value))
-        case "v":
-            if type(value) not in VECTORS:
-                raise _error("%v requires a vector type")
-            return f"({', '.join(map(layout.pad_float, value))})"
-        case _:
-            return layout.pad_number(format(truncate(_number(value)), kind))
 
 
 def _take(arguments: Iterator[Value]) -> Value:
@@ -83,8 +97,8 @@ def _take(arguments: Iterator[Value]) -> Value:
     raise _error("not enough arguments for format string")
 
 
-def _count(spelling: str, arguments: Iterator[Value]) -> int:
-    return max(0, truncate(_number(_take(arguments)))) if spelling == "*" else parse_int(spelling)
+def _take_count(arguments: Iterator[Value]) -> int:
+    return checked_size(max(0, truncate(_number(_take(arguments)))))
 
 
 def _number(value: Value) -> float:

@@ -47,6 +47,8 @@ class Vector2i(NamedTuple("Vector2i", [("x", int), ("y", int)]), _ZeroIsFalse):
     __slots__ = ()
 
     def __new__(cls, x: float = 0, y: float = 0) -> Self:
+        if type(x) is int is type(y) and -(2**31) <= x < 2**31 and -(2**31) <= y < 2**31:
+            return _new(cls, (x, y))
         return _new(cls, (int32(x), int32(y)))
 
 

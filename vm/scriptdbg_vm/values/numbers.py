@@ -11,7 +11,7 @@ INT_MAX = (1 << 63) - 1
 EPSILON = 0.00001
 """How far apart two floats may be and still be approximately equal."""
 
-_FLOAT32 = struct.Struct("=f")
+_pack32, _unpack32 = struct.Struct("=f").pack, struct.Struct("=f").unpack
 _FLOAT_PREFIX = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 
@@ -39,7 +39,7 @@ def int32(number: float) -> int:
 def float32(number: float) -> float:
     """Round to the nearest 32-bit float."""
     try:
-        rounded: float = _FLOAT32.unpack(_FLOAT32.pack(number))[0]
+        rounded: float = _unpack32(_pack32(number))[0]
     except OverflowError:
         return math.copysign(math.inf, number)
     return rounded

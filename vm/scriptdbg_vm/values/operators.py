@@ -8,7 +8,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Callable as Function
 from collections.abc import Iterable
-from itertools import product
+from itertools import product, repeat
 from types import NoneType
 from typing import NamedTuple
 
@@ -63,7 +63,8 @@ _ARRAYS: tuple[type, ...] = (Array, *PACKED_CLASSES)
 
 
 def binary(symbol: str, a: Value, b: Value) -> Value:
-    operation = BINARY[symbol].get((class_of(a), class_of(b)))
+    table = BINARY[symbol]
+    operation = table.get((type(a), type(b))) or table.get((class_of(a), class_of(b)))
     if operation is None:
         raise ScriptError(
             f"Invalid operands '{type_name(a)}' and '{type_name(b)}' in operator '{symbol}'."
@@ -170,16 +171,20 @@ def _define_numbers() -> None:
         _define_unary("+", cls, lambda value: value)
 
 
-def _each_pair(cls: type, combine: _Binary) -> _Binary:
-    return lambda a, b: cls(*map(combine, a, b))
+def _each_pair(cls: Value, combine: _Binary) -> _Binary:
+    new = cls.__new__  # Calling this directly, with the axes spelt out, halves the cost.
+    if len(cls._fields) == 2:
+        return lambda a, b: new(cls, combine(a.x, b.x), combine(a.y, b.y))
+    if len(cls._fields) == 3:
+        return lambda a, b: new(cls, combine(a.x, b.x), combine(a.y, b.y), combine(a.z, b.z))
+    return lambda a, b: new(cls, *map(combine, a, b))
 
 
-def _each_with(cls: type, combine: _Binary, narrow: Function[[Value], Value]) -> _Binary:
-    def apply(vector: tuple[Value, ...], scalar: Value) -> Value:
-        scalar = narrow(scalar)
-        return cls(*[combine(component, scalar) for component in vector])
-
-    return apply
+def _each_with(cls: Value, combine: _Binary, narrow: Function[[Value], Value]) -> _Binary:
+    new = cls.__new__
+    if len(cls._fields) == 2:
+        return lambda a, b: new(cls, combine(a.x, b := narrow(b)), combine(a.y, b))
+    return lambda a, b: new(cls, *map(combine, a, repeat(narrow(b))))
 
 
 def _define_scaling(cls: type, scalars: tuple[type, ...], result: type) -> None:
