@@ -75,8 +75,6 @@ class Builtin:
             for index, parameter in enumerate(self.parameters)
             if parameter.type.cls is not None
         )
-        self.unchecked = -1 if self._checks else len(self.parameters)
-        """The number of arguments with which any call may skip `prepare`, or -1."""
 
     def takes(self, count: int) -> bool:
         return self.required <= count and (self.variadic or count <= len(self.parameters))

@@ -8,7 +8,6 @@ from collections.abc import Hashable
 from types import NoneType
 
 from scriptdbg_vm.values.containers import MAX_DEPTH, BaseArray, Dictionary, Key
-from scriptdbg_vm.values.containers import from_key as from_key
 from scriptdbg_vm.values.errors import Value
 from scriptdbg_vm.values.geometry import Rect2i, Vector2i, Vector3i
 from scriptdbg_vm.values.names import NodePath, StringName

@@ -46,7 +46,6 @@ class Type:
     element: Type | None = None
     """The T of Array[T], or the V of Dictionary[K, V]."""
     key: Type | None = None
-    is_enum: bool = field(default=False, compare=False)
     exact: type | None = field(default=None, compare=False)
     """A value of exactly this class fits with no further check."""
 
@@ -133,7 +132,8 @@ def object_type(name: str, object_class: object = None) -> Type:
 
 
 def enum_type(name: str) -> Type:
-    return replace(INT, name=name, is_enum=True)
+    """An enum is an int in all but name."""
+    return replace(INT, name=name)
 
 
 def constraint(declared: Type | None) -> Type | None:
