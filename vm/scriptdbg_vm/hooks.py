@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
+    from scriptdbg_vm.engine.debugger import EngineProfiler
     from scriptdbg_vm.runtime.context import Context, Frame
     from scriptdbg_vm.runtime.script import Script
 
@@ -107,6 +108,9 @@ class ThreadHooks:
 class Hooks:
     """The hooks of a whole VM."""
 
+    is_debugging = False
+    """What `EngineDebugger.is_active` says."""
+
     def thread_started(self, context: Context) -> ThreadHooks:
         """Called on each script thread, main included, before its first statement."""
         return ThreadHooks()
@@ -122,3 +126,14 @@ class Hooks:
 
     def program_ending(self) -> None:
         """Called on main when the program is over, before the tree is torn down."""
+
+    # EngineDebugger calls these three. They must not block, and may raise `LoggedError` to refuse.
+
+    def capture_changed(self, prefix: str, callable: object) -> None:
+        """A Callable was registered, or None took its place."""
+
+    def profiler_changed(self, name: str, profiler: EngineProfiler | None) -> None:
+        """A profiler was registered, or None took its place."""
+
+    def message_sent(self, name: str, data: object) -> None:
+        """The script has an Array for the debugger's clients."""

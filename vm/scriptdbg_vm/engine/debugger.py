@@ -1,0 +1,113 @@
+"""EngineDebugger and EngineProfiler. They behave alike whether or not a debugger is listening."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable as Function
+
+from scriptdbg_vm.runtime.core_classes import OBJECT, REF_COUNTED
+from scriptdbg_vm.runtime.machine import Machine
+from scriptdbg_vm.runtime.native import NativeClass
+from scriptdbg_vm.runtime.objects import Object, RefCounted
+from scriptdbg_vm.values.calls import Steps
+from scriptdbg_vm.values.errors import LoggedError, Value
+from scriptdbg_vm.values.types import ARRAY
+
+
+class EngineProfiler(RefCounted):
+    """A script extends it with `_toggle`, `_add_frame` and `_tick`."""
+
+    is_enabled = False
+
+    def toggle(self, enable: bool, options: Value) -> Steps:
+        self.is_enabled = enable
+        yield from self.call_virtual("_toggle", enable, options)
+
+    def tick(self, frame_time: float, physics_frame_time: float) -> Steps:
+        # Physics has no time of its own here: it is all counted as processing.
+        yield from self.call_virtual("_tick", frame_time, frame_time, 0.0, physics_frame_time)
+
+
+class _Register:
+    """What is registered under each name, with a hook that hears of every change."""
+
+    def __init__(self, kind: str, changed: Function[[str, Value], None]) -> None:
+        self._kind = kind
+        self._changed = changed
+        self._lock = threading.Lock()  # Keeps the hook's view in step with ours.
+        self.entries: dict[str, Value] = {}
+
+    def get(self, name: str) -> Value:
+        if (entry := self.entries.get(name)) is None:
+            raise LoggedError(f"No {self._kind} is registered as '{name}'.")
+        return entry
+
+    def add(self, name: str, entry: Value) -> None:
+        with self._lock:
+            if entry is None:
+                raise LoggedError(f"Cannot register null as a {self._kind}.")
+            if name in self.entries:
+                raise LoggedError(f"A {self._kind} is already registered as '{name}'.")
+            self._changed(str(name), entry)
+            self.entries[name] = entry
+
+    def remove(self, name: str) -> None:
+        with self._lock:
+            self.get(name)
+            self._changed(str(name), None)
+            del self.entries[name]
+
+
+class EngineDebugger(Object):
+    def __init__(self, machine: Machine) -> None:
+        super().__init__(machine)
+        self.captures = _Register("capture", machine.hooks.capture_changed)
+        self.profilers = _Register("profiler", machine.hooks.profiler_changed)
+
+    def unregister_profiler(self, name: str) -> Steps:
+        profiler = self.profilers.get(name)
+        self.profilers.remove(name)
+        if profiler.is_enabled:
+            yield from profiler.toggle(False, ARRAY.default())
+
+    def is_profiling(self, name: str) -> bool:
+        profiler = self.profilers.entries.get(name)
+        return profiler is not None and profiler.is_enabled
+
+
+PROFILER = NativeClass("EngineProfiler", REF_COUNTED, EngineProfiler)
+DEBUGGER = NativeClass("EngineDebugger", OBJECT, EngineDebugger, singleton=True)
+
+_METHODS: dict[str, Function[..., Value]] = {
+    "is_active() -> bool": lambda it: it.machine.hooks.is_debugging,
+    "register_message_capture(name: StringName, callable: Callable) -> void": (
+        lambda it, name, callable: it.captures.add(name, callable)
+    ),
+    "unregister_message_capture(name: StringName) -> void": (
+        lambda it, name: it.captures.remove(name)
+    ),
+    "has_capture(name: StringName) -> bool": lambda it, name: name in it.captures.entries,
+    "send_message(message: String, data: Array) -> void": (
+        lambda it, message, data: it.machine.hooks.message_sent(str(message), data)
+    ),
+    "register_profiler(name: StringName, profiler: EngineProfiler) -> void": (
+        lambda it, name, profiler: it.profilers.add(name, profiler)
+    ),
+    "unregister_profiler(name: StringName) -> void": EngineDebugger.unregister_profiler,
+    "has_profiler(name: StringName) -> bool": lambda it, name: name in it.profilers.entries,
+    "is_profiling(name: StringName) -> bool": EngineDebugger.is_profiling,
+}
+for _signature, _function in _METHODS.items():
+    DEBUGGER.methods.add(_signature, _function)
+
+
+@DEBUGGER.methods.define(
+    "profiler_enable(name: StringName, enable: bool, arguments: Array = []) -> void"
+)
+def _profiler_enable(debugger: EngineDebugger, name: str, enable: bool, options: Value) -> Steps:
+    yield from debugger.profilers.get(name).toggle(enable, options)
+
+
+@DEBUGGER.methods.define("profiler_add_frame_data(name: StringName, data: Array) -> void")
+def _profiler_add(debugger: EngineDebugger, name: str, data: Value) -> Steps:
+    yield from debugger.profilers.get(name).call_virtual("_add_frame", data)
