@@ -1,0 +1,1 @@
+"""Thread control for any language. It knows no VM and no wire."""

@@ -1,0 +1,65 @@
+"""Run control, as clients ask for it. Call these with the debugger's lock held."""
+
+from __future__ import annotations
+
+from scriptdbg.core.actions import SettingsChanged, Started
+from scriptdbg.core.breakpoints import Line
+from scriptdbg.core.debugger import Debugger
+from scriptdbg.core.language import Site
+from scriptdbg.core.reasons import ENTRY
+from scriptdbg.core.state import MAIN, Mode
+from scriptdbg.core.stepping import Step, StepKind
+
+
+def detach(debugger: Debugger) -> None:
+    """The last client has gone."""
+    debugger.machine.detach()
+    debugger.breakpoints.clear()
+    debugger.break_on_error = True
+
+
+def start(debugger: Debugger, stop_on_entry: bool) -> None:
+    if debugger.is_started:
+        return
+    debugger.is_started = True
+    debugger.announce(Started())
+    debugger.thread(MAIN).wake()
+    if stop_on_entry:
+        debugger.machine.move_step(Step(StepKind.INTO, MAIN, reason=ENTRY), MAIN)
+
+
+def step(debugger: Debugger, kind: StepKind, to: Line | None = None) -> None:
+    machine = debugger.machine
+    thread = debugger.thread(machine.steppable())
+    goal: frozenset[Site] = debugger.breakpoints.aim_at(to) if to else frozenset()
+    # A native thread's top frame may be gone by now, so any statement will have to do.
+    frame = thread.top() if machine.is_readable(thread.number) else None
+    if frame is not None:
+        frame.follow()
+        machine.begin_step(Step(kind, thread.number, frame, goal))
+    elif goal:
+        machine.begin_step(Step(kind, thread.number, goal=goal))
+    elif machine.is_readable(thread.number):
+        machine.begin_step(None)
+    else:
+        machine.begin_step(Step(StepKind.INTO, thread.number))
+
+
+def set_frozen(debugger: Debugger, number: int, frozen: bool) -> None:
+    debugger.machine.set_frozen(number, frozen)
+    debugger.announce(SettingsChanged())
+
+
+def set_mode(debugger: Debugger, mode: Mode) -> None:
+    debugger.machine.set_mode(mode)
+    debugger.announce(SettingsChanged())
+
+
+def set_skipping(debugger: Debugger, skipping: bool) -> None:
+    debugger.breakpoints.set_skipping(skipping)
+    debugger.announce(SettingsChanged())
+
+
+def set_break_on_error(debugger: Debugger, enabled: bool) -> None:
+    debugger.break_on_error = enabled
+    debugger.announce(SettingsChanged())

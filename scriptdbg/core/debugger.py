@@ -1,0 +1,163 @@
+"""The driver of the state machine: its lock, the thread registry, and the effect of its actions.
+
+There is one lock. Whoever releases it first settles the machine and carries the actions out, so
+clients hear of changes in the order they happened, and nobody sees one half done.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import threading
+from collections.abc import Callable
+
+from scriptdbg.core import actions
+from scriptdbg.core.actions import Announcement, Timeout
+from scriptdbg.core.breakpoints import Breakpoints
+from scriptdbg.core.errors import BadRequest
+from scriptdbg.core.handles import Handles
+from scriptdbg.core.jobs import Jobs
+from scriptdbg.core.language import Context, Language, Source
+from scriptdbg.core.machine import Machine
+from scriptdbg.core.output import Output
+from scriptdbg.core.parking import Parker
+from scriptdbg.core.sources import Sources
+from scriptdbg.core.state import MAIN
+from scriptdbg.core.thread import DebugThread, Wait
+from scriptdbg.core.timers import Timers
+
+TIMEOUT_SECONDS = dict.fromkeys(Timeout, 0.5) | {Timeout.GRACE: 0.05}
+
+
+class Listener:
+    """Whoever speaks for the debugger to its clients. No method may block."""
+
+    def announce(self, news: Announcement) -> None:
+        """Called with the debugger's lock held."""
+
+    def output(self, output: Output) -> None:
+        """Called without it, on the thread that printed."""
+
+    def timers_changed(self) -> None:
+        """`Debugger.run_timers` may be due sooner than it last said."""
+
+
+class SettlingLock:
+    """A re-entrant lock that calls `settle` just before its last release."""
+
+    def __init__(self, settle: Callable[[], None]) -> None:
+        self._settle = settle
+        self._lock = threading.RLock()
+        self._depth = 0
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+        self._depth += 1
+
+    def __exit__(self, *exception: object) -> None:
+        try:
+            if self._depth == 1:
+                self._settle()
+        finally:
+            self._depth -= 1
+            self._lock.release()
+
+
+class Debugger:
+    """One debugged program. `lock` guards every field, and those of the parts."""
+
+    def __init__(self, hold_at_start: bool = False) -> None:
+        self.lock = SettlingLock(self._settle)
+        self.listener = Listener()
+        self.new_parker: Callable[[], Parker] = Parker
+        self.may_start_threads = True
+        self.is_started = not hold_at_start
+        self.break_on_error = True
+        self.frame_number = 0
+        """Written by main alone."""
+        self.languages: list[Language] = []
+        self.threads: dict[int, DebugThread] = {}
+        self.machine = Machine(lambda number: self.threads[number].in_host())
+        self.timers = Timers(lambda: self.listener.timers_changed())
+        self.sources = Sources(self.languages)
+        self.breakpoints = Breakpoints(self.sources, self.announce)
+        self.jobs = Jobs(self)
+        self.handles = Handles()
+        self._numbers = itertools.count(MAIN)
+        self._news: list[Announcement] = []
+
+    def add_thread(self, name: str, context: Context) -> DebugThread:
+        """Register the calling thread; the first is main. It parks at its first safepoint."""
+        with self.lock:
+            thread = DebugThread(self, next(self._numbers), name, context)
+            self.threads[thread.number] = thread
+            self.machine.born(thread.number)
+            return thread
+
+    def remove_thread(self, thread: DebugThread) -> None:
+        with self.lock:
+            self.machine.ended(thread.number)
+
+    def thread(self, number: int | None) -> DebugThread:
+        """The thread with this number, or else the focused one."""
+        number = self.machine.focused() if number is None else number
+        if number not in self.machine.threads:
+            raise BadRequest(f"there is no thread {number}; it may have ended")
+        return self.threads[number]
+
+    def add_source(self, source: Source) -> None:
+        """Its breakpoints are in place when this returns."""
+        with self.lock:
+            self.sources.add(source)
+            self.breakpoints.sources_changed()
+
+    def wait_for_start(self, main: DebugThread) -> None:
+        while not self.is_started:
+            main.wait(Wait(lambda: "start"))
+
+    def announce(self, news: Announcement) -> None:
+        self._news.append(news)
+
+    def run_timers(self) -> float | None:
+        """Run those that are due, and give the next one's time on `time.monotonic`."""
+        while True:
+            with self.lock:
+                if not self.timers.run_earliest():
+                    return self.timers.next_deadline()
+
+    def _settle(self) -> None:
+        # An action can lead to another event: a stop removes its temporary breakpoint.
+        while True:
+            if self.machine.step is None or not self.machine.step.goal:
+                self.breakpoints.drop_goal()
+            if self.breakpoints.synchronize():
+                self.machine.review_alerts(self.breakpoints.still_stops)
+            news, self._news = self._news, []
+            todo = [*news, *self.machine.settle()]
+            for action in todo:
+                self._carry_out(action)
+            if not todo:
+                break
+        self.jobs.dispatch()
+
+    def _carry_out(self, action: actions.Action) -> None:
+        match action:
+            case actions.Wake(number):
+                self.threads[number].post()
+            case actions.Trap(number):
+                self.threads[number].summon()
+            case actions.StartTimer(timeout):
+                expire = functools.partial(self.machine.timed_out, timeout)
+                self.timers.start(timeout, TIMEOUT_SECONDS[timeout], expire)
+            case Announcement():
+                self.listener.announce(action)
+                self._follow_up(action)
+
+    def _follow_up(self, news: Announcement) -> None:
+        match news:
+            case actions.Entered(reason=reason):
+                self.breakpoints.retire_temporary(reason)
+            case actions.Left() if self.machine.focus is None:
+                self.handles = self.handles.successor()
+            case actions.Ended(number):
+                del self.threads[number]

@@ -1,0 +1,35 @@
+"""Numbers that stand for values, so that a client can ask for their children."""
+
+from __future__ import annotations
+
+import threading
+
+from scriptdbg.core.errors import BadRequest
+from scriptdbg.core.language import Language
+
+
+class Handles:
+    """They keep their values alive, so each stop has its own, dropped before any thread moves.
+    Numbers are never reused: a stale one is an error, not another value."""
+
+    def __init__(self, generation: int = 0) -> None:
+        self._generation = generation
+        self._lock = threading.Lock()  # The stand-in and evaluating threads may add at once.
+        self._values: dict[int, tuple[Language, object]] = {}
+        self._refs: dict[int, int] = {}
+
+    def successor(self) -> Handles:
+        return Handles(self._generation + 1)
+
+    def add(self, language: Language, value: object) -> int:
+        with self._lock:
+            # Below 2**53 for two thousand million stops, so that JavaScript can hold it.
+            ref = self._refs.setdefault(id(value), (self._generation << 22) + len(self._refs) + 1)
+            self._values[ref] = language, value
+            return ref
+
+    def get(self, ref: int) -> tuple[Language, object]:
+        with self._lock:
+            if ref not in self._values:
+                raise BadRequest(f"ref {ref} is unknown, or comes from an earlier stop")
+            return self._values[ref]

@@ -1,0 +1,149 @@
+"""What the core needs from a language. An adapter implements these, and calls `DebugThread` from
+its interpreter's hooks. Values are the language's own; the core only passes them back."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from scriptdbg.core.leash import Leash
+
+Site = Hashable
+"""One statement in compiled code, where a breakpoint can go."""
+
+
+class Location(NamedTuple):
+    function: str
+    path: str
+    line: int
+    language: str
+
+
+class Placement(NamedTuple):
+    """Where a breakpoint lands."""
+
+    path: str
+    line: int
+    sites: tuple[Site, ...]
+
+
+class Scope(StrEnum):
+    LOCAL = "local"
+    MEMBER = "member"
+    GLOBAL = "global"
+
+
+class Variable(NamedTuple):
+    name: str
+    value: object
+
+
+class Preview(NamedTuple):
+    type: str
+    text: str
+    size: int
+    has_children: bool
+
+
+class Source(ABC):
+    """A loaded file."""
+
+    language: Language
+    path: str
+    text: str
+
+    @abstractmethod
+    def place_line(self, line: int) -> Placement | None:
+        """The first line with code, from this one on."""
+
+    @abstractmethod
+    def place_function(self, name: str) -> list[Placement]:
+        """The first statement of each function so named."""
+
+
+class Frame(ABC):
+    """One call. Two of these are equal if they stand for the same call."""
+
+    context: Context
+    awaiting: bool
+    """It is suspended until the frame before it finishes."""
+
+    @abstractmethod
+    def location(self) -> Location: ...
+
+    @abstractmethod
+    def variables(self, scope: Scope) -> Sequence[Variable]:
+        """Runs no script."""
+
+    @abstractmethod
+    def follow(self) -> None:
+        """From now on, tell the `DebugThread` when this frame returns, suspends or resumes."""
+
+
+class Context(ABC):
+    """A run of one language's frames on one thread: a segment of that thread's stack."""
+
+    language: Language
+
+    @abstractmethod
+    def trap(self) -> None:
+        """Have the next statement call `DebugThread.safepoint`. Any thread may call this."""
+
+    @abstractmethod
+    def in_host(self) -> bool:
+        """Whether it is in code that has no safepoints. Any thread may call this."""
+
+    @abstractmethod
+    def top(self) -> Frame | None: ...
+
+    @abstractmethod
+    def frames(self) -> list[Frame]:
+        """Innermost first. While it is in host code, any thread may call this and get a copy."""
+
+    @abstractmethod
+    def evaluate(self, frame: Frame | None, expression: str, leash: Leash) -> object:
+        """Run on the calling thread, on a stack of its own that hits no breakpoint.
+
+        Raises `ScriptFailed`, or what the leash raises.
+        """
+
+    @abstractmethod
+    def assign(self, frame: Frame | None, target: str, expression: str, leash: Leash) -> object:
+        """As `evaluate`, giving what the target holds afterwards."""
+
+
+class Language(ABC):
+    """Nothing here runs script, and the work on a value is bounded whatever its size."""
+
+    name: str
+
+    @abstractmethod
+    def locate(self, spelling: str) -> Path | None:
+        """The file that a path means in the project, such as a relative one. It need not exist."""
+
+    @abstractmethod
+    def project_text(self, path: Path) -> str | None:
+        """The text of a real path that is one of the project's scripts, else None."""
+
+    @abstractmethod
+    def arm(self, site: Site) -> None:
+        """Have this statement call `DebugThread.safepoint` on any thread that reaches it."""
+
+    @abstractmethod
+    def disarm(self, site: Site) -> None: ...
+
+    @abstractmethod
+    def preview(self, value: object) -> Preview: ...
+
+    @abstractmethod
+    def children(self, value: object, start: int, count: int) -> Sequence[Variable]: ...
+
+    @abstractmethod
+    def is_true(self, value: object) -> bool: ...
+
+    @abstractmethod
+    def to_text(self, value: object) -> str:
+        """As a log message shows it."""

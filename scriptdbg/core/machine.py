@@ -1,0 +1,346 @@
+"""Thread control as a pure state machine: events in, actions out, no threads and no clock.
+
+Each public method is one event, which the driver applies under its lock. An event only records
+what happened and names the threads that it touched. `settle` then works out all that follows: who
+gets the focus, who is trapped or woken, and what the clients hear. So no event can forget a wake
+or an announcement, and the tests can try every interleaving of small cases.
+
+Invariants, which those tests check after every event:
+- At most one thread has the focus, and none has it without a client.
+- An alert leaves the queue only by taking the focus, or by losing its breakpoint or its client.
+- A held thread that is running has been trapped; one that may reclaim has been woken.
+- A thread with a reader does not run.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from scriptdbg.core import actions
+from scriptdbg.core.actions import Action, Timeout
+from scriptdbg.core.reasons import FOCUS, PAUSE, STEP, Reason
+from scriptdbg.core.state import (
+    MAIN,
+    Errand,
+    Focus,
+    Mark,
+    Mode,
+    State,
+    Status,
+    ThreadState,
+    Waiting,
+)
+from scriptdbg.core.stepping import Step, StepKind
+
+
+class Machine(State):
+    def __init__(self, in_host: Callable[[int], bool]) -> None:
+        super().__init__(in_host)
+        self._actions: list[Action] = []
+        self._touched: set[int] = set()
+        self._settled_rules = self._rules()
+
+    # What threads do.
+
+    def born(self, number: int) -> None:
+        self.threads[number] = ThreadState()
+        self._actions.append(actions.Born(number))
+        self._touched.add(number)
+
+    def ended(self, number: int) -> None:
+        was_awaited = self.is_focused(number) or (self.mark and self.mark.thread == number)
+        if self.is_focused(number):  # It was native, and the stand-in served for it.
+            self._leave()
+        del self.threads[number]
+        self.alerts.pop(number, None)
+        if self.step is not None and self.step.thread == number:
+            self.move_step(None, number)
+        self.movers -= {number}
+        self._actions.append(actions.Ended(number))
+        if was_awaited:
+            self._pause_because(f"thread {number} ended before it reached a script statement")
+
+    def check_in(
+        self,
+        number: int,
+        reason: Reason | None = None,
+        wait: Waiting | None = None,
+        leaving: bool = False,
+    ) -> None:
+        thread = self._touch(number)
+        thread.checked_in, thread.wait, thread.leaving, thread.ticket = True, wait, leaving, False
+        if reason is None or not self.attached:
+            return
+        if self.step is not None and self.step.thread == number:
+            self._disarm()
+            reason = replace(reason, ends_step=True)
+        self.alerts[number] = reason
+        if reason.ends_step and self.focus is None and self.mark is None:
+            self._enter(number, reason)
+
+    def reclaim(self, number: int) -> bool:
+        """Take the frames back, if the thread may."""
+        if not self.may_reclaim(number):
+            return False
+        thread = self._touch(number)
+        thread.checked_in, thread.wait, thread.leaving = False, None, False
+        return True
+
+    def move_step(self, step: Step | None, origin: int) -> None:
+        """The stepped frame returned, suspended or resumed. None: it has no script caller left."""
+        if step is None:
+            heir = self.joiner_of(origin) or MAIN
+            if heir not in self.threads:
+                self._disarm()
+                return
+            step = Step(StepKind.INTO, heir, is_orphan=True)
+            self._actions.append(actions.StartTimer(Timeout.ORPHAN))
+        self.step = step
+        if step.thread is not None:
+            if self.movers:
+                self.movers |= {step.thread}
+            self._actions.append(actions.Trap(step.thread))
+
+    def begin_read(self, number: int) -> bool:
+        """Keep a thread from its frames until `end_read`. False if it has them."""
+        if not self.is_readable(number):
+            return False
+        self.threads[number].readers += 1
+        return True
+
+    def end_read(self, number: int) -> None:
+        self._touch(number).readers -= 1
+
+    def begin_errand(self, number: int, errand: Errand) -> None:
+        self._touch(number).errand = errand
+        if errand is Errand.TYPED:
+            self._actions.append(actions.StartTimer(Timeout.EVALUATION))
+
+    def errand_stuck(self, number: int) -> None:
+        """It cannot be interrupted, so the thread is native until it comes back."""
+        self._touch(number).checked_in = False
+        self.yielding = self.yielding and self._is_typing()
+
+    def end_errand(self, number: int) -> None:
+        thread = self._touch(number)
+        thread.checked_in, thread.errand = True, None
+        self.yielding = self.yielding and self._is_typing()
+
+    # What clients do.
+
+    def attach(self) -> None:
+        self.attached = True
+
+    def detach(self) -> None:
+        """The last client has gone, and takes with it all that could hold a thread."""
+        self._leave()
+        self._disarm()
+        self.attached, self.mode, self.mark = False, Mode.BARRIER, None
+        self.alerts.clear()
+        for number in self.threads:
+            thread = self._touch(number)
+            thread.frozen = thread.ticket = False
+
+    def pause(self, number: int) -> None:
+        if self.focus is None:
+            self._disarm()
+            self._summon(number, PAUSE)
+
+    def focus_on(self, number: int) -> None:
+        self._leave(hand_over=True)
+        self._summon(number, FOCUS)
+
+    def resume(self) -> None:
+        self.focused()
+        self.movers = frozenset()
+        self._leave(hand_over=bool(self.alerts))
+        if self.alerts:
+            self._enter(*next(iter(self.alerts.items())))
+
+    def begin_step(self, step: Step | None) -> None:
+        """Step the focused thread. None: it has no frame to step."""
+        number = self.steppable()
+        self._leave()
+        self.movers = frozenset({number})
+        self.move_step(step, number)
+        if self.mode is Mode.LOCKSTEP:
+            for other, thread in self.threads.items():
+                if thread.checked_in and not thread.is_blocked() and other != number:
+                    self._touch(other).ticket = not (thread.frozen or other in self.alerts)
+
+    def set_frozen(self, number: int, frozen: bool) -> None:
+        thread = self._touch(number)
+        thread.frozen, thread.ticket = frozen, False
+
+    def set_mode(self, mode: Mode) -> None:
+        self.mode = mode
+
+    def review_alerts(self, review: Callable[[Reason], Reason | None]) -> None:
+        """Drop the alerts for which `review` gives None, because their breakpoints are gone."""
+        for number, reason in list(self.alerts.items()):
+            self._touch(number)
+            if kept := review(reason) or (STEP if reason.ends_step else None):
+                self.alerts[number] = kept
+            else:
+                del self.alerts[number]
+
+    # What time does. A timer may have outlived its cause, so each case looks again.
+
+    def timed_out(self, timeout: Timeout) -> None:
+        match timeout:
+            case Timeout.VACANCY:
+                self.patient = False
+            case Timeout.GRACE if self.mark and self.status(self.mark.thread) is Status.NATIVE:
+                if self.mark.reason == FOCUS:
+                    self.mark = replace(self.mark, others_run=True)
+                else:
+                    self._enter(self.mark.thread, self.mark.reason)
+            case Timeout.MARK if self.mark is not None and self.mark.reason == FOCUS:
+                self._pause_because(
+                    f"thread {self.mark.thread} is in native code, "
+                    "and did not reach a script statement in time"
+                )
+            case Timeout.MARK if self.mark is not None:
+                self._enter(self.mark.thread, self.mark.reason)
+            case Timeout.ORPHAN if self.step is not None and self.step.is_orphan:
+                self._disarm()
+                if self.focus is None and self.mark is None:
+                    self._pause_because("the step has no caller, and no other statement followed")
+            case Timeout.EVALUATION if self._is_typing() and self.focus and self.barrier_up():
+                if self.mode is not Mode.HOLD:
+                    self.yielding = True
+                    text = "the evaluation is slow, so the other threads run until it ends"
+                    self._actions.append(actions.Notice(text))
+
+    # What follows.
+
+    def settle(self) -> list[Action]:
+        """Finish the events since the last call, and give the actions that they come to."""
+        self._fill_focus()
+        # Most events concern one thread, and must not cost time in proportion to all of them.
+        if (rules := self._rules()) != self._settled_rules:
+            self._settled_rules = rules
+            self._touched.update(self.threads)
+        for number in sorted(self._touched):
+            if number in self.threads:
+                self._settle_thread(number)
+        self._touched.clear()
+        settled, self._actions = self._actions, []
+        return settled
+
+    def _rules(self) -> object:
+        """All that `holds` depends on, other than what belongs to one thread."""
+        return self.barrier_up(), self.step_restrains() and self.movers, self.is_stopping()
+
+    def _fill_focus(self) -> None:
+        if self.focus is None and self.mark is None and self.step is not None:
+            self._unblock_step(self.step)
+        if self.mark is not None:
+            if self.threads[self.mark.thread].checked_in:
+                self._enter(self.mark.thread, self.mark.reason)
+        elif self.focus is None and self.alerts and not (self.step and self.patient):
+            self._enter(*next(iter(self.alerts.items())))
+
+    def _unblock_step(self, step: Step) -> None:
+        """Stop if the step waits on a thread that we hold, for it would wait for ever."""
+        if step.thread is None:
+            return
+        if step.thread in self.alerts:  # An orphan went to a thread that has a stop of its own.
+            self._disarm()
+            self._enter(step.thread, self.alerts[step.thread])
+        elif self.threads[step.thread].is_blocked():
+            awaited = list(self.awaited_by(step.thread))
+            if alerted := next((each for each in awaited if each in self.alerts), None):
+                self._enter(alerted, self.alerts[alerted])
+            elif obstacle := self._obstacle(step.thread, awaited):
+                self._disarm()
+                self._enter(step.thread, replace(PAUSE, text=f"the step waits for {obstacle}"))
+
+    def _obstacle(self, stepper: int, awaited: list[int]) -> str | None:
+        held_by_mode = f"{self.mode} mode keeps parked"
+        for number in awaited:
+            thread = self.threads[number]
+            if thread.checked_in and thread.frozen:
+                return f"thread {number}, which is frozen"
+            if thread.checked_in and self.step_restrains() and self.holds(number):
+                return f"thread {number}, which {held_by_mode}"
+        wait = self.threads[stepper].wait
+        if wait is None or wait.is_timed or self.alerts or not self.step_restrains():
+            return None
+        # Nobody owns a semaphore, but if all the others are held then none can post it.
+        others = self.threads.keys() - {stepper}
+        if others and all(self.threads[each].checked_in and self.holds(each) for each in others):
+            return f"the other threads, which {held_by_mode}"
+        return None
+
+    def _settle_thread(self, number: int) -> None:
+        thread, held = self.threads[number], self.holds(number)
+        if thread.ticket or (held and not thread.checked_in):
+            self._actions.append(actions.Trap(number))
+        if thread.checked_in and self.may_reclaim(number):
+            self._actions.append(actions.Wake(number))
+        if self.is_focused(number):
+            return
+        if number in self.alerts:
+            status, news = Status.ALERT, actions.Alerted(number, self.alerts[number])
+            self._announce(thread, status, news)
+        elif held and thread.checked_in:
+            self._announce(thread, Status.PAUSED, actions.Paused(number))
+        else:
+            self._announce(thread, Status.RUNNING, actions.Continued(number))
+
+    def _announce(self, thread: ThreadState, status: Status, news: Action) -> None:
+        if thread.announced is not status:
+            thread.announced = status
+            self._actions.append(news)
+
+    def _summon(self, number: int, reason: Reason) -> None:
+        """Give a thread the focus: now if it is checked in, else as soon as it is."""
+        if self.threads[number].checked_in:
+            self._enter(number, reason)
+        else:
+            self._set_mark(Mark(number, reason))
+
+    def _pause_because(self, text: str) -> None:
+        self._set_mark(None)
+        if self.threads:
+            self._summon(min(self.threads), replace(PAUSE, text=text))
+
+    def _set_mark(self, mark: Mark | None) -> None:
+        if self.mark is not None:
+            self._touched.add(self.mark.thread)
+        self.mark, self.yielding = mark, self.yielding and mark is None
+        if mark is not None:
+            self._touched.add(mark.thread)
+            self._actions.append(actions.StartTimer(Timeout.GRACE))
+            self._actions.append(actions.StartTimer(Timeout.MARK))
+
+    def _enter(self, number: int, reason: Reason) -> None:
+        """Give a thread the focus. Its own alert, if it has one, is the better reason."""
+        self._set_mark(None)
+        self.stop += 1
+        self.focus = Focus(number, self.alerts.pop(number, reason))
+        thread = self._touch(number)
+        thread.ticket, thread.announced = False, Status.FOCUSED
+        self._actions.append(actions.Entered(number, self.focus.reason, self.stop))
+
+    def _leave(self, hand_over: bool = False) -> None:
+        if self.focus is not None:
+            self._touched.add(self.focus.thread)
+            self._actions.append(actions.Left(self.focus.thread))
+            self._actions.append(actions.StartTimer(Timeout.VACANCY))
+            self.focus, self.patient = None, True
+            self.yielding = self.yielding and hand_over
+
+    def _disarm(self) -> None:
+        self.step, self.movers = None, frozenset()
+
+    def _is_typing(self) -> bool:
+        return any(
+            thread.errand is Errand.TYPED and thread.checked_in for thread in self.threads.values()
+        )
+
+    def _touch(self, number: int) -> ThreadState:
+        self._touched.add(number)
+        return self.threads[number]

@@ -1,0 +1,56 @@
+"""The one way in which the core puts a thread to sleep."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+POLL_INTERVAL = 1000
+"""Safepoints from one poll to the next, in a process without threads."""
+LONGEST_SLEEP = 0.5 if sys.platform == "win32" else 24 * 3600.0
+"""On Windows, Ctrl-C cannot interrupt a wait for a lock."""
+
+
+class Parker:
+    """A semaphore that counts to one. A post is only a hint: the sleeper must look again."""
+
+    polls = False
+
+    def __init__(self) -> None:
+        self._post = threading.Lock()
+        self._post.acquire()
+
+    def post(self) -> None:
+        with suppress(RuntimeError):  # Already posted.
+            self._post.release()
+
+    def sleep(self, seconds: float | None) -> None:
+        timeout = LONGEST_SLEEP if seconds is None else min(max(seconds, 0), LONGEST_SLEEP)
+        self._post.acquire(timeout=timeout)
+
+    def tick(self) -> bool:
+        """Count a safepoint, and say whether the network was polled."""
+        return False
+
+
+class PollingParker(Parker):
+    """For a process without threads, where whoever would sleep does the I/O instead."""
+
+    polls = True
+
+    def __init__(self, poll: Callable[[float | None], None]) -> None:
+        super().__init__()
+        self._poll = poll
+        self._safepoints = 0
+
+    def sleep(self, seconds: float | None) -> None:
+        self._poll(0 if self._post.acquire(blocking=False) else seconds)
+
+    def tick(self) -> bool:
+        self._safepoints += 1
+        if self._safepoints % POLL_INTERVAL:
+            return False
+        self._poll(0)
+        return True

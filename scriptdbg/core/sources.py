@@ -1,0 +1,64 @@
+"""The loaded sources, and which of them a client's path means."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from scriptdbg.core.errors import BadRequest
+from scriptdbg.core.language import Language, Source
+
+
+@dataclass(frozen=True, slots=True)
+class FilePattern:
+    """A real path, or else the trailing parts of one, as in `world.gd`."""
+
+    path: Path
+
+    def matches(self, real_path: Path) -> bool:
+        return real_path.parts[-len(self.path.parts) :] == self.path.parts
+
+
+class Sources:
+    """Guarded by the debugger's lock. Files are matched by real path, so links do not matter."""
+
+    def __init__(self, languages: list[Language]) -> None:
+        self._languages = languages
+        self._loaded: dict[Path, Source] = {}
+
+    def add(self, source: Source) -> None:
+        self._loaded[_real(source.path)] = source
+
+    def all(self) -> list[Source]:
+        return list(self._loaded.values())
+
+    def matching(self, pattern: FilePattern) -> list[Source]:
+        return [source for path, source in self._loaded.items() if pattern.matches(path)]
+
+    def pattern(self, spelling: str) -> FilePattern:
+        if "\0" in spelling or not Path(spelling).parts:
+            raise BadRequest(f"{spelling!r} is not the path of a file")
+        in_projects = [path for each in self._languages if (path := each.locate(spelling))]
+        for path in [*in_projects, Path(spelling)]:
+            if os.path.isfile(path):
+                return FilePattern(_real(path))
+        if Path(spelling).is_absolute():
+            return FilePattern(_real(spelling))
+        if "://" in spelling and in_projects:
+            return FilePattern(_real(in_projects[0]))
+        return FilePattern(Path(spelling))
+
+    def text(self, spelling: str) -> tuple[str, str]:
+        """The path and text of a source that a client may see."""
+        pattern = self.pattern(spelling)
+        for source in self.matching(pattern):
+            return source.path, source.text
+        for language in self._languages:
+            if (text := language.project_text(pattern.path)) is not None:
+                return str(pattern.path), text
+        raise BadRequest(f"{spelling} is neither loaded nor a script in the project")
+
+
+def _real(path: str | Path) -> Path:
+    return Path(os.path.realpath(path))

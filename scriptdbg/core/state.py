@@ -1,0 +1,210 @@
+"""The state of thread control, and what follows from it. `machine` holds the transitions.
+
+A thread either owns its frames or is *checked in*: at a safepoint or in a wait, having promised to
+leave them alone until it reclaims them. It may reclaim when its wait is over, no reader is left
+and the debugger does not *hold* it. `holds` is the one place that says who is held; the barrier,
+freezing and the modes are all terms in it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+from typing import Protocol
+
+from scriptdbg.core.errors import BadRequest, NotStopped
+from scriptdbg.core.reasons import Reason
+from scriptdbg.core.stepping import Step
+
+MAIN = 1
+"""Main's thread number."""
+
+
+class Mode(StrEnum):
+    """What the other threads do."""
+
+    BARRIER = "barrier"  # They park at a stop, and run during a step.
+    RUN = "run"  # They park only for a reason of their own.
+    LOCKSTEP = "lockstep"  # They run one statement for each step.
+    HOLD = "hold"  # They stay parked during a step.
+
+
+class Status(StrEnum):
+    RUNNING = "running"
+    PAUSED = "paused"
+    ALERT = "alert"
+    FOCUSED = "focused"
+    BLOCKED = "blocked"
+    NATIVE = "native"
+
+
+class Errand(Enum):
+    """Script that a checked-in thread runs for a client, on a stack of its own."""
+
+    WATCH = auto()
+    TYPED = auto()  # The user waits for this one, so other threads may be let run to help it.
+    CAPTURE = auto()
+
+
+class Waiting(Protocol):
+    """A wait, as the program moves it along. Its methods read the present, with no lock."""
+
+    @property
+    def is_join(self) -> bool: ...
+
+    @property
+    def is_timed(self) -> bool: ...
+
+    def is_over(self) -> bool: ...
+
+    def holders(self) -> tuple[int, ...]:
+        """The threads that must move for it to end, where they are known."""
+
+
+@dataclass(slots=True)
+class ThreadState:
+    checked_in: bool = False
+    wait: Waiting | None = None
+    readers: int = 0
+    frozen: bool = False
+    ticket: bool = False
+    """In lockstep: it may run one statement, even if the next stop comes first."""
+    leaving: bool = False
+    """The program ends when it goes on, so it stays while anyone else is stopped."""
+    errand: Errand | None = None
+    announced: Status = Status.RUNNING
+    """What clients last heard: running, paused, alert or focused."""
+
+    def is_blocked(self) -> bool:
+        return self.wait is not None and not self.wait.is_over()
+
+
+@dataclass(frozen=True, slots=True)
+class Focus:
+    thread: int
+    reason: Reason
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A thread that gets the focus as soon as it checks in."""
+
+    thread: int
+    reason: Reason
+    others_run: bool = False
+    """It is in host code, which may be waiting for them."""
+
+
+class State:
+    def __init__(self, in_host: Callable[[int], bool]) -> None:
+        self.in_host = in_host
+        self.threads: dict[int, ThreadState] = {}
+        self.attached = False
+        self.mode = Mode.BARRIER
+        self.focus: Focus | None = None
+        self.stop = 0
+        self.alerts: dict[int, Reason] = {}  # Oldest first.
+        self.mark: Mark | None = None
+        self.step: Step | None = None
+        # Whom the step lets move in `hold` and `lockstep`: the live threads that it has been on.
+        # With none, as after `continue`, it restrains nobody.
+        self.movers: frozenset[int] = frozenset()
+        # Whether alerts still make way for the step.
+        self.patient = False
+        # Whether the barrier is lowered for a typed evaluation.
+        self.yielding = False
+
+    def focused(self) -> int:
+        if self.focus is None:
+            raise NotStopped
+        return self.focus.thread
+
+    def is_past(self, stop: int) -> bool:
+        """Whether the stop with this number has been and gone."""
+        if stop > self.stop:
+            raise BadRequest(f"there has been no stop {stop} yet")
+        return stop < self.stop or self.focus is None
+
+    def steppable(self) -> int:
+        number = self.focused()
+        if self.threads[number].frozen:
+            raise BadRequest(f"thread {number} is frozen; thaw it before stepping it")
+        return number
+
+    def is_focused(self, number: int) -> bool:
+        return self.focus is not None and self.focus.thread == number
+
+    def is_stopping(self) -> bool:
+        return bool(self.focus or self.alerts or self.mark)
+
+    def barrier_up(self) -> bool:
+        if self.mode is Mode.RUN or self.yielding:
+            return False
+        if self.mark is not None:
+            return self.mode is not Mode.BARRIER or not self.mark.others_run
+        return self.focus is not None
+
+    def step_restrains(self) -> bool:
+        return self.mode in (Mode.HOLD, Mode.LOCKSTEP) and bool(self.movers) and not self.yielding
+
+    def holds(self, number: int) -> bool:
+        """Whether the debugger wants this thread checked in, and to stay so."""
+        thread = self.threads[number]
+        if self.is_focused(number) or number in self.alerts or thread.frozen:
+            return True
+        if thread.errand in (Errand.WATCH, Errand.TYPED):
+            return True
+        if self.mark is not None and self.mark.thread == number:
+            return True
+        if thread.leaving and self.is_stopping():
+            return True
+        if thread.ticket:
+            return False
+        return self.barrier_up() or (self.step_restrains() and number not in self.movers)
+
+    def may_reclaim(self, number: int) -> bool:
+        thread = self.threads[number]
+        return not (thread.readers or thread.errand or thread.is_blocked() or self.holds(number))
+
+    def is_readable(self, number: int) -> bool:
+        thread = self.threads[number]
+        return thread.checked_in and not thread.ticket
+
+    def server(self) -> int | None:
+        """Who serves reads during a stop: the focused thread, or None for the stand-in."""
+        if self.focus is None:
+            return None
+        thread = self.threads[self.focus.thread]
+        return self.focus.thread if thread.checked_in and not thread.errand else None
+
+    def status(self, number: int) -> Status:
+        thread = self.threads[number]
+        if not thread.checked_in and (thread.errand or self.in_host(number)):
+            return Status.NATIVE
+        if self.is_focused(number):
+            return Status.FOCUSED
+        if number in self.alerts:
+            return Status.ALERT
+        if not self.is_readable(number):
+            return Status.RUNNING
+        if thread.wait is not None:
+            return Status.BLOCKED
+        return Status.PAUSED if self.holds(number) else Status.RUNNING
+
+    def awaited_by(self, number: int) -> Iterator[int]:
+        """The threads that this one waits on, directly or through others, nearest first."""
+        chain = [number]
+        for waiter in chain:
+            thread = self.threads[waiter]
+            if thread.wait is not None and thread.is_blocked():
+                for holder in thread.wait.holders():
+                    if holder in self.threads and holder not in chain:
+                        chain.append(holder)
+                        yield holder
+
+    def joiner_of(self, number: int) -> int | None:
+        for joiner, thread in self.threads.items():
+            if thread.wait is not None and thread.wait.is_join and number in thread.wait.holders():
+                return joiner
+        return None

@@ -1,0 +1,216 @@
+"""One OS thread as the debugger knows it. Language adapters call these methods from their hooks,
+on the thread itself; only `wake`, `post` and `summon` are for other threads."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from scriptdbg.core.hits import check_breakpoints
+from scriptdbg.core.jobs import Job
+from scriptdbg.core.language import Context, Frame, Location, Site
+from scriptdbg.core.output import Output
+from scriptdbg.core.reasons import Reason, Severity
+from scriptdbg.core.stepping import Step, StepKind
+
+if TYPE_CHECKING:
+    from scriptdbg.core.debugger import Debugger
+
+CAPTURE_SHARE_OF_FRAME = 0.01
+"""Seconds after which main starts no more captures in one frame."""
+MAX_ERROR_STACK = 64
+
+
+@dataclass(slots=True)
+class Wait:
+    """A wait of the program's own."""
+
+    describe: Callable[[], str]
+    """Called while the thread is checked in, so it may read the frames."""
+    holders: Callable[[], tuple[int, ...]] = tuple
+    deadline: float | None = None
+    is_join: bool = False
+    is_woken: Callable[[], bool] = bool
+
+    @property
+    def is_timed(self) -> bool:
+        return self.deadline is not None
+
+    def is_over(self) -> bool:
+        return self.is_woken() or (self.deadline is not None and time.monotonic() >= self.deadline)
+
+
+class DebugThread:
+    def __init__(self, debugger: Debugger, number: int, name: str, context: Context) -> None:
+        self.number = number
+        self.name = name
+        self.language = context.language
+        self.segments: tuple[Context, ...] = (context,)
+        """Outermost first. Replaced whole, so that other threads can read it."""
+        self.wait_in_progress: Wait | None = None
+        self._debugger = debugger
+        self._machine = debugger.machine
+        self._parker = debugger.new_parker()
+        # Any thread may set these; only this one clears them.
+        self._summoned = False
+        self._woken = False
+        if self._parker.polls:
+            context.trap()
+
+    def summon(self) -> None:
+        """Have the thread check in at its next safepoint."""
+        self._summoned = True
+        for segment in self.segments:
+            segment.trap()
+
+    def post(self) -> None:
+        """Have the thread look at its state again, if it is parked."""
+        self._parker.post()
+
+    def wake(self) -> None:
+        """The program says that the thread's wait may be over."""
+        self._woken = True
+        self._parker.post()
+
+    def frames(self) -> list[Frame]:
+        """The stack of all its languages, innermost first, and then those that await it."""
+        frames = [frame for segment in reversed(self.segments) for frame in segment.frames()]
+        return sorted(frames, key=lambda frame: frame.awaiting)
+
+    def top(self) -> Frame | None:
+        return next(filter(None, (segment.top() for segment in reversed(self.segments))), None)
+
+    def in_host(self) -> bool:
+        return self.segments[-1].in_host()
+
+    def push(self, context: Context) -> None:
+        self.segments = (*self.segments, context)
+        context.trap()  # Whatever was asked of the segment below now falls to this one.
+
+    def pop(self) -> None:
+        self.segments = self.segments[:-1]
+        self.segments[-1].trap()
+
+    def safepoint(self, site: Site | None) -> bool:
+        """A statement is about to run; `site` is given if it is armed.
+
+        This takes no lock unless there is cause to. It returns whether to keep the trap set.
+        """
+        if self._parker.tick():
+            self.serve_captures()
+        reason = None if site is None else check_breakpoints(self._debugger, self, site)
+        step = self._machine.step
+        if step is not None and (step.thread != self.number or not self._ends_here(step, site)):
+            step = None
+        if reason is not None or step is not None or self._summoned:
+            with self._debugger.lock:
+                # What we saw without the lock may be out of date.
+                reason = reason and self._debugger.breakpoints.still_stops(reason)
+                if reason is None and step is not None and step is self._machine.step:
+                    reason = step.reason
+                self._summoned = False
+                self._machine.check_in(self.number, reason)
+            self._rest()
+        return self._parker.polls
+
+    def stop_for(self, reason: Reason) -> None:
+        """Stop for a reason of the language's own, if a client is there to see it."""
+        with self._debugger.lock:
+            if reason.severity is Severity.ERROR and not self._debugger.break_on_error:
+                return
+            self._machine.check_in(self.number, reason)
+        self._rest()
+
+    def wait(self, wait: Wait) -> None:
+        """Be checked in until `wake` or the deadline, and for as long as the debugger wants."""
+        wait.is_woken = lambda: self._woken
+        with self._debugger.lock:
+            self.wait_in_progress = wait
+            self._machine.check_in(self.number, wait=wait)
+        self._rest(wait)
+        self._woken = False  # The language looks at the cause after this, so no wake is lost.
+        self.wait_in_progress = None
+
+    def wait_for_stops(self) -> None:
+        """The program is about to end: let any stop that is under way finish first."""
+        with self._debugger.lock:
+            self._machine.check_in(self.number, leaving=True)
+        self._rest()
+
+    def serve_captures(self, first: Job | None = None) -> None:
+        """Main calls this where it is safe to run script. `first` is a capture of its own."""
+        jobs, lock = self._debugger.jobs, self._debugger.lock
+        if first is None and not jobs.has_captures():
+            return
+        until = time.monotonic() + CAPTURE_SHARE_OF_FRAME
+        with lock:
+            self._machine.check_in(self.number)
+            job = jobs.begin_capture(first) if first else jobs.take_capture(scripts_allowed=True)
+        while job is not None:
+            jobs.run(job)
+            with lock:
+                job = jobs.take_capture(scripts_allowed=True) if time.monotonic() < until else None
+        self._rest()
+
+    def report(self, kind: str, text: str, context: Context | None = None) -> None:
+        """Tell the clients of a print, or of a warning or an error with `context`'s stack."""
+        if self._machine.attached:
+            stack: list[Location] | None = None
+            if context is not None:
+                frames = self.frames() if context in self.segments else context.frames()
+                stack = [frame.location() for frame in frames[:MAX_ERROR_STACK]]
+            output = Output(self.number, kind, text, self._debugger.frame_number, stack)
+            self._debugger.listener.output(output)
+
+    def frame_returned(self, frame: Frame, successor: Frame | None) -> None:
+        """`successor` awaits the frame, or called it within the same segment."""
+        if successor is None:
+            below = (segment.top() for segment in reversed(self.segments[:-1]))
+            successor = next(filter(None, below), None)
+        self._move_step(frame, lambda step: step.after_return(successor))
+
+    def frame_suspended(self, frame: Frame) -> None:
+        self._move_step(frame, lambda step: replace(step, thread=None))
+
+    def frame_resumed(self, frame: Frame) -> None:
+        self._move_step(frame, lambda step: replace(step, thread=self.number))
+
+    def _move_step(self, frame: Frame, move: Callable[[Step], Step | None]) -> None:
+        step = self._machine.step
+        if step is None:
+            return
+        if step.frame != frame:
+            self.segments[-1].trap()  # It may be the call that the step was waiting out.
+            return
+        with self._debugger.lock:
+            if step is self._machine.step:
+                if (moved := move(step)) and moved.frame:
+                    moved.frame.follow()
+                self._machine.move_step(moved, self.number)
+
+    def _ends_here(self, step: Step, site: Site | None) -> bool:
+        top = self.top()
+        assert top is not None
+        if step.ends_at(top, site):
+            return True
+        if step.kind is not StepKind.TO_LINE:
+            top.follow()  # Run this call untrapped, at full speed, and look again when it leaves.
+        return False
+
+    def _rest(self, wait: Wait | None = None) -> None:
+        """Do the debugger's jobs and sleep, until the frames can be reclaimed."""
+        jobs = self._debugger.jobs
+        while True:
+            with self._debugger.lock:
+                # Read before `reclaim` reads the clock, so that no deadline passes unseen.
+                remaining = wait and wait.deadline and wait.deadline - time.monotonic()
+                job = jobs.take(self.number)
+                if job is None and self._machine.reclaim(self.number):
+                    return
+            if job is not None:
+                jobs.run(job)
+            else:
+                # Past the deadline only the debugger holds us, and it posts when it lets go.
+                self._parker.sleep(remaining if remaining and remaining > 0 else None)

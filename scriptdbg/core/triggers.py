@@ -1,0 +1,59 @@
+"""When a breakpoint fires: its options, hit conditions and log messages."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from scriptdbg.core.errors import BadRequest, DebugError
+
+_HIT_CONDITION = re.compile(r"\s*(==|>=|<=|>|<|%|=|)\s*([0-9]{1,18})\s*")
+_HIT_TESTS: dict[str, Callable[[int, int], bool]] = {
+    "": operator.eq,
+    "=": operator.eq,
+    "==": operator.eq,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "<": operator.lt,
+    "<=": operator.le,
+    "%": lambda hits, every: hits % every == 0,
+}
+# An escaped brace, or an expression that may itself hold one level of braces.
+_LOG_FIELD = re.compile(r"\\([{}])|\{((?:[^{}]|\{[^{}]*\})+)\}")
+
+
+@dataclass(frozen=True, slots=True)
+class Trigger:
+    """Immutable, so that a thread can test it with no lock while a client replaces it."""
+
+    condition: str | None = None
+    hit_condition: str | None = None
+    log: str | None = None
+    thread: int | None = None
+    enabled: bool = True
+    temporary: bool = False
+
+    def __post_init__(self) -> None:
+        self.accepts_hit(1)  # Refuse a bad hit condition now, not on some thread later.
+
+    def accepts_hit(self, hits: int) -> bool:
+        if self.hit_condition is None:
+            return True
+        found = _HIT_CONDITION.fullmatch(self.hit_condition)
+        if found is None or (found[1] == "%" and int(found[2]) == 0):
+            raise BadRequest(
+                f"{self.hit_condition[:40]!r} is not a hit condition, such as 5, >5, <=5 or %5"
+            )
+        return _HIT_TESTS[found[1]](hits, int(found[2]))
+
+
+def fill_log_message(template: str, evaluate: Callable[[str], str]) -> str:
+    def fill(field: re.Match[str]) -> str:
+        try:
+            return field[1] or evaluate(field[2])
+        except DebugError as error:
+            return f"<{field[2]}: {error}>"
+
+    return _LOG_FIELD.sub(fill, template)

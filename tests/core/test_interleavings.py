@@ -1,0 +1,79 @@
+"""Every interleaving of small programs with a client's commands. `tests.support.model` has the
+invariants. Set SCRIPTDBG_MODEL_COMMANDS to let the client send more, at several times the cost
+for each."""
+
+import os
+
+import pytest
+
+from scriptdbg.core import actions
+from scriptdbg.core.machine import Machine
+from scriptdbg.core.state import Mode
+from tests.support.model import World, explore
+
+EXTRA_COMMANDS = int(os.environ.get("SCRIPTDBG_MODEL_COMMANDS", "0"))
+
+JOIN = [("join 2",), ("hit", "plain")]
+TWO_HITS = [("hit",), ("hit",)]
+NATIVE_MAIN = [("host", "plain"), ("hit",)]
+LOCK = [("lock", "hit", "unlock"), ("lock", "unlock")]
+BIRTH = [("start 3",), ("hit",), ("hit",)]
+
+CASES = {
+    "main joins the focus": (JOIN, ["step", "pause", "thread 1", "detach"], 2, Mode.BARRIER),
+    "hits together": (TWO_HITS, ["step", "thread 1", "clear", "detach"], 2, Mode.BARRIER),
+    "native main": (NATIVE_MAIN, ["step", "pause", "thread 1"], 2, Mode.BARRIER),
+    "readers": (JOIN, ["read 1", "evaluate 1", "evaluate 2", "detach"], 2, Mode.BARRIER),
+    "freezing": (JOIN, ["freeze 1", "freeze 2", "step", "detach"], 2, Mode.BARRIER),
+    "a third is born": (BIRTH, ["step", "clear"], 1, Mode.BARRIER),
+    "changing mode": (TWO_HITS, ["mode run", "mode hold", "step"], 2, Mode.BARRIER),
+    **{f"a lock in {mode} mode": (LOCK, ["step", "thread 2"], 2, mode) for mode in Mode},
+}
+
+
+@pytest.mark.timeout(60 * 10**EXTRA_COMMANDS + 60)
+@pytest.mark.parametrize("case", CASES)
+def test_no_interleaving_hangs_or_breaks_an_invariant(case):
+    programs, commands, budget, mode = CASES[case]
+    assert explore(World(programs, commands, budget + EXTRA_COMMANDS, mode)) > 500
+
+
+class LastReaderWakesNobody(Machine):
+    def end_read(self, number):
+        self.threads[number].readers -= 1
+
+
+class ContinueForgetsAlerts(Machine):
+    def resume(self):
+        self.focused()
+        self.alerts.clear()
+        super().resume()
+
+
+class NewbornsEscapeTheBarrier(Machine):
+    def born(self, number):
+        super().born(number)
+        self._touched.discard(number)
+
+
+class AlertsWaitOnStepsForEver(Machine):
+    def _unblock_step(self, step):
+        pass
+
+    def timed_out(self, timeout):
+        if timeout is not actions.Timeout.VACANCY:
+            super().timed_out(timeout)
+
+
+@pytest.mark.parametrize(
+    ("faulty", "programs", "commands", "complaint"),
+    [
+        (LastReaderWakesNobody, [("plain",), ("hit",)], ["read 1"], "free, but not woken"),
+        (ContinueForgetsAlerts, TWO_HITS, [], "a hit was lost"),
+        (NewbornsEscapeTheBarrier, BIRTH, [], "held, but not trapped"),
+        (AlertsWaitOnStepsForEver, [("hit", "join 2"), ("hit",)], ["step"], "a hang"),
+    ],
+)
+def test_the_search_finds_a_planted_fault(faulty, programs, commands, complaint):
+    with pytest.raises(AssertionError, match=complaint):
+        explore(World(programs, commands, 2, machine_class=faulty))
