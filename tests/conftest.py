@@ -1,7 +1,10 @@
+from contextlib import ExitStack
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from scriptdbg_protocol.targets import FOLDER_VARIABLE, TOKEN_VARIABLE
+from tests.support.debuggee import Debuggee, write_script
 
 # No test is timed, so that a busy machine cannot fail one.
 settings.register_profile("untimed", deadline=None, suppress_health_check=[HealthCheck.too_slow])
@@ -13,3 +16,28 @@ def private_target_records(tmp_path, monkeypatch):
     """Keep each test's targets apart from other tests' and from the developer's own."""
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path / "targets"))
     monkeypatch.delenv(TOKEN_VARIABLE, raising=False)
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """Start `scriptdbg run` on a script given as text. It waits for `start` unless told not to."""
+    debuggees = []
+
+    def launch(source, *options, files=None, wait=True):
+        project = tmp_path / f"project{len(debuggees)}"
+        for name, text in (files or {}).items():
+            write_script(project / name, text)
+        script = write_script(project / "main.gd", source)
+        debuggees.append(Debuggee(script, (*options, *(["--wait"] if wait else []))))
+        return debuggees[-1]
+
+    with ExitStack() as cleanup:
+        yield launch
+        for debuggee in debuggees:
+            cleanup.callback(debuggee.close)
+
+
+@pytest.fixture
+def debug(launch):
+    """Launch a script, and give a client that has said hello."""
+    return lambda *args, **options: launch(*args, **options).attach()

@@ -118,6 +118,10 @@ class Dropped(Event, name="dropped"):
     count: int
 
 
+class Started(Event, name="started"):
+    """A client let the waiting program begin."""
+
+
 class Exited(Event, name="exited"):
     """The program is over, and the connection is about to close."""
 

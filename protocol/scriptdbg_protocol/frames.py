@@ -54,6 +54,10 @@ class Decoder:
         self.max_payload = max_payload
         self._buffer = bytearray()
 
+    @property
+    def buffered(self) -> int:
+        return len(self._buffer)
+
     def feed(self, data: bytes) -> None:
         self._buffer += data
 

@@ -23,8 +23,9 @@ class StackFrame(Struct):
 class ThreadRow(Struct):
     """One OS thread. `number` is small, never reused, and 1 for main. `state` is `running`,
     `paused`, `alert`, `focused`, `blocked` or `native`. `waiting_on` says in words what it waits
-    for, and `waiting_for` lists the threads that can end the wait. `where` is its innermost frame,
-    unless it is running or has none. `reason` is why an alerted or focused thread stopped."""
+    for and who holds that, and `waiting_for` lists the threads that can end the wait. `where` is
+    its innermost frame, unless it is running or has none. `reason` is why an alerted or focused
+    thread stopped."""
 
     tid: bytes
     number: int

@@ -1,0 +1,4 @@
+from scriptdbg.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="scriptdbg")

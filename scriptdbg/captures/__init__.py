@@ -1,0 +1,1 @@
+"""Requests that the program itself answers, on main: captures, profilers and the scene."""

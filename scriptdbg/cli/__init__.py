@@ -1,0 +1,37 @@
+"""The `scriptdbg` command. A subcommand's code is imported only when it runs, which keeps the
+client's libraries out of the debugged process."""
+
+from __future__ import annotations
+
+import importlib
+
+import click
+
+# Each command, and the module that defines it under that name.
+_COMMANDS = {
+    "run": "run",
+    "debug": "debug",
+    "attach": "debug",
+    "targets": "targets",
+    "demo": "debug",
+    "check": "scripts",
+    "disasm": "scripts",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = importlib.import_module(f"{__name__}.{_COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="scriptdbg", prog_name="scriptdbg")
+def main() -> None:
+    """Find out what a threaded script is doing."""

@@ -1,0 +1,121 @@
+"""`scriptdbg run`."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from types import FrameType
+from typing import TYPE_CHECKING
+
+import click
+
+from scriptdbg.cli.options import PROGRAM_COMMAND, BadInput, ProgramOptions, program_options
+from scriptdbg_protocol.address import LOOPBACK, Address
+
+if TYPE_CHECKING:
+    from scriptdbg.server.listening import Server
+    from scriptdbg_vm.hooks import Hooks
+
+EXIT_BAD_INPUT = 2
+
+
+def _parse_address(context: click.Context, option: click.Parameter, text: str) -> Address | None:
+    try:
+        return None if text is None else Address.parse(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+@click.command(context_settings=PROGRAM_COMMAND)
+@click.option(
+    "--listen",
+    metavar="HOST:PORT",
+    callback=_parse_address,
+    help="Listen for clients here, rather than on a free loopback port.",
+)
+@click.option("--no-listen", is_flag=True, help="Run with no debugger at all.")
+@click.option("--wait", is_flag=True, help="Hold the program until a client starts it.")
+@program_options
+def run(program: ProgramOptions, listen: Address | None, no_listen: bool, wait: bool) -> None:
+    """Run a Node or SceneTree script, open to debugger clients.
+
+    It ends when the script quits or has nothing left to do. The exit code is the one given to
+    quit, or else 0; 1 after a script error; 2 for bad usage or a script that does not compile.
+    """
+    if no_listen and (listen or wait):
+        raise click.UsageError("--no-listen cannot go with --listen or --wait.")
+    server, hooks = (None, None) if no_listen else _debugger(program, listen, wait)
+    _die_on_signals(server)
+    exit_code = EXIT_BAD_INPUT
+    try:
+        exit_code = _run_program(program, hooks)
+    finally:
+        if server is not None:
+            server.stop(exit_code)
+    sys.exit(exit_code)
+
+
+def _run_program(program: ProgramOptions, hooks: Hooks | None) -> int:
+    from scriptdbg_vm.compiler.problems import CompileFailed
+    from scriptdbg_vm.engine.program import Options, Program, UsageError
+
+    options = Options(
+        program.file,
+        program.args,
+        frames=program.frames,
+        call=program.call,
+        stubs=program.stubs,
+        threads=not program.no_threads,
+        hooks=hooks,
+    )
+    try:
+        return Program(options).run()
+    except UsageError as error:
+        raise BadInput(str(error)) from None
+    except CompileFailed as failure:
+        click.echo(str(failure), err=True)
+        return EXIT_BAD_INPUT
+
+
+def _debugger(
+    program: ProgramOptions, address: Address | None, wait: bool
+) -> tuple[Server | None, Hooks | None]:
+    from scriptdbg.captures.registry import Captures
+    from scriptdbg.core.debugger import Debugger
+    from scriptdbg.languages.gdscript.hooks import DebugHooks
+    from scriptdbg.server.listening import ListenError, Server
+
+    debugger, captures = Debugger(hold_at_start=wait), Captures()
+    name, threads = program.file.name, not program.no_threads
+    try:
+        server = Server(debugger, captures, name, address or Address(LOOPBACK, 0), threads)
+    except ListenError as error:
+        if wait:
+            raise BadInput(str(error)) from None
+        click.echo(f"scriptdbg: {error}; running without the debugger", err=True)
+        return None, None
+
+    def start_serving() -> None:
+        try:
+            server.start()
+        except ListenError as error:
+            if wait and address is None:  # Nobody could ever find the port.
+                raise BadInput(str(error)) from None
+            click.echo(f"scriptdbg: {error}", err=True)
+
+    return server, DebugHooks(debugger, captures, program.file, on_ready=start_serving)
+
+
+def _die_on_signals(server: Server | None) -> None:
+    """End at once, as Godot does. An exception could land inside any lock, on a parked thread."""
+
+    def die(number: int, frame: FrameType | None) -> None:
+        if server is not None:
+            server.remove_record()
+        signal.signal(number, signal.SIG_DFL)
+        os.kill(os.getpid(), number)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, die)

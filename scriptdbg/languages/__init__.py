@@ -1,0 +1,1 @@
+"""One adapter for each language, between its interpreter and the core."""

@@ -1,0 +1,1 @@
+"""GDScript, on our own VM."""

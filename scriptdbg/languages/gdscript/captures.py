@@ -1,0 +1,50 @@
+"""Captures and profilers that scripts registered with EngineDebugger. Main runs them, each on a
+stack of its own that owns none of main's mutexes."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+from scriptdbg.captures.registry import Profiler
+from scriptdbg.core.leash import Leash
+from scriptdbg.languages.gdscript.plain import from_plain
+from scriptdbg.languages.gdscript.stack import ScriptContext
+from scriptdbg_vm.engine.debugger import EngineProfiler
+from scriptdbg_vm.engine.state import FRAMES_PER_SECOND
+from scriptdbg_vm.values.calls import Steps
+
+
+def call_capture(
+    main: ScriptContext, callable: object, name: str, data: list[Any], leash: Leash
+) -> bool:
+    arguments = (name, from_plain(data))
+    result = main.run_aside(
+        leash, lambda aside: aside.call(callable, arguments), shares_locks=False
+    )
+    return result is not False  # One that returns nothing has made no complaint.
+
+
+def run_steps(main: ScriptContext, steps: Steps, leash: Leash) -> None:
+    main.run_aside(leash, lambda aside: aside.run(steps), shares_locks=False)
+
+
+class ScriptProfiler(Profiler):
+    def __init__(self, main: ScriptContext, profiler: EngineProfiler) -> None:
+        self._main = main
+        self._profiler = profiler
+        self._last_tick: float | None = None
+
+    def is_enabled(self) -> bool:
+        if not self._profiler.is_enabled:
+            self._last_tick = None
+        return self._profiler.is_enabled
+
+    def toggle(self, enable: bool, options: list[Any], leash: Leash) -> None:
+        run_steps(self._main, self._profiler.toggle(enable, from_plain(options)), leash)
+
+    def tick(self, leash: Leash) -> None:
+        now, nominal = time.monotonic(), 1 / FRAMES_PER_SECOND
+        elapsed = nominal if self._last_tick is None else now - self._last_tick
+        self._last_tick = now
+        run_steps(self._main, self._profiler.tick(elapsed, nominal), leash)

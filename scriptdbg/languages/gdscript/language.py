@@ -1,0 +1,83 @@
+"""GDScript's sources and values, as the core asks for them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import cast
+
+from scriptdbg.core.language import Language, Placement, Preview, Site, Source, Variable
+from scriptdbg.languages.gdscript import values
+from scriptdbg_vm.bytecode.code import Code
+from scriptdbg_vm.runtime.script import Script
+from scriptdbg_vm.syntax import source as syntax
+from scriptdbg_vm.values.equality import truth
+
+NAME = "gdscript"
+
+
+class GDScript(Language):
+    name = NAME
+
+    def __init__(self, root: Path) -> None:
+        """`root` is `res://`."""
+        self._root = root.resolve()
+
+    def locate(self, spelling: str) -> Path | None:
+        return self._root / spelling.removeprefix("res://")
+
+    def project_text(self, path: Path) -> str | None:
+        if path.suffix == ".gd" and path.is_relative_to(self._root) and ".." not in path.parts:
+            with suppress(OSError, syntax.CompileError):
+                return syntax.Source.read(path).text if path.is_file() else None
+        return None
+
+    def arm(self, site: Site) -> None:
+        code, pc = cast(tuple[Code, int], site)
+        code.patch(pc)
+
+    def disarm(self, site: Site) -> None:
+        code, pc = cast(tuple[Code, int], site)
+        code.unpatch(pc)
+
+    def preview(self, value: object) -> Preview:
+        return values.preview(value)
+
+    def children(self, value: object, start: int, count: int) -> Sequence[Variable]:
+        return values.children(value, start, count)
+
+    def is_true(self, value: object) -> bool:
+        return truth(value)
+
+    def to_text(self, value: object) -> str:
+        return values.log_text(value)
+
+
+class ScriptSource(Source):
+    def __init__(self, language: GDScript, script: Script) -> None:
+        self.language = language
+        self.path = str(script.path)
+        self.text = script.source.text
+        self._script = script
+        self._sites_by_line: dict[int, list[Site]] = {}
+        for code in script.codes:
+            for pc, line in code.safepoints.items():
+                self._sites_by_line.setdefault(line, []).append((code, pc))
+
+    def place_line(self, line: int) -> Placement | None:
+        if line not in self._sites_by_line:
+            line = min((each for each in self._sites_by_line if each > line), default=0)
+        return Placement(self.path, line, tuple(self._sites_by_line[line])) if line else None
+
+    def place_function(self, name: str) -> list[Placement]:
+        return [
+            Placement(self.path, code.safepoints[pc], ((code, pc),))
+            for code in self._script.codes
+            if name in self._names_of(code) and (pc := code.entry_safepoint) is not None
+        ]
+
+    def _names_of(self, code: Code) -> list[str]:
+        owners = (self._script.main_class.global_name, self._script.path.stem)
+        qualified = code.qualified_name
+        return [code.name, qualified, *(f"{owner}.{qualified}" for owner in owners if owner)]

@@ -1,0 +1,209 @@
+"""Core objects to messages, and back. Those that take the debugger need its lock held."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from scriptdbg.captures.registry import UnknownCapture
+from scriptdbg.core import actions, errors
+from scriptdbg.core.breakpoints import Breakpoint, BreakpointChanged, BreakpointRemoved
+from scriptdbg.core.debugger import Debugger
+from scriptdbg.core.handles import Handles
+from scriptdbg.core.language import Language, Location
+from scriptdbg.core.output import Output
+from scriptdbg.core.reasons import Reason, Severity
+from scriptdbg.core.state import MAIN, Status
+from scriptdbg.core.thread import DebugThread
+from scriptdbg.core.triggers import Trigger
+from scriptdbg.server.spellings import Spellings
+from scriptdbg_protocol import events, replies, structs
+from scriptdbg_protocol.errors import LocalProtocolError, RemoteProtocolError, UnknownMessage
+from scriptdbg_protocol.message import Event
+
+_TID_BYTES = 8
+
+# The first match wins.
+_ERROR_CODES: dict[type[Exception], str] = {
+    errors.NotStopped: "not_stopped",
+    errors.Busy: "busy",
+    errors.TimedOut: "timeout",
+    errors.Cancelled: "cancelled",
+    errors.ScriptFailed: "script_error",
+    UnknownCapture: "unknown_message",
+    UnknownMessage: "unknown_message",
+    errors.BadRequest: "bad_request",
+    RemoteProtocolError: "bad_request",
+    LocalProtocolError: "too_large",
+}
+
+
+def tid(number: int) -> bytes:
+    return number.to_bytes(_TID_BYTES)
+
+
+def thread_number(tid: bytes) -> int:
+    if len(tid) != _TID_BYTES:
+        raise errors.BadRequest(f"{tid[:16].hex()!r} is not one of this target's TIDs")
+    return int.from_bytes(tid)
+
+
+def thread_or_focus(debugger: Debugger, tid: bytes | None) -> DebugThread:
+    return debugger.thread(None if tid is None else thread_number(tid))
+
+
+def error(cause: Exception) -> replies.Error:
+    for kind, code in _ERROR_CODES.items():
+        if isinstance(cause, kind):
+            return replies.Error(code=code, message=str(cause))
+    return replies.Error(code="internal", message=f"a fault in the debugger: {cause!r}")
+
+
+def stack_frame(
+    where: Location, spellings: Spellings, awaiting: bool = False
+) -> structs.StackFrame:
+    return structs.StackFrame(
+        function=where.function,
+        path=spellings.spell(where.path),
+        line=where.line,
+        language=where.language,
+        awaiting=awaiting,
+    )
+
+
+def value_fields(language: Language, value: object, handles: Handles | None) -> dict[str, Any]:
+    """The fields of `structs.Value`."""
+    preview = language.preview(value)
+    ref = handles.add(language, value) if handles and preview.has_children else 0
+    return {"type": preview.type, "value": preview.text, "ref": ref, "size": preview.size}
+
+
+def output_entry(output: Output, spellings: Spellings) -> structs.OutputEntry:
+    stack = output.stack
+    return structs.OutputEntry(
+        tid=tid(output.thread),
+        kind=output.kind,
+        text=output.text,
+        frame=output.frame_number,
+        stack=None if stack is None else tuple(stack_frame(each, spellings) for each in stack),
+    )
+
+
+def thread_row(debugger: Debugger, thread: DebugThread, spellings: Spellings) -> structs.ThreadRow:
+    machine, number = debugger.machine, thread.number
+    status = machine.status(number)
+    top = None if status is Status.RUNNING else thread.top()
+    wait = thread.wait_in_progress if machine.is_readable(number) else None
+    reason = machine.alerts.get(number)
+    if machine.focus is not None and machine.is_focused(number):
+        reason = machine.focus.reason
+    return structs.ThreadRow(
+        tid=tid(number),
+        number=number,
+        name=thread.name,
+        is_main=number == MAIN,
+        state=status.value,
+        frozen=machine.threads[number].frozen,
+        waiting_on=wait.describe() if wait else None,
+        waiting_for=tuple(map(tid, wait.holders())) if wait else (),
+        where=stack_frame(top.location(), spellings) if top else None,
+        reason=reason.name if reason else None,
+    )
+
+
+def trigger(options: structs.BreakpointOptions) -> Trigger:
+    """Editors send an empty string for an option that is not set."""
+    return Trigger(
+        condition=(options.condition or "").strip() or None,
+        hit_condition=(options.hit_condition or "").strip() or None,
+        log=options.log or None,
+        thread=thread_number(options.tid) if options.tid else None,
+        enabled=options.enabled,
+        temporary=options.temporary,
+    )
+
+
+def breakpoint_struct(breakpoint: Breakpoint, spellings: Spellings) -> structs.Breakpoint:
+    place, options = breakpoint.place, breakpoint.trigger
+    path, line = None, 0
+    if breakpoint.placements:
+        path, line, _ = breakpoint.placements[0][1]
+    elif not isinstance(place, str):
+        path, line = str(place.file.path), place.number
+    state, message = breakpoint.state()
+    return structs.Breakpoint(
+        breakpoint_id=breakpoint.id,
+        path=path and spellings.spell(path),
+        line=line,
+        function=place if isinstance(place, str) else None,
+        state=state,
+        message=message,
+        hits=breakpoint.hits,
+        condition=options.condition,
+        hit_condition=options.hit_condition,
+        log=options.log,
+        tid=None if options.thread is None else tid(options.thread),
+        enabled=options.enabled,
+        temporary=options.temporary,
+    )
+
+
+def event(debugger: Debugger, news: actions.Announcement, spellings: Spellings) -> Event:
+    match news:
+        case actions.Paused(number):
+            return events.ThreadPaused(tid=tid(number), is_main=number == MAIN)
+        case actions.Continued(number):
+            return events.ThreadContinued(tid=tid(number))
+        case actions.Entered(number, reason, stop):
+            return events.DebugEnterThread(stop=stop, **_reason_fields(number, reason))
+        case actions.Left(number):
+            return events.DebugExitThread(tid=tid(number))
+        case actions.Alerted(number, reason):
+            has_stack = debugger.threads[number].top() is not None
+            return events.ThreadAlert(has_stack_dump=has_stack, **_reason_fields(number, reason))
+        case actions.Born(number):
+            return _thread_info(debugger.threads[number])
+        case actions.Ended(number):
+            return events.ThreadExited(tid=tid(number))
+        case actions.Notice(text):
+            return events.Notice(text=text)
+        case actions.SettingsChanged():
+            return _settings(debugger)
+        case actions.Started():
+            return events.Started()
+        case BreakpointChanged(breakpoint):
+            return events.BreakpointChanged(breakpoint=breakpoint_struct(breakpoint, spellings))
+        case BreakpointRemoved(breakpoint_id):
+            return events.BreakpointRemoved(breakpoint_id=breakpoint_id)
+    raise AssertionError(f"{news} has no message")
+
+
+def _thread_info(thread: DebugThread) -> events.ThreadInfo:
+    return events.ThreadInfo(
+        tid=tid(thread.number),
+        is_main=thread.number == MAIN,
+        name=thread.name,
+        language=thread.language.name,
+        thread_tag=thread.number,
+    )
+
+
+def _reason_fields(number: int, reason: Reason) -> dict[str, Any]:
+    return {
+        "tid": tid(number),
+        "is_main": number == MAIN,
+        "reason": reason.name,
+        "text": reason.text,
+        "severity": reason.severity.value,
+        "can_continue": reason.severity is not Severity.FATAL,
+        "breakpoint_ids": reason.breakpoint_ids,
+    }
+
+
+def _settings(debugger: Debugger) -> events.Settings:
+    machine = debugger.machine
+    return events.Settings(
+        mode=machine.mode.value,
+        skip_breakpoints=debugger.breakpoints.skipping,
+        break_on_error=debugger.break_on_error,
+        frozen=tuple(tid(number) for number, each in machine.threads.items() if each.frozen),
+    )

@@ -1,0 +1,91 @@
+"""Run control, settings, and the questions that need no stop."""
+
+from __future__ import annotations
+
+from scriptdbg.core import control
+from scriptdbg.core.errors import BadRequest
+from scriptdbg.core.state import MAIN, Mode
+from scriptdbg.core.stepping import StepKind
+from scriptdbg.server import convert
+from scriptdbg.server.exchange import Exchange
+from scriptdbg.server.handlers.breakpoints import line_in
+from scriptdbg.server.handlers.table import Served, handles
+from scriptdbg_protocol import replies, requests
+
+_STEP_KINDS: dict[type[requests.Resume], StepKind] = {
+    requests.Step: StepKind.INTO,
+    requests.Next: StepKind.OVER,
+    requests.Out: StepKind.OUT,
+}
+
+
+@handles(Served.AT_ONCE, requests.Hello)
+def _hello(request: requests.Hello, exchange: Exchange) -> None:
+    raise BadRequest("this connection has already said hello")
+
+
+@handles(Served.AS_RUN_CONTROL, requests.Start)
+def _start(request: requests.Start, exchange: Exchange) -> None:
+    control.start(exchange.debugger, request.stop_on_entry)
+
+
+@handles(Served.AS_RUN_CONTROL, requests.Break)
+def _break(request: requests.Break, exchange: Exchange) -> None:
+    number = MAIN if request.tid is None else convert.thread_number(request.tid)
+    exchange.debugger.machine.pause(exchange.debugger.thread(number).number)
+
+
+@handles(Served.AS_RUN_CONTROL, requests.Continue, requests.RunTo, *_STEP_KINDS)
+def _resume(request: requests.Resume, exchange: Exchange) -> None:
+    debugger = exchange.debugger
+    if request.stop is not None and debugger.machine.is_past(request.stop):
+        return
+    if isinstance(request, requests.Continue):
+        debugger.machine.resume()
+    elif isinstance(request, requests.RunTo):
+        control.step(debugger, StepKind.TO_LINE, line_in(exchange, request.path, request.line))
+    else:
+        control.step(debugger, _STEP_KINDS[type(request)])
+
+
+@handles(Served.AS_RUN_CONTROL, requests.Thread)
+def _thread(request: requests.Thread, exchange: Exchange) -> None:
+    debugger = exchange.debugger
+    debugger.machine.focus_on(convert.thread_or_focus(debugger, request.tid).number)
+
+
+@handles(Served.AT_ONCE, requests.Freeze, requests.Thaw)
+def _freeze(request: requests.Freeze | requests.Thaw, exchange: Exchange) -> None:
+    thread = convert.thread_or_focus(exchange.debugger, request.tid)
+    control.set_frozen(exchange.debugger, thread.number, isinstance(request, requests.Freeze))
+
+
+@handles(Served.AT_ONCE, requests.SetMode)
+def _set_mode(request: requests.SetMode, exchange: Exchange) -> None:
+    control.set_mode(exchange.debugger, Mode(request.mode))
+
+
+@handles(Served.AT_ONCE, requests.SetBreakOnError)
+def _set_break_on_error(request: requests.SetBreakOnError, exchange: Exchange) -> None:
+    control.set_break_on_error(exchange.debugger, request.enabled)
+
+
+@handles(Served.AT_ONCE, requests.GetThreads)
+def _get_threads(request: requests.GetThreads, exchange: Exchange) -> replies.Threads:
+    debugger, spellings = exchange.debugger, exchange.session.spellings
+    rows = (convert.thread_row(debugger, each, spellings) for each in debugger.threads.values())
+    return replies.Threads(threads=tuple(rows))
+
+
+@handles(Served.AT_ONCE, requests.GetSources)
+def _get_sources(request: requests.GetSources, exchange: Exchange) -> replies.Sources:
+    spell = exchange.session.spellings.spell
+    return replies.Sources(
+        paths=tuple(spell(each.path) for each in exchange.debugger.sources.all())
+    )
+
+
+@handles(Served.AT_ONCE, requests.GetSource)
+def _get_source(request: requests.GetSource, exchange: Exchange) -> replies.Source:
+    path, text = exchange.debugger.sources.text(request.path)
+    return replies.Source(path=exchange.session.spellings.spell(path), text=text)

@@ -1,0 +1,72 @@
+"""Requests that run script on the thread that owns the frame."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from scriptdbg.core.errors import BadRequest, Cancelled
+from scriptdbg.core.language import Context, Frame
+from scriptdbg.core.leash import Leash
+from scriptdbg.core.reading import Stack
+from scriptdbg.core.state import Errand, Status
+from scriptdbg.server import convert
+from scriptdbg.server.exchange import Exchange
+from scriptdbg.server.handlers.table import Served, handles
+from scriptdbg_protocol import replies, requests
+
+DEFAULT_SECONDS = {Errand.TYPED: 10.0, Errand.WATCH: 1.0}
+MAX_SECONDS = 3600.0
+HOLD_QUEUE_SECONDS = 0.25
+"""Later requests wait this long for an evaluation, so that they see what a quick one did."""
+
+
+@handles(Served.BY_OWN_JOB, requests.Evaluate)
+def _evaluate(request: requests.Evaluate, exchange: Exchange) -> None:
+    errand = Errand.TYPED if request.context == "repl" else Errand.WATCH
+    seconds = DEFAULT_SECONDS[errand] if request.timeout is None else request.timeout
+    if not 0 < seconds <= MAX_SECONDS:
+        raise BadRequest(f"timeout must be above 0 and at most {MAX_SECONDS:g} seconds")
+
+    def run(context: Context, frame: Frame | None, leash: Leash) -> object:
+        return context.evaluate(frame, request.expression, leash)
+
+    _submit(request, exchange, run, errand, seconds)
+
+
+@handles(Served.BY_OWN_JOB, requests.SetVariable)
+def _set_variable(request: requests.SetVariable, exchange: Exchange) -> None:
+    def run(context: Context, frame: Frame | None, leash: Leash) -> object:
+        return context.assign(frame, request.name, request.value, leash)
+
+    _submit(request, exchange, run, Errand.TYPED, DEFAULT_SECONDS[Errand.TYPED])
+
+
+@handles(Served.AT_ONCE, requests.Cancel)
+def _cancel(request: requests.Cancel, exchange: Exchange) -> None:
+    exchange.session.cancel(request.request, Cancelled("the evaluation was cancelled"))
+
+
+def _submit(
+    request: requests.Evaluate | requests.SetVariable,
+    exchange: Exchange,
+    run: Callable[[Context, Frame | None, Leash], object],
+    errand: Errand,
+    seconds: float,
+) -> None:
+    if exchange.cancelled is not None:
+        raise exchange.cancelled
+    debugger, handles_now = exchange.debugger, exchange.debugger.handles
+    thread = convert.thread_or_focus(debugger, request.tid)
+
+    def work(leash: Leash) -> replies.Evaluation:
+        stack = Stack(thread, thread.frames(), Status.PAUSED)
+        # An idle thread has no frames, but globals still mean something.
+        frame = stack.frame(request.frame) if stack.frames or request.frame else None
+        context = frame.context if frame else thread.segments[-1]
+        value = run(context, frame, leash)
+        return replies.Evaluation(**convert.value_fields(context.language, value, handles_now))
+
+    job = exchange.job(work)
+    debugger.jobs.submit_evaluation(job, thread.number, errand, seconds)
+    exchange.evaluation = job
+    debugger.timers.start(exchange.session, HOLD_QUEUE_SECONDS, exchange.release_queue)

@@ -1,0 +1,138 @@
+"""All the clients of one debugger: who is in, and what all of them are told."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from scriptdbg.captures.registry import Captures
+from scriptdbg.core import actions, control
+from scriptdbg.core.breakpoints import BreakpointChanged
+from scriptdbg.core.debugger import Debugger, Listener
+from scriptdbg.core.errors import BadRequest
+from scriptdbg.core.output import Output
+from scriptdbg.core.state import Status
+from scriptdbg.server import convert
+from scriptdbg.server.exchange import Exchange
+from scriptdbg.server.session import Session
+from scriptdbg_protocol import events, replies
+from scriptdbg_protocol.captures import capture_frame
+from scriptdbg_protocol.errors import LocalProtocolError
+from scriptdbg_protocol.frames import Channel
+from scriptdbg_protocol.message import VERSION, Request, TargetMessage, is_capture
+
+MAX_CLIENTS = 128
+MAX_STRANGERS = 64
+"""Connections that have not said hello yet. One more pushes out the oldest."""
+HELLO_SECONDS = 10.0
+MAX_TEXT = 64 * 1024
+"""Characters of one print that reach a client."""
+
+
+class Hub(Listener):
+    """The debugger's lock guards it. `_clients` is replaced whole, so printing needs no lock."""
+
+    def __init__(self, debugger: Debugger, captures: Captures, name: str, token: str) -> None:
+        self.debugger = debugger
+        self.captures = captures
+        self.name = name
+        self.token = token.encode(errors="replace")
+        self.on_timers_changed: Callable[[], None] = lambda: None
+        self._clients: tuple[Session, ...] = ()
+        self._strangers: list[Session] = []
+        debugger.listener = self
+        captures.send = self._send_capture
+
+    def connect(self, notify: Callable[[], None]) -> Session:
+        session = Session(self, notify)
+        silent = replies.Error(code="unauthorized", message="no hello came in time")
+        with self.debugger.lock:
+            if len(self._strangers) == MAX_STRANGERS:
+                self._strangers[0].close(silent)
+            self._strangers.append(session)
+            self.debugger.timers.start(session, HELLO_SECONDS, lambda: session.close(silent))
+        return session
+
+    def admit(self, hello: Exchange) -> None:
+        """Let a client in and tell it how things stand, with no event missed or told twice."""
+        session, debugger = hello.session, self.debugger
+        with debugger.lock:
+            if len(self._clients) == MAX_CLIENTS:
+                text = f"this target already has {MAX_CLIENTS} clients"
+                session.close(replies.Error(code="busy", message=text), hello.id)
+                return
+            self.remove(session)
+            session.is_admitted = True
+            hello.answer(
+                replies.Hello(
+                    protocol=VERSION,
+                    pid=os.getpid(),
+                    name=self.name,
+                    languages=tuple(language.name for language in debugger.languages),
+                    started=debugger.is_started,
+                )
+            )
+            for news in self._story_so_far():
+                self._tell(session, news)
+            self._clients += (session,)
+            debugger.machine.attach()
+
+    def remove(self, session: Session) -> None:
+        if session in self._strangers:
+            self._strangers.remove(session)
+            self.debugger.timers.cancel(session)
+        elif session in self._clients:
+            self._clients = tuple(each for each in self._clients if each is not session)
+            if not self._clients:
+                control.detach(self.debugger)
+
+    def finish(self, exit_code: int) -> None:
+        """The program is over: have every connection send what it has left, and close."""
+        with self.debugger.lock:
+            for client in self._clients:
+                client.outbox.send(events.Exited(code=exit_code).to_frame(), is_stop=True)
+            for session in (*self._clients, *self._strangers):
+                session.outbox.close()
+
+    def announce(self, news: actions.Announcement) -> None:
+        for client in self._clients:
+            self._tell(client, news)
+
+    def output(self, output: Output) -> None:
+        if (excess := len(output.text) - MAX_TEXT) > 0:
+            output = output._replace(text=f"{output.text[:MAX_TEXT]}… ({excess} more characters)")
+        for client in self._clients:
+            client.outbox.add_output(output)
+
+    def timers_changed(self) -> None:
+        self.on_timers_changed()
+
+    def _tell(self, client: Session, news: actions.Announcement) -> None:
+        frame = convert.event(self.debugger, news, client.spellings).to_frame()
+        client.outbox.send(frame, is_stop=isinstance(news, actions.Entered | actions.Alerted))
+
+    def _story_so_far(self) -> Iterator[actions.Announcement]:
+        machine = self.debugger.machine
+        yield from map(actions.Born, machine.threads)
+        yield from map(BreakpointChanged, self.debugger.breakpoints)
+        yield actions.SettingsChanged()
+        if machine.focus is not None:
+            yield actions.Entered(machine.focus.thread, machine.focus.reason, machine.stop)
+        for number, reason in machine.alerts.items():
+            yield actions.Alerted(number, reason)
+        for number, thread in machine.threads.items():
+            if thread.announced is Status.PAUSED:
+                yield actions.Paused(number)
+
+    def _send_capture(self, name: str, data: list[Any]) -> None:
+        if not is_capture(name) or name in Request.BY_NAME or name in TargetMessage.BY_NAME:
+            raise BadRequest(f"a message's name must be PREFIX:NAME of your own, not {name!r:.80}")
+        for client in self._clients:
+            if client.outbox.is_full(Channel.MAIN):
+                client.outbox.count_drop(Channel.MAIN, "out")
+                continue
+            try:
+                client.outbox.send(capture_frame(name, data))
+            except LocalProtocolError as error:
+                raise BadRequest(str(error)) from None

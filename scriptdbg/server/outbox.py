@@ -1,0 +1,134 @@
+"""What waits to be sent to one client: a bounded queue for each channel, and a ring of prints.
+
+Any thread may add, and never waits for the network. The transport takes, OTHER first.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Callable
+
+from scriptdbg.core.output import Output
+from scriptdbg.server import convert
+from scriptdbg.server.spellings import Spellings
+from scriptdbg_protocol import events
+from scriptdbg_protocol.frames import Channel, Frame
+
+MIB = 1024 * 1024
+FULL_BYTES = 16 * MIB
+"""Past this, a queue drops what may be dropped."""
+STALLED_BYTES = 2 * FULL_BYTES
+"""Past this, the client is not reading, and is disconnected."""
+BACKED_UP_BYTES = MIB // 4
+"""Past this on OTHER, prints stay in their ring unless a stop follows them."""
+RING_BYTES = MIB
+WRITE_BYTES = 64 * 1024
+"""About the most that is taken at once, which bounds how long OTHER waits behind a flood."""
+
+_PRIORITY = (Channel.OTHER, Channel.MAIN, Channel.DISCARDABLE)
+
+
+class _Queue:
+    def __init__(self) -> None:
+        self.frames: deque[bytes] = deque()
+        self.size = 0
+        self.dropped = {"in": 0, "out": 0}
+
+    def push(self, data: bytes) -> None:
+        self.frames.append(data)
+        self.size += len(data)
+
+    def pop(self) -> bytes:
+        data = self.frames.popleft()
+        self.size -= len(data)
+        return data
+
+
+class Outbox:
+    def __init__(self, spellings: Spellings, notify: Callable[[], None]) -> None:
+        self.is_closed = False
+        """Nothing more is added; close the connection once the rest is sent."""
+        self.is_stalled = False
+        """Close the connection now."""
+        self._spellings = spellings
+        self._notify = notify
+        self._lock = threading.Lock()  # Guards all of this. Nothing is locked inside it.
+        self._queues = {channel: _Queue() for channel in _PRIORITY}
+        self._ring: deque[Output] = deque()
+        self._ring_size = 0
+        self._ring_dropped = 0
+
+    def is_full(self, channel: Channel) -> bool:
+        return self._queues[channel].size > FULL_BYTES
+
+    def send(self, frame: Frame, is_stop: bool = False) -> None:
+        """Queue a reply or an event. Only DISCARDABLE ever drops one."""
+        data, queue = frame.encode(), self._queues[frame.channel]
+        with self._lock:
+            if self.is_closed:
+                return
+            if frame.channel is Channel.OTHER and (is_stop or queue.size < BACKED_UP_BYTES):
+                self._flush_ring()
+            queue.push(data)
+            while frame.channel is Channel.DISCARDABLE and queue.size > FULL_BYTES:
+                queue.pop()
+                queue.dropped["out"] += 1
+            if queue.size > STALLED_BYTES:
+                self.is_closed = self.is_stalled = True
+        self._notify()
+
+    def count_drop(self, channel: Channel, direction: str) -> None:
+        with self._lock:
+            self._queues[channel].dropped[direction] += 1
+        self._notify()
+
+    def add_output(self, output: Output) -> None:
+        with self._lock:
+            if self.is_closed:
+                return
+            was_empty = not self._ring
+            self._ring.append(output)
+            self._ring_size += _size_of(output)
+            while self._ring_size > RING_BYTES:
+                self._ring_size -= _size_of(self._ring.popleft())
+                self._ring_dropped += 1
+        if was_empty:
+            self._notify()
+
+    def close(self) -> None:
+        with self._lock:
+            self.is_closed = True
+        self._notify()
+
+    def take(self) -> bytes:
+        """Some whole frames from the most urgent queue that has any."""
+        with self._lock:
+            if not self._queues[Channel.OTHER].frames:
+                self._flush_ring()
+            for channel, queue in self._queues.items():
+                batch = bytearray()
+                for direction, count in queue.dropped.items():
+                    if count:
+                        queue.dropped[direction] = 0
+                        news = events.Dropped(channel=channel, direction=direction, count=count)
+                        batch += news.to_frame(channel).encode()
+                while queue.frames and len(batch) < WRITE_BYTES:
+                    batch += queue.pop()
+                if batch:
+                    return bytes(batch)
+        return b""
+
+    def _flush_ring(self) -> None:
+        if self._ring:
+            entries = tuple(convert.output_entry(each, self._spellings) for each in self._ring)
+            batch = events.Output(entries=entries, dropped=self._ring_dropped)
+            self._queues[Channel.OTHER].push(batch.to_frame().encode())
+            self._ring.clear()
+            self._ring_size = self._ring_dropped = 0
+
+
+def _size_of(output: Output) -> int:
+    """Roughly its size on the wire. UTF-8 may take four times this, which still fits a frame."""
+    stack = sum(50 + len(each.function) + len(each.path) for each in output.stack or ())
+    return 40 + len(output.text) + stack

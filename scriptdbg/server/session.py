@@ -1,0 +1,185 @@
+"""One client's connection, with no socket: bytes come in, and frames collect in the outbox.
+
+Only the I/O thread calls these methods. It never stops reading because a queue is full, and never
+waits for a script thread: a request that needs one becomes a job, and holds back only the OTHER
+requests behind it.
+"""
+
+from __future__ import annotations
+
+import hmac
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from scriptdbg.core.errors import Busy, Cancelled
+from scriptdbg.core.jobs import CaptureQueue
+from scriptdbg.server import handlers
+from scriptdbg.server.exchange import Exchange
+from scriptdbg.server.outbox import MIB, Outbox
+from scriptdbg.server.spellings import Spellings
+from scriptdbg_protocol import replies, requests
+from scriptdbg_protocol.errors import BadMessage, BrokenStream, RemoteProtocolError
+from scriptdbg_protocol.frames import MAX_PAYLOAD, Channel, Decoder, Frame
+from scriptdbg_protocol.message import VERSION, is_capture
+
+if TYPE_CHECKING:
+    from scriptdbg.server.hub import Hub
+
+MAX_HELLO_BYTES = 64 * 1024
+MAX_WAITING = {Channel.OTHER: 4096, Channel.MAIN: 256, Channel.DISCARDABLE: 256}
+MAX_WAITING_BYTES = 32 * MIB
+"""For each channel."""
+
+
+class Session:
+    def __init__(self, hub: Hub, notify: Callable[[], None]) -> None:
+        """`notify`, which any thread may call, asks the transport to `advance` and to send."""
+        self.hub = hub
+        self.notify = notify
+        self.spellings = Spellings()
+        self.outbox = Outbox(self.spellings, notify)
+        self.is_admitted = False
+        self._decoder = Decoder(MAX_HELLO_BYTES)
+        self._waiting: dict[Channel, deque[Exchange]] = {channel: deque() for channel in Channel}
+        self._waiting_bytes = dict.fromkeys(Channel, 0)
+        self._captures = {Channel.MAIN: CaptureQueue(), Channel.DISCARDABLE: CaptureQueue()}
+        self._current: Exchange | None = None
+        self._unanswered: list[Exchange] = []  # Begun on OTHER: the current one, and evaluations.
+
+    def receive(self, data: bytes) -> None:
+        """Take in some bytes, or the end of the stream if there are none."""
+        if self.outbox.is_closed:
+            return
+        self._decoder.feed(data)
+        try:
+            while not self.outbox.is_closed and self._receive_frame():
+                pass
+            if not data:
+                self._decoder.check_end()
+                self.close()
+        except BrokenStream as error:
+            self._refuse_stream(error)
+
+    def advance(self) -> bool:
+        """Begin the OTHER requests whose turn has come, and say whether there were any."""
+        waiting, began = self._waiting[Channel.OTHER], False
+        while waiting and not self.outbox.is_closed:
+            if self._current is not None and self._current.holds_queue:
+                break
+            self._current, began = self._pop_waiting(Channel.OTHER), True
+            self._unanswered = [each for each in self._unanswered if not each.is_answered]
+            self._unanswered.append(self._current)
+            handlers.begin(self._current)
+        return began
+
+    def close(self, error: replies.Error | None = None, re: int | None = None) -> None:
+        """Give up all that the client holds. It is harmless to call this again."""
+        if error is not None:
+            self.outbox.send(error.to_frame(re=re))
+        self.outbox.close()
+        debugger, gone = self.hub.debugger, Cancelled("the client has gone")
+        with debugger.lock:
+            self.cancel(None, gone)
+            for queue in self._captures.values():
+                while queue.jobs:
+                    debugger.jobs.withdraw_oldest(queue, gone)
+            self.hub.remove(self)
+
+    def cancel(self, request_id: int | None, error: Cancelled) -> None:
+        """Abort one evaluation or all, whether they have begun or not."""
+        for exchange in (*self._unanswered, *self._waiting[Channel.OTHER]):
+            if request_id in (None, exchange.id):
+                exchange.cancel(error)
+
+    def _receive_frame(self) -> bool:
+        size = self._decoder.buffered
+        try:
+            frame = self._decoder.next_frame()
+        except BadMessage as error:
+            if self.is_admitted:
+                self.outbox.send(replies.Error(code="bad_request", message=str(error)).to_frame())
+            else:
+                self._refuse_stream(error)
+            return True
+        if frame is not None:
+            self._route(Exchange(self, frame, size - self._decoder.buffered))
+        return frame is not None
+
+    def _refuse_stream(self, error: RemoteProtocolError) -> None:
+        if self.is_admitted:
+            self.close(replies.Error(code="bad_request", message=str(error)))
+        else:
+            self.close(_unauthorized(f"the first frame must be hello, but got this: {error}"))
+
+    def _route(self, exchange: Exchange) -> None:
+        name, channel = exchange.frame.name, exchange.frame.channel
+        if not self.is_admitted:
+            self._greet(exchange)
+        elif is_capture(name) == (channel is Channel.OTHER):
+            right = "MAIN or DISCARDABLE" if is_capture(name) else "OTHER"
+            text = f"{name[:80]} must be sent on {right}, not {channel.name}"
+            exchange.answer(replies.Error(code="wrong_channel", message=text))
+        elif name == requests.Cancel.NAME:
+            handlers.begin(exchange)
+        elif channel is not Channel.OTHER:
+            self._queue_capture(exchange)
+        elif self._has_room(exchange):
+            self._push_waiting(exchange)
+            self.advance()
+        else:
+            exchange.answer(Busy("too many requests are waiting on OTHER"))
+
+    def _queue_capture(self, exchange: Exchange) -> None:
+        channel, debugger = exchange.frame.channel, self.hub.debugger
+        queue = self._captures[channel]
+        with debugger.lock:
+            while len(self._waiting[channel]) > len(queue.jobs):  # Main has taken these.
+                self._pop_waiting(channel)
+            while channel is Channel.DISCARDABLE and not self._has_room(exchange):
+                self._pop_waiting(channel).is_dropped = True
+                debugger.jobs.withdraw_oldest(queue, Busy("a newer message took its place"))
+                self.outbox.count_drop(channel, "in")
+            if self._has_room(exchange):
+                self._push_waiting(exchange)
+                debugger.jobs.submit_capture(handlers.capture_job(exchange), queue)
+                return
+        exchange.answer(Busy("too many captures are waiting for main"))
+
+    def _has_room(self, exchange: Exchange) -> bool:
+        channel = exchange.frame.channel
+        return (
+            len(self._waiting[channel]) < MAX_WAITING[channel]
+            and self._waiting_bytes[channel] + exchange.size <= MAX_WAITING_BYTES
+        )
+
+    def _push_waiting(self, exchange: Exchange) -> None:
+        self._waiting[exchange.frame.channel].append(exchange)
+        self._waiting_bytes[exchange.frame.channel] += exchange.size
+
+    def _pop_waiting(self, channel: Channel) -> Exchange:
+        exchange = self._waiting[channel].popleft()
+        self._waiting_bytes[channel] -= exchange.size
+        return exchange
+
+    def _greet(self, exchange: Exchange) -> None:
+        if refusal := self._check_hello(exchange.frame):
+            self.close(refusal, exchange.id)
+        else:
+            self._decoder.max_payload = MAX_PAYLOAD
+            self.hub.admit(exchange)
+
+    def _check_hello(self, frame: Frame) -> replies.Error | None:
+        token, version = frame.fields.get("token"), frame.fields.get("protocol")
+        if frame.name != requests.Hello.NAME or frame.channel is not Channel.OTHER:
+            return _unauthorized("the first frame must be hello, on OTHER")
+        if not (isinstance(token, str) and hmac.compare_digest(token.encode(), self.hub.token)):
+            return _unauthorized("the token is wrong")
+        if version != VERSION:
+            text = f"this target speaks protocol {VERSION}, not {version!r:.40}"
+            return replies.Error(code="bad_request", message=text)
+        return None
+
+
+def _unauthorized(text: str) -> replies.Error:
+    return replies.Error(code="unauthorized", message=text)

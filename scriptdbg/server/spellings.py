@@ -1,0 +1,37 @@
+"""Paths as one client writes them, so that an editor does not open a second copy of a file that
+it reaches through a link."""
+
+from __future__ import annotations
+
+import functools
+import os
+from pathlib import Path
+
+
+class Spellings:
+    """The I/O thread learns, and any thread spells."""
+
+    def __init__(self) -> None:
+        self._by_real_path: dict[Path, Path] = {}  # Files and folders. Replaced, never changed.
+
+    def learn(self, spelling: str) -> None:
+        spelled = Path(spelling)
+        if not spelled.is_absolute() or "\0" in spelling:
+            return
+        learned = {_real(path): path for path in (*spelled.parents[::-1], spelled)}
+        self._by_real_path = self._by_real_path | learned
+
+    def spell(self, path: str) -> str:
+        known = self._by_real_path
+        if known and os.path.isabs(path):
+            real = _real(Path(path))
+            # Every path shares the root, which says nothing about how this one is spelled.
+            for nearest in (real, *real.parents[:-1]):
+                if nearest in known:
+                    return str(known[nearest] / real.relative_to(nearest))
+        return path
+
+
+@functools.lru_cache(maxsize=4096)
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))

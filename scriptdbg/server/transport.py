@@ -1,0 +1,22 @@
+"""What carries a hub's sessions."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+
+RECEIVE_BYTES = 16 * 1024
+"""Small enough that a flood from one client does not hold up the others."""
+FLUSH_SECONDS = 5.0
+"""How long a closing connection has to send what is left."""
+LINGER_SECONDS = 0.25
+"""How long it then goes on reading, since closing on unread bytes could lose what it sent."""
+
+
+class Transport(ABC):
+    @abstractmethod
+    def start(self) -> None:
+        """Begin to accept clients."""
+
+    @abstractmethod
+    def stop(self) -> None:
+        """Send what is left and close, within `FLUSH_SECONDS`."""

@@ -1,0 +1,139 @@
+"""TCP on trio, in the one I/O thread, which runs no script and waits for no script thread."""
+
+from __future__ import annotations
+
+import _thread
+import math
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import trio
+
+from scriptdbg.server.hub import Hub
+from scriptdbg.server.session import Session
+from scriptdbg.server.transport import FLUSH_SECONDS, LINGER_SECONDS, RECEIVE_BYTES, Transport
+
+ACCEPT_RETRY_SECONDS = 0.1
+
+
+class _Doorbell:
+    """Any thread rings, and one task waits. Rings that come together count as one."""
+
+    def __init__(self) -> None:
+        self._token = trio.lowlevel.current_trio_token()
+        self._event = trio.Event()
+        self._is_rung = False
+
+    def ring(self) -> None:
+        if not self._is_rung:
+            self._is_rung = True
+            with suppress(trio.RunFinishedError):
+                self._token.run_sync_soon(lambda: self._event.set())
+
+    async def wait(self) -> None:
+        """Look at the cause after this returns, not before."""
+        await self._event.wait()
+        self._event = trio.Event()
+        self._is_rung = False
+
+
+class TrioTransport(Transport):
+    def __init__(self, hub: Hub, listener: socket.socket) -> None:
+        self._hub = hub
+        self._listener = listener
+        self._ask_to_stop: Callable[[], None] = lambda: None
+        self._is_running = threading.Event()
+        self._has_ended = threading.Event()
+
+    def start(self) -> None:
+        # A bare thread stays out of the program's `threading.enumerate()`, and never delays exit.
+        _thread.start_new_thread(self._run, ())
+        self._is_running.wait()
+
+    def stop(self) -> None:
+        self._ask_to_stop()
+        self._has_ended.wait(FLUSH_SECONDS)
+
+    def _run(self) -> None:
+        try:
+            trio.run(self._serve)
+        finally:
+            self._is_running.set()
+            self._has_ended.set()
+
+    async def _serve(self) -> None:
+        stopping = _Doorbell()
+        self._ask_to_stop = stopping.ring
+        async with trio.open_nursery() as connections, trio.open_nursery() as services:
+            services.start_soon(self._run_timers)
+            services.start_soon(self._accept, connections)
+            self._is_running.set()
+            await stopping.wait()
+            services.cancel_scope.cancel()
+            connections.cancel_scope.deadline = trio.current_time() + FLUSH_SECONDS
+
+    async def _run_timers(self) -> None:
+        changed = _Doorbell()
+        self._hub.on_timers_changed = changed.ring
+        while True:
+            deadline = self._hub.debugger.run_timers()
+            with trio.move_on_after(max(0, (deadline or math.inf) - time.monotonic())):
+                await changed.wait()
+
+    async def _accept(self, connections: trio.Nursery) -> None:
+        async with trio.SocketListener(trio.socket.from_stdlib_socket(self._listener)) as listener:
+            while True:
+                try:
+                    connections.start_soon(self._converse, await listener.accept())
+                except OSError:  # Out of descriptors, most likely, which may pass.
+                    await trio.sleep(ACCEPT_RETRY_SECONDS)
+
+    async def _converse(self, stream: trio.SocketStream) -> None:
+        news, more_to_send = _Doorbell(), _Doorbell()
+        session = self._hub.connect(news.ring)
+        try:
+            async with stream, trio.open_nursery() as helpers, trio.open_nursery() as pumps:
+                pumps.start_soon(_read, stream, session)
+                pumps.start_soon(_write, stream, session, more_to_send, pumps.cancel_scope)
+                helpers.start_soon(_attend, session, news, more_to_send, pumps.cancel_scope)
+        except* (trio.BrokenResourceError, OSError):
+            pass
+        finally:
+            session.close()
+
+
+async def _read(stream: trio.SocketStream, session: Session) -> None:
+    while data := await stream.receive_some(RECEIVE_BYTES):
+        session.receive(data)
+    session.receive(b"")
+
+
+async def _write(
+    stream: trio.SocketStream, session: Session, more_to_send: _Doorbell, pumps: trio.CancelScope
+) -> None:
+    while True:
+        was_closed = session.outbox.is_closed
+        if data := session.outbox.take():
+            await stream.send_all(data)
+        elif was_closed:
+            break
+        else:
+            await more_to_send.wait()
+    await stream.send_eof()
+    pumps.deadline = min(pumps.deadline, trio.current_time() + LINGER_SECONDS)
+
+
+async def _attend(
+    session: Session, news: _Doorbell, more_to_send: _Doorbell, pumps: trio.CancelScope
+) -> None:
+    """Apart from the writer, since that may be stuck on a client that does not read."""
+    while not session.outbox.is_closed:
+        await news.wait()
+        session.advance()
+        more_to_send.ring()
+    more_to_send.ring()
+    grace = 0 if session.outbox.is_stalled else FLUSH_SECONDS
+    pumps.deadline = min(pumps.deadline, trio.current_time() + grace)
