@@ -1,0 +1,22 @@
+"""Every command, in the order of `help`. A module holds one group."""
+
+from scriptdbg_editor.terminal.commands import (
+    breakpoints,
+    data,
+    running,
+    scene,
+    session,
+    stack,
+    threads,
+)
+from scriptdbg_editor.terminal.table import Table
+
+TABLE = Table(
+    running.GROUP,
+    threads.GROUP,
+    stack.GROUP,
+    data.GROUP,
+    breakpoints.GROUP,
+    scene.GROUP,
+    session.GROUP,
+)

@@ -1,0 +1,81 @@
+"""The kinds of argument that several commands take."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from scriptdbg_editor.model import Thread
+from scriptdbg_editor.terminal.shell import Shell
+from scriptdbg_editor.terminal.table import CommandError, UsageError
+from scriptdbg_protocol import requests
+
+
+def is_number(text: str) -> bool:
+    return text.isascii() and text.isdigit() and len(text) < 19
+
+
+def number(text: str, what: str, *, least: int = 1, default: int | None = None) -> int:
+    if not text and default is not None:
+        return default
+    if not text:
+        raise UsageError(f"{what} is missing")
+    if not is_number(text) or int(text) < least:
+        raise UsageError(f"{what} must be a whole number from {least} up, not {text!r}")
+    return int(text)
+
+
+def first_word(text: str) -> tuple[str, str]:
+    """Split off a word, which may be in double quotes."""
+    match = re.fullmatch(r'("[^"]*"\S*|\S*)\s*(.*)', text, re.DOTALL)
+    assert match is not None
+    return match[1].replace('"', ""), match[2]
+
+
+def switch(text: str) -> bool:
+    if text not in ("on", "off"):
+        raise UsageError(f"{text!r} is neither on nor off")
+    return text == "on"
+
+
+def assignment(text: str) -> tuple[str, str]:
+    """Split `NAME = VALUE` at the first `=` that is in no string or bracket."""
+    depth = 0
+    for token in re.finditer(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[-+*/%<>!=]=|.""", text):
+        depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
+        name, value = text[: token.start()].strip(), text[token.end() :].strip()
+        if token[0] == "=" and depth == 0 and name and value:
+            return name, value
+    raise UsageError("give a name, `=` and a value")
+
+
+def thread(shell: Shell, text: str) -> Thread:
+    wanted = number(text, "the thread")
+    if wanted not in shell.model.threads:
+        raise CommandError(f"there is no thread {wanted}; `threads` lists them")
+    return shell.model.threads[wanted]
+
+
+def path(text: str) -> str:
+    """The target cannot know the user's folder. Any other spelling is its to resolve."""
+    expanded = os.path.expanduser(text)
+    return os.path.abspath(expanded) if os.path.isfile(expanded) else text
+
+
+async def current_path(shell: Shell) -> str:
+    """The file that a bare line number is in: the last one listed, or stopped in, or the first."""
+    if shell.view.listed:
+        return shell.view.listed[0]
+    if frame := await shell.selected_frame():
+        return frame.path
+    if paths := (await shell.ask(requests.GetSources())).paths:
+        return paths[0]
+    raise CommandError("no script is loaded yet; give FILE:LINE")
+
+
+async def place(shell: Shell, text: str) -> tuple[str, int] | None:
+    """Read `FILE:LINE` or `LINE`. Gives None for anything else."""
+    file, _, line = text.rpartition(":")
+    if not is_number(line):
+        return None
+    return path(file) if file else await current_path(shell), number(line, "the line")

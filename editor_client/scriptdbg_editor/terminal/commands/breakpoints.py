@@ -1,0 +1,189 @@
+"""Setting and changing breakpoints."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from scriptdbg_editor.terminal import describe, reports
+from scriptdbg_editor.terminal.commands import arguments
+from scriptdbg_editor.terminal.shell import Shell
+from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
+from scriptdbg_protocol import requests
+
+GROUP = Group("Breakpoints")
+
+_BREAK = "[PLACE] [thread THREAD] [if CONDITION]"
+_CONDITION = re.compile(r"if\b\s*(.+)")
+_FILE_NAME = re.compile(r".*(\.gd|\.py|[/\\:].*)")
+
+
+@GROUP.command("break", _BREAK, aliases=("b",), completes=("file", "variable"))
+async def break_(shell: Shell, text: str) -> reports.Report:
+    """Set a breakpoint.
+
+    PLACE is `FILE:LINE`, `LINE`, `FUNCTION` or `Class.function`, and by default the selected
+    frame's line. FILE may be any unique end of a path. A line with no code gives way to the next
+    that has some.
+    """
+    return await _add(shell, **await _break_options(shell, text))
+
+
+@GROUP.command("tbreak", _BREAK, completes=("file", "variable"))
+async def tbreak(shell: Shell, text: str) -> reports.Report:
+    """Set one that goes after its first stop."""
+    return await _add(shell, temporary=True, **await _break_options(shell, text))
+
+
+@GROUP.command("log", "PLACE MESSAGE", aliases=("logpoint",), completes=("file", "variable"))
+async def log(shell: Shell, text: str) -> reports.Report:
+    """Print a message there, and do not stop.
+
+    Each `{expression}` in the message is filled in.
+    """
+    place, message = arguments.first_word(text)
+    if not message:
+        raise UsageError("give a place and a message")
+    if quoted := re.fullmatch(r'"(.+)"', message):
+        message = quoted[1]
+    return await _add(shell, log=message, **await _place(shell, place))
+
+
+@GROUP.command("condition", "ID [CONDITION]", completes=("breakpoint", "variable"))
+async def condition(shell: Shell, text: str) -> reports.Report:
+    """Set or clear a breakpoint's condition."""
+    which, expression = arguments.first_word(text)
+    return await _change(shell, [_existing(shell, which)], condition=expression)
+
+
+@GROUP.command("hits", "ID [TEST]", completes=("breakpoint", ""))
+async def hits(shell: Shell, text: str) -> reports.Report:
+    """Stop only on some hits.
+
+    TEST is `5`, `>5`, `>=5`, `<5`, `<=5` or `%5`, and counts the passes that met the condition.
+    With no test, every hit stops again.
+    """
+    which, test = arguments.first_word(text)
+    return await _change(shell, [_existing(shell, which)], hit_condition=test.replace(" ", ""))
+
+
+@GROUP.command("ignore", "ID COUNT", completes=("breakpoint", ""))
+async def ignore(shell: Shell, text: str) -> reports.Report:
+    """Pass over the next COUNT hits."""
+    which, rest = arguments.first_word(text)
+    chosen, count = _existing(shell, which), arguments.number(rest, "the count", least=0)
+    listed = (await shell.ask(requests.GetBreakpoints())).breakpoints
+    so_far = sum(each.hits for each in listed if each.breakpoint_id == chosen)
+    return await _change(shell, [chosen], hit_condition=f">{so_far + count}" if count else "")
+
+
+@GROUP.command("enable", "[ID...]", completes=("breakpoint",))
+async def enable(shell: Shell, text: str) -> reports.Report:
+    """Enable breakpoints, or all of them."""
+    return await _change(shell, _chosen(shell, text), enabled=True)
+
+
+@GROUP.command("disable", "[ID...]", aliases=("dis",), completes=("breakpoint",))
+async def disable(shell: Shell, text: str) -> reports.Report:
+    """Disable breakpoints, or all of them."""
+    return await _change(shell, _chosen(shell, text), enabled=False)
+
+
+@GROUP.command("delete", "[ID...]", aliases=("d",), completes=("breakpoint",))
+async def delete(shell: Shell, text: str) -> reports.Report:
+    """Delete breakpoints, or all of them.
+
+    As with `enable` and `disable`, an ID may be a range such as `2-4`.
+    """
+    chosen = _chosen(shell, text)
+    for each in chosen:
+        await shell.ask(requests.RemoveBreakpoint(breakpoint_id=each))
+    plural = "" if len(chosen) == 1 else "s"
+    listed = ", ".join(map(str, chosen))
+    return reports.Done(message=f"Deleted breakpoint{plural} {listed}." if chosen else "None set.")
+
+
+@GROUP.command("breakpoints", aliases=("info breakpoints",))
+async def breakpoints(shell: Shell, text: str) -> reports.Report:
+    """List the breakpoints, with their hits."""
+    listed = await shell.ask(requests.GetBreakpoints())
+    return describe.breakpoints(shell.model, listed.breakpoints)
+
+
+@GROUP.command("skip", "[on | off]", completes=("switch",))
+async def skip(shell: Shell, text: str) -> reports.Report:
+    """Pass over all breakpoints.
+
+    Errors and `breakpoint` statements still stop.
+    """
+    if text:
+        await shell.ask(requests.SetSkipBreakpoints(skip=arguments.switch(text)))
+    return describe.settings(shell.model)
+
+
+@GROUP.command("errors", "[on | off]", aliases=("catch",), completes=("switch",))
+async def errors(shell: Shell, text: str) -> reports.Report:
+    """Stop at script errors and failed asserts.
+
+    It is on to begin with.
+    """
+    if text:
+        await shell.ask(requests.SetBreakOnError(enabled=arguments.switch(text)))
+    return describe.settings(shell.model)
+
+
+async def _break_options(shell: Shell, text: str) -> dict[str, Any]:
+    place, rest = ("", text) if re.match(r"(thread|if)\b", text) else arguments.first_word(text)
+    options = await _place(shell, place)
+    word, after = arguments.first_word(rest)
+    if word == "thread":
+        which, rest = arguments.first_word(after)
+        options["tid"] = arguments.thread(shell, which).tid
+    if match := _CONDITION.fullmatch(rest):
+        options["condition"] = match[1]
+    elif rest:
+        raise UsageError(f"{rest!r} is not expected here")
+    return options
+
+
+async def _place(shell: Shell, text: str) -> dict[str, Any]:
+    if not text:
+        if (frame := await shell.selected_frame()) is None:
+            raise UsageError("there is no current line, so give a place")
+        return {"path": frame.path, "line": frame.line}
+    if place := await arguments.place(shell, text):
+        return {"path": place[0], "line": place[1]}
+    if _FILE_NAME.fullmatch(text) or not all(part.isidentifier() for part in text.split(".")):
+        raise UsageError(f"{text!r} is not FILE:LINE, a line or a function")
+    return {"function": text}
+
+
+async def _add(shell: Shell, **options: Any) -> reports.Report:
+    added = await shell.ask(requests.AddBreakpoint(**options))
+    return describe.breakpoints(shell.model, added.breakpoints)
+
+
+async def _change(shell: Shell, chosen: list[int], **options: Any) -> reports.Report:
+    changes = (requests.ChangeBreakpoint(breakpoint_id=each, **options) for each in chosen)
+    changed = [(await shell.ask(change)).breakpoints[0] for change in changes]
+    return describe.breakpoints(shell.model, changed)
+
+
+def _existing(shell: Shell, text: str) -> int:
+    wanted = arguments.number(text, "the breakpoint's ID")
+    if wanted not in shell.model.breakpoints:
+        raise CommandError(f"there is no breakpoint {wanted}")
+    return wanted
+
+
+def _chosen(shell: Shell, text: str) -> list[int]:
+    """The breakpoints that a list of ids and ranges names. An empty one names them all."""
+    chosen = set() if text else set(shell.model.breakpoints)
+    for word in text.replace(",", " ").split():
+        first, dash, last = word.partition("-")
+        if dash:
+            span = range(arguments.number(first, "an ID"), arguments.number(last, "an ID") + 1)
+            chosen.update(each for each in shell.model.breakpoints if each in span)
+        else:
+            chosen.add(_existing(shell, word))
+    return sorted(chosen)

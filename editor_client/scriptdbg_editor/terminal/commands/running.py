@@ -1,0 +1,230 @@
+"""Starting, stepping and pausing."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+import trio
+
+from scriptdbg_editor.errors import ConnectionLost
+from scriptdbg_editor.terminal import reports
+from scriptdbg_editor.terminal.commands import arguments
+from scriptdbg_editor.terminal.shell import Shell
+from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
+from scriptdbg_protocol import events, requests
+
+GROUP = Group("Running")
+
+_LEAVE_SECONDS = 1.0
+
+_GoesOn = Callable[[events.DebugEnterThread], Awaitable[bool]]
+"""Says whether a command resumes again from a stop that it has come to."""
+
+
+@GROUP.command("run", "[&]", aliases=("r",))
+async def run(shell: Shell, text: str) -> reports.Report:
+    """Start the program.
+
+    Like each command that resumes, it waits for the next stop or the end, unless it ends in `&`.
+    """
+    background = _only_ampersand(text)
+    _require_not_started(shell)
+    return await _drive(shell, shell.session.start, background=background)
+
+
+@GROUP.command("start")
+async def start(shell: Shell, text: str) -> reports.Report:
+    """Start, and stop at the first statement."""
+    _require_not_started(shell)
+    return await _drive(shell, functools.partial(shell.session.start, stop_on_entry=True))
+
+
+@GROUP.command("continue", "[COUNT] [&]", aliases=("c",), repeats="continue {}")
+async def continue_(shell: Shell, text: str) -> reports.Report:
+    """Resume, or go to the oldest alert.
+
+    It starts a program that has not begun, and waits for one that is running. With a count it
+    passes the breakpoint that it is at COUNT - 1 more times.
+    """
+    count, background = _count_and_ampersand(text)
+    if shell.model.stop is None:
+        begin = trio.lowlevel.checkpoint if shell.model.started else shell.session.start
+        return await _drive(shell, begin, background=background)
+    here = set(shell.model.stop.breakpoint_ids)
+    goes_on = _counted(count, lambda stop: not here.isdisjoint(stop.breakpoint_ids))
+    return await _resume(shell, requests.Continue, background, goes_on)
+
+
+@GROUP.command("next", "[COUNT] [&]", aliases=("n",), repeats="next {}")
+async def next_(shell: Shell, text: str) -> reports.Report:
+    """Run to the next statement, over calls.
+
+    Steps move the focused thread, whichever one is viewed. The others run meanwhile, as `mode`
+    says. Any other kind of stop ends a count early.
+    """
+    count, background = _count_and_ampersand(text)
+    return await _resume(shell, requests.Next, background, _counted(count, _is_step))
+
+
+@GROUP.command("step", "[COUNT] [&]", aliases=("s",), repeats="step {}")
+async def step(shell: Shell, text: str) -> reports.Report:
+    """Run to the next statement, into calls."""
+    count, background = _count_and_ampersand(text)
+    return await _resume(shell, requests.Step, background, _counted(count, _is_step))
+
+
+@GROUP.command("finish", "[&]", aliases=("fin",), repeats="finish {}")
+async def finish(shell: Shell, text: str) -> reports.Report:
+    """Run until the selected frame returns."""
+    background = _only_ampersand(text)
+    thread, frame = shell.require_stop(), shell.view.frame
+    if thread is not shell.model.focus or frame == 0:
+        return await _resume(shell, requests.Out, background)
+    if background:
+        raise UsageError("`&` goes only with the innermost frame")
+    depth = len(await shell.stack(thread)) - frame
+
+    async def still_inside(stop: events.DebugEnterThread) -> bool:
+        focus = shell.model.focus
+        return _is_step(stop) and focus is not None and len(await shell.stack(focus)) >= depth
+
+    return await _resume(shell, requests.Out, background, still_inside)
+
+
+@GROUP.command("until", "[FILE:]LINE [&]", aliases=("u", "advance"), completes=("file",))
+async def until(shell: Shell, text: str) -> reports.Report:
+    """Run the focused thread to a line.
+
+    Breakpoints on the way still stop it.
+    """
+    text, background = _split_ampersand(text)
+    shell.require_stop()
+    place = await arguments.place(shell, text.replace('"', ""))
+    if place is None:
+        raise UsageError("give a line")
+    path, line = place
+    return await _resume(shell, functools.partial(requests.RunTo, path=path, line=line), background)
+
+
+@GROUP.command("interrupt", aliases=("pause",))
+async def interrupt(shell: Shell, text: str) -> reports.Report:
+    """Pause the program, as Ctrl-C does."""
+    if not shell.model.started:
+        shell.require_stop()
+    return await _pause(shell)
+
+
+@GROUP.command("wait", "[SECONDS]", offline=True)
+async def wait(shell: Shell, text: str) -> reports.Report:
+    """Wait for a stop or the end.
+
+    If the time runs out first, the program is left running. `continue &`, `wait 5`, `interrupt`
+    and `bt all` show where a program hangs.
+    """
+    seconds = _seconds(text)
+    if not (shell.model.started or shell.session.ended):
+        shell.require_stop()
+    with trio.move_on_after(seconds):
+        await shell.session.until(lambda: shell.model.stop)
+    if shell.model.stop is None and not shell.session.ended:
+        return reports.Running()
+    return await shell.outcome()
+
+
+async def _resume(
+    shell: Shell,
+    request: Callable[..., requests.Resume],
+    background: bool,
+    goes_on: _GoesOn | None = None,
+) -> reports.Report:
+    if shell.has_untold_stop or shell.session.ended:
+        return await shell.outcome()
+    shell.require_stop()
+
+    async def leave_stops() -> None:
+        while stop := shell.model.stop:
+            await _leave(shell, stop, request(stop=stop.stop))
+            if background or goes_on is None:
+                return
+            await shell.session.until(lambda: shell.model.stop)
+            if not (shell.model.stop and await goes_on(shell.model.stop)):
+                return
+
+    return await _drive(shell, leave_stops, background=background)
+
+
+async def _leave(shell: Shell, stop: events.DebugEnterThread, request: requests.Resume) -> None:
+    def is_over() -> bool:
+        return shell.model.stop is not stop
+
+    try:
+        await shell.ask(request)
+        await shell.session.until(is_over)
+    except trio.Cancelled:
+        # The request has gone out, so Ctrl-C must not take this stop for its own pause.
+        with trio.move_on_after(_LEAVE_SECONDS, shield=True):
+            await shell.session.until(is_over)
+        raise
+
+
+async def _drive(
+    shell: Shell, go: Callable[[], Awaitable[None]], *, background: bool = False
+) -> reports.Report:
+    """Set the program going and wait for what comes of that. Ctrl-C pauses it."""
+    with shell.interruptible():
+        with suppress(ConnectionLost):  # The end may overtake the reply.
+            await go()
+        return reports.Running() if background else await shell.outcome()
+    return await _pause(shell)
+
+
+async def _pause(shell: Shell) -> reports.Report:
+    with suppress(ConnectionLost):
+        await shell.ask(requests.Break())
+    return await shell.outcome()
+
+
+def _counted(count: int, counts: Callable[[events.DebugEnterThread], bool]) -> _GoesOn:
+    async def goes_on(stop: events.DebugEnterThread) -> bool:
+        nonlocal count
+        count -= 1
+        return count > 0 and counts(stop)
+
+    return goes_on
+
+
+def _is_step(stop: events.DebugEnterThread) -> bool:
+    return stop.reason == "step"
+
+
+def _require_not_started(shell: Shell) -> None:
+    if shell.model.started:
+        raise CommandError("the program has already begun; `continue` resumes it")
+
+
+def _split_ampersand(text: str) -> tuple[str, bool]:
+    return text.removesuffix("&").rstrip(), text.endswith("&")
+
+
+def _only_ampersand(text: str) -> bool:
+    if text not in ("", "&"):
+        raise UsageError(f"{text!r} is not expected here")
+    return bool(text)
+
+
+def _count_and_ampersand(text: str) -> tuple[int, bool]:
+    text, background = _split_ampersand(text)
+    count = arguments.number(text, "the count", default=1)
+    if background and count > 1:
+        raise UsageError("a count cannot go with `&`")
+    return count, background
+
+
+def _seconds(text: str) -> float:
+    with suppress(ValueError):
+        if (seconds := float(text) if text else math.inf) >= 0:
+            return seconds
+    raise UsageError(f"{text!r} is not a number of seconds")

@@ -1,0 +1,155 @@
+"""Stacks, frames and source."""
+
+from __future__ import annotations
+
+import re
+
+from scriptdbg_editor.errors import RequestError
+from scriptdbg_editor.terminal import describe, reports
+from scriptdbg_editor.terminal.commands import arguments
+from scriptdbg_editor.terminal.shell import Shell
+from scriptdbg_editor.terminal.table import CommandError, Group
+from scriptdbg_protocol import requests, structs
+
+GROUP = Group("Stack and source")
+
+_FRAMES_SHOWN = 50
+_LINES_LISTED = 10
+
+
+@GROUP.command("bt", "[COUNT]", aliases=("backtrace", "where", "info stack"))
+async def backtrace(shell: Shell, text: str) -> reports.Report:
+    """Show the stack.
+
+    It shows the innermost 50 frames, or COUNT.
+    """
+    return await _stacks(shell, text, everyone=False)
+
+
+@GROUP.command("bt all", "[COUNT]", aliases=("backtrace all", "thread apply all bt"))
+async def backtrace_all(shell: Shell, text: str) -> reports.Report:
+    """Show the stack of every thread."""
+    return await _stacks(shell, text, everyone=True)
+
+
+@GROUP.command("frame", "[FRAME]", aliases=("f",))
+async def frame(shell: Shell, text: str) -> reports.Report:
+    """Select a frame, or show the selected one."""
+    index = arguments.number(text, "the frame", least=0, default=shell.view.frame)
+    return await select_frame(shell, index)
+
+
+@GROUP.command("up", "[COUNT]", repeats="up {}")
+async def up(shell: Shell, text: str) -> reports.Report:
+    """Select the caller."""
+    count = arguments.number(text, "the count", default=1)
+    outermost = len(await shell.stack(shell.require_stop())) - 1
+    if shell.view.frame >= outermost:
+        raise CommandError("this is the outermost frame")
+    return await select_frame(shell, min(shell.view.frame + count, outermost))
+
+
+@GROUP.command("down", "[COUNT]", repeats="down {}")
+async def down(shell: Shell, text: str) -> reports.Report:
+    """Select the callee."""
+    count = arguments.number(text, "the count", default=1)
+    shell.require_stop()
+    if shell.view.frame == 0:
+        raise CommandError("this is the innermost frame")
+    return await select_frame(shell, max(shell.view.frame - count, 0))
+
+
+@GROUP.command("list", "[PLACE[,LAST]]", aliases=("l",), repeats="list", completes=("file",))
+async def list_(shell: Shell, text: str) -> reports.Report:
+    """Show source.
+
+    PLACE is `LINE`, `FILE:LINE`, `FILE` or `FUNCTION`; `.` is the selected frame, and `-` is what
+    comes before the last listing. With no place, it goes on from there.
+    """
+    current = await shell.selected_frame()
+    path, lines = await _lines_to_list(shell, text.replace('"', ""), current)
+    source = await shell.session.source(path)
+    shown = describe.source_lines(shell.model, source.path, source.text, lines, current)
+    if not shown:
+        length = len(describe.split_lines(source.text))
+        raise CommandError(f"there is nothing more to list: the file has lines 1 to {length}")
+    shell.view.listed = source.path, range(shown[0].line, shown[-1].line + 1)
+    return reports.Source(path=source.path, source=shown)
+
+
+async def select_frame(shell: Shell, index: int) -> reports.Report:
+    thread = shell.require_stop()
+    stack = await shell.stack(thread)
+    if index and index >= len(stack):
+        raise CommandError(f"there is no frame {index}; the stack has {len(stack)}")
+    shell.view.frame, shell.view.listed, shell.view.next_page = index, None, None
+    chosen = stack[index] if stack else None
+    return reports.Selection(
+        thread=thread.number,
+        thread_name=thread.name,
+        focused=thread is shell.model.focus,
+        frame=chosen,
+        source=await shell.source_around(chosen),
+    )
+
+
+async def _stacks(shell: Shell, text: str, *, everyone: bool) -> reports.Report:
+    limit = arguments.number(text, "the count", default=_FRAMES_SHOWN)
+    selected = shell.require_stop().number
+    if everyone:
+        rows = await shell.session.settled_threads()
+    else:
+        listed = await shell.ask(requests.GetThreads())
+        rows = tuple(row for row in listed.threads if row.number == selected)
+    stacks = tuple([await _stack(shell, row, limit) for row in rows])
+    return reports.Stacks(selected=selected, selected_frame=shell.view.frame, stacks=stacks)
+
+
+async def _stack(shell: Shell, row: structs.ThreadRow, limit: int) -> reports.Stack:
+    try:
+        frames = (await shell.ask(requests.GetStackDump(tid=row.tid))).frames
+    except RequestError:
+        if shell.model.thread(row.tid):
+            raise
+        frames = ()  # It was still running, and has ended since.
+    return reports.Stack(
+        thread=describe.thread(shell.model, row),
+        frames=describe.frames(frames[:limit]),
+        omitted=max(0, len(frames) - limit),
+    )
+
+
+async def _lines_to_list(
+    shell: Shell, text: str, current: reports.Frame | None
+) -> tuple[str, range]:
+    if shell.view.listed and text in ("", "-"):
+        path, last = shell.view.listed
+        first = last.start - _LINES_LISTED if text else last.stop
+        return path, range(first, first + _LINES_LISTED)
+    if text in ("", "-", "."):
+        path = current.path if current else await arguments.current_path(shell)
+        return path, _centred(current.line if current else 1)
+    start, comma, end = (part.strip() for part in text.rpartition(","))
+    if not (comma and arguments.is_number(end)):
+        start, end = text, ""
+    path, line = await arguments.place(shell, start) or await _find(shell, start)
+    return path, range(line, int(end) + 1) if end else _centred(line)
+
+
+def _centred(line: int) -> range:
+    first = max(1, line - _LINES_LISTED // 2)
+    return range(first, first + _LINES_LISTED)
+
+
+async def _find(shell: Shell, name: str) -> tuple[str, int]:
+    """Where a function is declared, or else the top of the file of that name."""
+    if not name.isidentifier():
+        return arguments.path(name), 1
+    declaration = re.compile(rf"\s*(static\s+|async\s+)?(func|def)\s+{name}\s*\(")
+    loaded = (await shell.ask(requests.GetSources())).paths
+    for path in (await arguments.current_path(shell), *loaded):
+        lines = describe.split_lines((await shell.session.source(path)).text)
+        for number, line in enumerate(lines, 1):
+            if declaration.match(line):
+                return path, number
+    raise CommandError(f"no loaded script has a function named {name!r}")

@@ -1,0 +1,117 @@
+"""The line editor, as trio sees it.
+
+prompt_toolkit needs asyncio, so it gets a thread with a loop of its own, and that thread does all
+the writing. trio waits for each write as it would for stdout, which keeps the order and holds a
+flood back. The editor's thread never waits for trio.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import platformdirs
+import trio
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import Completer
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.output.vt100 import Vt100_Output
+from prompt_toolkit.shortcuts import CompleteStyle
+
+from scriptdbg_editor.terminal.output import write_stdout
+
+
+class LineEditor:
+    def __init__(self, completer: Completer, on_ctrl_c: Callable[[], None]) -> None:
+        """`on_ctrl_c` is called in trio's thread."""
+        self._loop = asyncio.new_event_loop()
+        self._trio = trio.lowlevel.current_trio_token()
+        self._on_ctrl_c = on_ctrl_c
+        self._reading: asyncio.Task[str | None] | None = None
+        self._prompt = ""
+        keys = KeyBindings()
+        keys.add("c-c")(self._clear_line)
+        keys.add("c-z")(lambda event: event.app.suspend_to_background())
+        self._session = PromptSession[str](
+            lambda: [("bold", self._prompt)],
+            history=_open_history(),
+            completer=completer,
+            complete_style=CompleteStyle.READLINE_LIKE,
+            key_bindings=keys,
+        )
+        if isinstance(self._session.output, Vt100_Output):
+            self._session.output.enable_cpr = False  # Only menus need the cursor's position.
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        thread = threading.Thread(target=self._loop.run_forever, name="line editor", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            thread.join()
+            self._loop.close()
+
+    async def read(self) -> str | None:
+        """The next line, or None at Ctrl-D."""
+        done = trio.Event()
+        self._run(self._begin_reading(lambda: self._trio.run_sync_soon(done.set)))
+        try:
+            await done.wait()
+        finally:
+            self._run(self._end_reading())
+        assert self._reading is not None
+        return self._reading.result()
+
+    def set_prompt(self, prompt: str) -> None:
+        self._run(self._redraw("", prompt))
+
+    def write(self, text: str) -> None:
+        """Write whole lines, above the prompt if there is one."""
+        self._run(self._redraw(text, None))
+
+    def _run(self, work: Coroutine[Any, Any, None]) -> None:
+        asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    async def _begin_reading(self, on_done: Callable[[], None]) -> None:
+        self._reading = asyncio.create_task(self._read())
+        self._reading.add_done_callback(lambda _: on_done())
+
+    async def _read(self) -> str | None:
+        with suppress(EOFError):
+            return await self._session.prompt_async(handle_sigint=False)
+        return None
+
+    async def _end_reading(self) -> None:
+        if self._reading is not None and not self._reading.done():
+            self._session.app.erase_when_done = True
+            self._reading.cancel()
+            await asyncio.wait([self._reading])  # Until then the terminal is in raw mode.
+
+    async def _redraw(self, text: str, prompt: str | None) -> None:
+        # `run_in_terminal` would leave raw mode, where keys typed during a flood get echoed.
+        self._prompt = prompt or self._prompt
+        app = self._session.app
+        if app.is_running and not app.is_done:
+            app.renderer.erase()
+            app.invalidate()
+        write_stdout(text)
+
+    def _clear_line(self, event: KeyPressEvent) -> None:
+        event.current_buffer.reset()
+        self._trio.run_sync_soon(self._on_ctrl_c)
+
+
+def _open_history() -> History:
+    try:
+        file = platformdirs.user_state_path("scriptdbg", ensure_exists=True) / "history"
+        file.touch(0o600)
+        file.open("ab").close()
+    except OSError:
+        return InMemoryHistory()
+    return FileHistory(file)

@@ -1,0 +1,369 @@
+"""Reports as lines of text for a person."""
+
+from __future__ import annotations
+
+import functools
+import json
+import os
+import re
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from scriptdbg_editor.terminal import reports
+from scriptdbg_editor.terminal.highlight import highlighted
+from scriptdbg_editor.terminal.plain import plain
+from scriptdbg_editor.terminal.text import (
+    Line,
+    clipped,
+    columns,
+    line,
+    paragraph,
+    styled,
+    titles,
+    width,
+)
+from scriptdbg_protocol import replies
+
+_Lines = Iterator[Line]
+
+_VERBS = {
+    "breakpoint": "hit a breakpoint",
+    "step": "stepped",
+    "pause": "paused",
+    "focus": "has the focus",
+    "entry": "is starting",
+    "error": "failed",
+    "deadlock": "is deadlocked",
+}
+_STATE_STYLES = {"focused": "bold green", "alert": "bold yellow", "blocked": "magenta"}
+_OUTPUT_STYLES = {"warning": "yellow", "error": "red", "stderr": "red", "log": "cyan"}
+_ERROR_FRAMES = 5
+_USAGE_WIDTH = 30
+
+
+@dataclass(frozen=True)
+class Page:
+    """What rendering needs besides the report."""
+
+    width: int
+    sources: Mapping[str, replies.Source]
+
+
+@functools.singledispatch
+def render(report: reports.Report, page: Page) -> _Lines:
+    raise NotImplementedError(report.TYPE)
+
+
+@render.register
+def _stop(report: reports.Stop, page: Page) -> _Lines:
+    trouble = report.reason in ("error", "deadlock")
+    verb = styled(_verb(report), "red" if trouble else "")
+    yield line(_thread(report.thread, report.thread_name), " ", verb, _within(report.frame))
+    if report.text not in _verb(report):
+        yield from paragraph(report.text, "red" if trouble else "yellow", "  ")
+    yield from _source(report.frame, report.source, page)
+    if not report.can_continue:
+        yield styled("Going on will end the program.", "yellow")
+
+
+@render.register
+def _alert(report: reports.Alert, page: Page) -> _Lines:
+    waits = styled(f" {_verb(report)} and waits for the focus", "yellow")
+    yield line(_thread(report.thread, report.thread_name), waits)
+    if report.text not in _verb(report):
+        yield from paragraph(report.text, "yellow", "  ")
+
+
+@render.register
+def _selection(report: reports.Selection, page: Page) -> _Lines:
+    viewing = "" if report.focused else "Viewing "
+    who = line(viewing, _thread(report.thread, report.thread_name, capital=report.focused))
+    yield line(who, f", frame {report.frame.index}," if report.frame else "", _within(report.frame))
+    yield from _source(report.frame, report.source, page)
+
+
+@render.register
+def _listing(report: reports.Source, page: Page) -> _Lines:
+    yield styled(_short(report.path), "cyan")
+    yield from _source(report, report.source, page)
+
+
+@render.register
+def _threads(report: reports.Threads, page: Page) -> _Lines:
+    digits = max((len(str(thread.number)) for thread in report.threads), default=1)
+    rows: list[Sequence[str | Line]] = [
+        titles("#".rjust(digits + 2), "Name", "State", "Where", "", "Waits for")
+    ]
+    for thread in report.threads:
+        viewed = ">" if thread.number == report.selected else " "
+        mark = "*" if thread.state == "focused" else viewed
+        number = styled(f"{mark} {thread.number:>{digits}}", "bold")
+        frame = thread.where
+        where = (_place(frame, base=True), frame.function) if frame else ("", "")
+        rows.append([number, thread.name, _state(thread), *where, _why(thread)])
+    if max(map(width, columns(rows))) > page.width:
+        rows = [[*row[:4], *row[5:]] for row in rows]  # The function is the first thing to go.
+    yield from columns(rows)
+
+
+@render.register
+def _stacks(report: reports.Stacks, page: Page) -> _Lines:
+    for stack in report.stacks:
+        thread = stack.thread
+        waits = f": {thread.waiting_on}" if thread.waiting_on else ""
+        yield line(_thread(thread.number, thread.name), " ", _state(thread), waits)
+        selected = report.selected_frame if thread.number == report.selected else None
+        rows = columns(
+            [
+                line("→ " if frame.index == selected else "  ", styled(f"#{frame.index}", "dim")),
+                frame.function,
+                _place(frame),
+            ]
+            for frame in stack.frames
+        )
+        first_awaiting = next((frame for frame in stack.frames if frame.awaiting), None)
+        for frame, row in zip(stack.frames, rows, strict=True):
+            if frame is first_awaiting:
+                yield styled("  -- awaited by --", "dim")
+            yield row
+        if not stack.frames:
+            why = "not readable yet" if thread.state == "running" else "running no script"
+            yield styled(f"  {why}", "dim")
+        if stack.omitted:
+            whole = len(stack.frames) + stack.omitted
+            yield styled(f"  … {stack.omitted} more; a count of {whole} shows them", "dim")
+
+
+@render.register
+def _variables(report: reports.Variables, page: Page) -> _Lines:
+    if not report.total:
+        yield styled(f"No {report.scope}s.", "dim")
+    yield from (_variable(each, "", page.width) for each in report.variables)
+    yield from _rest(report.total - report.start - len(report.variables), "")
+    if report.live:
+        yield styled("The thread is native, so these may be changing.", "yellow")
+
+
+@render.register
+def _value(report: reports.Value, page: Page) -> _Lines:
+    value = report.value
+    if report.start == 0:
+        yield _variable(value, "", page.width if report.children else None)
+    yield from (_variable(each, "  ", page.width) for each in report.children)
+    yield from _rest(report.total - report.start - len(report.children), "  ")
+
+
+@render.register
+def _breakpoints(report: reports.Breakpoints, page: Page) -> _Lines:
+    if not report.breakpoints:
+        yield styled("No breakpoints.", "dim")
+    yield from columns(
+        [
+            styled(f"{'Breakpoint' if each.log is None else 'Log point'} {each.id}", "bold"),
+            _breakpoint_place(each),
+            "" if each.state == "enabled" else styled(each.state, "yellow"),
+            ", ".join(_breakpoint_details(each)),
+        ]
+        for each in report.breakpoints
+    )
+
+
+@render.register
+def _settings(report: reports.Settings, page: Page) -> _Lines:
+    settings = {
+        "mode": report.mode,
+        "skip": "on" if report.skip_breakpoints else "off",
+        "errors": "on" if report.stop_on_errors else "off",
+        "frozen": ", ".join(map(str, report.frozen)) or "none",
+    }
+    parts = [line(styled(f"{name} ", "dim"), value) for name, value in settings.items()]
+    yield from columns([parts])
+
+
+@render.register
+def _scene(report: reports.Scene, page: Page) -> _Lines:
+    yield from columns(_branch(report.root, "", ""))
+
+
+@render.register
+def _properties(report: reports.Properties, page: Page) -> _Lines:
+    yield line(styled(report.node_type, "bold"), styled(f" #{report.id}", "dim"))
+    yield from (_variable(each, "  ", page.width) for each in report.properties)
+
+
+@render.register
+def _help(report: reports.Help, page: Page) -> _Lines:
+    if len(report.topics) == 1:
+        topic = report.topics[0]
+        yield line(styled(topic.name, "bold"), f" {topic.arguments}".rstrip())
+        for text in textwrap.wrap(f"{topic.summary} {topic.details}", min(page.width, 100) - 3):
+            yield line("  ", text)
+        if topic.aliases:
+            yield styled(f"  Also: {', '.join(topic.aliases)}", "dim")
+        return
+    for group, topics in groupby(report.topics, lambda topic: topic.group):
+        yield styled(group, "bold")
+        for topic in topics:
+            name = ", ".join([topic.name, *(each for each in topic.aliases if len(each) == 1)])
+            room = _USAGE_WIDTH - len(name) - 1
+            arguments = textwrap.shorten(topic.arguments, room, placeholder=" …").ljust(room)
+            yield line("  ", name, " ", styled(arguments, "dim"), "  ", topic.summary)
+    yield styled("`help COMMAND` says more. Any unique prefix will do, and Tab completes.", "dim")
+
+
+@render.register
+def _output(report: reports.Output, page: Page) -> _Lines:
+    prefix = "" if report.thread is None else styled(f"[{report.thread}] ", "dim")
+    label = f"{report.kind}: " if report.kind in ("warning", "error") else ""
+    yield from paragraph(label + report.text, _OUTPUT_STYLES.get(report.kind, ""), prefix)
+    for frame in report.stack[:_ERROR_FRAMES]:
+        yield line(prefix, styled(f"  in {frame.function} at ", "dim"), _place(frame))
+    if (rest := len(report.stack) - _ERROR_FRAMES) > 0:
+        yield line(prefix, styled(f"  … {rest} more", "dim"))
+
+
+@render.register
+def _capture(report: reports.Capture, page: Page) -> _Lines:
+    yield line(styled(report.name, "cyan"), " ", json.dumps(plain(report.data), ensure_ascii=False))
+
+
+@render.register
+def _dropped(report: reports.Dropped, page: Page) -> _Lines:
+    yield styled(f"… {report.count} dropped in a flood", "yellow")
+
+
+@render.register
+def _notice(report: reports.Notice, page: Page) -> _Lines:
+    for text in report.text.split("\n"):
+        pieces = re.split(r"`([^`]+)`", text)  # Every other piece is a command.
+        yield line(*(styled(each, "bold" if n % 2 else "") for n, each in enumerate(pieces)))
+
+
+@render.register
+def _running(report: reports.Running, page: Page) -> _Lines:
+    yield styled("The program is running.", "dim")
+
+
+@render.register
+def _exit(report: reports.Exit, page: Page) -> _Lines:
+    yield styled(f"The program ended with code {report.code}.", "red" if report.code else "dim")
+
+
+@render.register
+def _lost(report: reports.Lost, page: Page) -> _Lines:
+    yield styled(f"Lost the program: {report.message}.", "red")
+
+
+@render.register
+def _done(report: reports.Done, page: Page) -> _Lines:
+    if report.message:
+        yield line(report.message)
+
+
+@render.register
+def _failure(report: reports.Failure, page: Page) -> _Lines:
+    yield from paragraph(f"error: {report.message}", "red")
+
+
+def _thread(number: int, name: str, *, capital: bool = True) -> Line:
+    return line(styled(f"{'Thread' if capital else 'thread'} {number}", "bold"), f" ({name})")
+
+
+def _verb(report: reports.Stop | reports.Alert) -> str:
+    if report.breakpoints:
+        return f"hit breakpoint {', '.join(map(str, report.breakpoints))}"
+    return _VERBS.get(report.reason, f"stopped ({report.reason})")
+
+
+def _within(frame: reports.Frame | None) -> Line:
+    return (
+        line(f" in {frame.function} at ", _place(frame)) if frame else line(", outside any script")
+    )
+
+
+def _short(path: str) -> str:
+    """Relative to the user's folder if it lies in there, else the file's name."""
+    inside = path.removeprefix(os.path.join(os.getcwd(), ""))
+    return inside if inside != path else os.path.basename(path)
+
+
+def _place(frame: reports.Frame, *, base: bool = False) -> Line:
+    return styled(f"{(os.path.basename if base else _short)(frame.path)}:{frame.line}", "cyan")
+
+
+def _source(
+    file: reports.Frame | reports.Source | None, lines: Sequence[reports.SourceLine], page: Page
+) -> _Lines:
+    if file is None or not lines:
+        return
+    whole = page.sources.get(file.path)
+    digits = max(3, len(str(lines[-1].line)))
+    for each in lines:
+        text = highlighted(file.path, whole.text).line(each.line) if whole else each.text
+        yield line(
+            styled("●", "red") if each.breakpoint else " ",
+            styled("→", "bold green") if each.current else " ",
+            styled(f"{each.line:>{digits}}", "bold" if each.current else "dim"),
+            line("  ", text) if each.text else "",
+        )
+
+
+def _state(thread: reports.Thread) -> Line:
+    frozen = styled(", frozen", "cyan") if thread.frozen else ""
+    return line(styled(thread.state, _STATE_STYLES.get(thread.state, "")), frozen)
+
+
+def _why(thread: reports.Thread) -> str:
+    if thread.state == "alert":
+        return f"the focus ({thread.reason})"
+    return thread.waiting_on or ""
+
+
+def _variable(variable: reports.Variable, indent: str, room: int | None) -> Line:
+    """Where the value is cut, by the target or to fit the room, its true size is given too."""
+
+    def with_type(kind: str) -> Line:
+        name = styled(variable.name, "bold")
+        return line(indent, name, styled(f": {kind}", "dim"), " = ", variable.value)
+
+    row = with_type(variable.type)
+    is_cut = variable.value.endswith("…") or (room is not None and width(row) > room)
+    if is_cut and variable.size:
+        row = with_type(f"{variable.type} ({variable.size})")
+    return row if room is None else clipped(row, room)
+
+
+def _rest(count: int, indent: str) -> _Lines:
+    if count > 0:
+        yield styled(f"{indent}… {count} more; `more` shows the next page", "dim")
+
+
+def _breakpoint_place(breakpoint: reports.Breakpoint) -> Line:
+    place = f"{_short(breakpoint.path)}:{breakpoint.line}" if breakpoint.path else None
+    return styled(" at ".join(filter(None, [breakpoint.function, place])), "cyan")
+
+
+def _breakpoint_details(breakpoint: reports.Breakpoint) -> Iterator[str]:
+    details = {
+        "temporary": breakpoint.temporary,
+        "thread {}": breakpoint.thread,
+        "if {}": breakpoint.condition,
+        "on hit {}": breakpoint.hit_condition,
+        'log "{}"': breakpoint.log,
+        "1 hit" if breakpoint.hits == 1 else "{} hits": breakpoint.hits,
+        "{}": breakpoint.message,
+    }
+    return (template.format(value) for template, value in details.items() if value)
+
+
+def _branch(node: reports.Node, lead: str, trunk: str) -> Iterator[list[str | Line]]:
+    script = styled(os.path.basename(node.script), "cyan") if node.script else ""
+    yield [line(styled(lead, "dim"), node.name), node.type, styled(f"#{node.id}", "dim"), script]
+    for index, child in enumerate(node.children, 1):
+        last = index == len(node.children) and not node.omitted
+        twig, below = ("└─ ", "   ") if last else ("├─ ", "│  ")
+        yield from _branch(child, trunk + twig, trunk + below)
+    if node.omitted:
+        yield [styled(f"{trunk}└─ … {node.omitted} more", "dim"), "", "", ""]

@@ -1,0 +1,57 @@
+"""Commands from a pipe or a file."""
+
+from __future__ import annotations
+
+import codecs
+import os
+from collections import deque
+
+import trio
+
+from scriptdbg_editor.tasks import in_background
+from scriptdbg_editor.terminal.shell import Shell
+
+
+async def run_script(shell: Shell, descriptor: int) -> None:
+    """Run each line that is neither blank nor a comment, until the input ends or one leaves."""
+    reader = _LineReader(descriptor)
+    while shell.leaving is None:
+        if not reader.lines:
+            # News waits while there are commands, so a file always gives the same transcript.
+            async with in_background(lambda: _tell_news(shell)):
+                if not await reader.fill():
+                    return
+        line = reader.lines.popleft().strip()
+        if line and not line.startswith("#"):
+            shell.output.echo(line)
+            await shell.execute(line)
+
+
+async def _tell_news(shell: Shell) -> None:
+    while not shell.session.ended:
+        await shell.wait_for_news()
+        await shell.tell_news()
+
+
+class _LineReader:
+    def __init__(self, descriptor: int) -> None:
+        self.lines: deque[str] = deque()
+        self._descriptor = descriptor
+        self._decoder = codecs.getincrementaldecoder("utf-8-sig")("replace")
+        self._unfinished = ""
+        self._ended = False
+
+    async def fill(self) -> bool:
+        """Wait for at least one line. Gives false at the end of the input."""
+        while not (self.lines or self._ended):
+            # A buffered file would keep its lock in an abandoned thread, and break Python's exit.
+            data = await trio.to_thread.run_sync(
+                os.read, self._descriptor, 1 << 16, abandon_on_cancel=True
+            )
+            self._ended = not data
+            text = self._unfinished + self._decoder.decode(data, final=self._ended)
+            *lines, self._unfinished = text.split("\n")
+            self.lines += lines
+            if self._ended and self._unfinished:
+                self.lines.append(self._unfinished)
+        return bool(self.lines)

@@ -1,0 +1,223 @@
+"""Runs commands, and remembers what the user is looking at and has been told.
+
+Output and notices are shown as they come. Stops, alerts and the program's end are *news*, and each
+is told once: as the result of the command that waited for it, or else between commands. A command
+that would resume the program from an untold stop gives that stop instead, so none is ever skipped.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Literal
+
+import trio
+
+from scriptdbg_editor.errors import ConnectionLost, RequestError
+from scriptdbg_editor.model import Thread
+from scriptdbg_editor.session import Session
+from scriptdbg_editor.terminal import describe, reports
+from scriptdbg_editor.terminal.output import Output
+from scriptdbg_editor.terminal.table import Command, CommandError, Table, UsageError
+from scriptdbg_protocol import events, requests
+from scriptdbg_protocol.frames import Frame
+from scriptdbg_protocol.message import Event
+
+_CONTEXT_LINES = 2
+
+
+@dataclass
+class View:
+    """What the user is looking at. It lasts for one stop."""
+
+    stop: events.DebugEnterThread | None
+    thread: Thread | None
+    frame: int = 0
+    listed: tuple[str, range] | None = None
+    """What `list` showed last."""
+    next_page: Callable[[], Awaitable[reports.Report]] | None = None
+
+
+class Shell:
+    def __init__(self, session: Session, table: Table, output: Output) -> None:
+        self.session = session
+        self.model = session.model
+        self.ask = session.ask
+        self.table = table
+        self.output = output
+        self.leaving: Literal["quit", "detach"] | None = None
+        self.repeat_line = ""
+        """What an empty line at the prompt stands for."""
+        self.node_names: tuple[str, ...] = ()
+        """From the last scene tree that was shown."""
+        self._view = View(None, None)
+        self._told_stop: events.DebugEnterThread | None = None
+        self._told_alerts: dict[int, events.ThreadAlert] = {}
+        self._told_end = False
+        self._interruptible: list[trio.CancelScope] = []
+        session.listener = self._show_messages
+        output.sources = session.sources
+
+    @property
+    def view(self) -> View:
+        if self._view.stop is not self.model.stop:
+            self._view = View(self.model.stop, self.model.focus)
+        return self._view
+
+    @property
+    def prompt(self) -> str:
+        viewed, focus = self.view.thread, self.model.focus
+        if focus is None or viewed is None:
+            running = self.model.started and not self.session.ended
+            return "(scriptdbg running) " if running else "(scriptdbg) "
+        viewing = "" if viewed is focus else f" view {viewed.number}"
+        return f"(scriptdbg {focus.number}{viewing}) "
+
+    @property
+    def has_untold_stop(self) -> bool:
+        return self.model.stop is not None and self.model.stop is not self._told_stop
+
+    async def execute(self, line: str) -> None:
+        """Run one command, and show its one result."""
+        name, report = await self.run(line)
+        self.output.show([report], command=name)
+        self._tell_alerts()
+
+    async def run(self, line: str) -> tuple[str, reports.Report]:
+        """Run one command. Gives its name and its result, which may be a failure."""
+        name, page = line.split()[0], self.view.next_page
+        self.repeat_line = ""
+        try:
+            command, arguments = self.table.resolve(line)
+            name = command.name
+            report = await self._call(command, arguments)
+        except (CommandError, RequestError) as error:
+            return name, reports.Failure(code=error.code, message=str(error))
+        except ConnectionLost as error:
+            await self.session.until(lambda: False)
+            return name, reports.Failure(code="ended", message=str(error))
+        if self.view.next_page not in (None, page):
+            self.repeat_line = "more"
+        elif command.repeats:
+            self.repeat_line = command.repeats.format(arguments)
+        return name, report
+
+    async def _call(self, command: Command, arguments: str) -> reports.Report:
+        if self._told_end and not command.offline:
+            raise CommandError(self.session.lost or "the program has ended", "ended")
+        with self.interruptible():
+            try:
+                if arguments and not command.topic.arguments:
+                    raise UsageError("it takes no arguments")
+                return await command.run(self, arguments)
+            except UsageError as error:
+                raise CommandError(f"{error}; usage: {command.usage}", "usage") from None
+        raise CommandError("interrupted", "cancelled")
+
+    @contextmanager
+    def interruptible(self) -> Iterator[trio.CancelScope]:
+        """Ctrl-C cancels the innermost such block."""
+        with trio.CancelScope() as scope:
+            self._interruptible.append(scope)
+            try:
+                yield scope
+            finally:
+                self._interruptible.pop()
+
+    def interrupt_command(self) -> bool:
+        """Pass Ctrl-C on to the running command, if there is one."""
+        if self._interruptible:
+            self._interruptible[-1].cancel()
+        return bool(self._interruptible)
+
+    def require_stop(self) -> Thread:
+        """The thread that commands look at."""
+        if (thread := self.view.thread) is not None:
+            return thread
+        if self.session.ended:
+            raise CommandError(self.session.lost or "the program has ended", "ended")
+        if self.model.started:
+            raise CommandError("the program is running; `interrupt` pauses it", "not_stopped")
+        raise CommandError("the program has not begun; use `run` or `start`", "not_stopped")
+
+    async def stack(self, thread: Thread) -> tuple[reports.Frame, ...]:
+        return describe.frames((await self.ask(requests.GetStackDump(tid=thread.tid))).frames)
+
+    async def selected_frame(self) -> reports.Frame | None:
+        view = self.view
+        stack = await self.stack(view.thread) if view.thread else ()
+        return stack[view.frame] if view.frame < len(stack) else None
+
+    async def source_around(self, frame: reports.Frame | None) -> tuple[reports.SourceLine, ...]:
+        if frame is None:
+            return ()
+        try:
+            source = await self.session.source(frame.path)
+        except RequestError:  # A place is worth telling even without its text.
+            return ()
+        lines = range(frame.line - _CONTEXT_LINES, frame.line + _CONTEXT_LINES + 1)
+        return describe.source_lines(self.model, source.path, source.text, lines, frame)
+
+    async def outcome(self) -> reports.Report:
+        """Wait for a stop or the end, which then counts as told."""
+        while True:
+            await self.session.until(lambda: self.model.stop)
+            if self.session.ended:
+                return self._describe_end()
+            if report := await self.describe_stop():
+                return report
+
+    async def describe_stop(self) -> reports.Stop | None:
+        """The current stop, which then counts as told; or None if it is over before we know it."""
+        stop, thread = self.model.stop, self.model.focus
+        if stop is None or thread is None:
+            return None
+        frame, source = None, None
+        with suppress(RequestError, ConnectionLost):
+            frame = next(iter(await self.stack(thread)), None)
+            source = await self.source_around(frame)
+        if self.model.stop is not stop:
+            return None
+        self._told_stop, self._view = stop, View(stop, thread)
+        return reports.Stop(
+            thread=thread.number,
+            thread_name=thread.name,
+            reason=stop.reason,
+            text=stop.text,
+            breakpoints=stop.breakpoint_ids,
+            can_continue=stop.can_continue,
+            frame=frame,
+            source=source or (),
+        )
+
+    async def wait_for_news(self, or_else: Callable[[], bool] = bool) -> None:
+        """Returns at once if the session has ended."""
+        await self.session.until(lambda: self.has_untold_stop or self._untold_alerts() or or_else())
+
+    async def tell_news(self) -> None:
+        if self.has_untold_stop and not self.session.ended and (stop := await self.describe_stop()):
+            self.output.show([stop])
+        self._tell_alerts()
+        self.tell_end()
+
+    def tell_end(self) -> None:
+        if self.session.ended and not self._told_end:
+            self.output.show([self._describe_end()])
+
+    def _describe_end(self) -> reports.Report:
+        self._told_end = True
+        if self.model.exit_code is not None:
+            return reports.Exit(code=self.model.exit_code)
+        return reports.Lost(message=self.session.lost or "")
+
+    def _untold_alerts(self) -> list[int]:
+        alerts = self.model.alerts.items()
+        return [number for number, alert in alerts if alert is not self._told_alerts.get(number)]
+
+    def _tell_alerts(self) -> None:
+        self.output.show(describe.alert(self.model, number) for number in self._untold_alerts())
+        self._told_alerts = dict(self.model.alerts)
+
+    def _show_messages(self, event: Event | Frame) -> None:
+        self.output.show(describe.messages(self.model, event))

@@ -1,0 +1,169 @@
+"""The command table. Dispatch, help, completion and the reference all read it.
+
+A name may be several words. Any unique prefix will do for a word, except after words that already
+name a command: there only an exact word goes on, so that `set v = 1` is not `set var = 1`.
+"""
+
+from __future__ import annotations
+
+import difflib
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from scriptdbg_editor.terminal import reports
+
+if TYPE_CHECKING:
+    from scriptdbg_editor.terminal.shell import Shell
+
+Handler = Callable[["Shell", str], Awaitable[reports.Report]]
+
+
+class CommandError(Exception):
+    """A command cannot be carried out. The session goes on."""
+
+    def __init__(self, message: str, code: str = "bad_request") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+class UsageError(CommandError):
+    """The arguments are wrong. The shell adds the command's usage."""
+
+
+@dataclass(frozen=True)
+class Command:
+    topic: reports.Topic
+    run: Handler
+    repeats: str | None
+    """What an empty line runs next, with `{}` for the arguments."""
+    completes: tuple[str, ...]
+    """The kind of word that each argument is. The last stands for all the rest."""
+    offline: bool
+    """It works after the program has ended."""
+
+    @property
+    def name(self) -> str:
+        return self.topic.name
+
+    @property
+    def usage(self) -> str:
+        return f"{self.name} {self.topic.arguments}".strip()
+
+
+@dataclass
+class Group:
+    title: str
+    commands: list[Command] = field(default_factory=list)
+
+    def command(
+        self,
+        name: str,
+        arguments: str = "",
+        *,
+        aliases: tuple[str, ...] = (),
+        repeats: str | None = None,
+        completes: tuple[str, ...] = (),
+        offline: bool = False,
+    ) -> Callable[[Handler], Handler]:
+        """Add a command. Its docstring is its help: a short summary, then any details."""
+
+        def add(handler: Handler) -> Handler:
+            summary, _, details = (inspect.getdoc(handler) or "").partition("\n\n")
+            topic = reports.Topic(
+                group=self.title,
+                name=name,
+                arguments=arguments,
+                aliases=aliases,
+                summary=summary,
+                details=" ".join(details.split()),
+            )
+            self.commands.append(Command(topic, handler, repeats, completes, offline))
+            return handler
+
+        return add
+
+
+@dataclass
+class Phrase:
+    """The words read so far: the command that they name, and the words that may follow."""
+
+    words: tuple[str, ...] = ()
+    command: Command | None = None
+    following: dict[str, Phrase] = field(default_factory=dict)
+
+    @property
+    def is_alias(self) -> bool:
+        if self.command is None:
+            return len(self.words) > 1
+        return self.command.name != " ".join(self.words)
+
+    def candidates(self, word: str) -> list[str]:
+        """The following words that `word` may stand for."""
+        if word in self.following:
+            return [word]
+        if self.command is not None:
+            return []
+        if word == "i" and not self.words:  # As in gdb. It names no command, so is no alias.
+            return ["info"]
+        matches = sorted(each for each in self.following if each.startswith(word))
+        if all(self._covers(matches[0], each) for each in matches[1:]):
+            return matches[:1]
+        return matches
+
+    def _covers(self, first: str, other: str) -> bool:
+        """Two words are no rivals if they name one command, or as with `thread` and `threads`."""
+        command = self.following[first].command
+        same = command is not None and command is self.following[other].command
+        return same or other.startswith(first)
+
+
+class Table:
+    def __init__(self, *groups: Group) -> None:
+        self.commands = [command for group in groups for command in group.commands]
+        self._root = Phrase()
+        for command in self.commands:
+            for spelling in (command.name, *command.topic.aliases):
+                phrase = self._root
+                for word in spelling.split():
+                    phrase = phrase.following.setdefault(word, Phrase((*phrase.words, word)))
+                phrase.command = command
+
+    def walk(self, line: str) -> tuple[Phrase, str]:
+        """Read as many words as name something. Gives where that led, and the rest of the line."""
+        phrase, rest = self._root, line.strip()
+        while rest:
+            word = _first_word(rest)
+            matches = phrase.candidates(word)
+            if len(matches) != 1:
+                break
+            phrase, rest = phrase.following[matches[0]], rest[len(word) :].lstrip()
+        return phrase, rest
+
+    def resolve(self, line: str) -> tuple[Command, str]:
+        """The command that a line names, and its arguments."""
+        phrase, rest = self.walk(line)
+        if phrase.command is None:
+            raise CommandError(_why_unknown(phrase, rest), "unknown_command")
+        return phrase.command, rest
+
+
+def _first_word(text: str) -> str:
+    word = text.split(maxsplit=1)[0]
+    return word.removesuffix("&") or word
+
+
+def _why_unknown(phrase: Phrase, rest: str) -> str:
+    word = _first_word(rest) if rest else ""
+    if word and (matches := phrase.candidates(word)):
+        return f"{word!r} could be {_either(matches)}"
+    if phrase.words:
+        return f"`{' '.join(phrase.words)}` is followed by {_either(sorted(phrase.following))}"
+    close = difflib.get_close_matches(word, phrase.following, n=1, cutoff=0.7)
+    hint = f"did you mean `{close[0]}`?" if close else "`help` lists them"
+    return f"there is no command {word!r}; {hint}"
+
+
+def _either(words: list[str]) -> str:
+    return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

@@ -1,0 +1,18 @@
+"""`scriptdbg targets`."""
+
+from __future__ import annotations
+
+import click
+
+
+@click.command()
+@click.option("--json", is_flag=True, help="Print one JSON object a line.")
+def targets(json: bool) -> None:
+    """List the running programs that you can attach to."""
+    from scriptdbg_editor import ConnectError
+    from scriptdbg_editor.terminal import main as terminal
+
+    try:
+        terminal.list_targets(json=json)
+    except ConnectError as error:
+        raise click.ClickException(str(error)) from None

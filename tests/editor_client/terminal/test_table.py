@@ -1,0 +1,121 @@
+from pathlib import Path
+
+import pytest
+from prompt_toolkit.completion import CompleteEvent
+from prompt_toolkit.document import Document
+
+from scriptdbg_editor.terminal.commands import TABLE, arguments
+from scriptdbg_editor.terminal.completion import CommandCompleter
+from scriptdbg_editor.terminal.reference import refreshed
+from scriptdbg_editor.terminal.table import CommandError, UsageError
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "rest"),
+    [
+        ("n", "next", ""),
+        ("  s  3 ", "step", "3"),
+        ("cont", "continue", ""),
+        ("c&", "continue", "&"),
+        ("b a.gd:3 if x  > 1", "break", "a.gd:3 if x  > 1"),
+        ("br 3", "break", "3"),
+        ("tb 3", "tbreak", "3"),
+        ("thr 2", "thread", "2"),
+        ("i th", "threads", ""),
+        ("i b", "breakpoints", ""),
+        ("info locals", "locals", ""),
+        ("where", "bt", ""),
+        ("bt all 3", "bt all", "3"),
+        ("thread apply all bt", "bt all", ""),
+        ("set var x = 1", "set", "x = 1"),
+        ("set v = 1", "set", "v = 1"),
+        ("scene s", "scene", "s"),
+        ("scene set A x = 1", "scene set", "A x = 1"),
+        ("adv 9", "until", "9"),
+    ],
+)
+def test_a_line_names_its_command(line, name, rest):
+    command, given = TABLE.resolve(line)
+    assert (command.name, given) == (name, rest)
+
+
+@pytest.mark.parametrize(
+    ("line", "why"),
+    [
+        ("st", "'st' could be start or step"),
+        ("nxet", "there is no command 'nxet'; did you mean `next`?"),
+        ("zzz", "there is no command 'zzz'; `help` lists them"),
+        ("info", "`info` is followed by args, breakpoints, "),
+    ],
+)
+def test_a_line_that_names_none_says_why(line, why):
+    with pytest.raises(CommandError) as raised:
+        TABLE.resolve(line)
+    assert str(raised.value).startswith(why)
+
+
+def test_every_spelling_reaches_its_own_command():
+    for command in TABLE.commands:
+        for spelling in (command.name, *command.topic.aliases):
+            assert TABLE.resolve(spelling) == (command, "")
+
+
+def test_the_reference_is_up_to_date():
+    page = (Path(__file__).parents[3] / "docs/terminal.md").read_text("utf-8")
+    advice = "run: python -m scriptdbg_editor.terminal.reference docs/terminal.md"
+    assert page == refreshed(page), advice
+    assert all(f"| `{command.name}" in page for command in TABLE.commands)
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("x=1", ("x", "1")),
+        ("ok = a == b", ("ok", "a == b")),
+        ('d["a=b"] = "="', ('d["a=b"]', '"="')),
+        ("a[int(i >= 2)] = {k = 1}", ("a[int(i >= 2)]", "{k = 1}")),
+    ],
+)
+def test_an_assignment_splits_at_its_own_equals_sign(text, parts):
+    assert arguments.assignment(text) == parts
+
+
+@pytest.mark.parametrize("text", ["", "x", "x =", "= 1", "x == 1", "x += 1"])
+def test_what_is_no_assignment(text):
+    with pytest.raises(UsageError):
+        arguments.assignment(text)
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("fi", ["finish "]),
+        ("thr", ["thread ", "threads "]),
+        ("back", ["backtrace "]),
+        ("info b", ["breakpoints "]),
+        ("bt ", ["all "]),
+        ("help cond", ["condition "]),
+        ("thread ", ["1 ", "2 "]),
+        ("b wo", ["world.gd:"]),
+        ("b lev", ["levels/"]),
+        ("b levels/", ["levels/cave.gd:"]),
+        ("b 3 thread ", ["1 ", "2 "]),
+        ("b 3 if he", ["health", "height"]),
+        ("p 1+hea", ["health"]),
+        ("set ", ["health", "height"]),
+        ("next ", []),
+        ("nonsense ", []),
+    ],
+)
+def test_completion(typed, offered, tmp_path, monkeypatch):
+    (tmp_path / "levels").mkdir()
+    (tmp_path / "levels/cave.gd").touch()
+    monkeypatch.chdir(tmp_path)
+    completer = CommandCompleter(TABLE)
+    completer.vocabulary = {
+        "thread": ["1", "2"],
+        "file": ["world.gd:"],
+        "variable": ["health", "height", "he\x1b[2J"],
+    }
+    completions = completer.get_completions(Document(typed), CompleteEvent())
+    assert [each.text for each in completions] == offered
