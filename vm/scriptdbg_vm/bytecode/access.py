@@ -17,9 +17,12 @@ from scriptdbg_vm.values import access
 from scriptdbg_vm.values.containers import Array, Dictionary
 from scriptdbg_vm.values.equality import RAW_KEYS
 from scriptdbg_vm.values.errors import ScriptError, Value
+from scriptdbg_vm.values.types import PACKED_CLASSES
 
 if TYPE_CHECKING:
     from scriptdbg_vm.runtime.context import Context
+
+_ARRAYS = frozenset((Array, *PACKED_CLASSES))
 
 
 @opcode
@@ -133,7 +136,7 @@ def get_index(to: Out, base: In, index: In, following: Next) -> Op:
     def run(r: Registers, context: Context) -> int | None:
         x, key = r[base], r[index]
         try:
-            if type(x) is Array and type(key) is int:
+            if type(x) in _ARRAYS and type(key) is int:
                 r[to] = x.items[key]
                 return following
             if type(x) is Dictionary and type(key) in RAW_KEYS:
@@ -160,7 +163,7 @@ def set_index(base: In, index: In, a: In, following: Next) -> Op:
 
     def run(r: Registers, context: Context) -> int | None:
         x, key, value = r[base], r[index], r[a]
-        if type(x) is Array:
+        if type(x) in _ARRAYS:
             if type(key) is int and (x.accepts is None or x.accepts is type(value)):
                 try:
                     x.items[key] = value

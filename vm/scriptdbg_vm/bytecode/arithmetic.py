@@ -21,6 +21,8 @@ from scriptdbg_vm.values.numbers import wrap
 if TYPE_CHECKING:
     from scriptdbg_vm.runtime.context import Context
 
+NUMBERS: frozenset[type] = frozenset((int, float))
+
 
 def _apply(symbol: str, x: Value, y: Value) -> Value:
     operation = operators.BINARY[symbol].get((type(x), type(y)))
@@ -72,14 +74,13 @@ def add(to: Out, a: In, b: In, following: Next) -> Op:
 
     def run(r: Registers, context: Context) -> int:
         x, y = r[a], r[b]
-        kind = type(x)
-        if kind is not type(y):
-            r[to] = _apply("+", x, y)
-        elif kind is int:
+        if type(x) is int and type(y) is int:
             x += y
             r[to] = x if x.bit_length() < 64 else wrap(x)
+        elif (type(x) in NUMBERS and type(y) in NUMBERS) or type(x) is type(y) is str:
+            r[to] = x + y
         else:
-            r[to] = x + y if kind is float or kind is str else _apply("+", x, y)
+            r[to] = _apply("+", x, y)
         return following
 
     return run
@@ -91,14 +92,13 @@ def subtract(to: Out, a: In, b: In, following: Next) -> Op:
 
     def run(r: Registers, context: Context) -> int:
         x, y = r[a], r[b]
-        kind = type(x)
-        if kind is not type(y):
-            r[to] = _apply("-", x, y)
-        elif kind is int:
+        if type(x) is int and type(y) is int:
             x -= y
             r[to] = x if x.bit_length() < 64 else wrap(x)
+        elif type(x) in NUMBERS and type(y) in NUMBERS:
+            r[to] = x - y
         else:
-            r[to] = x - y if kind is float else _apply("-", x, y)
+            r[to] = _apply("-", x, y)
         return following
 
     return run
@@ -110,14 +110,13 @@ def multiply(to: Out, a: In, b: In, following: Next) -> Op:
 
     def run(r: Registers, context: Context) -> int:
         x, y = r[a], r[b]
-        kind = type(x)
-        if kind is not type(y):
-            r[to] = _apply("*", x, y)
-        elif kind is int:
+        if type(x) is int and type(y) is int:
             x *= y
             r[to] = x if x.bit_length() < 64 else wrap(x)
+        elif type(x) in NUMBERS and type(y) in NUMBERS:
+            r[to] = x * y
         else:
-            r[to] = x * y if kind is float else _apply("*", x, y)
+            r[to] = _apply("*", x, y)
         return following
 
     return run
@@ -131,6 +130,8 @@ def divide(to: Out, a: In, b: In, following: Next) -> Op:
         x, y = r[a], r[b]
         if type(x) is int and type(y) is int:
             r[to] = x // y if x >= 0 and y > 0 else numbers.divide(x, y)
+        elif type(x) in NUMBERS and type(y) in NUMBERS and y:
+            r[to] = x / y
         else:
             r[to] = _apply("/", x, y)
         return following

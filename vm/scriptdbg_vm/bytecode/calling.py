@@ -59,7 +59,9 @@ def call_function(to: MaybeOut, code: Code, arguments: Ins, following: Next) -> 
 @opcode
 def call_exact(to: MaybeOut, code: Code, arguments: Ins, following: Next) -> Op:
     """to = self.function(arguments), which are known to fit the function unless it is overridden"""
-    name, static, pairs = code.name, code.static, tuple(enumerate(arguments, 1))
+    name, static = code.name, code.static
+    first = arguments[0] if arguments else None  # Starting a loop is slow.
+    others = tuple(enumerate(arguments[1:], 2))
     general = (
         call_function.link(to, code, arguments, following)
         if static
@@ -74,8 +76,11 @@ def call_exact(to: MaybeOut, code: Code, arguments: Ins, following: Next) -> Op:
         frame = Frame()
         frame.registers = registers = code.template.copy()
         registers[0] = this
-        for parameter, argument in pairs:
-            registers[parameter] = r[argument]
+        if first is not None:
+            registers[1] = r[first]
+        if others:
+            for parameter, argument in others:
+                registers[parameter] = r[argument]
         frame.code = code
         frame.pc = code.before_body
         frame.target = to
@@ -87,7 +92,7 @@ def call_exact(to: MaybeOut, code: Code, arguments: Ins, following: Next) -> Op:
 
 
 @cache
-def _plain_methods(name: str) -> dict[type, Builtin]:
+def plain_methods(name: str) -> dict[type, Builtin]:
     """Find, by receiver, the methods of this name that need nothing of the VM."""
     found = ((cls, table[name]) for cls, table in METHODS.items() if name in table)
     return {cls: m for cls, m in found if not (m.static or m.needs_context or m.calls_back)}
@@ -109,15 +114,14 @@ def _call_on_value(
 @opcode
 def call_method(to: MaybeOut, receiver: In, name: str, arguments: Ins, following: Next) -> Op:
     """to = receiver.name(arguments)"""
-    gather, count, is_call = gatherer(arguments), len(arguments), name == "call"
-    plain = _plain_methods(name)
+    gather, is_call = gatherer(arguments), name == "call"
+    plain = plain_methods(name)
 
     def run(r: Registers, context: Context) -> int | None:
         x = r[receiver]
         builtin = plain.get(type(x))
         if builtin is not None:
-            args = gather(r) if builtin.unchecked == count else builtin.prepare(list(gather(r)))
-            result = builtin.function(x, *args)
+            result = builtin.function(x, *builtin.prepare(list(gather(r))))
         elif isinstance(x, Object):
             code = x.cls.functions.get(name)
             if code is None or code.static:
@@ -130,6 +134,31 @@ def call_method(to: MaybeOut, receiver: In, name: str, arguments: Ins, following
             result = _call_on_value(context, x, name, gather(r), to)
         if result is PENDING:
             return None
+        if to is not None:
+            r[to] = result
+        return following
+
+    return run
+
+
+@opcode
+def call_likely(
+    to: MaybeOut,
+    receiver: In,
+    name: str,
+    arguments: Ins,
+    _fitting: dict[type, Function[..., Value]],
+    following: Next,
+) -> Op:
+    """The same, where the arguments are known to fit this method of some built-in types."""
+    general = call_method.link(to, receiver, name, arguments, following)
+    gather = gatherer((receiver, *arguments))
+
+    def run(r: Registers, context: Context) -> int | None:
+        function = _fitting.get(type(r[receiver]))
+        if function is None:
+            return general(r, context)
+        result = function(*gather(r)) if arguments else function(r[receiver])
         if to is not None:
             r[to] = result
         return following

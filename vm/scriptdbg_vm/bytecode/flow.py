@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from scriptdbg_vm.bytecode.arithmetic import NUMBERS
 from scriptdbg_vm.bytecode.opcode import In, Ins, Jump, Next, Op, Out, Registers, gatherer, opcode
 from scriptdbg_vm.library import catalog
 from scriptdbg_vm.runtime import calls, coroutines, interpreter
@@ -85,8 +86,7 @@ def if_less(a: In, b: In, yes: Jump, no: Jump) -> Op:
 
     def run(r: Registers, context: Context) -> int:
         x, y = r[a], r[b]
-        kind = type(x)
-        if kind is type(y) and (kind is int or kind is float):
+        if type(x) in NUMBERS and type(y) in NUMBERS:
             return yes if x < y else no
         return yes if binary("<", x, y) else no
 
@@ -99,8 +99,7 @@ def if_less_equal(a: In, b: In, yes: Jump, no: Jump) -> Op:
 
     def run(r: Registers, context: Context) -> int:
         x, y = r[a], r[b]
-        kind = type(x)
-        if kind is type(y) and (kind is int or kind is float):
+        if type(x) in NUMBERS and type(y) in NUMBERS:
             return yes if x <= y else no
         return yes if binary("<=", x, y) else no
 
@@ -113,8 +112,7 @@ def if_greater(a: In, b: In, yes: Jump, no: Jump) -> Op:
 
     def run(r: Registers, context: Context) -> int:
         x, y = r[a], r[b]
-        kind = type(x)
-        if kind is type(y) and (kind is int or kind is float):
+        if type(x) in NUMBERS and type(y) in NUMBERS:
             return yes if x > y else no
         return yes if binary(">", x, y) else no
 
@@ -127,8 +125,7 @@ def if_greater_equal(a: In, b: In, yes: Jump, no: Jump) -> Op:
 
     def run(r: Registers, context: Context) -> int:
         x, y = r[a], r[b]
-        kind = type(x)
-        if kind is type(y) and (kind is int or kind is float):
+        if type(x) in NUMBERS and type(y) in NUMBERS:
             return yes if x >= y else no
         return yes if binary(">=", x, y) else no
 
@@ -267,23 +264,25 @@ def return_(a: In) -> Op:
 
     def run(r: Registers, context: Context) -> None:
         frames = context.frames
-        target = frames[-1].target
-        if frames[-1].followed or not (target is None or type(target) is int):
-            calls.leave(context, r[a])
-            return
-        frames.pop()
-        if target is not None:
+        frame = frames.pop()
+        target = frame.target
+        if type(target) is int and not frame.followed:
             frames[-1].registers[target] = r[a]
+        elif target is not None or frame.followed:
+            calls.leave(context, frame, r[a])
 
     return run
 
 
 @opcode
-def await_(to: Out, a: In) -> Op:
+def await_(to: Out, a: In, _spent: bool) -> Op:
     """to = what comes of a signal or a coroutine, for which the frame is suspended; else a"""
 
     def run(r: Registers, context: Context) -> None:
-        coroutines.await_value(context, r[a], to)
+        value = r[a]
+        if _spent:
+            r[a] = None  # A coroutine holds its awaiter, which must not hold it in turn.
+        coroutines.await_value(context, value, to)
 
     return run
 

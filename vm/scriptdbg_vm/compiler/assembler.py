@@ -9,7 +9,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Final
+from typing import Any, Final, TypeGuard
 
 from scriptdbg_vm.bytecode import data, flow
 from scriptdbg_vm.bytecode.code import Code, Local
@@ -94,12 +94,7 @@ class Assembler:
     def store(self, register: int, value: Operand) -> None:
         """Put a value in a register, if possible by having it computed there in the first place."""
         last = self._last_in_block()
-        if (
-            isinstance(value, Slot)
-            and value.register in self._temporaries
-            and last is not None
-            and last.destination == value.register
-        ):
+        if self.is_temporary(value) and last is not None and last.destination == value.register:
             self.code.instructions[-1] = last._replace(operands=(register, *last.operands[1:]))
             self._temporaries[value.register] = False
         else:
@@ -174,16 +169,18 @@ class Assembler:
         self._temporaries[register] = may_hold_objects(declared)
         return Slot(register, declared)
 
+    def is_temporary(self, value: Operand) -> TypeGuard[Slot]:
+        return isinstance(value, Slot) and value.register in self._temporaries
+
     def retype(self, value: Slot, declared: Type) -> Slot:
         """Correct what a temporary is taken to hold."""
-        if value.register in self._temporaries:
-            self._temporaries[value.register] = may_hold_objects(declared)
+        self._temporaries[value.register] = may_hold_objects(declared)
         return Slot(value.register, declared)
 
     def holds_no_object(self, *operands: Operand) -> None:
         """Spare temporaries their clearing, because what uses them fails on an object."""
         for operand in operands:
-            if isinstance(operand, Slot) and operand.register in self._temporaries:
+            if self.is_temporary(operand):
                 self._temporaries[operand.register] = False
 
     def end_temporaries(self) -> list[int]:

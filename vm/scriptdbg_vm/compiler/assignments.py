@@ -73,7 +73,7 @@ class Assignments(Calls):
         holder = self.holder(node, cls, symbol)
 
         def store(value: Operand) -> None:
-            if isinstance(symbol, Field) and self.is_raw(symbol, symbol.setter):
+            if isinstance(symbol, Field) and self.is_raw(symbol.setter):
                 self.store_field(symbol, value)
             else:
                 self.out.emit(access.set_attribute, holder, node.name, value)

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from scriptdbg_vm.bytecode import calling
 from scriptdbg_vm.bytecode.code import Code, Signature
 from scriptdbg_vm.bytecode.opcode import Opcode
-from scriptdbg_vm.compiler.assembler import NULL, UNKNOWN, Operand
+from scriptdbg_vm.compiler.assembler import NULL, UNKNOWN, Operand, constant
 from scriptdbg_vm.compiler.expressions import Expressions
 from scriptdbg_vm.compiler.problems import unknown, unknown_member
 from scriptdbg_vm.library import catalog
@@ -64,6 +64,8 @@ class Calls(Expressions):
             return self._call_own(use, node, symbol, self.holder(callee, owner, symbol))
         if isinstance(symbol, Builtin):
             return self._call_on(use, node, self.holder(callee, owner, symbol), name, symbol)
+        if symbol is None and name == "new":
+            return self._instantiate(use, node, constant(owner), owner)
         if symbol is not None or self.find_local(name):
             hint = f'If it is a Callable, write "{name}.call()".'
             return self._refuse(node, callee, f'"{name}" is not a function. {hint}')
@@ -138,13 +140,23 @@ class Calls(Expressions):
     ) -> Operand:
         """Call a method by name. `known` is the one that the receiver's declared type has."""
         if known is None:
-            arguments = self.operands(node.arguments)
-            if fused := self._fused(use, receiver, name, arguments, VARIANT):
-                return fused
-        else:
-            signature = known.signature if isinstance(known, Code) else known
-            arguments = self._arguments(node, name, signature)
+            return self._call_unknown(use, node, receiver, name)
+        signature = known.signature if isinstance(known, Code) else known
+        arguments = self._arguments(node, name, signature)
         return self._emit(use, node, known, calling.call_method, receiver, name, arguments)
+
+    def _call_unknown(self, use: Use, node: ast.Call, receiver: Operand, name: str) -> Operand:
+        arguments = self.operands(node.arguments)
+        if fused := self._fused(use, receiver, name, arguments, VARIANT):
+            return fused
+        types = [argument.type for argument in arguments]
+        candidates = calling.plain_methods(name) if receiver.type == VARIANT else {}
+        fitting = {cls: each.function for cls, each in candidates.items() if each.is_exact(types)}
+        if fitting:
+            return self._emit(
+                use, node, None, calling.call_likely, receiver, name, arguments, fitting
+            )
+        return self._emit(use, node, None, calling.call_method, receiver, name, arguments)
 
     def _fused(
         self, use: Use, receiver: Operand, name: str, arguments: Sequence[Operand], result: Type

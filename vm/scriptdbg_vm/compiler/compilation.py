@@ -9,6 +9,8 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable as Function
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,6 +47,14 @@ class Compilation:
     def problem(self, source: Source, node: ast.Node, message: str) -> None:
         self.errors.append(CompileError(message, source, node.line, node.column))
 
+    @contextmanager
+    def bounded(self, source: Source, node: ast.Node) -> Iterator[None]:
+        """Blame a node if compiling it takes more of Python's stack than there is."""
+        try:
+            yield
+        except RecursionError:
+            self.problem(source, node, "Expressions or declarations are nested too deeply here.")
+
     def open(self, path: Path) -> Script | None:
         """Return None after a syntax error. Raises ScriptError if there is no such script."""
         if path in self._loaded:
@@ -62,6 +72,7 @@ class Compilation:
 
     def _outline_script(self, path: Path, source: Source, tree: ast.Class) -> Script:
         script = Script(path, self.project.resource_path(path), source)
+        self.project.names.add_words(source.text)
         script.main_class = self.outline_class(script, tree, None)
         if tree.name is not None:
             script.main_class.global_name = tree.name
@@ -99,7 +110,9 @@ class Compilation:
     def finish(self) -> list[Script]:
         """Return the new scripts, ready to run. Raises CompileFailed."""
         while self._unfinished:
-            self._unfinished.popleft().compile()
+            outline = self._unfinished.popleft()
+            with self.bounded(outline.script.source, outline.node):
+                outline.compile()
         for check in self.last_checks:
             check()
         if self.errors:

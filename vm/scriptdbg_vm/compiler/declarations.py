@@ -33,7 +33,7 @@ class Outline(ClassScope):
     def __init__(self, compilation: Compilation, cls: ScriptClass, node: ast.Class) -> None:
         super().__init__(compilation, cls, cls.script)
         cls.abstract = _is_annotated(node, "abstract")
-        self._node = node
+        self.node = node
         self._variables = [each for each in node.members if isinstance(each, ast.Variable)]
         self._declared: dict[str, tuple[ast.Node, Function[[], Symbol]]] = {}
         self._resolving: set[str] = set()
@@ -86,7 +86,7 @@ class Outline(ClassScope):
 
     def _evaluator(self, *, static: bool = True) -> FunctionCompiler:
         """Make a compiler whose code is thrown away, to learn a value or a type."""
-        lines = self._node.line, self._node.line
+        lines = self.node.line, self.node.line
         return FunctionCompiler(self, Code("", self.cls, _NO_PARAMETERS, lines, static=static))
 
     # The base class
@@ -95,8 +95,8 @@ class Outline(ClassScope):
         if self.cls.base is None:
             # Whoever asks meanwhile is told RefCounted, which also keeps the chain free of loops.
             self.cls.base = REF_COUNTED
-            if self._node.extends is not None:
-                self.cls.base = self._resolve_base(self._node.extends)
+            if self.node.extends is not None:
+                self.cls.base = self._resolve_base(self.node.extends)
         return self.cls.base
 
     def _resolve_base(self, node: ast.Extends) -> Class:
@@ -129,7 +129,7 @@ class Outline(ClassScope):
         base = self.base()
         if base in self.compilation.outlines:
             return self.compilation.outlines[base]._size()
-        return len(base.fields) if isinstance(base, ScriptClass) else 0
+        return len(base.fields)
 
     # Members
 
@@ -231,7 +231,8 @@ class Outline(ClassScope):
             self._check_accessors(variable)
         for code, function in self._bodies:
             compiler = FunctionCompiler(self, code)
-            compiler.compile_function(function)
+            with self.compilation.bounded(self.script.source, function):
+                compiler.compile_function(function)
             self.script.codes += [code, *compiler.lambdas]
 
     def _compile_initializer(self, name: str, variables: list[ast.Variable]) -> None:
@@ -254,11 +255,13 @@ class Outline(ClassScope):
                 )
         elif name in BUILTIN_TYPES:
             self.problem(node, f'The member "{name}" cannot have the name of a built-in type.')
-        elif isinstance(inherited, (Field, Property, SignalName, Constant)):
+        elif isinstance(inherited, (Field, Property, SignalName)) or (
+            isinstance(inherited, Constant) and inherited.enum is None
+        ):
             self.problem(node, f'The member "{name}" already exists in a parent class.')
 
     def _check_class(self) -> None:
-        node = self._node
+        node = self.node
         if node.name in self.machine.classes or node.name in BUILTIN_TYPES:
             self.problem(node, f'The class "{node.name}" hides a native class or a built-in type.')
         if not self.cls.abstract:
@@ -267,7 +270,7 @@ class Outline(ClassScope):
     def _check_nothing_is_abstract(self) -> None:
         for name, symbol in self.cls.visible.items():
             if isinstance(symbol, Code) and symbol.abstract:
-                self.problem(self._node, f'The class must be "@abstract", or implement "{name}".')
+                self.problem(self.node, f'The class must be "@abstract", or implement "{name}".')
 
     def _check_accessors(self, variable: ast.Variable) -> None:
         for accessor, count in (variable.getter, 0), (variable.setter, 1):

@@ -74,11 +74,13 @@ class FunctionCompiler(Statements):
         """Use this only on a compiler whose code is thrown away."""
         if not node.inferred or value is None:
             return self.type_named(node.type)
-        if isinstance(value, ast.Lambda):  # Its body may well use the variable.
-            return CALLABLE
+        self.wants_only_types = True
         return self.inferred_type(node, self.expression(value))
 
     def lambda_(self, node: ast.Function) -> Operand:
+        if self.wants_only_types:  # Its body may well use the variable whose type is wanted.
+            return self.out.temporary(CALLABLE)
+
         def compiler_for(signature: Signature) -> FunctionCompiler:
             name, lines = node.name or "<anonymous lambda>", (node.line, node.end_line)
             code = Code(

@@ -1,7 +1,7 @@
 """The first layer of the function compiler: what a name means, and fitting values to types.
 
-The layers are names, expressions, calls, assignments, statements and functions. Each extends the
-one before, and declares as abstract the little that it needs from a later one.
+The layers are names, folding, operators, attributes, expressions, calls, assignments, statements
+and functions. Each extends the one before, and declares as abstract what it needs of a later one.
 
 An expression compiles to an operand: a constant, or a register with a type. That type is a promise
 which typed instructions rely on, so whatever is not certain is a Variant.
@@ -51,6 +51,8 @@ class Names(ABC):
     def __init__(self, scope: ClassScope, code: Code, enclosing: Names | None = None) -> None:
         self.scope = scope
         self.code = code
+        self.home = code.name
+        """The function that the text counts as being in."""
         self.out = Assembler(code)
         self.enclosing = enclosing
         """For a lambda, the compiler of the function that it is written in."""
@@ -60,6 +62,7 @@ class Names(ABC):
         self.lambdas: list[Code] = []
         """Those written in this function, at any depth."""
         self.must_be_constant = False
+        self.wants_only_types = False
         self.problem = scope.problem
 
     @abstractmethod
@@ -69,7 +72,7 @@ class Names(ABC):
     @property
     def function_name(self) -> str:
         """The name of the outermost function."""
-        return self.enclosing.function_name if self.enclosing else self.code.name
+        return self.enclosing.function_name if self.enclosing else self.home
 
     # Locals
 
@@ -158,14 +161,14 @@ class Names(ABC):
         if isinstance(symbol, Constant):
             return _usable(symbol)
         holder = self.holder(node, cls, symbol)
-        if isinstance(symbol, Field) and self.is_raw(symbol, symbol.getter):
+        if isinstance(symbol, Field) and self.is_raw(symbol.getter):
             opcode = access.get_static if symbol.static else access.get_member
             return self.out.compute(symbol.type, opcode, symbol)
         return self.read(holder, node.name, symbol)
 
-    def is_raw(self, field: Field, accessor: str | None) -> bool:
-        """Inside either of its own accessors, a property's name means its storage."""
-        return accessor is None or self.code.name in (field.getter, field.setter)
+    def is_raw(self, accessor: str | None) -> bool:
+        """Reading in a property's getter, or writing in its setter, means its storage."""
+        return accessor in (None, self.home)
 
     def read(self, base: Operand, name: str, symbol: Symbol) -> Operand:
         """Read a member that is known to be there."""
@@ -177,6 +180,8 @@ class Names(ABC):
             return self.converted(value, symbol.type)
         if isinstance(symbol, (Field, Property)):
             return self.out.compute(symbol.type, access.get_attribute, base, name)
+        if isinstance(base, Constant) and isinstance(base.value, ScriptClass) and is_static(symbol):
+            return constant(base.value.method(name))
         result = SIGNAL if isinstance(symbol, SignalName) else CALLABLE
         return self.out.compute(result, access.get_attribute, base, name)
 

@@ -87,8 +87,10 @@ def _compile(
     code = Code(_NAME, scope.cls, Signature((), 0, False, VARIANT), (1, 1), static=static)
     code.script = scope.script
     compiler = _SnippetCompiler(scope, code)
+    compiler.home = frame.code.name if frame else _NAME
     copies = compiler.adopt(frame.code.locals_at(frame.pc) if frame else [])
-    compiler.compile(node)
+    with compilation.bounded(source, node):
+        compiler.compile(node)
     target = _root_name(node.target) if isinstance(node, ast.Assignment) else None
     assigned = (copies[target],) if target in copies else ()
     is_assignment = isinstance(node, ast.Assignment)

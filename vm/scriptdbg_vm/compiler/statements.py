@@ -155,30 +155,24 @@ class Statements(Assignments):
     # Branches and loops
 
     @contextmanager
-    def _when(self, condition: ast.Expression, otherwise: Label) -> Iterator[None]:
-        """Surround what runs if a condition holds, which must end in a jump."""
+    def _when(self, condition: ast.Expression) -> Iterator[None]:
+        """Surround what runs if a condition holds, which must end in a jump. Go on if not."""
         yes, no = Label(), Label()
         self.branch(condition, yes, no)
         temporaries = self.out.end_temporaries()
-        line = self.out.line
         self.out.bind(yes)
         self.out.clear(temporaries)
         yield
         self.out.bind(no)
-        last, self.out.line = self.out.line, line
         self.out.clear(temporaries)
-        self.out.emit(flow.jump, otherwise)
-        self.out.line = last
 
     def _if(self, node: ast.If) -> None:
         end = Label()
         for branch in node.branches:
-            following = Label()
             self.begin(branch)
-            with self._when(branch.condition, following):
+            with self._when(branch.condition):
                 self._body(branch.body)
                 self.out.emit(flow.jump, end)
-            self.out.bind(following)
         self._body(node.otherwise)
         self.out.bind(end)
 
@@ -196,7 +190,7 @@ class Statements(Assignments):
         self.out.safepoint()
         if enters_aside:
             self.out.bind(test)
-        with self._when(node.condition, loop.done):
+        with self._when(node.condition):
             self._loops.append(loop)
             self._body(node.body)
             self._loops.pop()

@@ -82,9 +82,11 @@ class ClassIndex:
             pass
         return self._paths.get(name)
 
-    def is_mentioned(self, name: str, current: Source) -> bool:
+    def add_words(self, text: str) -> None:
+        self._words.update(_WORD_WITHOUT_DOT.findall(text))
+
+    def is_mentioned(self, name: str) -> bool:
         """Tell whether any script has this word other than after a dot, as a declaration would."""
-        self._words.update(_WORD_WITHOUT_DOT.findall(current.text))
         while name not in self._words and self._read_another():
             pass
         return name in self._words
@@ -94,7 +96,7 @@ class ClassIndex:
         if path is None:
             return False
         text = read_text(path)
-        self._words.update(_WORD_WITHOUT_DOT.findall(text))
+        self.add_words(text)
         if declared := _CLASS_NAME.search(_LONG_STRING.sub("", text)):
             self.add(declared[1], Path(os.path.realpath(path)))
         return True

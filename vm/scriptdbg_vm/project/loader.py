@@ -74,11 +74,8 @@ class Loader:
         """Lend a compilation. On leaving, it is finished and its scripts count as loaded."""
         with self._compiler_lock:
             compilation = Compilation(self._machine, self.project, self._scripts)
-            try:
-                yield compilation
-                scripts = compilation.finish()
-            except RecursionError:
-                raise ScriptError("The declarations depend on each other too deeply.") from None
+            yield compilation
+            scripts = compilation.finish()
             with self._lock:
                 self._scripts.update({script.path: script for script in scripts})
                 claim = _Claim(threading.get_ident(), self._machine.current())

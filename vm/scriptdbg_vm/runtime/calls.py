@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from types import GeneratorType
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, NamedTuple
 
 from scriptdbg_vm.runtime.frames import Continuation, Frame, Target
 from scriptdbg_vm.values import objects
@@ -146,6 +146,12 @@ def drive(context: Context, steps: Steps, target: Target) -> Value:
     return _Driver(steps, target).resume(context, None)
 
 
+class _Refusal(NamedTuple):
+    """Takes the place of a result when a call could not start, or a built-in failed."""
+
+    text: str
+
+
 class _Driver(Continuation):
     __slots__ = ("depth", "steps")
 
@@ -157,39 +163,42 @@ class _Driver(Continuation):
             raise ScriptError(STACK_OVERFLOW)
 
     def resume(self, context: Context, value: Value) -> Value:
-        refusal: str | None = None  # Why the last call could not start.
         while value is not PENDING:
             try:
-                if refusal is None:
-                    callable, args = self.steps.send(value)
+                if type(value) is _Refusal:
+                    callable, args = self.steps.throw(ScriptError(value.text))
                 else:
-                    callable, args = self.steps.throw(ScriptError(refusal))
+                    callable, args = self.steps.send(value)
             except StopIteration as stop:
                 return stop.value
             except LoggedError as error:
                 return logged(context, error)
             try:
-                value, refusal = start(context, callable, args, self), None
+                value = start(context, callable, args, self)
             except ScriptError as error:
-                refusal = error.text
+                value = _Refusal(error.text)
         return PENDING
 
 
-def leave(context: Context, value: Value) -> None:
-    """End the top frame with a result."""
-    frames = context.frames
-    frame = frames.pop()
+def leave(context: Context, frame: Frame, value: Value) -> None:
+    """End a frame that was just popped, with a result."""
     if frame.followed:
+        frames = context.frames
         awaiter = frame.target.awaiter() if isinstance(frame.target, Continuation) else None
         context.hooks.frame_left(frame, awaiter or (frames[-1] if frames else None))
-    # A debugger that still holds the frame must not keep its objects alive.
-    frame.registers = frame.code.template
+        # The debugger may keep the frame, but must not keep its objects alive.
+        frame.registers = frame.code.template.copy()
     deliver(context, frame.target, value)
 
 
 def deliver(context: Context, target: Target, value: Value) -> None:
     while isinstance(target, Continuation):
-        value = target.resume(context, value)
+        try:
+            value = target.resume(context, value)
+        except ScriptError as error:
+            if type(target.then) is not _Driver:
+                raise
+            value = _Refusal(error.text)
         if value is PENDING:
             return
         target = target.then

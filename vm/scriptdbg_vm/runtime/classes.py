@@ -36,8 +36,6 @@ class ScriptClass(Class, RefCounted):
         self.global_name = ""
         self.abstract = False
         self.statics: list[Value] = []
-        self.fields: list[Field] = []
-        """The members of an instance by slot, inherited ones first."""
 
     @property
     def label(self) -> str:

@@ -21,6 +21,17 @@ if TYPE_CHECKING:
 
 _OK, _ERR_UNAVAILABLE, _ERR_INVALID_PARAMETER = 0, 2, 31
 
+UNSUPPORTED_METHODS = frozenset(
+    {
+        *("get_property_list", "get_method_list", "get_signal_list", "get_incoming_connections"),
+        *("get_indexed", "set_indexed", "property_can_revert", "property_get_revert"),
+        *("notify_property_list_changed", "set_script", "cancel_free", "tr", "tr_n"),
+        *("set_block_signals", "is_blocking_signals", "has_user_signal", "remove_user_signal"),
+        *("get_reference_count", "init_ref", "reference", "unreference"),
+    }
+)
+"""Methods of Godot's Object and RefCounted that are refused."""
+
 
 class WeakRef(RefCounted):
     __slots__ = ("reference",)

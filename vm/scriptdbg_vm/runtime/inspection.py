@@ -11,8 +11,7 @@ from scriptdbg_vm.runtime.symbols import Constant, Field, Property, Symbol
 
 def members(instance: Object) -> list[Variable]:
     """List the storage of its script's variables, inherited ones first, bypassing getters."""
-    cls = instance.cls
-    fields = cls.fields if isinstance(cls, ScriptClass) else []
+    fields = instance.cls.fields
     return [Variable(f.name, f.type, instance.members[f.slot], "member") for f in fields]
 
 

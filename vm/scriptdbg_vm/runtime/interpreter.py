@@ -50,7 +50,8 @@ def execute(context: Context, start: Function[[Target], Value]) -> Value:
 
 def abandon(context: Context) -> None:
     """End the top frame after an error: its caller goes on with a default."""
-    calls.leave(context, context.frames[-1].code.signature.returns.default())
+    frame = context.frames.pop()
+    calls.leave(context, frame, frame.code.signature.returns.default())
 
 
 def _begin(context: Context, start: Function[[Target], Value], result: _HostResult) -> None:

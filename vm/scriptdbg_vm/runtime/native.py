@@ -15,7 +15,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from scriptdbg_vm.runtime.symbols import Constant, Property, SignalName, Symbol
+from scriptdbg_vm.runtime.symbols import Constant, Field, Property, SignalName, Symbol
 from scriptdbg_vm.values.builtins import Builtin, Table
 from scriptdbg_vm.values.containers import Dictionary, make_read_only
 from scriptdbg_vm.values.errors import Value
@@ -36,6 +36,8 @@ class Class:
         self.instance_type = instance_type
         self.symbols: dict[str, Symbol] = {}
         """What the class itself declares."""
+        self.fields: list[Field] = []
+        """The members of an instance by slot, inherited ones first."""
         # These three include what is inherited, and are the interpreter's short cuts.
         self.functions: dict[str, Code] = {}
         self.readable: dict[str, int] = {}

@@ -107,7 +107,10 @@ class Object(Emitter, objects.Object):
                 holder = symbol.owner if symbol.static else self
                 return holder.invoke(context, getter, (), target)
             case Property():
-                return symbol.get(self)
+                try:
+                    return symbol.get(self)
+                except LoggedError as error:
+                    return calls.logged(context, error)
             case Constant():
                 return symbol.value
             case SignalName():
@@ -209,10 +212,10 @@ class Object(Emitter, objects.Object):
             yield from self.notify(context, NOTIFICATION_PREDELETE, reverse=True)
         finally:
             self.freed = True
+            self.members[:] = [field.type.default() for field in self.cls.fields]
             self.cls = _FREED  # It has no names, so no short cut needs to test `freed`.
             self.connections = None
             self.metadata.clear()
-            self.members[:] = [None] * len(self.members)
             self.machine.objects.forget(self)
 
     def __repr__(self) -> str:
@@ -260,7 +263,7 @@ class Registry:
     """Finds objects by id, and keeps alive those that only `free` may end."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # The garbage collector may end a `free` at any point.
         self._serials = itertools.count(1)
         self._owned: dict[int, Object] = {}
         self._counted: weakref.WeakValueDictionary[int, Object] = weakref.WeakValueDictionary()
