@@ -65,5 +65,5 @@ def demo(script: BinaryIO | None, json: bool) -> None:
     from scriptdbg.demo import tour
     from scriptdbg_editor.terminal import main as terminal
 
-    options = terminal.Options(script, json, opening=tour.opening(), hint=tour.HINT)
+    options = terminal.Options(script, json, tour.opening(), tour.INTRODUCTION, tour.SUGGESTIONS)
     sys.exit(terminal.debug(_run_command(ProgramOptions(tour.SCRIPT)), options))

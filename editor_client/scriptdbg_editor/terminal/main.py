@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import BinaryIO
 
 import trio
@@ -21,8 +23,9 @@ from scriptdbg_editor.terminal.commands import TABLE
 from scriptdbg_editor.terminal.output import JsonOutput, TextOutput, json_lines
 from scriptdbg_editor.terminal.script import run_script
 from scriptdbg_editor.terminal.shell import Shell
-from scriptdbg_editor.terminal.text import columns, safe, titles
+from scriptdbg_editor.terminal.text import columns, safe, styled, titles
 
+_STDIN = 0
 _NO_CONNECTION = 1
 _SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
@@ -34,8 +37,10 @@ class Options:
     json: bool = False
     opening: tuple[str, ...] = ()
     """Commands to run before the user's. Their results are shown as events."""
-    hint: str = ""
+    introduction: str = ""
     """What to tell a person after those."""
+    suggestions: tuple[tuple[str, str], ...] = ()
+    """Commands for that person to try, each with its purpose."""
 
 
 def debug(command: Sequence[str], options: Options) -> int:
@@ -70,7 +75,7 @@ class _Front:
         self._options = options
         self._output = JsonOutput() if options.json else TextOutput()
         self._shell: Shell | None = None
-        at_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+        at_terminal = os.isatty(_STDIN) and sys.stdout.isatty()
         self._interactive = at_terminal and options.script is None and not options.json
 
     async def run(self, work: Callable[[], Awaitable[int]]) -> int:
@@ -120,7 +125,8 @@ class _Front:
 
                 await run_prompt(shell)
             else:
-                await run_script(shell, (self._options.script or sys.stdin).fileno())
+                script = self._options.script
+                await run_script(shell, script.fileno() if script else _STDIN)
         shell.tell_end()
         self._shell = None
         return shell
@@ -129,19 +135,24 @@ class _Front:
         for line in self._options.opening:
             self._output.show([(await shell.run(line))[1]])
         shell.repeat_line = ""
-        if self._interactive and not self._options.opening:
-            self._output.show([reports.Notice(text=_greeting(shell))])
+        if self._options.introduction:
+            suggested = self._options.suggestions
+            rows = ((styled(f"  {what}", "bold"), styled(why)) for what, why in suggested)
+            self._output.write_lines([[], styled(self._options.introduction), *columns(rows), []])
+        elif self._interactive:
+            self._output.write_lines([styled(_greeting(shell))])
         await shell.tell_news()
-        if self._options.hint and not self._options.json:
-            self._output.show([reports.Notice(text=self._options.hint)])
 
     async def _child_ended(self, shell: Shell, child: Child) -> int:
         code = await child.wait_briefly()
         if shell.session.lost is not None or not shell.model.started:
-            _write_stderr(child.stderr)
+            _write_stderr(_after(shell.last_complaint, child.stderr))
         if shell.model.exit_code is not None:
             return shell.model.exit_code
-        return code or _NO_CONNECTION
+        if code is None:
+            return _NO_CONNECTION
+        self._output.show([reports.Exit(code=code)])
+        return code
 
     def _take_ctrl_c(self) -> bool:
         """Ctrl-C goes to the command that is running. With none, it ends a script."""
@@ -169,10 +180,18 @@ class _Front:
 def _greeting(shell: Shell) -> str:
     model = shell.model
     if not model.started:
-        state = "is ready: `run` or `start` begins it"
+        state = "waits for `run` or `start`"
     else:
         state = "is stopped" if model.stop else "is running: Ctrl-C pauses it"
     return f"{model.name} (pid {model.pid}) {state}. `help` lists the commands."
+
+
+def _after(complaint: str, stderr: str) -> str:
+    """What follows a complaint and its indented stack. Events have shown the rest."""
+    if not complaint or complaint not in stderr:
+        return stderr
+    later = stderr.rpartition(complaint)[2].splitlines()[1:]
+    return "\n".join(dropwhile(lambda line: line.startswith(" "), later))
 
 
 def _write_stderr(text: str) -> None:

@@ -13,7 +13,7 @@ from rich.console import Console
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.plain import plain
 from scriptdbg_editor.terminal.render import Page, render
-from scriptdbg_editor.terminal.text import Line, line, styled
+from scriptdbg_editor.terminal.text import Line
 from scriptdbg_protocol import replies
 
 _PIPE_WIDTH = 1000  # Nothing is cut to fit.
@@ -40,16 +40,16 @@ class Output(ABC):
             self.write(text)
 
     @abstractmethod
-    def echo(self, command_line: str) -> None:
-        """A command has come from a script."""
+    def write_lines(self, lines: Iterable[Line]) -> None:
+        """Say something that only a person needs."""
 
     @abstractmethod
     def _format(self, batch: list[reports.Report], command: str | None) -> str: ...
 
 
 class JsonOutput(Output):
-    def echo(self, command_line: str) -> None:
-        """Each result names its command."""
+    def write_lines(self, lines: Iterable[Line]) -> None:
+        pass
 
     def _format(self, batch: list[reports.Report], command: str | None) -> str:
         named = {} if command is None else {"command": command}
@@ -63,9 +63,6 @@ class TextOutput(Output):
             sys.stdout.reconfigure(errors="replace")
         self._console = Console()
         self._coloured = self._console.color_system is not None and not self._console.no_color
-
-    def echo(self, command_line: str) -> None:
-        self.write_lines([line(styled("(scriptdbg) ", "dim"), command_line)])
 
     def write_lines(self, lines: Iterable[Line]) -> None:
         self.write("".join(map(self._finish, lines)))

@@ -11,6 +11,7 @@ from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.terminal.completion import CommandCompleter, gather_vocabulary
 from scriptdbg_editor.terminal.editor import LineEditor
 from scriptdbg_editor.terminal.output import write_stdout
+from scriptdbg_editor.terminal.script import is_command
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_protocol import requests
 
@@ -24,13 +25,18 @@ async def run_prompt(shell: Shell) -> None:
             shell.output.write = editor.write
             try:
                 while shell.leaving is None and not shell.session.ended:
-                    line = await _read(shell, editor, completer)
-                    if line is None:
+                    typed = await _read(shell, editor, completer)
+                    if typed is None:
                         return
-                    if line := line.strip() or shell.repeat_line:
-                        await shell.execute(line)
+                    await _execute(shell, typed.strip() or shell.repeat_line)
             finally:
                 shell.output.write = write_stdout
+
+
+async def _execute(shell: Shell, text: str) -> None:
+    for line in text.split("\n"):  # A paste may hold several.
+        if shell.leaving is None and is_command(line):
+            await shell.execute(line)
 
 
 async def _read(shell: Shell, editor: LineEditor, completer: CommandCompleter) -> str | None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import json
 import os
-import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -236,9 +235,7 @@ def _dropped(report: reports.Dropped, page: Page) -> _Lines:
 
 @render.register
 def _notice(report: reports.Notice, page: Page) -> _Lines:
-    for text in report.text.split("\n"):
-        pieces = re.split(r"`([^`]+)`", text)  # Every other piece is a command.
-        yield line(*(styled(each, "bold" if n % 2 else "") for n, each in enumerate(pieces)))
+    yield from paragraph(f"note: {report.text}", "yellow")
 
 
 @render.register

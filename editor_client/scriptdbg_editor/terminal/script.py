@@ -10,10 +10,15 @@ import trio
 
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.terminal.shell import Shell
+from scriptdbg_editor.terminal.text import styled
+
+
+def is_command(line: str) -> bool:
+    return line.lstrip()[:1] not in ("", "#")
 
 
 async def run_script(shell: Shell, descriptor: int) -> None:
-    """Run each line that is neither blank nor a comment, until the input ends or one leaves."""
+    """Run each command, until the input ends or one leaves."""
     reader = _LineReader(descriptor)
     while shell.leaving is None:
         if not reader.lines:
@@ -22,8 +27,8 @@ async def run_script(shell: Shell, descriptor: int) -> None:
                 if not await reader.fill():
                     return
         line = reader.lines.popleft().strip()
-        if line and not line.startswith("#"):
-            shell.output.echo(line)
+        if is_command(line):
+            shell.output.write_lines([styled("(scriptdbg) ", "dim") + styled(line)])
             await shell.execute(line)
 
 
@@ -44,10 +49,7 @@ class _LineReader:
     async def fill(self) -> bool:
         """Wait for at least one line. Gives false at the end of the input."""
         while not (self.lines or self._ended):
-            # A buffered file would keep its lock in an abandoned thread, and break Python's exit.
-            data = await trio.to_thread.run_sync(
-                os.read, self._descriptor, 1 << 16, abandon_on_cancel=True
-            )
+            data = await trio.to_thread.run_sync(self._read, abandon_on_cancel=True)
             self._ended = not data
             text = self._unfinished + self._decoder.decode(data, final=self._ended)
             *lines, self._unfinished = text.split("\n")
@@ -55,3 +57,10 @@ class _LineReader:
             if self._ended and self._unfinished:
                 self.lines.append(self._unfinished)
         return bool(self.lines)
+
+    def _read(self) -> bytes:
+        # A buffered file would keep its lock in an abandoned thread, and break Python's exit.
+        try:
+            return os.read(self._descriptor, 1 << 16)
+        except OSError:  # A terminal that has hung up.
+            return b""

@@ -51,6 +51,8 @@ class Shell:
         """What an empty line at the prompt stands for."""
         self.node_names: tuple[str, ...] = ()
         """From the last scene tree that was shown."""
+        self.last_complaint = ""
+        """The text of the last warning or error that was shown."""
         self._view = View(None, None)
         self._told_stop: events.DebugEnterThread | None = None
         self._told_alerts: dict[int, events.ThreadAlert] = {}
@@ -221,3 +223,7 @@ class Shell:
 
     def _show_messages(self, event: Event | Frame) -> None:
         self.output.show(describe.messages(self.model, event))
+        if isinstance(event, events.Output):
+            for entry in event.entries:
+                if entry.kind in ("warning", "error"):
+                    self.last_complaint = entry.text

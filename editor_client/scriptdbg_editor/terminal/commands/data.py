@@ -79,8 +79,11 @@ async def set_(shell: Shell, text: str) -> reports.Report:
 async def _scope_page(
     shell: Shell, scope: Literal["local", "member", "global"], start: int
 ) -> reports.Report:
+    thread = shell.require_stop()
+    if not await shell.stack(thread):
+        raise CommandError(f"thread {thread.number} is outside any script, so it has no variables")
     request = requests.GetStackFrameVars(
-        tid=shell.require_stop().tid,
+        tid=thread.tid,
         frame=shell.view.frame,
         scope=scope,
         start=start,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 
 import trio
@@ -85,11 +85,17 @@ async def finish(shell: Shell, text: str) -> reports.Report:
         return await _resume(shell, requests.Out, background)
     if background:
         raise UsageError("`&` goes only with the innermost frame")
-    depth = len(await shell.stack(thread)) - frame
+    selected, *outer = (await shell.stack(thread))[frame:]
+
+    def depth(stack: Iterable[reports.Frame]) -> int:
+        # Awaiting frames come and go with the frame on top, so they are no measure of the others.
+        return sum(selected.awaiting or not each.awaiting for each in stack)
 
     async def still_inside(stop: events.DebugEnterThread) -> bool:
         focus = shell.model.focus
-        return _is_step(stop) and focus is not None and len(await shell.stack(focus)) >= depth
+        if focus is None or not _is_step(stop):
+            return False
+        return depth(await shell.stack(focus)) > depth(outer)
 
     return await _resume(shell, requests.Out, background, still_inside)
 
@@ -127,11 +133,12 @@ async def wait(shell: Shell, text: str) -> reports.Report:
     seconds = _seconds(text)
     if not (shell.model.started or shell.session.ended):
         shell.require_stop()
-    with trio.move_on_after(seconds):
-        await shell.session.until(lambda: shell.model.stop)
-    if shell.model.stop is None and not shell.session.ended:
-        return reports.Running()
-    return await shell.outcome()
+    with shell.interruptible():
+        with trio.move_on_after(seconds):
+            await shell.session.until(lambda: shell.model.stop)
+        is_running = shell.model.stop is None and not shell.session.ended
+        return reports.Running() if is_running else await shell.outcome()
+    return await _pause(shell)
 
 
 async def _resume(
@@ -177,7 +184,9 @@ async def _drive(
     with shell.interruptible():
         with suppress(ConnectionLost):  # The end may overtake the reply.
             await go()
-        return reports.Running() if background else await shell.outcome()
+        if background and not shell.session.ended:
+            return reports.Running()
+        return await shell.outcome()
     return await _pause(shell)
 
 

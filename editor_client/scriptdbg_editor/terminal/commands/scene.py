@@ -46,7 +46,7 @@ async def inspect(shell: Shell, text: str) -> reports.Report:
 async def set_property(shell: Shell, text: str) -> reports.Report:
     """Set a node's property.
 
-    VALUE is an expression, and the property's setter runs.
+    VALUE is an expression, and the property's setter runs. After a timeout it may still be set.
     """
     node, rest = arguments.first_word(text)
     name, expression = arguments.assignment(rest)
@@ -81,8 +81,8 @@ def _waiting_for_main() -> Iterator[None]:
         with trio.fail_after(MAIN_TIMEOUT):
             yield
     except trio.TooSlowError:
-        message = f"no answer in {MAIN_TIMEOUT:g} s: only main can give one, and it is busy"
-        raise CommandError(f"{message}; it may still carry this out later", "timeout") from None
+        message = f"main has been busy for {MAIN_TIMEOUT:g} s, and no other thread can answer this"
+        raise CommandError(message, "timeout") from None
 
 
 async def _node_id(shell: Shell, text: str) -> int:

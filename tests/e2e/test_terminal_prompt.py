@@ -1,0 +1,142 @@
+"""The habits of the prompt, on a real pseudo-terminal."""
+
+import os
+import re
+from contextlib import contextmanager
+
+import pytest
+
+from tests.support.debuggee import write_script
+from tests.support.terminal import (
+    is_running,
+    only_target,
+    process,
+)
+
+pty = pytest.importorskip("pty")
+termios = pytest.importorskip("termios")
+
+UP, CTRL_C, CTRL_D = "\x1b[A", "\x03", "\x04"
+PASTE, END_PASTE = "\x1b[200~", "\x1b[201~"
+# The editor turns bracketed paste on whenever it starts to draw a prompt.
+DRAWING = "\x1b[?2004h"
+
+GAME = """
+    extends Node
+    var counter := 0
+    var items := range(30)
+    func _ready():
+        counter += 1
+        counter += 1
+        counter += 1
+        print("\\u001b[2J[bold]spinning")
+        while true:
+            OS.delay_msec(1)
+"""
+
+
+class Terminal:
+    def __init__(self, descriptor, started):
+        self.process = started
+        self.everything = b""
+        self._descriptor = descriptor
+        self._seen = 0
+
+    def press(self, keys):
+        os.write(self._descriptor, keys.encode())
+
+    def expect(self, text):
+        """Wait for text that comes after what was last expected."""
+        while (index := self._text().find(text, self._seen)) < 0:
+            self.everything += os.read(self._descriptor, 1 << 16)
+        self._seen = index + len(text)
+
+    def enter(self, keys, then):
+        """Type a line at the next prompt."""
+        self.expect(DRAWING)
+        self.press(keys + "\r")
+        self.expect(then)
+
+    def is_raw(self):
+        return not termios.tcgetattr(self._descriptor)[3] & termios.ICANON
+
+    def _text(self):
+        return re.sub(r"\x1b\[[\d;]*m", "", self.everything.decode(errors="ignore"))
+
+
+@pytest.fixture
+def terminal(tmp_path):
+    path = write_script(tmp_path / "game.gd", GAME)
+    home = {"HOME": str(tmp_path), "XDG_STATE_HOME": str(tmp_path), "TERM": "xterm"}
+
+    def take_the_terminal():
+        os.close(os.open(os.ttyname(0), os.O_RDWR))
+
+    @contextmanager
+    def begin():
+        ours, theirs = pty.openpty()
+        termios.tcsetwinsize(theirs, (24, 100))
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+        session = {"start_new_session": True, "preexec_fn": take_the_terminal}
+        with (
+            open(ours, "rb"),
+            open(theirs, "rb"),
+            process("debug", path, env=os.environ | home, **streams, **session) as started,
+        ):
+            yield Terminal(ours, started)
+
+    return begin
+
+
+def test_enter_repeats_steps_and_pages_but_not_break(terminal):
+    with terminal() as screen:
+        screen.enter("tbreak 5", "Breakpoint 1")
+        screen.enter("", "")
+        screen.enter("run", "game.gd:5")
+        screen.enter("n", "game.gd:6")
+        screen.enter("", "game.gd:7")
+        screen.enter("p items", "10 more")
+        screen.enter("", "= 29")
+        screen.enter(f"{PASTE}# Two at once.\nbreak 10\nbreak 8{END_PASTE}", "Breakpoint 2")
+        screen.expect("Breakpoint 3")
+
+
+def test_completion_and_a_history_that_outlives_the_session(terminal):
+    with terminal() as screen:
+        screen.enter("tbr\tga\t6", "game.gd:6  temporary")
+        screen.enter("run", "hit breakpoint 1")
+        screen.enter("p cou\t", "counter: int = 1")
+        screen.enter("p 6 * 7", "= 42")
+        screen.expect(DRAWING)
+        screen.press(CTRL_D)
+        assert screen.process.wait() == 0
+    with terminal() as screen:
+        screen.expect("(scriptdbg)")
+        screen.press(UP)
+        screen.expect("p 6 * 7")
+
+
+def test_ctrl_c_pauses_and_clears_the_line_and_ctrl_d_quits(terminal):
+    with terminal() as screen:
+        screen.enter("run", "[1] \\x1b[2J[bold]spinning")
+        screen.press(CTRL_C)
+        screen.expect("Thread 1 (main) paused")
+        screen.enter(f"nonsense{CTRL_C}p counter", "counter: int = 3")
+        screen.enter("continue &", "(scriptdbg running)")
+        screen.press(CTRL_C)
+        screen.expect("Thread 1 (main) paused")
+        pid = only_target().pid
+        screen.press(CTRL_D)
+        assert screen.process.wait() == 0
+        assert not is_running(pid)
+        assert b"\x1b[2J" not in screen.everything
+
+
+def test_a_killed_program_closes_the_prompt_and_restores_the_terminal(terminal):
+    with terminal() as screen:
+        screen.enter("start", "(scriptdbg 1)")
+        assert screen.is_raw()
+        os.kill(only_target().pid, 9)
+        screen.expect("Lost the program")
+        assert screen.process.wait() == 137
+        assert not screen.is_raw()
