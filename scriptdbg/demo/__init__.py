@@ -1,0 +1,1 @@
+"""The GDScript project that `scriptdbg demo` opens."""
