@@ -74,12 +74,13 @@ class Roster:
 
         `ended` is called after the hooks have heard of the end, even if `body` was aborted.
         """
-        begun = threading.Event()
+        begun, acknowledged = threading.Event(), threading.Event()
 
         def run() -> None:
             try:
                 context.begin()
                 begun.set()
+                acknowledged.wait()
                 body()
             finally:
                 begun.set()
@@ -87,13 +88,18 @@ class Roster:
 
         if not self.enabled:
             self._enlist(context, thread_id, None)
+            acknowledged.set()
             run()
             return
         os_thread = threading.Thread(
             target=_until_aborted, args=(run,), name=context.name, daemon=True
         )
         self._enlist(context, thread_id, os_thread)
-        begun.wait()
+        try:
+            begun.wait()
+        finally:
+            # The starter goes on first, as it does in Godot, where a thread takes time to start.
+            acknowledged.set()
 
     def _enlist(self, context: Context, thread_id: int, os_thread: threading.Thread | None) -> None:
         with self._lock:
