@@ -2,13 +2,13 @@
 
 import pytest
 
-from tests.support import programs
+from tests.support import samples
 from tests.support.wire import until
 
 
 def test_a_worker_stops_and_serves_every_stack_while_main_joins_it(debug):
-    client = debug(programs.JOINED_WORKER)
-    stop = client.run_to("double", condition="n == 2")
+    client = debug(samples.JOINED_WORKER)
+    stop = client.run_until({1: "blocked"}, "double", condition="n == 2")
     assert stop.matches(None, {"is_main": False, "reason": "breakpoint", "severity": 1, "stop": 1})
     assert client.functions() == ["double", "work"]
     assert client.locals() == {"n": "2"}
@@ -32,7 +32,7 @@ def test_a_worker_stops_and_serves_every_stack_while_main_joins_it(debug):
 
 
 def test_thread_info_comes_before_any_other_word_of_a_thread(debug):
-    client = debug(programs.EIGHT_WORKERS)
+    client = debug(samples.EIGHT_WORKERS)
     client.run_to("hit")
     client.finish()
     introduced, ended = set(), set()
@@ -49,7 +49,7 @@ def test_thread_info_comes_before_any_other_word_of_a_thread(debug):
 
 
 def test_eight_threads_on_one_breakpoint_give_eight_stops(debug):
-    client = debug(programs.EIGHT_WORKERS)
+    client = debug(samples.EIGHT_WORKERS)
     stops = [client.run_to("hit")]
     ids = [client.locals()["id"]]
     for _ in range(7):
@@ -65,7 +65,7 @@ def test_eight_threads_on_one_breakpoint_give_eight_stops(debug):
 @pytest.fixture
 def seven_alerts(debug):
     """All eight workers have hit the breakpoint, and the barrier is up."""
-    client = debug(programs.EIGHT_WORKERS)
+    client = debug(samples.EIGHT_WORKERS)
     client.ask("set_mode", mode="run")
     client.first = client.run_to("hit")
     client.alerts = [client.expect("thread_alert", reason="breakpoint") for _ in range(7)]
@@ -124,7 +124,7 @@ def test_two_quick_continues_that_name_one_stop_end_only_that_one(seven_alerts):
 
 
 def test_the_barrier_stops_running_threads(debug):
-    client = debug(programs.SPINNERS)
+    client = debug(samples.SPINNERS)
     client.run_to("visit")
     client.expect("thread_paused", tid=client.tid(3))
     client.wait_for_states({1: "paused", 2: "focused", 3: "paused"})
@@ -135,7 +135,7 @@ def test_the_barrier_stops_running_threads(debug):
 
 
 def test_the_focus_is_handed_to_a_parked_thread_at_once(debug):
-    client = debug(programs.SPINNERS)
+    client = debug(samples.SPINNERS)
     first = client.run_to("visit")
     client.wait_for_states({1: "paused", 3: "paused"})
     before, other = client.evaluate("counts"), client.tid(3)
@@ -151,7 +151,7 @@ def test_the_focus_is_handed_to_a_parked_thread_at_once(debug):
 
 
 def test_a_wait_that_ends_during_a_stop_moves_nothing(debug):
-    client = debug(programs.CONTENDED_LOCK)
+    client = debug(samples.CONTENDED_LOCK)
     client.ask("set_mode", mode="run")
     client.run_to("holding")
     until(lambda: client.threads()[3].get("waiting_on") == "mutex lock, held by thread 2")
@@ -247,7 +247,7 @@ def test_the_end_of_a_native_thread_that_has_the_focus_gives_a_new_stop(dying_re
 
 @pytest.fixture
 def native_main(debug):
-    client = debug(programs.NATIVE_MAIN)
+    client = debug(samples.NATIVE_MAIN)
     client.ask("start")
     client.wait_for_states({1: "native"})
     return client
@@ -314,7 +314,7 @@ def test_pause_in_a_tight_loop(debug):
 
 
 def test_pause_at_start_up(debug):
-    client = debug(programs.JOINED_WORKER)
+    client = debug(samples.JOINED_WORKER)
     assert not client.hello.started
     assert client.do("break").is_main
     assert client.stack() == []

@@ -58,6 +58,9 @@ class Debuggee:
     def stdout(self):
         return self._stdout.read_text()
 
+    def stdout_size(self):
+        return self._stdout.stat().st_size
+
     @property
     def stderr(self):
         return self._stderr.read_text()
@@ -115,6 +118,14 @@ class Client(Wire):
     def run_to(self, *labels, **options):
         self.set_breakpoints(*labels, **options)
         return self.do("start")
+
+    def run_until(self, states, *labels, **options):
+        """Run to a breakpoint, with the barrier down until the threads are in these states."""
+        self.ask("set_mode", mode="run")
+        stop = self.run_to(*labels, **options)
+        self.wait_for_states(states)
+        self.ask("set_mode", mode="barrier")
+        return stop
 
     def finish(self):
         """Remove the breakpoints, continue, and give the exit code."""

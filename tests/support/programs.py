@@ -1,123 +1,66 @@
-"""Scripts that several test files debug."""
+"""Runs GDScript text as a whole program, and records what the hooks were told."""
 
-# Main joins one worker, which is thread 2.
-JOINED_WORKER = """
-    extends Node
-    var total := 0
+import io
+import textwrap
+from dataclasses import dataclass
 
-    func _ready():
-        var worker := Thread.new()
-        worker.start(work.bind(3))
-        var result = worker.wait_to_finish()  #@join
-        print("result ", result)  #@joined
+from scriptdbg_vm.engine.program import Options, Program
+from scriptdbg_vm.hooks import Hooks, ThreadHooks
 
-    func work(count: int):
-        for i in count:  #@loop
-            total += double(i)  #@body
-        return total  #@done
 
-    func double(n):
-        var twice = n * 2  #@double
-        return twice  #@doubled
-"""
+class Journal(Hooks):
+    """`on_wait(context, wait)` is called on each thread as it is about to sleep."""
 
-# Threads 2 to 9 pass one line together, once each.
-EIGHT_WORKERS = """
-    extends Node
-    var gate := Semaphore.new()
+    def __init__(self, on_wait=lambda context, wait: None):
+        self.events = []
+        self.on_wait = on_wait
 
-    func _ready():
-        var workers := []
-        for i in 8:
-            workers.append(Thread.new())
-            workers[i].start(work.bind(i))
-        gate.post(8)
-        var sum := 0
-        for worker in workers:
-            sum += worker.wait_to_finish()
-        print(sum)
+    def thread_started(self, context):
+        self.events.append(f"started {context.name}")
+        return _ThreadJournal(self, context)
 
-    func work(id):
-        gate.wait()
-        var square = id * id  #@hit
-        var same = square  #@after
-        return same
-"""
+    def program_ready(self):
+        self.events.append("ready")
 
-# Main and threads 2 and 3 count until `running` is cleared. Thread 2 passes `visit` in each round.
-SPINNERS = """
-    extends Node
-    var running := true
-    var counts := [0, 0, 0]
+    def frame_ended(self):
+        self.events.append("frame")
 
-    func _ready():
-        var workers := [Thread.new(), Thread.new()]
-        workers[0].start(spin.bind(1))
-        workers[1].start(spin.bind(2))
-        spin(0)
-        for worker in workers:
-            worker.wait_to_finish()
+    def program_ending(self):
+        self.events.append("ending")
 
-    func spin(slot):
-        while running:  #@spin
-            counts[slot] += 1  #@count
-            if slot == 1 and counts[0] > 0 and counts[2] > 0:
-                pass  #@visit
-"""
 
-# Main is native from the moment it prints "reading" until a line is typed. Thread 2 ticks.
-NATIVE_MAIN = """
-    extends Node
-    var running := true
-    var ticks := 0
-    var received := []
+class _ThreadJournal(ThreadHooks):
+    def __init__(self, journal, context):
+        super().__init__()
+        self._journal = journal
+        self._context = context
 
-    func _ready():
-        EngineDebugger.register_message_capture("game", capture)
-        var worker := Thread.new()
-        worker.start(work)
-        var mine := 7
-        var line := OS.read_string_from_stdin()  #@read
-        running = false  #@after_read
-        worker.wait_to_finish()
+    def wait(self, wait):
+        self._journal.on_wait(self._context, wait)
+        super().wait(wait)
 
-    func capture(message, data):
-        received.append(data[0])
-        return true
+    def printed(self, text):
+        self._journal.events.append(f"printed {text}")
 
-    func work():
-        while running:
-            ticks += 1  #@tick
-            OS.delay_msec(1)
-"""
+    def thread_ended(self):
+        self._journal.events.append(f"ended {self._context.name}")
 
-# Thread 2 holds the mutex at `holding`, and thread 3 wants it at `wanting`.
-CONTENDED_LOCK = """
-    extends Node
-    var lock := Mutex.new()
-    var taken := Semaphore.new()
-    var arrived := Semaphore.new()
 
-    func _ready():
-        var workers := [Thread.new(), Thread.new()]
-        workers[0].start(hold)
-        workers[1].start(want)
-        for worker in workers:
-            worker.wait_to_finish()
-        print("done")
+@dataclass
+class Finished:
+    code: int
+    output: list[str]
+    errors: str
 
-    func hold():
-        lock.lock()
-        taken.post()
-        arrived.wait()
-        var busy := true  #@holding
-        lock.unlock()  #@unlock
-        pass
 
-    func want():
-        taken.wait()
-        arrived.post()
-        lock.lock()  #@wanting
-        var mine := true  #@got
-        lock.unlock()
-"""
+def write_script(folder, text, name="main.gd"):
+    path = folder / name
+    path.write_text(textwrap.dedent(text), encoding="utf-8")
+    return path
+
+
+def run_program(folder, text, **options):
+    stdout, stderr = io.StringIO(), io.StringIO()
+    file = write_script(folder, text)
+    code = Program(Options(file, stdout=stdout, stderr=stderr, **options)).run()
+    return Finished(code, stdout.getvalue().splitlines(), stderr.getvalue())

@@ -17,7 +17,7 @@ class Message(dict):
 
     def __init__(self, channel, kind, fields):
         super().__init__(fields)
-        self.channel, self.kind = channel, kind
+        self.came_on, self.kind = channel, kind
 
     def __getattr__(self, field):
         try:
