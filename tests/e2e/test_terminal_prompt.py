@@ -12,6 +12,7 @@ from tests.support.terminal import (
     only_target,
     process,
 )
+from tests.support.wire import until
 
 pty = pytest.importorskip("pty")
 termios = pytest.importorskip("termios")
@@ -67,13 +68,14 @@ class Terminal:
 @pytest.fixture
 def terminal(tmp_path):
     path = write_script(tmp_path / "game.gd", GAME)
-    home = {"HOME": str(tmp_path), "XDG_STATE_HOME": str(tmp_path), "TERM": "xterm"}
+    home = {"HOME": str(tmp_path), "XDG_STATE_HOME": str(tmp_path)}
 
     def take_the_terminal():
         os.close(os.open(os.ttyname(0), os.O_RDWR))
 
     @contextmanager
-    def begin():
+    def begin(term="xterm"):
+        env = os.environ | home | {"TERM": term}
         ours, theirs = pty.openpty()
         termios.tcsetwinsize(theirs, (24, 100))
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
@@ -81,7 +83,7 @@ def terminal(tmp_path):
         with (
             open(ours, "rb"),
             open(theirs, "rb"),
-            process("debug", path, env=os.environ | home, **streams, **session) as started,
+            process("debug", path, env=env, **streams, **session) as started,
         ):
             yield Terminal(ours, started)
 
@@ -106,6 +108,8 @@ def test_completion_and_a_history_that_outlives_the_session(terminal):
         screen.enter("tbr\tga\t6", "game.gd:6  temporary")
         screen.enter("run", "hit breakpoint 1")
         screen.enter("p cou\t", "counter: int = 1")
+        screen.enter("mode \th\t", "barrier  hold  lockstep  run")
+        screen.expect("mode hold  skip off")
         screen.enter("p 6 * 7", "= 42")
         screen.expect(DRAWING)
         screen.press(CTRL_D)
@@ -130,6 +134,18 @@ def test_ctrl_c_pauses_and_clears_the_line_and_ctrl_d_quits(terminal):
         assert screen.process.wait() == 0
         assert not is_running(pid)
         assert b"\x1b[2J" not in screen.everything
+
+
+def test_ctrl_c_on_a_dumb_terminal(terminal):
+    with terminal("dumb") as screen:
+        screen.expect("(scriptdbg) ")
+        screen.press("run &\r")
+        screen.expect("(scriptdbg running) ")
+        until(screen.is_raw)
+        screen.press(CTRL_C)
+        screen.expect("Thread 1 (main) paused")
+        screen.press(CTRL_D)
+        assert screen.process.wait() == 0
 
 
 def test_a_killed_program_closes_the_prompt_and_restores_the_terminal(terminal):

@@ -8,6 +8,8 @@ flood back. The editor's thread never waits for trio.
 from __future__ import annotations
 
 import asyncio
+import os
+import textwrap
 import threading
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
@@ -16,13 +18,14 @@ from typing import Any
 import platformdirs
 import trio
 from prompt_toolkit import PromptSession
-from prompt_toolkit.completion import Completer
+from prompt_toolkit.completion import CompleteEvent, Completer
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output.vt100 import Vt100_Output
-from prompt_toolkit.shortcuts import CompleteStyle
 
 from scriptdbg_editor.terminal.output import write_stdout
+
+_CHOICES_LISTED = 100
 
 
 class LineEditor:
@@ -30,17 +33,17 @@ class LineEditor:
         """`on_ctrl_c` is called in trio's thread."""
         self._loop = asyncio.new_event_loop()
         self._trio = trio.lowlevel.current_trio_token()
+        self._completer = completer
         self._on_ctrl_c = on_ctrl_c
         self._reading: asyncio.Task[str | None] | None = None
         self._prompt = ""
         keys = KeyBindings()
-        keys.add("c-c")(self._clear_line)
+        keys.add("c-c", eager=True)(self._clear_line)  # Or a dumb terminal's own binding wins.
+        keys.add("tab", eager=True)(self._complete)
         keys.add("c-z")(lambda event: event.app.suspend_to_background())
         self._session = PromptSession[str](
             lambda: [("bold", self._prompt)],
             history=_open_history(),
-            completer=completer,
-            complete_style=CompleteStyle.READLINE_LIKE,
             key_bindings=keys,
         )
         if isinstance(self._session.output, Vt100_Output):
@@ -94,17 +97,37 @@ class LineEditor:
             await asyncio.wait([self._reading])  # Until then the terminal is in raw mode.
 
     async def _redraw(self, text: str, prompt: str | None) -> None:
-        # `run_in_terminal` would leave raw mode, where keys typed during a flood get echoed.
         self._prompt = prompt or self._prompt
+        self._write_above(text)
+
+    def _write_above(self, text: str) -> None:
+        # `run_in_terminal` would leave raw mode, where keys typed during a flood get echoed.
         app = self._session.app
         if app.is_running and not app.is_done:
             app.renderer.erase()
             app.invalidate()
         write_stdout(text)
 
+    def _complete(self, event: KeyPressEvent) -> None:
+        """As readline does: add what all the choices share, or else list them."""
+        buffer = event.current_buffer
+        choices = list(self._completer.get_completions(buffer.document, CompleteEvent()))
+        endings = [each.text[-each.start_position :] for each in choices]
+        if shared := os.path.commonprefix(endings):  # noqa: RUF071 - These are words, not paths.
+            buffer.insert_text(shared)
+        elif choices:
+            width = self._session.output.get_size().columns
+            self._write_above(_listed([each.display_text for each in choices], width))
+
     def _clear_line(self, event: KeyPressEvent) -> None:
         event.current_buffer.reset()
         self._trio.run_sync_soon(self._on_ctrl_c)
+
+
+def _listed(words: list[str], width: int) -> str:
+    more = len(words) - _CHOICES_LISTED
+    text = "  ".join(words[:_CHOICES_LISTED]) + (f"  … {more} more" if more > 0 else "")
+    return textwrap.fill(text, width - 1, break_on_hyphens=False) + "\n"
 
 
 def _open_history() -> History:
