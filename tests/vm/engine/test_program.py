@@ -116,11 +116,29 @@ def test_autoloads_are_ready_before_the_scene(tmp_path):
     assert run_program(tmp_path, script).output == ["5 true"]
 
 
+def test_a_stub_takes_the_place_of_an_autoload(tmp_path):
+    (game := tmp_path / "game").mkdir()
+    (stubs := tmp_path / "stubs").mkdir()
+    write_script(game, '[autoload]\nMusic="*res://music.tscn"\n', "project.godot")
+    write_script(stubs, "class_name Music extends Node\nfunc play(): print(get_path())", "m.gd")
+    script = "extends Node\nfunc _ready(): Music.play()"
+    assert run_program(game, script, stubs=[stubs]).output == ["/root/Music"]
+
+
 def test_a_stub_of_the_user_replaces_the_shipped_one(tmp_path):
     (stubs := tmp_path / "stubs").mkdir()
     write_script(stubs, "class_name FastNoiseLite\nvar seed = 'mine'", "noise.gd")
     script = "func go(): print(FastNoiseLite.new().seed)"
     assert run_program(tmp_path, script, call="go", stubs=[stubs]).output == ["mine"]
+
+
+def test_paths_are_utf8_in_any_locale(tmp_path, monkeypatch):
+    write_script(tmp_path, "const X = 3", "été.gd")
+    for name, value in ("LC_ALL", "C"), ("PYTHONUTF8", "0"), ("PYTHONCOERCECLOCALE", "0"):
+        monkeypatch.setenv(name, value)
+    body = 'print(preload("été.gd").X, load("res://été.gd").resource_path == "res://été.gd")'
+    with start_process(tmp_path, body) as process:
+        assert process.communicate() == ("3true\n", "")
 
 
 def start_process(tmp_path, body):

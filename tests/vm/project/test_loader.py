@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.hooks import ThreadHooks
 from scriptdbg_vm.project.tools import check
 from scriptdbg_vm.runtime.callables import HostCallable
@@ -70,8 +71,39 @@ Menu="*res://menu.tscn"
     score, quiet, menu = loader.autoloads
     assert [(a.name, a.is_global) for a in (score, quiet)] == [("Score", True), ("Quiet", False)]
     assert loader.compile_autoload(score).resource_path == "res://s.gd"
-    with pytest.raises(ScriptError, match=r'"Menu".*menu\.tscn'):
+    with pytest.raises(CompileFailed, match=r'project\.godot:7:1.*"Menu".*menu\.tscn'):
         loader.compile_autoload(menu)
+
+
+def test_check_lists_the_autoloads_that_cannot_load(tmp_path):
+    settings = '[autoload]\n\nMenu="*res://menu.tscn"\nLost="res://lost.gd"\nFine="*res://fine.gd"'
+    write_files(tmp_path, {"project.godot": settings, "fine.gd": ""})
+    errors = check(Machine(tmp_path), tmp_path)
+    assert [(e.line, e.message.split('"')[1]) for e in errors] == [(3, "Menu"), (4, "Lost")]
+
+
+def test_a_broken_link_does_not_hide_its_folder(tmp_path):
+    write_files(tmp_path, {"a.gd": "var x = nowhere"})
+    (tmp_path / "knot.gd").symlink_to("knot.gd")
+    assert [error.line for error in check(Machine(tmp_path), tmp_path)] == [1]
+
+
+def test_only_a_declared_member_or_a_string_excuses_a_missing_one(tmp_path):
+    names = ["local", "parameter", "remark", "called", "field", "method", "quoted", "LOOSE"]
+    other = """
+# var remark
+enum { FIRST, LOOSE }
+class Inner:
+	func method(parameter):
+		var local = "#"
+
+		called(local)
+	var field = {'quoted': 1}
+"""
+    main = "func f(r: Resource):\n" + "".join(f"\tprint(r.{name})\n" for name in names)
+    write_files(tmp_path, {"other.gd": other, "main.gd": main})
+    errors = check(Machine(tmp_path), tmp_path / "main.gd")
+    assert [error.message.split('"')[1] for error in errors] == names[:4]
 
 
 def test_nothing_runs_before_the_hooks_and_needed_scripts_run_first():

@@ -27,8 +27,6 @@ CLASSES = (
     *(DEBUGGER, PROFILER),
 )
 
-_SHIPPED_STUBS = Path(__file__).parent.parent / "stubs"
-
 
 def new_machine(
     entry: Path,
@@ -39,5 +37,4 @@ def new_machine(
     stderr: TextIO | None = None,
 ) -> Machine:
     """A machine that knows the engine's classes. The user's stubs win over the shipped ones."""
-    stubs = (*stubs, _SHIPPED_STUBS)
     return Machine(entry, classes=CLASSES, hooks=hooks, stubs=stubs, stdout=stdout, stderr=stderr)

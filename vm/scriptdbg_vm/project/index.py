@@ -24,7 +24,13 @@ _CLASS_NAME = re.compile(
     re.MULTILINE,
 )
 _LONG_STRING = re.compile(r'""".*?"""', re.DOTALL)
-_WORD_WITHOUT_DOT = re.compile(r"(?<![.\w])\w+")
+_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#.*""")
+_FUNCTION = re.compile(
+    r"^([ \t]*)(?:@\w+[ \t]+|static[ \t]+)*(func[ \t]+\w+).*(?:\n(?:\1[ \t].*|[ \t]*$))*",
+    re.MULTILINE,
+)
+_DECLARATION = re.compile(r"\b(?:func|var|const|signal|enum|class)[ \t]+(\w+)")
+_UNNAMED_ENUM = re.compile(r"\benum\s*\{([^}]*)")
 
 
 def read_text(path: Path) -> str:
@@ -37,14 +43,22 @@ def read_text(path: Path) -> str:
     return ""
 
 
+def _member_names(text: str) -> Iterator[str]:
+    """Yield the members that a script declares, and its strings, which may name dynamic ones."""
+    yield from (each[1:-1] for each in _STRING_OR_COMMENT.findall(text) if each[0] != "#")
+    code = _STRING_OR_COMMENT.sub("", _LONG_STRING.sub("", text))
+    outline = _FUNCTION.sub(r"\2", code)
+    yield from _DECLARATION.findall(outline)
+    yield from re.findall(r"\w+", " ".join(_UNNAMED_ENUM.findall(outline)))
+
+
 def walk(root: Path) -> Iterator[Path]:
     """Yield the entries of a tree that Godot would see, nearest first and in order of name."""
     folders, seen = deque([root]), set()
     while folders:
         folder = folders.popleft()
         try:
-            with os.scandir(folder) as listing:
-                entries = {each.name: each.is_dir() for each in listing if each.name[0] != "."}
+            entries = [name for name in os.listdir(folder) if name[0] != "."]
         except OSError:
             continue
         is_foreign = PROJECT_FILE in entries or os.path.exists(folder / ".gdignore")
@@ -52,9 +66,14 @@ def walk(root: Path) -> Iterator[Path]:
             continue
         seen.add(real)
         for name in sorted(entries, key=lambda name: (not name.endswith(".gd"), name)):
-            if entries[name]:
+            if os.path.isdir(folder / name):
                 folders.append(folder / name)
             yield folder / name
+
+
+def class_name_in(text: str) -> str | None:
+    declared = _CLASS_NAME.search(_LONG_STRING.sub("", text))
+    return declared[1] if declared else None
 
 
 def scripts_in(entries: Iterator[Path]) -> Iterator[Path]:
@@ -69,7 +88,7 @@ class ClassIndex:
         self._limit = _MAX_ENTRIES_OUTSIDE_A_PROJECT if bounded else None
         self._unread = scripts_in(chain(self._entries(), *map(walk, stubs)))
         self._paths: dict[str, Path] = {}
-        self._words: set[str] = set()
+        self._members: set[str] = set()
 
     def _entries(self) -> Iterator[Path]:
         return islice(walk(self._root), self._limit)
@@ -83,13 +102,13 @@ class ClassIndex:
         return self._paths.get(name)
 
     def add_words(self, text: str) -> None:
-        self._words.update(_WORD_WITHOUT_DOT.findall(text))
+        self._members.update(_member_names(text))
 
     def is_mentioned(self, name: str) -> bool:
-        """Tell whether any script has this word other than after a dot, as a declaration would."""
-        while name not in self._words and self._read_another():
+        """Tell whether any script declares a member of this name, or has it as a string."""
+        while name not in self._members and self._read_another():
             pass
-        return name in self._words
+        return name in self._members
 
     def _read_another(self) -> bool:
         path = next(self._unread, None)
@@ -97,8 +116,8 @@ class ClassIndex:
             return False
         text = read_text(path)
         self.add_words(text)
-        if declared := _CLASS_NAME.search(_LONG_STRING.sub("", text)):
-            self.add(declared[1], Path(os.path.realpath(path)))
+        if name := class_name_in(text):
+            self.add(name, Path(os.path.realpath(path)))
         return True
 
     def path_for_uid(self, path: str) -> str:

@@ -4,11 +4,18 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from scriptdbg_vm.project.index import PROJECT_FILE, ClassIndex, read_text
+from scriptdbg_vm.project.index import (
+    PROJECT_FILE,
+    ClassIndex,
+    class_name_in,
+    read_text,
+    scripts_in,
+    walk,
+)
 from scriptdbg_vm.syntax.source import Source
 from scriptdbg_vm.values.errors import ScriptError
 
@@ -23,6 +30,8 @@ class Autoload(NamedTuple):
     path: str
     is_global: bool
     """Whether scripts can use its name."""
+    line: int
+    """Where project.godot lists it."""
 
 
 class Project:
@@ -35,28 +44,42 @@ class Project:
         root = next(declared, None)
         self.root = root or start
         self.names = ClassIndex(self.root, [*stubs, _BUNDLED_STUBS], bounded=root is None)
-        section = _AUTOLOAD_SECTION.search(read_text(self.root / PROJECT_FILE))
-        self.autoloads = [
-            Autoload(name, self.names.path_for_uid(path), bool(star))
-            for name, star, path in _AUTOLOAD.findall(section[1] if section else "")
-        ]
+        settings = self.root / PROJECT_FILE
+        self.settings = Source(_shortened(settings), read_text(settings))
+        self.autoloads = list(self._read_autoloads(stubs))
         self.global_autoloads = {each.name: each for each in self.autoloads if each.is_global}
+
+    def _read_autoloads(self, stubs: Sequence[Path]) -> Iterator[Autoload]:
+        """A stub that has the name of an autoload takes its place."""
+        text = self.settings.text
+        if (section := _AUTOLOAD_SECTION.search(text)) is None:
+            return
+        stand_ins = {
+            class_name_in(read_text(stub)): _as_text(os.path.realpath(stub))
+            for folder in reversed(stubs)
+            for stub in scripts_in(walk(folder))
+        }
+        for entry in _AUTOLOAD.finditer(text, *section.span(1)):
+            name, star, path = entry.groups()
+            path = stand_ins.get(name) or self.names.path_for_uid(path)
+            yield Autoload(name, path, bool(star), text.count("\n", 0, entry.start(1)) + 1)
 
     def resolve(self, path: str, beside: Path | None = None) -> Path:
         """Find the file that a script means. A relative path starts beside one, or at the root."""
         path = self.names.path_for_uid(path)
+        if not path.endswith(".gd") or "\0" in path:
+            raise ScriptError(f'Only scripts can be loaded, and "{path}" is not one.')
+        path = _as_file_name(path)
         if path.startswith(_RES):
             found = self.root / path.removeprefix(_RES).lstrip("/")
         else:
             found = (beside.parent if beside else self.root) / path
-        if not path.endswith(".gd") or "\0" in path:
-            raise ScriptError(f'Only scripts can be loaded, and "{path}" is not one.')
         return Path(os.path.realpath(found))
 
     def resource_path(self, path: Path) -> str:
         if path.is_relative_to(self.root):
-            return _RES + path.relative_to(self.root).as_posix()
-        return path.as_posix()
+            return _RES + _as_text(path.relative_to(self.root).as_posix())
+        return _as_text(path.as_posix())
 
     def read(self, path: Path) -> Source:
         """Raises ScriptError if it cannot be read, and CompileError if it is not text."""
@@ -65,6 +88,18 @@ class Project:
             return Source.read(path, name)
         except OSError as error:
             raise ScriptError(f'Cannot read the script "{name}": {error.strerror}.') from None
+
+
+def _as_file_name(text: str) -> str:
+    """Godot names files in UTF-8, whatever the locale. A file's name may still be invalid in it."""
+    try:
+        return os.fsdecode(text.encode("utf-8", "surrogateescape"))
+    except UnicodeError:
+        raise ScriptError(f"{text!a} is not a valid path.") from None
+
+
+def _as_text(file_name: str) -> str:
+    return os.fsencode(file_name).decode("utf-8", "surrogateescape")
 
 
 def _shortened(path: Path) -> str:

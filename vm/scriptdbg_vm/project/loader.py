@@ -20,6 +20,7 @@ from scriptdbg_vm.hooks import Wait
 from scriptdbg_vm.project.layout import Autoload, Project
 from scriptdbg_vm.runtime.script import Script
 from scriptdbg_vm.runtime.waiting import Waiters
+from scriptdbg_vm.syntax.source import CompileError
 from scriptdbg_vm.values.calls import Steps
 from scriptdbg_vm.values.errors import LoggedError, ScriptError
 
@@ -64,10 +65,24 @@ class Loader:
         return script
 
     def compile_autoload(self, autoload: Autoload) -> Script:
+        """Raises CompileFailed."""
+        with self.compiling() as compilation:
+            script = self.open_autoload(compilation, autoload)
+        assert script is not None
+        return script
+
+    def open_autoload(self, compilation: Compilation, autoload: Autoload) -> Script | None:
+        """Add an autoload to a compilation, or else a problem at its line of project.godot."""
         try:
-            return self.compile(self.resolve(autoload.path))
+            return compilation.open(self.resolve(autoload.path))
         except ScriptError as error:
-            raise ScriptError(f'Cannot load the autoload "{autoload.name}". {error.text}') from None
+            message = (
+                f'Cannot load the autoload "{autoload.name}". {error.text} '
+                f'A stub with "class_name {autoload.name}" can take its place.'
+            )
+            source = self.project.settings
+            compilation.errors.append(CompileError(message, source, autoload.line, 1))
+            return None
 
     @contextmanager
     def compiling(self) -> Iterator[Compilation]:

@@ -19,7 +19,7 @@ def find_scripts(path: Path) -> list[Path]:
 
 
 def check(machine: Machine, path: Path) -> list[CompileError]:
-    """List every problem in a script or a folder of them, and in the scripts that they need."""
+    """List every problem in a script or a folder of them, in all they need, and in autoloads."""
     errors = []
     try:
         with machine.loader.compiling() as compilation:
@@ -28,6 +28,8 @@ def check(machine: Machine, path: Path) -> list[CompileError]:
                     compilation.open(Path(os.path.realpath(each)))
                 except ScriptError as error:
                     errors.append(CompileError(error.text, Source(str(each), ""), 1, 1))
+            for autoload in machine.loader.autoloads:
+                machine.loader.open_autoload(compilation, autoload)
     except CompileFailed as failure:
         errors += failure.errors
     return in_order(errors)
