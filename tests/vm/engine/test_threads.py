@@ -5,6 +5,7 @@ import pytest
 from scriptdbg_vm.compiler.snippets import compile_snippet
 from scriptdbg_vm.hooks import Aborted, ThreadHooks
 from scriptdbg_vm.runtime.aside import Aside, AsideFailed
+from scriptdbg_vm.runtime.context import Context
 from tests.support.programs import Journal, run_program
 
 
@@ -149,6 +150,30 @@ def test_a_leftover_thread_never_sees_its_object_freed(tmp_path, base):
     assert finished.code == 0
     assert len(finished.errors.splitlines()) == 1
     assert 'Thread "spin" had not finished' in finished.errors
+
+
+def test_the_teardown_spares_the_object_of_a_job_that_has_yet_to_enter_it(tmp_path, monkeypatch):
+    script = """
+        static var thread := Thread.new()
+        static func join(): thread.wait_to_finish()
+        class Joiner extends Node:
+            func _exit_tree(): preload("main.gd").join()
+        func work(): print("worked")
+        func go():
+            Engine.get_main_loop().root.add_child(Joiner.new())
+            thread.start(work)
+    """
+    tearing_down, call = threading.Event(), Context.call
+
+    def call_late(context, *args):
+        if not context.is_main:
+            tearing_down.wait()
+        return call(context, *args)
+
+    monkeypatch.setattr(Context, "call", call_late)
+    journal = Journal(lambda _, wait: wait.kind == "join" and tearing_down.set())
+    finished = run_program(tmp_path, script, call="go", frames=1, hooks=journal)
+    assert (finished.output, finished.code, finished.errors) == (["worked"], 0, "")
 
 
 def test_without_threads_work_runs_in_place(tmp_path, monkeypatch):

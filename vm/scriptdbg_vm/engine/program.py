@@ -154,7 +154,7 @@ class Program:
         return bool(self._engine.threads.jobs()) or tree.has_work()
 
     def _tear_down(self, tree: SceneTree) -> None:
-        self._engine.threads.tearing_down = True
+        self._engine.threads.begin_teardown()
         self._called = None
         self._main.collect()
         tree.tear_down(self._main)

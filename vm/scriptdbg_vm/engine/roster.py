@@ -9,6 +9,7 @@ from __future__ import annotations
 import itertools
 import threading
 import time
+import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -39,11 +40,15 @@ class _Entry:
     os_thread: threading.Thread | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Job:
     description: str
-    host: int | None
-    """The serial of the object that its function runs on."""
+    host: Callable[[], Object | None]
+    """Returns the object that its function runs on. It holds that weakly until `keep_host`."""
+
+    def keep_host(self) -> None:
+        host = self.host()
+        self.host = lambda: host
 
 
 class Roster:
@@ -52,11 +57,11 @@ class Roster:
         """Whether threads are real."""
         self.unguarded: set[Context] = set()
         """The threads that have switched off the scene tree's safety checks."""
-        self.tearing_down = False
         self._lock = threading.Lock()  # Guards all below.
         self._ids = itertools.count(MAIN_THREAD_ID + 1)
         self._live: dict[Context, _Entry] = {}
         self._jobs: dict[object, _Job] = {}
+        self._tearing_down = False
         self._closed = False
 
     def new_id(self) -> int:
@@ -151,8 +156,11 @@ class Roster:
 
     def add_job(self, job: object, description: str, function: Value) -> None:
         host = function.instance if is_valid(function) else None
+        entry = _Job(description, (lambda: None) if host is None else weakref.ref(host))
         with self._lock:
-            self._jobs[job] = _Job(description, None if host is None else host.serial)
+            self._jobs[job] = entry
+            if self._tearing_down:
+                entry.keep_host()
 
     def remove_job(self, job: object) -> None:
         with self._lock:
@@ -162,12 +170,19 @@ class Roster:
         with self._lock:
             return list(self._jobs.values())
 
+    def begin_teardown(self) -> None:
+        """From now on a job keeps its RefCounted alive, as it may have yet to enter its method."""
+        with self._lock:
+            self._tearing_down = True
+            for job in self._jobs.values():
+                job.keep_host()
+
     def before_free(self, context: Context, doomed: Object) -> None:
         """Ends the teardown early, rather than let it take an object from under a thread.
 
         Threads cannot simply be stopped before the teardown, as destructors often join them.
         """
-        if self.tearing_down and any(job.host == doomed.serial for job in self.jobs()):
+        if self._tearing_down and any(job.host() is doomed for job in self.jobs()):
             self.abandon_jobs(context)
             raise Aborted
 
