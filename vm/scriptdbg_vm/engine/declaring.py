@@ -36,6 +36,11 @@ def guarded(
     return define
 
 
+def add_guarded_query(cls: NativeClass[Object], signature: str, get: Callable[..., Value]) -> None:
+    """Like `guarded`, for a method that has no use for the context."""
+    guarded(cls, signature)(lambda _, *args: get(*args))
+
+
 def add_property(
     cls: NativeClass[Object],
     declaration: str,

@@ -38,6 +38,8 @@ INTERNAL_PROCESS = 25
 INTERNAL_PHYSICS_PROCESS = 26
 POST_ENTER_TREE = 27
 
+INPUT_CALLBACKS = ("_input", "_shortcut_input", "_unhandled_input", "_unhandled_key_input")
+
 _MAX_FREE_DEPTH = 40
 _TICK_CALLBACKS = {PROCESS: "_process", PHYSICS_PROCESS: "_physics_process"}
 _RESERVED_IN_NAMES = str.maketrans(dict.fromkeys('.:@/"%', "_"))
@@ -62,6 +64,8 @@ class Node(Object):
         self.groups: dict[str, None] = {}  # An ordered set.
         self.ticks: set[int] = set()
         """The notifications that it gets every frame."""
+        self.inputs: dict[str, bool] = {}
+        """What the `set_process_*input` methods were told. No input ever comes."""
         self.process_mode: int = ProcessMode.INHERIT.value
         self.process_priority = 0
         self.process_physics_priority = 0
@@ -100,6 +104,7 @@ class Node(Object):
         for tick, callback in _TICK_CALLBACKS.items():
             if self.defines(callback):
                 self.set_ticking(tick, True)
+        self.inputs |= {callback: True for callback in INPUT_CALLBACKS if self.defines(callback)}
         yield from self.run_onready()
         yield from self.call_virtual("_ready")
 

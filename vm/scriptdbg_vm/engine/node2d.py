@@ -8,18 +8,26 @@ from contextlib import contextmanager
 from itertools import takewhile
 from operator import attrgetter
 
-from scriptdbg_vm.engine.declaring import add_field, add_property, guarded
+from scriptdbg_vm.engine.declaring import add_field, add_guarded_query, add_property, guarded
 from scriptdbg_vm.engine.node import Node
 from scriptdbg_vm.engine.node_class import NODE
+from scriptdbg_vm.runtime import calls
 from scriptdbg_vm.runtime.context import Context
+from scriptdbg_vm.runtime.frames import Target
 from scriptdbg_vm.runtime.machine import Machine
 from scriptdbg_vm.runtime.native import NativeClass
+from scriptdbg_vm.runtime.objects import Object
+from scriptdbg_vm.runtime.symbols import Symbol
+from scriptdbg_vm.values.builtins import Builtin
 from scriptdbg_vm.values.calls import Steps
 from scriptdbg_vm.values.color import Color
+from scriptdbg_vm.values.errors import Value
 from scriptdbg_vm.values.geometry import Vector2
 from scriptdbg_vm.values.numbers import EPSILON, float32
 
 _WHITE = Color(1.0, 1.0, 1.0)
+_GUARDED_GETTERS: dict[Symbol | None, Builtin] = {}
+"""Unlike a plain Node's properties, these are closed to other threads even for reading."""
 
 
 class CanvasItem(Node):
@@ -30,9 +38,27 @@ class CanvasItem(Node):
         self.self_modulate = _WHITE
         self.z_index = 0
 
+    def read(self, context: Context, name: str, target: Target) -> Value:
+        may_look = self.is_open_to(context) or context.is_aside  # A debugger sees the true value.
+        if not may_look and (getter := _GUARDED_GETTERS.get(self.find(name))):
+            return calls.call_builtin(context, getter, self, (), target)
+        return super().read(context, name, target)
+
     def is_visible_in_tree(self) -> bool:
         items = takewhile(lambda node: isinstance(node, CanvasItem), self.lineage())
         return self.tree is not None and all(map(attrgetter("visible"), items))
+
+
+def _guard_getter(cls: NativeClass[Object], name: str, verb: str = "get") -> None:
+    method = f"{verb}_{name}"
+    add_guarded_query(cls, f"{method}() -> {cls.methods[method].returns}", attrgetter(name))
+    _GUARDED_GETTERS[cls.symbols[name]] = cls.methods[method]
+
+
+def _add_fields(cls: NativeClass[Object], *declarations: str) -> None:
+    for declaration in declarations:
+        add_field(cls, declaration)
+        _guard_getter(cls, declaration.partition(":")[0])
 
 
 def _set_visible(context: Context, item: CanvasItem, visible: bool) -> Steps:
@@ -48,10 +74,9 @@ CANVAS_ITEM = NativeClass("CanvasItem", NODE, CanvasItem, instantiable=False)
 CANVAS_ITEM.add_signals("visibility_changed")
 CANVAS_ITEM.refuse("_draw")
 add_property(CANVAS_ITEM, "visible: bool", attrgetter("visible"), _set_visible)
-add_field(CANVAS_ITEM, "modulate: Color")
-add_field(CANVAS_ITEM, "self_modulate: Color")
-add_field(CANVAS_ITEM, "z_index: int")
-CANVAS_ITEM.methods.add("is_visible_in_tree() -> bool", CanvasItem.is_visible_in_tree)
+_guard_getter(CANVAS_ITEM, "visible", "is")
+_add_fields(CANVAS_ITEM, "modulate: Color", "self_modulate: Color", "z_index: int")
+add_guarded_query(CANVAS_ITEM, "is_visible_in_tree() -> bool", CanvasItem.is_visible_in_tree)
 guarded(CANVAS_ITEM, "show() -> void", calls_back=True)(lambda c, it: _set_visible(c, it, True))
 guarded(CANVAS_ITEM, "hide() -> void", calls_back=True)(lambda c, it: _set_visible(c, it, False))
 
@@ -177,7 +202,8 @@ def _vector(point: complex) -> Vector2:
 
 
 NODE_2D = NativeClass("Node2D", CANVAS_ITEM, Node2D)
-for _declaration in (
+_add_fields(
+    NODE_2D,
     "position: Vector2",
     "rotation: float",
     "rotation_degrees: float",
@@ -185,11 +211,10 @@ for _declaration in (
     "global_position: Vector2",
     "global_rotation: float",
     "global_scale: Vector2",
-):
-    add_field(NODE_2D, _declaration)
-NODE_2D.methods.add("to_global(local_point: Vector2) -> Vector2", Node2D.to_global)
-NODE_2D.methods.add("to_local(global_point: Vector2) -> Vector2", Node2D.to_local)
-NODE_2D.methods.add("get_angle_to(point: Vector2) -> float", Node2D.get_angle_to)
+)
+add_guarded_query(NODE_2D, "to_global(local_point: Vector2) -> Vector2", Node2D.to_global)
+add_guarded_query(NODE_2D, "to_local(global_point: Vector2) -> Vector2", Node2D.to_local)
+add_guarded_query(NODE_2D, "get_angle_to(point: Vector2) -> float", Node2D.get_angle_to)
 
 
 @guarded(NODE_2D, "translate(offset: Vector2) -> void")

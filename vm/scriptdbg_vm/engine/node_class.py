@@ -52,7 +52,7 @@ NODE.add_constants(
     NOTIFICATION_APPLICATION_FOCUS_OUT=2017,
 )
 NODE.add_enum("ProcessMode", **{f"PROCESS_MODE_{mode.name}": mode.value for mode in ProcessMode})
-NODE.refuse("_input", "_shortcut_input", "_unhandled_input", "_unhandled_key_input")
+NODE.refuse(*nodes.INPUT_CALLBACKS)
 
 _method = partial(guarded, NODE)
 _INTERNAL = "include_internal: bool = false"  # Accepted, though no child is ever internal.
@@ -216,8 +216,8 @@ def _get_child(_: Context, node: Node, index: int, internal: bool) -> Node:
         raise LoggedError(text, NULL_OBJECT) from None
 
 
-@NODE.methods.define("get_index() -> int")
-def _get_index(node: Node) -> int:
+@NODE.methods.define(f"get_index({_INTERNAL}) -> int")
+def _get_index(node: Node, internal: bool = False) -> int:
     parent = node.parent
     siblings = [] if parent is None else parent.children.copy()
     return siblings.index(node) if node in siblings else -1
@@ -240,11 +240,19 @@ def _get_path_to(node: Node, target: Node | None) -> NodePath:
     raise LoggedError("The two nodes have no ancestor in common.", NodePath())
 
 
+def _is_named(node: Node, pattern: str) -> bool:
+    return fnmatchcase(node.name, pattern.replace("[", "[[]"))
+
+
+@_method("find_parent(pattern: String) -> Node")
+def _find_parent(_: Context, node: Node, pattern: str) -> Node | None:
+    return next((up for up in node.lineage() if up is not node and _is_named(up, pattern)), None)
+
+
 def _matching(node: Node, pattern: str, recursive: bool, owned: bool) -> Iterator[Node]:
-    pattern = pattern.replace("[", "[[]")
     for other in node.subtree() if recursive else node.children.copy():
         eligible = other is not node and (other.owner is not None or not owned)
-        if eligible and fnmatchcase(other.name, pattern):
+        if eligible and _is_named(other, pattern):
             yield other
 
 
@@ -319,6 +327,14 @@ def _add_tick_methods(tick: int, verb: str) -> None:
     NODE.methods.add(f"get_{verb}_delta_time() -> float", lambda it: engine_of(it.machine).delta)
 
 
+def _add_input_methods(callback: str) -> None:
+    setter = _method(f"set_process{callback}(enable: bool) -> void")
+    setter(lambda _, node, on: node.inputs.update({callback: on}))
+    NODE.methods.add(f"is_processing{callback}() -> bool", lambda n: n.inputs.get(callback, False))
+
+
+for _callback in nodes.INPUT_CALLBACKS:
+    _add_input_methods(_callback)
 _add_tick_methods(nodes.PROCESS, "process")
 _add_tick_methods(nodes.PHYSICS_PROCESS, "physics_process")
 NODE.methods.add("can_process() -> bool", Node.can_process)

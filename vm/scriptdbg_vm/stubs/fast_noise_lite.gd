@@ -26,30 +26,30 @@ const _X_STRIDE := 73856093
 const _Y_STRIDE := 19349663
 const _Z_STRIDE := 83492791
 
-var seed := 0
-var noise_type: int = TYPE_SIMPLEX_SMOOTH
-var frequency := 0.01
-var offset := Vector3.ZERO
+@export var seed := 0
+@export var noise_type: int = TYPE_SIMPLEX_SMOOTH
+@export var frequency := 0.01
+@export var offset := Vector3.ZERO
 
-var fractal_type: int = FRACTAL_FBM
-var fractal_octaves := 5
-var fractal_lacunarity := 2.0
-var fractal_gain := 0.5
-var fractal_weighted_strength := 0.0
-var fractal_ping_pong_strength := 2.0
+@export var fractal_type: int = FRACTAL_FBM
+@export var fractal_octaves := 5
+@export var fractal_lacunarity := 2.0
+@export var fractal_gain := 0.5
+@export var fractal_weighted_strength := 0.0
+@export var fractal_ping_pong_strength := 2.0
 
-var cellular_distance_function: int = DISTANCE_EUCLIDEAN
-var cellular_return_type: int = RETURN_DISTANCE
-var cellular_jitter := 1.0
+@export var cellular_distance_function: int = DISTANCE_EUCLIDEAN
+@export var cellular_return_type: int = RETURN_DISTANCE
+@export var cellular_jitter := 1.0
 
-var domain_warp_enabled := false
-var domain_warp_type: int = DOMAIN_WARP_SIMPLEX
-var domain_warp_amplitude := 30.0
-var domain_warp_frequency := 0.05
-var domain_warp_fractal_type: int = DOMAIN_WARP_FRACTAL_PROGRESSIVE
-var domain_warp_fractal_octaves := 5
-var domain_warp_fractal_lacunarity := 6.0
-var domain_warp_fractal_gain := 0.5
+@export var domain_warp_enabled := false
+@export var domain_warp_type: int = DOMAIN_WARP_SIMPLEX
+@export var domain_warp_amplitude := 30.0
+@export var domain_warp_frequency := 0.05
+@export var domain_warp_fractal_type: int = DOMAIN_WARP_FRACTAL_PROGRESSIVE
+@export var domain_warp_fractal_octaves := 5
+@export var domain_warp_fractal_lacunarity := 6.0
+@export var domain_warp_fractal_gain := 0.5
 
 
 func get_noise_1d(x: float) -> float:
@@ -91,32 +91,30 @@ func get_noise_3d(x: float, y: float, z: float) -> float:
 	return total / most
 
 
-func set_seed(value: int) -> void:
-	seed = value
+func get_seed() -> int: return seed
+func get_frequency() -> float: return frequency
 
-
-func set_noise_type(value: int) -> void:
-	noise_type = value
-
-
-func set_frequency(value: float) -> void:
-	frequency = value
-
-
-func set_fractal_type(value: int) -> void:
-	fractal_type = value
-
-
-func set_fractal_octaves(value: int) -> void:
-	fractal_octaves = value
-
-
-func set_fractal_lacunarity(value: float) -> void:
-	fractal_lacunarity = value
-
-
-func set_fractal_gain(value: float) -> void:
-	fractal_gain = value
+func set_seed(value: int) -> void: seed = value
+func set_noise_type(value: int) -> void: noise_type = value
+func set_frequency(value: float) -> void: frequency = value
+func set_offset(value: Vector3) -> void: offset = value
+func set_fractal_type(value: int) -> void: fractal_type = value
+func set_fractal_octaves(value: int) -> void: fractal_octaves = value
+func set_fractal_lacunarity(value: float) -> void: fractal_lacunarity = value
+func set_fractal_gain(value: float) -> void: fractal_gain = value
+func set_fractal_weighted_strength(value: float) -> void: fractal_weighted_strength = value
+func set_fractal_ping_pong_strength(value: float) -> void: fractal_ping_pong_strength = value
+func set_cellular_distance_function(value: int) -> void: cellular_distance_function = value
+func set_cellular_return_type(value: int) -> void: cellular_return_type = value
+func set_cellular_jitter(value: float) -> void: cellular_jitter = value
+func set_domain_warp_enabled(value: bool) -> void: domain_warp_enabled = value
+func set_domain_warp_type(value: int) -> void: domain_warp_type = value
+func set_domain_warp_amplitude(value: float) -> void: domain_warp_amplitude = value
+func set_domain_warp_frequency(value: float) -> void: domain_warp_frequency = value
+func set_domain_warp_fractal_type(value: int) -> void: domain_warp_fractal_type = value
+func set_domain_warp_fractal_octaves(value: int) -> void: domain_warp_fractal_octaves = value
+func set_domain_warp_fractal_lacunarity(value: float) -> void: domain_warp_fractal_lacunarity = value
+func set_domain_warp_fractal_gain(value: float) -> void: domain_warp_fractal_gain = value
 
 
 ## Blends the corners of the lattice cell around a point. Flat noise needs only one face of it.
