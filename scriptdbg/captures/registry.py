@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from scriptdbg.captures.scene import SceneSource
-from scriptdbg.core.errors import BadRequest, DebugError
+from scriptdbg.core.errors import BadRequest, Busy, DebugError
 from scriptdbg.core.jobs import Job
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.thread import DebugThread
@@ -45,6 +45,7 @@ class Captures:
         """Sends a capture message to every client. The server replaces it."""
         self._captures: dict[str, Capture] = {"profiler": self._toggle_profiler}
         self._profilers: dict[str, Profiler] = {}
+        self._failed: set[str] = set()  # Main's alone.
 
     def set_capture(self, prefix: str, capture: Capture | None) -> None:
         if prefix in BUILT_IN_PREFIXES:
@@ -70,21 +71,23 @@ class Captures:
 
     def end_frame(self, main: DebugThread) -> None:
         for name, profiler in self._profilers.copy().items():
-            if profiler.is_enabled():
+            if profiler.is_enabled() and name not in self._failed:
                 report = functools.partial(self._tick_finished, main, name)
                 main.serve_captures(first=Job(profiler.tick, report))
         main.serve_captures()
 
     def _tick_finished(self, main: DebugThread, name: str, outcome: object) -> None:
-        if isinstance(outcome, Exception):
-            # It would fail again sixty times a second.
-            self._profilers.pop(name, None)
-            main.report("error", f"the profiler {name!r} is no longer ticked: {outcome}")
+        # A stop only costs it that tick. Any other failure would come sixty times a second.
+        if isinstance(outcome, Exception) and not isinstance(outcome, Busy):
+            self._failed.add(name)
+            text = f"the profiler {name!r} is not ticked until it is toggled again: {outcome}"
+            main.report("error", text)
 
     def _toggle_profiler(self, name: str, data: list[Any], leash: Leash) -> bool:
         profiler = self._profilers.get(name)
         if profiler is None:
             return False
+        self._failed.discard(name)
         match data:
             case [bool(enable)]:
                 profiler.toggle(enable, [], leash)

@@ -15,6 +15,7 @@ class Timeout(Enum):
     GRACE = auto()  # If the marked thread is still in host code, it is not just passing through.
     MARK = auto()  # The marked thread has not checked in.
     ORPHAN = auto()  # A step with no caller left has found no statement.
+    SUSPENSION = auto()  # A step that holds the other threads is still at its `await`.
     EVALUATION = auto()  # A typed evaluation may be waiting for a parked thread.
 
 

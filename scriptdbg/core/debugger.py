@@ -23,8 +23,9 @@ from scriptdbg.core.output import Output
 from scriptdbg.core.parking import Parker
 from scriptdbg.core.sources import Sources
 from scriptdbg.core.state import MAIN
-from scriptdbg.core.thread import DebugThread, Wait
+from scriptdbg.core.thread import DebugThread
 from scriptdbg.core.timers import Timers
+from scriptdbg.core.wait import Wait
 
 TIMEOUT_SECONDS = dict.fromkeys(Timeout, 0.5) | {Timeout.GRACE: 0.05}
 
@@ -67,7 +68,7 @@ class Debugger:
     """One debugged program. `lock` guards every field, and those of the parts."""
 
     def __init__(self, hold_at_start: bool = False) -> None:
-        self.lock = SettlingLock(self._settle)
+        self.lock = SettlingLock(self.settle)
         self.listener = Listener()
         self.new_parker: Callable[[], Parker] = Parker
         self.may_start_threads = True
@@ -125,7 +126,8 @@ class Debugger:
                 if not self.timers.run_earliest():
                     return self.timers.next_deadline()
 
-    def _settle(self) -> None:
+    def settle(self) -> None:
+        """Carry out what follows from the changes so far. Releasing the lock does this too."""
         # An action can lead to another event: a stop removes its temporary breakpoint.
         while True:
             if self.machine.step is None or not self.machine.step.goal:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from typing import TYPE_CHECKING
 
 from scriptdbg.core.errors import DebugError
@@ -9,6 +10,7 @@ from scriptdbg.core.language import Site
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.reasons import Reason, Severity
 from scriptdbg.core.triggers import fill_log_message
+from scriptdbg.core.wait import Wait
 
 if TYPE_CHECKING:
     from scriptdbg.core.debugger import Debugger
@@ -18,14 +20,32 @@ CONDITION_SECONDS = 10.0
 """Generous, since hundreds of running threads may be sharing one interpreter lock."""
 
 
+class _ConditionLeash(Leash):
+    """A condition may call a getter that takes a mutex, which a stopped thread may hold. So its
+    waits are the thread's own, checked in and readable, and a stop gives it its time anew."""
+
+    def __init__(self, debugger: Debugger, thread: DebugThread) -> None:
+        super().__init__(debugger.new_parker(), CONDITION_SECONDS)
+        self._machine = debugger.machine
+        self._thread = thread
+
+    def wake(self) -> None:
+        self._thread.wake()
+
+    def _sleep(self, wait: Wait) -> None:
+        was_stopped, stop = self._machine.focus is not None, self._machine.stop
+        self._thread.wait(wait)
+        if was_stopped or self._machine.stop != stop:
+            self._deadline = time.monotonic() + self.seconds
+
+
 def check_breakpoints(debugger: Debugger, thread: DebugThread, site: Site) -> Reason | None:
     """Why the thread must stop here, if it must. A false condition takes no lock."""
     context = thread.segments[-1]
     language = context.language
 
     def evaluate(expression: str) -> object:
-        leash = Leash(debugger.new_parker(), CONDITION_SECONDS)
-        return context.evaluate(context.top(), expression, leash)
+        return context.evaluate(context.top(), expression, _ConditionLeash(debugger, thread))
 
     stopping: dict[int, str] = {}
     for breakpoint in debugger.breakpoints.at(site):

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from scriptdbg.core.errors import Busy, DebugError, TimedOut
 from scriptdbg.core.parking import Parker
+from scriptdbg.core.wait import Wait
 
 
 class Leash:
@@ -20,22 +22,24 @@ class Leash:
         self._deadline = time.monotonic() + seconds
         self._parker = parker
         self._may_wait = may_wait
-        self._pulled: DebugError | None = None
+        self.failure: DebugError | None = None
+        """Why the script must end, once it must."""
 
     def check(self) -> None:
         self._parker.tick()
-        if self._pulled is None and time.monotonic() >= self._deadline:
-            self._pulled = self.timeout_error()
-        if self._pulled is not None:
-            raise self._pulled
+        if self.failure is None and time.monotonic() >= self._deadline:
+            self.failure = self.timeout_error()
+        if self.failure is not None:
+            raise self.failure
 
-    def wait(self, deadline: float | None, what: str) -> None:
+    def wait(self, wait: Wait) -> None:
         """Sleep until `wake` or the script's own deadline. It may return early."""
         self.check()
         if not self._may_wait():
-            raise Busy(f"it would wait for {what}, which it may not do during a stop")
-        until = self._deadline if deadline is None else min(deadline, self._deadline)
-        self._parker.sleep(until - time.monotonic())
+            self.failure = Busy(f"it may not wait during a stop, but met this: {wait.describe()}")
+            raise self.failure
+        deadline = min(wait.deadline or self._deadline, self._deadline)
+        self._sleep(replace(wait, deadline=deadline))
         self.check()
 
     def wake(self) -> None:
@@ -43,8 +47,12 @@ class Leash:
 
     def pull(self, error: DebugError) -> None:
         """End the script with this error. Any thread may call it."""
-        self._pulled = self._pulled or error
+        self.failure = self.failure or error
         self.wake()
 
     def timeout_error(self) -> TimedOut:
         return TimedOut(f"it did not finish within {self.seconds:g} s, and was abandoned")
+
+    def _sleep(self, wait: Wait) -> None:
+        assert wait.deadline is not None
+        self._parker.sleep(wait.deadline - time.monotonic())

@@ -97,7 +97,9 @@ class Machine(State):
             step = Step(StepKind.INTO, heir, is_orphan=True)
             self._actions.append(actions.StartTimer(Timeout.ORPHAN))
         self.step = step
-        if step.thread is not None:
+        if step.thread is None:
+            self._actions.append(actions.StartTimer(Timeout.SUSPENSION))
+        else:
             if self.movers:
                 self.movers |= {step.thread}
             self._actions.append(actions.Trap(step.thread))
@@ -207,6 +209,13 @@ class Machine(State):
                 self._disarm()
                 if self.focus is None and self.mark is None:
                     self._pause_because("the step has no caller, and no other statement followed")
+            case Timeout.SUSPENSION if self.step and not self.step.thread and self.step_restrains():
+                # Nobody owns a signal, so all we can say is who cannot emit it.
+                if held := ", ".join(f"thread {n}" for n in self.threads if n not in self.movers):
+                    text = (
+                        f"the step waits at an await, while {self.mode} mode keeps parked: {held}"
+                    )
+                    self._actions.append(actions.Notice(text))
             case Timeout.EVALUATION if self._is_typing() and self.focus and self.barrier_up():
                 if self.mode is not Mode.HOLD:
                     self.yielding = True

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from scriptdbg.core.hits import check_breakpoints
@@ -14,6 +14,7 @@ from scriptdbg.core.language import Context, Frame, Location, Site
 from scriptdbg.core.output import Output
 from scriptdbg.core.reasons import Reason, Severity
 from scriptdbg.core.stepping import Step, StepKind
+from scriptdbg.core.wait import Wait
 
 if TYPE_CHECKING:
     from scriptdbg.core.debugger import Debugger
@@ -21,25 +22,6 @@ if TYPE_CHECKING:
 CAPTURE_SHARE_OF_FRAME = 0.01
 """Seconds after which main starts no more captures in one frame."""
 MAX_ERROR_STACK = 64
-
-
-@dataclass(slots=True)
-class Wait:
-    """A wait of the program's own."""
-
-    describe: Callable[[], str]
-    """Called while the thread is checked in, so it may read the frames."""
-    holders: Callable[[], tuple[int, ...]] = tuple
-    deadline: float | None = None
-    is_join: bool = False
-    is_woken: Callable[[], bool] = bool
-
-    @property
-    def is_timed(self) -> bool:
-        return self.deadline is not None
-
-    def is_over(self) -> bool:
-        return self.is_woken() or (self.deadline is not None and time.monotonic() >= self.deadline)
 
 
 class DebugThread:
@@ -98,10 +80,11 @@ class DebugThread:
 
         This takes no lock unless there is cause to. It returns whether to keep the trap set.
         """
+        # Read first: a step that begins while the thread rests in here must run this statement.
+        step = self._machine.step
         if self._parker.tick():
             self.serve_captures()
         reason = None if site is None else check_breakpoints(self._debugger, self, site)
-        step = self._machine.step
         if step is not None and (step.thread != self.number or not self._ends_here(step, site)):
             step = None
         if reason is not None or step is not None or self._summoned:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 from scriptdbg.core.errors import BadRequest, DebugError
 
+MAX_OPTION_CHARACTERS = 4096
+
 _HIT_CONDITION = re.compile(r"\s*(==|>=|<=|>|<|%|=|)\s*([0-9]{1,18})\s*")
 _HIT_TESTS: dict[str, Callable[[int, int], bool]] = {
     "": operator.eq,
@@ -36,6 +38,8 @@ class Trigger:
     temporary: bool = False
 
     def __post_init__(self) -> None:
+        for text in self.condition, self.hit_condition, self.log:
+            check_length(text or "")
         self.accepts_hit(1)  # Refuse a bad hit condition now, not on some thread later.
 
     def accepts_hit(self, hits: int) -> bool:
@@ -47,6 +51,13 @@ class Trigger:
                 f"{self.hit_condition[:40]!r} is not a hit condition, such as 5, >5, <=5 or %5"
             )
         return _HIT_TESTS[found[1]](hits, int(found[2]))
+
+
+def check_length(text: str) -> str:
+    """For any text in a breakpoint, since every client is sent all of them."""
+    if len(text) > MAX_OPTION_CHARACTERS:
+        raise BadRequest(f"{text[:20]!r}… is longer than {MAX_OPTION_CHARACTERS} characters")
+    return text
 
 
 def fill_log_message(template: str, evaluate: Callable[[str], str]) -> str:

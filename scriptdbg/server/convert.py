@@ -21,6 +21,8 @@ from scriptdbg_protocol.errors import LocalProtocolError, RemoteProtocolError, U
 from scriptdbg_protocol.message import Event
 
 _TID_BYTES = 8
+MAX_TEXT = 64 * 1024
+"""Characters of a print, an error or a name that reach a client."""
 
 # The first match wins.
 _ERROR_CODES: dict[type[Exception], str] = {
@@ -35,6 +37,11 @@ _ERROR_CODES: dict[type[Exception], str] = {
     RemoteProtocolError: "bad_request",
     LocalProtocolError: "too_large",
 }
+
+
+def bounded(text: str) -> str:
+    excess = len(text) - MAX_TEXT
+    return text if excess <= 0 else f"{text[:MAX_TEXT]}… ({excess} more characters)"
 
 
 def tid(number: int) -> bytes:
@@ -54,8 +61,8 @@ def thread_or_focus(debugger: Debugger, tid: bytes | None) -> DebugThread:
 def error(cause: Exception) -> replies.Error:
     for kind, code in _ERROR_CODES.items():
         if isinstance(cause, kind):
-            return replies.Error(code=code, message=str(cause))
-    return replies.Error(code="internal", message=f"a fault in the debugger: {cause!r}")
+            return replies.Error(code=code, message=bounded(str(cause)))
+    return replies.Error(code="internal", message=bounded(f"a fault in the debugger: {cause!r}"))
 
 
 def stack_frame(
@@ -99,7 +106,7 @@ def thread_row(debugger: Debugger, thread: DebugThread, spellings: Spellings) ->
     return structs.ThreadRow(
         tid=tid(number),
         number=number,
-        name=thread.name,
+        name=bounded(thread.name),
         is_main=number == MAIN,
         state=status.value,
         frozen=machine.threads[number].frozen,
@@ -181,7 +188,7 @@ def _thread_info(thread: DebugThread) -> events.ThreadInfo:
     return events.ThreadInfo(
         tid=tid(thread.number),
         is_main=thread.number == MAIN,
-        name=thread.name,
+        name=bounded(thread.name),
         language=thread.language.name,
         thread_tag=thread.number,
     )
@@ -192,7 +199,7 @@ def _reason_fields(number: int, reason: Reason) -> dict[str, Any]:
         "tid": tid(number),
         "is_main": number == MAIN,
         "reason": reason.name,
-        "text": reason.text,
+        "text": bounded(reason.text),
         "severity": reason.severity.value,
         "can_continue": reason.severity is not Severity.FATAL,
         "breakpoint_ids": reason.breakpoint_ids,

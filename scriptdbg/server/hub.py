@@ -16,7 +16,7 @@ from scriptdbg.core.state import Status
 from scriptdbg.server import convert
 from scriptdbg.server.exchange import Exchange
 from scriptdbg.server.session import Session
-from scriptdbg_protocol import events, replies
+from scriptdbg_protocol import replies
 from scriptdbg_protocol.captures import capture_frame
 from scriptdbg_protocol.errors import LocalProtocolError
 from scriptdbg_protocol.frames import Channel
@@ -26,8 +26,6 @@ MAX_CLIENTS = 128
 MAX_STRANGERS = 64
 """Connections that have not said hello yet. One more pushes out the oldest."""
 HELLO_SECONDS = 10.0
-MAX_TEXT = 64 * 1024
-"""Characters of one print that reach a client."""
 
 
 class Hub(Listener):
@@ -38,6 +36,7 @@ class Hub(Listener):
         self.captures = captures
         self.name = name
         self.token = token.encode(errors="replace")
+        self.exit_code: int | None = None
         self.on_timers_changed: Callable[[], None] = lambda: None
         self._clients: tuple[Session, ...] = ()
         self._strangers: list[Session] = []
@@ -52,6 +51,7 @@ class Hub(Listener):
                 self._strangers[0].close(silent)
             self._strangers.append(session)
             self.debugger.timers.start(session, HELLO_SECONDS, lambda: session.close(silent))
+        notify()  # The program may have ended meanwhile.
         return session
 
     def admit(self, hello: Exchange) -> None:
@@ -90,18 +90,16 @@ class Hub(Listener):
     def finish(self, exit_code: int) -> None:
         """The program is over: have every connection send what it has left, and close."""
         with self.debugger.lock:
-            for client in self._clients:
-                client.outbox.send(events.Exited(code=exit_code).to_frame(), is_stop=True)
+            self.exit_code = exit_code
             for session in (*self._clients, *self._strangers):
-                session.outbox.close()
+                session.notify()
 
     def announce(self, news: actions.Announcement) -> None:
         for client in self._clients:
             self._tell(client, news)
 
     def output(self, output: Output) -> None:
-        if (excess := len(output.text) - MAX_TEXT) > 0:
-            output = output._replace(text=f"{output.text[:MAX_TEXT]}… ({excess} more characters)")
+        output = output._replace(text=convert.bounded(output.text))
         for client in self._clients:
             client.outbox.add_output(output)
 
@@ -109,8 +107,12 @@ class Hub(Listener):
         self.on_timers_changed()
 
     def _tell(self, client: Session, news: actions.Announcement) -> None:
-        frame = convert.event(self.debugger, news, client.spellings).to_frame()
-        client.outbox.send(frame, is_stop=isinstance(news, actions.Entered | actions.Alerted))
+        try:
+            frame = convert.event(self.debugger, news, client.spellings).to_frame()
+            client.outbox.send(frame, is_stop=isinstance(news, actions.Entered | actions.Alerted))
+        except Exception as fault:
+            # This may be a script thread, and a client that misses an event is lost anyway.
+            client.outbox.close(last=convert.error(fault).to_frame())
 
     def _story_so_far(self) -> Iterator[actions.Announcement]:
         machine = self.debugger.machine

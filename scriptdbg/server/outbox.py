@@ -58,6 +58,7 @@ class Outbox:
         self._ring: deque[Output] = deque()
         self._ring_size = 0
         self._ring_dropped = 0
+        self._last = b""
 
     def is_full(self, channel: Channel) -> bool:
         return self._queues[channel].size > FULL_BYTES
@@ -96,8 +97,11 @@ class Outbox:
         if was_empty:
             self._notify()
 
-    def close(self) -> None:
+    def close(self, last: Frame | None = None) -> None:
+        """`last` goes after all that is queued on any channel, since clients stop reading at it."""
         with self._lock:
+            if last is not None and not self.is_closed:
+                self._last = last.encode()
             self.is_closed = True
         self._notify()
 
@@ -117,7 +121,8 @@ class Outbox:
                     batch += queue.pop()
                 if batch:
                     return bytes(batch)
-        return b""
+            last, self._last = self._last, b""
+            return last
 
     def _flush_ring(self) -> None:
         if self._ring:

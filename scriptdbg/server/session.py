@@ -18,7 +18,7 @@ from scriptdbg.server import handlers
 from scriptdbg.server.exchange import Exchange
 from scriptdbg.server.outbox import MIB, Outbox
 from scriptdbg.server.spellings import Spellings
-from scriptdbg_protocol import replies, requests
+from scriptdbg_protocol import events, replies, requests
 from scriptdbg_protocol.errors import BadMessage, BrokenStream, RemoteProtocolError
 from scriptdbg_protocol.frames import MAX_PAYLOAD, Channel, Decoder, Frame
 from scriptdbg_protocol.message import VERSION, is_capture
@@ -44,8 +44,7 @@ class Session:
         self._waiting: dict[Channel, deque[Exchange]] = {channel: deque() for channel in Channel}
         self._waiting_bytes = dict.fromkeys(Channel, 0)
         self._captures = {Channel.MAIN: CaptureQueue(), Channel.DISCARDABLE: CaptureQueue()}
-        self._current: Exchange | None = None
-        self._unanswered: list[Exchange] = []  # Begun on OTHER: the current one, and evaluations.
+        self._unanswered: list[Exchange] = []  # Begun on OTHER: a read, and evaluations.
 
     def receive(self, data: bytes) -> None:
         """Take in some bytes, or the end of the stream if there are none."""
@@ -63,27 +62,22 @@ class Session:
 
     def advance(self) -> bool:
         """Begin the OTHER requests whose turn has come, and say whether there were any."""
+        if self.hub.exit_code is not None and not self.outbox.is_closed:
+            self._withdraw_all(Cancelled("the program has ended"))
+            exited = events.Exited(code=self.hub.exit_code).to_frame()
+            self.outbox.close(last=exited if self.is_admitted else None)
         waiting, began = self._waiting[Channel.OTHER], False
-        while waiting and not self.outbox.is_closed:
-            if self._current is not None and self._current.holds_queue:
-                break
-            self._current, began = self._pop_waiting(Channel.OTHER), True
-            self._unanswered = [each for each in self._unanswered if not each.is_answered]
-            self._unanswered.append(self._current)
-            handlers.begin(self._current)
+        while waiting and not self.outbox.is_closed and self._may_begin(waiting[0]):
+            self._unanswered.append(self._pop_waiting(Channel.OTHER))
+            handlers.begin(self._unanswered[-1])
+            began = True
         return began
 
     def close(self, error: replies.Error | None = None, re: int | None = None) -> None:
         """Give up all that the client holds. It is harmless to call this again."""
-        if error is not None:
-            self.outbox.send(error.to_frame(re=re))
-        self.outbox.close()
-        debugger, gone = self.hub.debugger, Cancelled("the client has gone")
-        with debugger.lock:
-            self.cancel(None, gone)
-            for queue in self._captures.values():
-                while queue.jobs:
-                    debugger.jobs.withdraw_oldest(queue, gone)
+        self.outbox.close(last=error.to_frame(re=re) if error else None)
+        with self.hub.debugger.lock:
+            self._withdraw_all(Cancelled("the client has gone"))
             self.hub.remove(self)
 
     def cancel(self, request_id: int | None, error: Cancelled) -> None:
@@ -91,6 +85,23 @@ class Session:
         for exchange in (*self._unanswered, *self._waiting[Channel.OTHER]):
             if request_id in (None, exchange.id):
                 exchange.cancel(error)
+
+    def _may_begin(self, exchange: Exchange) -> bool:
+        """An evaluation that lasts lets reads and settings pass, but not run control."""
+        self._unanswered = [each for each in self._unanswered if not each.is_answered]
+        if handlers.is_run_control(exchange):
+            return not self._unanswered
+        return not any(each.holds_queue for each in self._unanswered)
+
+    def _withdraw_all(self, error: Cancelled) -> None:
+        debugger = self.hub.debugger
+        with debugger.lock:
+            self.cancel(None, error)
+            while self._waiting[Channel.OTHER]:
+                self._pop_waiting(Channel.OTHER).answer(error)
+            for queue in self._captures.values():
+                while queue.jobs:
+                    debugger.jobs.withdraw_oldest(queue, error)
 
     def _receive_frame(self) -> bool:
         size = self._decoder.buffered

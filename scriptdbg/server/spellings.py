@@ -16,7 +16,7 @@ class Spellings:
 
     def learn(self, spelling: str) -> None:
         spelled = Path(spelling)
-        if not spelled.is_absolute() or "\0" in spelling:
+        if not (spelled.is_absolute() and os.path.isfile(spelled)):
             return
         learned = {_real(path): path for path in (*spelled.parents[::-1], spelled)}
         self._by_real_path = self._by_real_path | learned

@@ -219,3 +219,44 @@ def test_a_client_gets_only_the_projects_scripts(debug, tmp_path):
     assert client.ask("get_source", path="res://unloaded.gd").text == "# mine\n"
     for path in (str(outside), "res://../outside.gd", "escape.gd", "notes.txt", "", "a\0b"):
         assert client.refusal("get_source", path=path).code == "bad_request"
+
+
+def test_a_condition_that_waits_for_the_stopped_thread_is_readable_and_stays_false(debug):
+    client = debug("""
+        extends Node
+        var lock := Mutex.new()
+        func _ready():
+            lock.lock()
+            var worker := Thread.new()
+            worker.start(work)
+            lock.unlock()  #@holding
+            worker.wait_to_finish()
+        func work():
+            pass  #@work
+        func count():
+            lock.lock()
+            lock.unlock()
+            return 0
+    """)
+    lines = client.debuggee.lines
+    client.ask("add_breakpoint", path="main.gd", line=lines["work"], condition="count() > 5")
+    client.ask("add_breakpoint", path="main.gd", line=lines["holding"])
+    client.ask("set_mode", mode="run")
+    client.do("start")
+    assert client.wait_for_states({2: "blocked"})[2]["waiting_on"] == "mutex lock, held by thread 1"
+    assert client.label(client.tid(2)) == "work"
+    client.ask("continue")
+    assert client.exit_code() == 0
+
+
+def test_texts_too_long_to_announce_are_refused_or_cut(debug):
+    client = debug("""
+        extends Node
+        func _ready():
+            assert(false, "x".repeat(9000000))
+    """)
+    long = "x" * 5000
+    for wanted in ({"function": long}, {"path": long, "line": 1}, {"function": "f", "log": long}):
+        assert "longer than 4096" in client.refusal("add_breakpoint", **wanted).message
+    assert client.do("start").text.endswith("more characters)")
+    assert client.finish() == 1

@@ -63,9 +63,10 @@ def children(client, parent, **page):
 
 def test_locals_members_and_globals(values):
     found = values.variables()
-    scopes = {name: found[name].scope for name in ("count", "self", "position", "LIMIT", "made")}
+    scopes = {name: found[name].scope for name in ("count", "self", "reads", "LIMIT", "made")}
     assert list(scopes.values()) == ["local", "member", "member", "global", "global"]
     assert found["count"].matches(None, {"type": "int", "value": "1", "ref": 0})
+    assert children(values, found["self"])["position"]["value"] == "(0.0, 0.0)"
     assert list(values.variables(scope="local", start=6, count=5)) == ["count", "inner"]
 
 
@@ -292,3 +293,24 @@ def test_a_stack_at_the_depth_limit_on_a_worker(debug):
     assert len(frames) == 2048
     assert client.locals(frame=2047) == {"depth": "1"}
     assert client.finish() == 1
+
+
+def test_run_control_never_overtakes_a_slow_assignment(debug):
+    client = debug("""
+        extends Node
+        var n := 0
+        func _ready():
+            var worker := Thread.new()
+            worker.start(work)
+            worker.wait_to_finish()
+        func work():
+            print(n)  #@print
+    """)
+    client.run_until({1: "blocked"}, "print")
+    slow = {"name": "n", "value": "int(OS.read_string_from_stdin())"}
+    client.send("set_variable", tid=client.main, frame=0, **slow)
+    before = client.send("get_stack_dump")
+    client.send("continue")
+    client.expect("stack_dump", re=before)
+    client.debuggee.type("5")
+    assert (client.exit_code(), client.debuggee.stdout) == (0, "5\n")

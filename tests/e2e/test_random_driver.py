@@ -86,7 +86,7 @@ PROGRAMS = {
     """,
     ),
 }
-EXPECTED_ERRORS = {"not_stopped", "bad_request", "script_error", "timeout"}
+EXPECTED_ERRORS = {"not_stopped", "bad_request", "script_error", "timeout", "cancelled"}
 
 
 class Driver:

@@ -320,3 +320,17 @@ def test_a_frozen_thread_stays_through_continue(spinners):
     client.do("continue")
     assert client.count(2) == frozen_at
     assert client.threads()[3]["frozen"]
+
+
+def test_hold_mode_says_who_is_parked_while_a_step_awaits(debug):
+    client = debug("""
+        extends Node
+        signal never
+        func _ready():
+            Thread.new().start(func(): Semaphore.new().wait())
+            await never  #@await
+    """)
+    client.run_to("await")
+    client.ask("set_mode", mode="hold")
+    client.ask("next")
+    assert client.expect("notice").text.endswith("hold mode keeps parked: thread 2")

@@ -63,3 +63,14 @@ def test_a_wait_that_nothing_can_end_is_a_deadlock(debug):
     assert stop.matches(None, {"reason": "deadlock", "severity": 4, "can_continue": False})
     assert client.label() == "wait"
     assert client.finish() == 3
+
+
+def test_a_thread_that_an_evaluation_starts_is_on_its_leash(debug):
+    client = debug(BUSY + "    func nap():\n        OS.delay_msec(1)  #@nap\n", "--no-threads")
+    client.run_to("loop", "nap")
+    assert client.evaluate("Thread.new().start(nap)") == "0"
+    endless = {"expression": "Thread.new().start(spin)", "timeout": 0.1}
+    assert client.refusal("evaluate", frame=0, **endless).code == "timeout"
+    assert client.functions() == ["_ready"]
+    client.evaluate("running = false")
+    assert client.finish() == 0

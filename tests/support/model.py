@@ -260,6 +260,7 @@ class World:
             Timeout.GRACE: machine.mark,
             Timeout.MARK: machine.mark,
             Timeout.ORPHAN: machine.step,
+            Timeout.SUSPENSION: machine.step,
             Timeout.EVALUATION: any(state.errand for state in machine.threads.values()),
         }
         for timeout in [each for each in self.timers if not causes[each]]:

@@ -7,31 +7,23 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
 from scriptdbg.captures.registry import Captures
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.errors import BadRequest
-from scriptdbg.core.reasons import Reason, Severity
-from scriptdbg.core.thread import Wait
 from scriptdbg.languages.gdscript.captures import ScriptProfiler, call_capture
 from scriptdbg.languages.gdscript.language import GDScript, ScriptSource
 from scriptdbg.languages.gdscript.plain import to_plain
+from scriptdbg.languages.gdscript.program_hooks import ProgramHooks
 from scriptdbg.languages.gdscript.scene import EngineScene
-from scriptdbg.languages.gdscript.stack import ScriptContext, ScriptFrame
-from scriptdbg.languages.gdscript.waits import describe_wait
+from scriptdbg.languages.gdscript.stack import ScriptContext
 from scriptdbg_vm import hooks
 from scriptdbg_vm.engine.debugger import EngineProfiler
 from scriptdbg_vm.project.layout import Project
 from scriptdbg_vm.runtime import context as vm
 from scriptdbg_vm.runtime.script import Script
 from scriptdbg_vm.values.errors import LoggedError
-
-_BREAKPOINT_STATEMENT = Reason("breakpoint", "breakpoint statement", Severity.BREAKPOINT_STATEMENT)
-_STOPPING_DIAGNOSTICS = {
-    "script_error": ("error", Severity.ERROR),
-    "assert": ("error", Severity.ERROR),
-    "deadlock": ("deadlock", Severity.FATAL),
-}
 
 
 class _Current(threading.local):
@@ -58,6 +50,9 @@ class DebugHooks(hooks.Hooks):
     def thread_started(self, context: vm.Context) -> hooks.ThreadHooks:
         segment = ScriptContext(self._language, context)
         if (outer := self._current.context) is not None:
+            for each in cast(tuple[ScriptContext, ...], outer.thread.segments):
+                if each.leash is not None:  # An evaluation started it, and it runs as part of that.
+                    return each.leash_hooks(context, each.leash)
             segment.thread = outer.thread
             segment.thread.push(segment)
         else:
@@ -66,7 +61,7 @@ class DebugHooks(hooks.Hooks):
         if context.is_main:
             self._main = segment
             self._captures.scene = EngineScene(segment)
-        return _ThreadHooks(self._debugger, segment)
+        return ProgramHooks(self._debugger, segment)
 
     def script_loaded(self, script: Script) -> None:
         self._debugger.add_source(ScriptSource(self._language, script))
@@ -105,63 +100,3 @@ def _refusals_logged() -> Iterator[None]:
         yield
     except BadRequest as error:
         raise LoggedError(f"EngineDebugger: {error}.") from None
-
-
-class _ThreadHooks(hooks.ThreadHooks):
-    def __init__(self, debugger: Debugger, context: ScriptContext) -> None:
-        self.thread = context.thread
-        self._debugger = debugger
-        self._context = context
-        self._frames = context.vm.frames
-
-    def safepoint(self, at_breakpoint: bool) -> bool:
-        top = self._frames[-1]
-        return self.thread.safepoint((top.code, top.pc) if at_breakpoint else None)
-
-    def breakpoint_statement(self) -> None:
-        self.thread.stop_for(_BREAKPOINT_STATEMENT)
-
-    def wait(self, wait: hooks.Wait) -> None:
-        def holders() -> tuple[int, ...]:
-            found = (holder.origin.hooks for holder in wait.holders())
-            return tuple(each.thread.number for each in found if isinstance(each, _ThreadHooks))
-
-        def describe() -> str:
-            names = [
-                f"thread {number}{'' if number in self._debugger.threads else ' (ended)'}"
-                for number in holders()
-            ]
-            return describe_wait(wait, self._frames, names)
-
-        self.thread.wait(Wait(describe, holders, wait.deadline, is_join=wait.kind == "join"))
-
-    def wake(self) -> None:
-        self.thread.wake()
-
-    def printed(self, text: str) -> None:
-        self.thread.report("print", text)
-
-    def diagnosed(self, diagnostic: hooks.Diagnostic) -> None:
-        kind = "warning" if diagnostic.kind == "warning" else "error"
-        self.thread.report(kind, diagnostic.text, self._context)
-        if diagnostic.kind in _STOPPING_DIAGNOSTICS:
-            name, severity = _STOPPING_DIAGNOSTICS[diagnostic.kind]
-            self.thread.stop_for(Reason(name, diagnostic.text, severity))
-
-    def frame_left(self, frame: vm.Frame, successor: vm.Frame | None) -> None:
-        heir = None if successor is None else ScriptFrame(self._context, successor)
-        self.thread.frame_returned(ScriptFrame(self._context, frame), heir)
-
-    def frame_suspended(self, frame: vm.Frame) -> None:
-        self.thread.frame_suspended(ScriptFrame(self._context, frame))
-
-    def frame_resumed(self, frame: vm.Frame) -> None:
-        self.thread.frame_resumed(ScriptFrame(self._context, frame))
-
-    def thread_ended(self) -> None:
-        if len(self.thread.segments) > 1:
-            self.thread.pop()
-            return
-        if self._context.vm.is_main:
-            self.thread.wait_for_stops()
-        self._debugger.remove_thread(self.thread)

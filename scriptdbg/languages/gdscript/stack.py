@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 
-from scriptdbg.core.errors import DebugError, ScriptFailed
+from scriptdbg.core.errors import ScriptFailed
 from scriptdbg.core.language import Context, Frame, Location, Scope, Variable
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.thread import DebugThread
 from scriptdbg.languages.gdscript import values
 from scriptdbg.languages.gdscript.language import NAME, GDScript
-from scriptdbg_vm import hooks
+from scriptdbg.languages.gdscript.thread_hooks import LeashedHooks
 from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.compiler.snippets import compile_snippet
 from scriptdbg_vm.runtime import context as vm
+from scriptdbg_vm.runtime import inspection
 from scriptdbg_vm.runtime.aside import Aside, AsideFailed
 
 
@@ -39,11 +40,11 @@ class ScriptFrame(Frame):
             return values.plain_variables(self.vm.variables())
         if scope is Scope.MEMBER:
             instance = self.vm.instance
-            return (
-                []
-                if instance is None
-                else [Variable("self", instance), *values.properties(instance)]
-            )
+            if instance is None:
+                return []
+            # The engine's own properties are under `self`; here they would bury the script's.
+            members = values.plain_variables(inspection.members(instance))
+            return [Variable("self", instance), *members]
         owner = self.vm.code.owner
         autoloads = owner.machine.autoloads.copy()
         return [*values.class_variables(owner), *map(Variable._make, autoloads.items())]
@@ -59,6 +60,8 @@ class ScriptContext(Context):
     def __init__(self, language: GDScript, context: vm.Context) -> None:
         self.language: GDScript = language
         self.vm = context
+        self.leash: Leash | None = None
+        """That of the aside that is running beside it, if one is."""
 
     def trap(self) -> None:
         self.vm.trap = True
@@ -99,46 +102,18 @@ class ScriptContext(Context):
 
     def run_aside(self, leash: Leash, run: Callable[[Aside], Any], *, shares_locks: bool) -> Any:
         """Run script for the debugger, on the calling thread and on a stack of its own."""
-        leashed = _LeashedHooks(leash, self.thread)
-        aside = Aside(self.vm, leashed, shares_locks=shares_locks)
-        aside.trap = True
-        leashed.context = ScriptContext(self.language, aside)
+        aside = Aside(self.vm, self.vm.hooks, shares_locks=shares_locks)
+        aside.hooks = self.leash_hooks(aside, leash)
+        outer, self.leash = self.leash, leash
         try:
             return run(aside)
         except AsideFailed as failure:
-            raise leashed.interruption or ScriptFailed(failure.text) from None
+            raise (failure.aborted and leash.failure) or ScriptFailed(failure.text) from None
         finally:
-            leashed.context = None  # A cycle would keep the aside's objects alive.
+            self.leash = outer
 
-
-class _LeashedHooks(hooks.ThreadHooks):
-    """An aside's hooks. It passes over breakpoints, and answers only to its leash."""
-
-    def __init__(self, leash: Leash, thread: DebugThread) -> None:
-        self.interruption: DebugError | None = None
-        self.context: ScriptContext | None = None
-        self._leash = leash
-        self._thread = thread
-
-    def safepoint(self, at_breakpoint: bool) -> bool:
-        self._obey(self._leash.check)
-        return True
-
-    def wait(self, wait: hooks.Wait) -> None:
-        self._obey(lambda: self._leash.wait(wait.deadline, f"a {wait.kind}"))
-
-    def wake(self) -> None:
-        self._leash.wake()
-
-    def printed(self, text: str) -> None:
-        self._thread.report("print", text)
-
-    def diagnosed(self, diagnostic: hooks.Diagnostic) -> None:
-        self._thread.report(diagnostic.kind, diagnostic.text, self.context)
-
-    def _obey(self, action: Callable[[], None]) -> None:
-        try:
-            action()
-        except DebugError as error:
-            self.interruption = error.with_traceback(None)
-            raise hooks.Aborted(str(error)) from None
+    def leash_hooks(self, context: vm.Context, leash: Leash) -> LeashedHooks:
+        context.trap = True
+        return LeashedHooks(
+            self.thread, ScriptContext(self.language, context), context.frames, leash
+        )

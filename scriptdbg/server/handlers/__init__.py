@@ -12,7 +12,15 @@ from scriptdbg.server.handlers.table import HANDLERS, Served
 from scriptdbg_protocol.captures import capture_data
 from scriptdbg_protocol.message import Request
 
-__all__ = ["begin", "breakpoints", "capture_job", "control", "evaluation", "reads"]
+__all__ = [
+    "begin",
+    "breakpoints",
+    "capture_job",
+    "control",
+    "evaluation",
+    "is_run_control",
+    "reads",
+]
 
 
 def begin(exchange: Exchange) -> None:
@@ -25,17 +33,22 @@ def begin(exchange: Exchange) -> None:
             match served:
                 case Served.AT_ONCE:
                     outcome = handler(request, exchange)
+                    debugger.settle()
+                    exchange.answer(outcome)
                 case Served.AS_RUN_CONTROL:
-                    return exchange.answer(handler(request, exchange))
+                    exchange.answer(handler(request, exchange))
                 case Served.BY_FOCUS:
                     job = exchange.job(lambda leash: handler(request, exchange))
-                    return debugger.jobs.submit_read(job)
+                    debugger.jobs.submit_read(job)
                 case _:
                     handler(request, exchange)
-                    return None
     except Exception as error:  # Our own faults too: they must not end the connection.
-        outcome = error
-    return exchange.answer(outcome)
+        exchange.answer(error)
+
+
+def is_run_control(exchange: Exchange) -> bool:
+    kind = Request.BY_NAME.get(exchange.frame.name)
+    return kind in HANDLERS and HANDLERS[kind][0] is Served.AS_RUN_CONTROL
 
 
 def capture_job(exchange: Exchange) -> Job:

@@ -9,6 +9,7 @@ from scriptdbg.core import control
 from scriptdbg.core.breakpoints import Breakpoint, Line, Place
 from scriptdbg.core.errors import BadRequest
 from scriptdbg.core.sources import FilePattern
+from scriptdbg.core.triggers import check_length
 from scriptdbg.server import convert
 from scriptdbg.server.exchange import Exchange
 from scriptdbg.server.handlers.table import Served, handles
@@ -20,7 +21,7 @@ def line_in(exchange: Exchange, path: str, number: int) -> Line:
 
 
 def _file(exchange: Exchange, path: str) -> FilePattern:
-    pattern = exchange.debugger.sources.pattern(path)
+    pattern = exchange.debugger.sources.pattern(check_length(path))
     exchange.session.spellings.learn(path)
     return pattern
 
@@ -52,7 +53,7 @@ def _add(request: requests.AddBreakpoint, exchange: Exchange) -> replies.Breakpo
         case str(path), int(line), None:
             place = line_in(exchange, path, line)
         case None, None, str(function) if function:
-            place = function
+            place = check_length(function)
         case _:
             raise BadRequest("a breakpoint needs either a path and a line, or a function")
     return _listing(exchange, [exchange.debugger.breakpoints.add(place, convert.trigger(request))])

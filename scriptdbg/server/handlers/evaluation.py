@@ -17,7 +17,7 @@ from scriptdbg_protocol import replies, requests
 DEFAULT_SECONDS = {Errand.TYPED: 10.0, Errand.WATCH: 1.0}
 MAX_SECONDS = 3600.0
 HOLD_QUEUE_SECONDS = 0.25
-"""Later requests wait this long for an evaluation, so that they see what a quick one did."""
+"""Later reads wait this long for an evaluation, so that they see what a quick one did."""
 
 
 @handles(Served.BY_OWN_JOB, requests.Evaluate)
