@@ -39,6 +39,16 @@ class _Placeholder(NamedTuple):
             case _:
                 return self._pad_number(format(truncate(_number(value)), self.kind))
 
+    def as_python(self, cls: type | None) -> str | None:
+        if _FROM_ARGUMENTS in (self.width, self.decimals):
+            return None
+        start = f"%{self.flags}{self.width or ''}"
+        if (self.kind, cls) in (("s", str), ("s", int)) or (self.kind in "doxX" and cls is int):
+            return start + self.kind
+        if self.kind == "f" and cls in (int, float) and "0" not in self.flags:
+            return f"{start}.{min(self.decimals, _MAX_DECIMALS)}f"
+        return None
+
     def _write_float(self, number: float) -> str:
         return self._pad_number(f"{number:.{min(self.decimals, _MAX_DECIMALS)}f}")
 
@@ -55,7 +65,23 @@ class _Placeholder(NamedTuple):
 def percent(template: str, operand: Value) -> Value:
     """Fill a template. The result is a generator if an object's `_to_string` must be called."""
     arguments = operand.items.copy() if type(operand) is Array else [operand]
+    native = _as_python(template, *map(type, arguments))
+    if native is not None:
+        return native % tuple(arguments)
     return scripted(partial(_fill, _parse(template), arguments))
+
+
+@lru_cache(maxsize=256)
+def _as_python(template: str, *classes: type) -> str | None:
+    """Respell a template for Python's own `%`, if that gives the same text for such arguments."""
+    parts, remaining = _parse(template), iter(classes)
+    spellings = [
+        part.replace("%", "%%") if isinstance(part, str) else part.as_python(next(remaining, None))
+        for part in parts
+    ]
+    if None in spellings or next(remaining, None) is not None:
+        return None
+    return "".join(filter(None, spellings))
 
 
 @lru_cache(maxsize=256)
