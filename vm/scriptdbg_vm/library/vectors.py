@@ -5,7 +5,6 @@ Results are rounded to 32 bits at about the points where Godot's are, so that th
 
 import math
 from collections.abc import Callable as Function
-from functools import partial
 from itertools import repeat
 from typing import Any, TypeAlias
 
@@ -21,7 +20,7 @@ from scriptdbg_vm.values.geometry import (
     Vector3i,
 )
 from scriptdbg_vm.values.numbers import EPSILON, divide_floats, float32, is_equal_approx, wrap
-from scriptdbg_vm.values.operators import binary
+from scriptdbg_vm.values.operators import BINARY
 
 _Vector: TypeAlias = Any
 """A vector of any one of the four types."""
@@ -37,18 +36,17 @@ def componentwise(function: Function[..., float]) -> Function[..., Value]:
     return apply
 
 
-_plus = partial(binary, "+")
-_minus = partial(binary, "-")
-_times = partial(binary, "*")
-_over = partial(binary, "/")
+def _operator(symbol: str) -> Function[[_Vector, Value], _Vector]:
+    table = BINARY[symbol]
+    return lambda a, b: table[type(a), type(b)].function(a, b)
+
+
+_plus, _minus, _times, _over = map(_operator, "+-*/")
 
 
 def _dot(a: _Vector, b: _Vector) -> float:
-    if len(a) == 2:
-        x, y = Vector2(a.x * b.x, a.y * b.y)
-        return float32(x + y)
-    x, y, z = Vector3(a.x * b.x, a.y * b.y, a.z * b.z)
-    return float32(float32(x + y) + z)
+    total = float32(float32(a.x * b.x) + float32(a.y * b.y))
+    return total if len(a) == 2 else float32(total + float32(a.z * b.z))
 
 
 def _length(vector: _Vector) -> float:

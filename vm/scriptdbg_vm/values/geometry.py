@@ -12,8 +12,8 @@ from typing import NamedTuple, Self
 from scriptdbg_vm.values.numbers import float32, int32
 
 _new = tuple.__new__
-_pack2, _unpack2 = Struct("=2f").pack, Struct("=2f").unpack
-_pack3, _unpack3 = Struct("=3f").pack, Struct("=3f").unpack
+_pack2, _unpack2 = Struct("2f").pack, Struct("2f").unpack
+_pack3, _unpack3 = Struct("3f").pack, Struct("3f").unpack
 
 
 class _ZeroIsFalse(tuple[object, ...]):

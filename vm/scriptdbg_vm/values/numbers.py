@@ -11,7 +11,7 @@ INT_MAX = (1 << 63) - 1
 EPSILON = 0.00001
 """How far apart two floats may be and still be approximately equal."""
 
-_pack32, _unpack32 = struct.Struct("=f").pack, struct.Struct("=f").unpack
+_pack32, _unpack32 = struct.Struct("f").pack, struct.Struct("f").unpack
 _FLOAT_PREFIX = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 

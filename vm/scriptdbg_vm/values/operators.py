@@ -147,8 +147,8 @@ def _define_numbers() -> None:
         "/": numbers.divide,
         "%": numbers.remainder,
         "**": lambda a, b: numbers.truncate(numbers.power(a, b)),
-        "<<": lambda a, b: wrap(a << _shift_count(b)),
-        ">>": lambda a, b: a >> _shift_count(b),
+        "<<": lambda a, b: wrap(a << (b if 0 <= b < 64 else _shift_count(b))),
+        ">>": lambda a, b: a >> (b if 0 <= b < 64 else _shift_count(b)),
         "&": operator.and_,
         "|": operator.or_,
         "^": operator.xor,
@@ -216,6 +216,37 @@ def _define_vectors() -> None:
     _define_unary("-", Color, lambda color: Color(*[1.0 - channel for channel in color]))
 
 
+def _define_frequent_vectors() -> None:
+    """Spell out the operations that games live on, to save a call for each axis."""
+    new2, new3 = Vector2.__new__, Vector3.__new__
+
+    def scale2(a: Vector2, factor: float) -> Vector2:
+        factor = float32(factor)
+        return new2(Vector2, a.x * factor, a.y * factor)
+
+    def scale3(a: Vector3, factor: float) -> Vector3:
+        factor = float32(factor)
+        return new3(Vector3, a.x * factor, a.y * factor, a.z * factor)
+
+    def divide2(a: Vector2, divisor: float) -> Vector2:
+        d = float32(divisor)
+        return new2(Vector2, a.x / d, a.y / d) if d else scale2(a, divide_floats(1.0, d))
+
+    def divide3(a: Vector3, divisor: float) -> Vector3:
+        d = float32(divisor)
+        return new3(Vector3, a.x / d, a.y / d, a.z / d) if d else scale3(a, divide_floats(1.0, d))
+
+    plane, space = _alike(Vector2), _alike(Vector3)
+    _define("+", plane, Vector2, lambda a, b: new2(Vector2, a.x + b.x, a.y + b.y))
+    _define("-", plane, Vector2, lambda a, b: new2(Vector2, a.x - b.x, a.y - b.y))
+    _define("+", space, Vector3, lambda a, b: new3(Vector3, a.x + b.x, a.y + b.y, a.z + b.z))
+    _define("-", space, Vector3, lambda a, b: new3(Vector3, a.x - b.x, a.y - b.y, a.z - b.z))
+    _define("*", product([Vector2], _NUMBERS), Vector2, scale2)
+    _define("*", product([Vector3], _NUMBERS), Vector3, scale3)
+    _define("/", product([Vector2], _NUMBERS), Vector2, divide2)
+    _define("/", product([Vector3], _NUMBERS), Vector3, divide3)
+
+
 def _concatenate(a: BaseArray, b: BaseArray) -> BaseArray:
     items = a.items + b.items
     return a.like(items) if a.element == b.element else Array(items)
@@ -272,5 +303,6 @@ def _define_comparisons() -> None:
 
 _define_numbers()
 _define_vectors()
+_define_frequent_vectors()
 _define_collections()
 _define_comparisons()
