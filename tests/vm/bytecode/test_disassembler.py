@@ -11,7 +11,7 @@ SCRIPTS = Path(__file__).parent.parent / "scripts"
 def test_listing(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     path = Path("a.gd")
-    path.write_text("var total := 0\nfunc add(n: int):\n\tif n > 0:\n\t\ttotal += n\n")
+    path.write_text("var total := 0\nfunc add(n: int):\n\tif n > 0:\n\t\ttotal *= n\n")
     assert [" ".join(line.split()) for line in disassemble(Machine(path), path).splitlines()] == [
         "func @implicit_new() # a.gd:1, 3 registers",
         "1 | var total := 0",
@@ -21,9 +21,9 @@ def test_listing(tmp_path, monkeypatch):
         "func add(n) # a.gd:2, 6 registers",
         "3 | if n > 0:",
         "0* if_less_typed 0, n, -> 1, -> 5",
-        "4 | total += n",
+        "4 | total *= n",
         "1* get_member r3, total",
-        "2 add_ints r4, r3, n",
+        "2 multiply_ints r4, r3, n",
         "3 set_member total, r4",
         "4 jump -> 5",
         "5 return <null>",

@@ -17,6 +17,7 @@ class Mortal:
 	func hang(kept): await never
 	func hang_deeper(kept): await hang(null)
 func take(x): pass
+func same(x): return x
 func fail(x): [][0]
 func keep_until_go(kept):
 	await go
@@ -41,6 +42,14 @@ CASES = {
     "a match subject": "match Mortal.new():\n\t_: pass",
     "a bind that missed": "match [Mortal.new(), 1]:\n\t[var m, 2]: pass",
     "a member": "member = [Mortal.new()]\nmember.size()\nmember = null",
+    "a local that began as a number": "if true:\n\tvar m = 1\n\tm = Mortal.new()",
+    "a local that is a sum": "var a = [Mortal.new()]\nif true:\n\tvar m = a + a\na = null",
+    "a copy of a changed local": (
+        "var n = 1\nfor i in 2:\n\tvar m = n\n\tn = null if i else Mortal.new()"
+    ),
+    "a member's element": "member = [Mortal.new()]\ntake(member[0])\nmember = null",
+    "an element's neighbour": "var a = [[1, Mortal.new()]]\nvar n = a[0][0]\na = null",
+    "the last of two conditions": "if same(1) and Mortal.new(): pass",
     "a capture": "var m = Mortal.new()\nvar f = func(): return m\nm = null\nf.call()\nf = null",
     "a callable's object": "var f = Mortal.new().itself",
     "a connection's receiver": "go.connect(Mortal.new().itself)\ngo.emit()",

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 NUMBERS: frozenset[type] = frozenset((int, float))
 
 
-def _apply(symbol: str, x: Value, y: Value) -> Value:
+def apply(symbol: str, x: Value, y: Value) -> Value:
+    """Apply a binary operator to any two values."""
     operation = operators.BINARY[symbol].get((type(x), type(y)))
     if operation is not None:
         return operation.function(x, y)
@@ -36,9 +37,15 @@ def _apply(symbol: str, x: Value, y: Value) -> Value:
 @opcode
 def binary(to: Out, a: In, symbol: str, b: In, following: Next) -> Op:
     """to = a SYMBOL b, for any operator but %"""
+    operation = operators.BINARY[symbol].get((int, int))
+    on_ints = None if operation is None else operation.function
 
     def run(r: Registers, context: Context) -> int:
-        r[to] = _apply(symbol, r[a], r[b])
+        x, y = r[a], r[b]
+        if type(x) is int and type(y) is int and on_ints is not None:
+            r[to] = on_ints(x, y)
+        else:
+            r[to] = apply(symbol, x, y)
         return following
 
     return run
@@ -74,13 +81,16 @@ def add(to: Out, a: In, b: In, following: Next) -> Op:
 
     def run(r: Registers, context: Context) -> int:
         x, y = r[a], r[b]
-        if type(x) is int and type(y) is int:
+        kind = type(x)
+        if kind is int and type(y) is int:
             x += y
             r[to] = x if x.bit_length() < 64 else wrap(x)
-        elif (type(x) in NUMBERS and type(y) in NUMBERS) or type(x) is type(y) is str:
+        elif ((kind is float or kind is str) and type(y) is kind) or (
+            kind in NUMBERS and type(y) in NUMBERS
+        ):
             r[to] = x + y
         else:
-            r[to] = _apply("+", x, y)
+            r[to] = apply("+", x, y)
         return following
 
     return run
@@ -92,13 +102,14 @@ def subtract(to: Out, a: In, b: In, following: Next) -> Op:
 
     def run(r: Registers, context: Context) -> int:
         x, y = r[a], r[b]
-        if type(x) is int and type(y) is int:
+        kind = type(x)
+        if kind is int and type(y) is int:
             x -= y
             r[to] = x if x.bit_length() < 64 else wrap(x)
-        elif type(x) in NUMBERS and type(y) in NUMBERS:
+        elif (kind is float and type(y) is kind) or (kind in NUMBERS and type(y) in NUMBERS):
             r[to] = x - y
         else:
-            r[to] = _apply("-", x, y)
+            r[to] = apply("-", x, y)
         return following
 
     return run
@@ -110,13 +121,14 @@ def multiply(to: Out, a: In, b: In, following: Next) -> Op:
 
     def run(r: Registers, context: Context) -> int:
         x, y = r[a], r[b]
-        if type(x) is int and type(y) is int:
+        kind = type(x)
+        if kind is int and type(y) is int:
             x *= y
             r[to] = x if x.bit_length() < 64 else wrap(x)
-        elif type(x) in NUMBERS and type(y) in NUMBERS:
+        elif (kind is float and type(y) is kind) or (kind in NUMBERS and type(y) in NUMBERS):
             r[to] = x * y
         else:
-            r[to] = _apply("*", x, y)
+            r[to] = apply("*", x, y)
         return following
 
     return run
@@ -133,7 +145,7 @@ def divide(to: Out, a: In, b: In, following: Next) -> Op:
         elif type(x) in NUMBERS and type(y) in NUMBERS and y:
             r[to] = x / y
         else:
-            r[to] = _apply("/", x, y)
+            r[to] = apply("/", x, y)
         return following
 
     return run
@@ -148,13 +160,32 @@ def remainder(to: Out, a: In, b: In, following: Next) -> Op:
         if type(x) is int and type(y) is int:
             r[to] = x % y if x >= 0 and y > 0 else numbers.remainder(x, y)
             return following
-        result = _apply("%", x, y)
+        result = apply("%", x, y)
         if (
             type(result) is GeneratorType
             and (result := calls.drive(context, result, to)) is PENDING
         ):
             return None
         r[to] = result
+        return following
+
+    return run
+
+
+@opcode
+def add_constant(to: Out, a: In, symbol: str, n: int, following: Next) -> Op:
+    """to = a SYMBOL n, for + and -"""
+    step = n if symbol == "+" else -n
+
+    def run(r: Registers, context: Context) -> int:
+        x = r[a]
+        if type(x) is int:
+            x += step
+            r[to] = x if x.bit_length() < 64 else wrap(x)
+        elif type(x) is float and n:  # -0.0 - 0 is not -0.0 + 0.
+            r[to] = x + step
+        else:
+            r[to] = apply(symbol, x, n)
         return following
 
     return run

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable as Function
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.bytecode.opcode import (
@@ -20,22 +20,24 @@ from scriptdbg_vm.bytecode.opcode import (
     opcode,
 )
 from scriptdbg_vm.runtime import calls
-from scriptdbg_vm.runtime.builtins import FUNCTIONS, METHODS, find_method
+from scriptdbg_vm.runtime.builtins import METHODS, find_method
 from scriptdbg_vm.runtime.calls import MAX_DEPTH, PENDING, Callable
+from scriptdbg_vm.runtime.classes import Construction, ScriptClass
 from scriptdbg_vm.runtime.frames import Frame
 from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.values import objects
 from scriptdbg_vm.values.builtins import Builtin
-from scriptdbg_vm.values.containers import Array, Dictionary
-from scriptdbg_vm.values.equality import RAW_KEYS
 from scriptdbg_vm.values.errors import ScriptError, Value
 from scriptdbg_vm.values.types import type_name
 
 if TYPE_CHECKING:
     from scriptdbg_vm.runtime.context import Context
 
+_Direct = Function[..., Value]
+_Chooser = Function[..., _Direct | None]
 
-def _settle(r: Registers, to: MaybeOut, result: Value, following: Next) -> int | None:
+
+def settle(r: Registers, to: MaybeOut, result: Value, following: Next) -> int | None:
     """Finish an instruction that has started a call."""
     if result is PENDING:
         return None
@@ -51,42 +53,74 @@ def call_function(to: MaybeOut, code: Code, arguments: Ins, following: Next) -> 
 
     def run(r: Registers, context: Context) -> int | None:
         result = calls.enter(context, code, None if static else r[0], gather(r), to)
-        return None if result is PENDING else _settle(r, to, result, following)
+        return None if result is PENDING else settle(r, to, result, following)
 
     return run
 
 
 @opcode
-def call_exact(to: MaybeOut, code: Code, arguments: Ins, following: Next) -> Op:
-    """to = self.function(arguments), which are known to fit the function unless it is overridden"""
-    name, static = code.name, code.static
-    first = arguments[0] if arguments else None  # Starting a loop is slow.
-    others = tuple(enumerate(arguments[1:], 2))
+def call_script(
+    to: MaybeOut, receiver: In, name: str, arguments: Ins, _fitted: Code | None, following: Next
+) -> Op:
+    """to = receiver.name(arguments), which is probably a script's function.
+
+    The arguments are known to fit `_fitted`. If that is static, it is the one that is called.
+    """
+    static = _fitted if _fitted is not None and _fitted.static else None
     general = (
-        call_function.link(to, code, arguments, following)
+        call_function.link(to, static, arguments, following)
         if static
-        else call_method.link(to, 0, name, arguments, following)
+        else call_method.link(to, receiver, name, arguments, following)
     )
+    count = len(arguments)
+    first, second, *_ = *arguments, 0, 0  # Starting a loop is slow.
+    others = tuple(enumerate(arguments[2:], 3))
 
     def run(r: Registers, context: Context) -> int | None:
+        this = r[receiver]
+        try:
+            code: Code | None = static or this.cls.functions.get(name)
+        except AttributeError:  # It is no object.
+            code = None
         frames = context.frames
-        this = None if static else r[0]
-        if len(frames) >= MAX_DEPTH or not (this is None or this.cls.functions.get(name) is code):
+        if code is None or len(frames) >= MAX_DEPTH:
             return general(r, context)
-        frame = Frame()
-        frame.registers = registers = code.template.copy()
+        if code is not _fitted and code.method_arity != count:
+            return general(r, context)
+        # This is `calls.enter` for the usual case, spelt out because calls are so frequent.
+        registers = code.template.copy()
         registers[0] = this
-        if first is not None:
+        if count:
             registers[1] = r[first]
-        if others:
-            for parameter, argument in others:
-                registers[parameter] = r[argument]
+            if count > 1:
+                registers[2] = r[second]
+                if others:
+                    for parameter, argument in others:
+                        registers[parameter] = r[argument]
+            if code is not _fitted and code.checks:
+                for i, exact in code.checks:
+                    if type(registers[i]) is not exact:
+                        registers[i] = calls.convert_argument(code, i, registers[i])
+        frame = Frame()
         frame.code = code
+        frame.registers = registers
         frame.pc = code.before_body
         frame.target = to
         frame.followed = False
         frames.append(frame)
         return None
+
+    return run
+
+
+@opcode
+def instantiate(to: MaybeOut, cls: ScriptClass, arguments: Ins, following: Next) -> Op:
+    """to = cls.new(arguments)"""
+    gather = gatherer(arguments)
+
+    def run(r: Registers, context: Context) -> int | None:
+        result = Construction(cls, cls.allocate()).start(context, gather(r), to)
+        return None if result is PENDING else settle(r, to, result, following)
 
     return run
 
@@ -141,29 +175,63 @@ def call_method(to: MaybeOut, receiver: In, name: str, arguments: Ins, following
     return run
 
 
-@opcode
-def call_likely(
-    to: MaybeOut,
-    receiver: In,
-    name: str,
-    arguments: Ins,
-    _fitting: dict[type, Function[..., Value]],
-    following: Next,
-) -> Op:
-    """The same, where the arguments are known to fit this method of some built-in types."""
-    general = call_method.link(to, receiver, name, arguments, following)
-    gather = gatherer((receiver, *arguments))
+def _by_classes(to: MaybeOut, operands: Ins, choose: _Chooser, general: Op, following: Next) -> Op:
+    """Call whichever function `choose` gives for the classes of the operands, if it gives one."""
+    choose = cast(_Chooser, cache(choose))
+    gather = gatherer(operands)
+    a, b, *_ = *operands, 0, 0
 
-    def run(r: Registers, context: Context) -> int | None:
-        function = _fitting.get(type(r[receiver]))
-        if function is None:
+    def run_one(r: Registers, context: Context) -> int | None:
+        x = r[a]
+        if (function := choose(type(x))) is None:
             return general(r, context)
-        result = function(*gather(r)) if arguments else function(r[receiver])
+        result = function(x)
         if to is not None:
             r[to] = result
         return following
 
-    return run
+    def run_two(r: Registers, context: Context) -> int | None:
+        x, y = r[a], r[b]
+        if (function := choose(type(x), type(y))) is None:
+            return general(r, context)
+        result = function(x, y)
+        if to is not None:
+            r[to] = result
+        return following
+
+    def run(r: Registers, context: Context) -> int | None:
+        values = gather(r)
+        if (function := choose(*map(type, values))) is None:
+            return general(r, context)
+        result = function(*values)
+        if to is not None:
+            r[to] = result
+        return following
+
+    return {1: run_one, 2: run_two}.get(len(operands), run)
+
+
+@opcode
+def call_likely(to: MaybeOut, receiver: In, name: str, arguments: Ins, following: Next) -> Op:
+    """to = receiver.name(arguments), which is probably a method that needs nothing of the VM"""
+
+    def choose(cls: type, *classes: type) -> _Direct | None:
+        method = plain_methods(name).get(cls)
+        return None if method is None else method.direct(classes)
+
+    general = call_method.link(to, receiver, name, arguments, following)
+    return _by_classes(to, (receiver, *arguments), choose, general, following)
+
+
+@opcode
+def call_checked(to: MaybeOut, builtin: Builtin, arguments: Ins, following: Next) -> Op:
+    """to = builtin(arguments), which may not fit it. It needs nothing of the VM."""
+    gather = gatherer(arguments)
+
+    def general(r: Registers, context: Context) -> int | None:
+        return settle(r, to, calls.call_builtin(context, builtin, None, gather(r), to), following)
+
+    return _by_classes(to, arguments, lambda *classes: builtin.direct(classes), general, following)
 
 
 @opcode
@@ -175,7 +243,7 @@ def call_builtin(
 
     def run(r: Registers, context: Context) -> int | None:
         result = calls.call_builtin(context, builtin, r[receiver], gather(r), to)
-        return _settle(r, to, result, following)
+        return settle(r, to, result, following)
 
     return run
 
@@ -185,7 +253,7 @@ def call_plain(to: Out, builtin: Builtin, arguments: Ins, following: Next) -> Op
     """to = builtin(arguments), which are known to fit it. It needs nothing of the VM."""
     function: Function[..., Value] = builtin.function
     gather = gatherer(arguments)
-    a, b, *_ = *arguments, 0, 0
+    a, b, c, *_ = *arguments, 0, 0, 0
 
     def run_one(r: Registers, context: Context) -> int:
         r[to] = function(r[a])
@@ -195,71 +263,12 @@ def call_plain(to: Out, builtin: Builtin, arguments: Ins, following: Next) -> Op
         r[to] = function(r[a], r[b])
         return following
 
+    def run_three(r: Registers, context: Context) -> int:
+        r[to] = function(r[a], r[b], r[c])
+        return following
+
     def run(r: Registers, context: Context) -> int:
         r[to] = function(*gather(r))
         return following
 
-    return {1: run_one, 2: run_two}.get(len(arguments), run)
-
-
-# The most frequent calls of all, each fused with its usual case.
-
-
-@opcode
-def call_size(to: Out, receiver: In, following: Next) -> Op:
-    """to = receiver.size()"""
-    general = call_method.link(to, receiver, "size", (), following)
-
-    def run(r: Registers, context: Context) -> int | None:
-        x = r[receiver]
-        if type(x) is not Array:
-            return general(r, context)
-        r[to] = len(x.items)
-        return following
-
-    return run
-
-
-@opcode
-def call_append(receiver: In, name: str, a: In, following: Next) -> Op:
-    """receiver.append(a) or receiver.push_back(a), dropping the result"""
-    general = call_method.link(None, receiver, name, (a,), following)
-
-    def run(r: Registers, context: Context) -> int | None:
-        x = r[receiver]
-        if type(x) is not Array or not (x.accepts is None or x.accepts is type(r[a])):
-            return general(r, context)
-        x.items.append(r[a])
-        return following
-
-    return run
-
-
-@opcode
-def call_has(to: Out, receiver: In, a: In, following: Next) -> Op:
-    """to = receiver.has(a)"""
-    general = call_method.link(to, receiver, "has", (a,), following)
-
-    def run(r: Registers, context: Context) -> int | None:
-        x, key = r[receiver], r[a]
-        if type(x) is Dictionary and type(key) in RAW_KEYS and x.accepts_key in (None, type(key)):
-            r[to] = key in x.entries
-            return following
-        return general(r, context)
-
-    return run
-
-
-@opcode
-def call_str(to: Out, a: In, following: Next) -> Op:
-    """to = str(a)"""
-    builtin = FUNCTIONS["str"]
-
-    def run(r: Registers, context: Context) -> int | None:
-        x = r[a]
-        if type(x) is int:
-            r[to] = str(x)
-            return following
-        return _settle(r, to, calls.call_builtin(context, builtin, None, (x,), to), following)
-
-    return run
+    return {1: run_one, 2: run_two, 3: run_three}.get(len(arguments), run)

@@ -82,6 +82,8 @@ class Code:
         self.is_coroutine = False
         self.arity = -1 if signature.variadic else len(signature.parameters)
         """With this many arguments, a call only has to copy them."""
+        self.method_arity = -1 if static else self.arity
+        """The same, for a call on an instance."""
         self.checks = tuple(
             (register, parameter.type.exact)
             for register, parameter in enumerate(signature.parameters, 1)

@@ -10,8 +10,9 @@ from scriptdbg_vm.runtime.callables import Lambda
 from scriptdbg_vm.runtime.native import NativeClass
 from scriptdbg_vm.runtime.objects import Object, RefCounted
 from scriptdbg_vm.values import conversion
-from scriptdbg_vm.values.containers import Array
+from scriptdbg_vm.values.containers import Array, Dictionary
 from scriptdbg_vm.values.conversion import ConversionError
+from scriptdbg_vm.values.equality import RAW_KEYS
 from scriptdbg_vm.values.errors import ScriptError
 from scriptdbg_vm.values.objects import NULL_OBJECT
 from scriptdbg_vm.values.types import Type, type_name
@@ -35,12 +36,18 @@ def move(to: Out, a: In, following: Next) -> Op:
 def clear(registers: Ins, following: Next) -> Op:
     """Set registers to null, so that they keep no object alive."""
 
+    first, last = registers[0], registers[-1]
+
+    def run_few(r: Registers, context: Context) -> int:
+        r[first] = r[last] = None
+        return following
+
     def run(r: Registers, context: Context) -> int:
         for register in registers:
             r[register] = None
         return following
 
-    return run
+    return run_few if len(registers) <= 2 else run
 
 
 @opcode
@@ -125,10 +132,15 @@ def new_array(to: Out, items: Ins, declared: Type, following: Next) -> Op:
 def new_dictionary(to: Out, keys: Ins, values: Ins, declared: Type, following: Next) -> Op:
     """to = {keys: values}"""
     gather_keys, gather_values = gatherer(keys), gatherer(values)
+    untyped = declared.key is None and declared.element is None
 
     def run(r: Registers, context: Context) -> int:
-        pairs = zip(gather_keys(r), gather_values(r), strict=True)
-        r[to] = conversion.new_dictionary(pairs, declared.key, declared.element)
+        given = gather_keys(r)
+        pairs = zip(given, gather_values(r), strict=True)
+        if untyped and RAW_KEYS.issuperset(map(type, given)):
+            r[to] = Dictionary(dict(pairs))
+        else:
+            r[to] = conversion.new_dictionary(pairs, declared.key, declared.element)
         return following
 
     return run

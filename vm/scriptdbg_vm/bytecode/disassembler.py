@@ -48,7 +48,7 @@ def _operand(code: Code, pc: int, kind: str, operand: Any) -> str:
             return f"({', '.join(_register(code, pc, each) for each in operand)})"
         case "Jump":
             return f"-> {operand}"
-    if isinstance(operand, Builtin):
+    if isinstance(operand, (Builtin, Class)):
         return operand.name
     return operand.__name__ if isinstance(operand, type) else str(operand)
 

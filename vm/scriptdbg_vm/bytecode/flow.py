@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from scriptdbg_vm.bytecode.arithmetic import NUMBERS
+from scriptdbg_vm.bytecode.arithmetic import apply
 from scriptdbg_vm.bytecode.opcode import In, Ins, Jump, Next, Op, Out, Registers, gatherer, opcode
 from scriptdbg_vm.library import catalog
 from scriptdbg_vm.runtime import calls, coroutines, interpreter
@@ -14,7 +14,7 @@ from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.values import access, objects
 from scriptdbg_vm.values.calls import Call, Steps
 from scriptdbg_vm.values.containers import Array, Dictionary
-from scriptdbg_vm.values.equality import matches, truth
+from scriptdbg_vm.values.equality import RAW_KEYS, matches, truth
 from scriptdbg_vm.values.errors import ScriptError, Value
 from scriptdbg_vm.values.operators import binary
 from scriptdbg_vm.values.text import to_text
@@ -55,6 +55,46 @@ def if_true(a: In, yes: Jump, no: Jump) -> Op:
 
 
 @opcode
+def if_true_once(a: In, yes: Jump, no: Jump) -> Op:
+    """Branch on the truth of a, and clear it."""
+
+    def run(r: Registers, context: Context) -> int:
+        x = r[a]
+        r[a] = None
+        return yes if x else no
+
+    return run
+
+
+@opcode
+def if_in(a: In, b: In, yes: Jump, no: Jump) -> Op:
+    """Branch on a in b."""
+
+    def run(r: Registers, context: Context) -> int:
+        key, x = r[a], r[b]
+        if type(x) is Dictionary and x.accepts_key is None and type(key) in RAW_KEYS:
+            return yes if key in x.entries else no
+        return yes if apply("in", key, x) else no
+
+    return run
+
+
+@opcode
+def if_equal_constant(a: In, symbol: str, _b: int | str, b: In, yes: Jump, no: Jump) -> Op:
+    """Branch on a SYMBOL b, for == and !=, where b is a constant int or String."""
+    equal, unequal = (yes, no) if symbol == "==" else (no, yes)
+    kind = type(_b)
+
+    def run(r: Registers, context: Context) -> int:
+        x = r[a]
+        if type(x) is kind:
+            return equal if x == _b else unequal
+        return yes if binary(symbol, x, r[b]) else no
+
+    return run
+
+
+@opcode
 def if_equal(a: In, symbol: str, b: In, yes: Jump, no: Jump) -> Op:
     """Branch on a SYMBOL b, for == and !=."""
     equal, unequal = (yes, no) if symbol == "==" else (no, yes)
@@ -86,7 +126,7 @@ def if_less(a: In, b: In, yes: Jump, no: Jump) -> Op:
 
     def run(r: Registers, context: Context) -> int:
         x, y = r[a], r[b]
-        if type(x) in NUMBERS and type(y) in NUMBERS:
+        if (type(x) is int or type(x) is float) and (type(y) is int or type(y) is float):
             return yes if x < y else no
         return yes if binary("<", x, y) else no
 
@@ -99,7 +139,7 @@ def if_less_equal(a: In, b: In, yes: Jump, no: Jump) -> Op:
 
     def run(r: Registers, context: Context) -> int:
         x, y = r[a], r[b]
-        if type(x) in NUMBERS and type(y) in NUMBERS:
+        if (type(x) is int or type(x) is float) and (type(y) is int or type(y) is float):
             return yes if x <= y else no
         return yes if binary("<=", x, y) else no
 
@@ -112,7 +152,7 @@ def if_greater(a: In, b: In, yes: Jump, no: Jump) -> Op:
 
     def run(r: Registers, context: Context) -> int:
         x, y = r[a], r[b]
-        if type(x) in NUMBERS and type(y) in NUMBERS:
+        if (type(x) is int or type(x) is float) and (type(y) is int or type(y) is float):
             return yes if x > y else no
         return yes if binary(">", x, y) else no
 
@@ -125,7 +165,7 @@ def if_greater_equal(a: In, b: In, yes: Jump, no: Jump) -> Op:
 
     def run(r: Registers, context: Context) -> int:
         x, y = r[a], r[b]
-        if type(x) in NUMBERS and type(y) in NUMBERS:
+        if (type(x) is int or type(x) is float) and (type(y) is int or type(y) is float):
             return yes if x >= y else no
         return yes if binary(">=", x, y) else no
 

@@ -2,6 +2,7 @@
 
 A temporary lives until its statement ends, and a local until its block does. Either is then cleared
 if it may hold an object, because a RefCounted must die with the last reference that a script has.
+A clear costs as much as any instruction, so the assembler keeps track of where none is needed.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Final, TypeGuard
 
-from scriptdbg_vm.bytecode import data, flow
+from scriptdbg_vm.bytecode import access, data, flow
 from scriptdbg_vm.bytecode.code import Code, Local
 from scriptdbg_vm.bytecode.opcode import Instruction, Opcode
 from scriptdbg_vm.runtime.frames import VariableKind
@@ -29,6 +30,8 @@ class Slot:
 
     register: int
     type: Type
+    is_scalar: bool = False
+    """Whether it is known to be of no class that can hold an object, whatever its type says."""
 
 
 Operand = Slot | Constant
@@ -50,6 +53,17 @@ def may_hold_objects(declared: Type) -> bool:
     return declared.cls in (None, objects.Object, objects.Callable)
 
 
+def is_scalar(value: Operand) -> bool:
+    known = isinstance(value, Slot) and value.is_scalar
+    return known or value.type.cls not in (
+        None,
+        Array,
+        Dictionary,
+        objects.Object,
+        objects.Callable,
+    )
+
+
 class Label:
     pc: int
 
@@ -64,6 +78,12 @@ class Assembler:
         self._free: list[int] = []
         self._temporaries: dict[int, bool] = {}
         """Those of the current statement, and whether each needs clearing."""
+        self._borrowed: set[int] = set()
+        """The temporaries that were read out of a member or an element, which still holds them."""
+        self._overwritten: set[int] = set()
+        """The borrowed temporaries that took a second value."""
+        self.scalar_locals: set[int] = set()
+        """The registers of the locals in scope that have so far been given only scalars."""
         self._last_label = -1
 
     @property
@@ -89,14 +109,30 @@ class Assembler:
         """Emit an instruction whose result goes to a new temporary."""
         temporary = self.temporary(result)
         self.emit(opcode, temporary, *operands)
+        if opcode is access.get_member or opcode is access.get_index:
+            self._borrowed.add(temporary.register)
         return temporary
+
+    def compute_over(self, result: Type, opcode: Opcode, base: Operand, *operands: Any) -> Slot:
+        """Like `compute`, for the last use of a base, whose register is taken to save a clear."""
+        if not (isinstance(base, Slot) and base.register in self._borrowed):
+            return self.compute(result, opcode, base, *operands)
+        self.emit(opcode, base, base, *operands)
+        self._overwritten.add(base.register)
+        return self.retype(base, result)
+
+    def assign(self, register: int, value: Operand) -> None:
+        """Store into a local."""
+        self.store(register, value)
+        if not is_scalar(value):
+            self.scalar_locals.discard(register)
 
     def store(self, register: int, value: Operand) -> None:
         """Put a value in a register, if possible by having it computed there in the first place."""
         last = self._last_in_block()
         if self.is_temporary(value) and last is not None and last.destination == value.register:
             self.code.instructions[-1] = last._replace(operands=(register, *last.operands[1:]))
-            self._temporaries[value.register] = False
+            self._temporaries[value.register] = value.register in self._overwritten
         else:
             self.emit(data.move, register, value)
 
@@ -108,6 +144,14 @@ class Assembler:
             self.code.instructions[-1] = last._replace(operands=(merged,))
         elif registers:
             self.emit(data.clear, registers)
+
+    def clear_in_branch(self, registers: list[int]) -> list[int]:
+        """Have the branch just emitted clear what it tests, if it can. Return what is left."""
+        last = self.code.instructions[-1]
+        if last.opcode is not flow.if_true or last.operands[0] not in registers:
+            return registers
+        self.code.instructions[-1] = last._replace(opcode=flow.if_true_once)
+        return [register for register in registers if register != last.operands[0]]
 
     def _last_in_block(self) -> Instruction | None:
         """Return the last instruction, unless the next can be reached without it."""
@@ -150,6 +194,7 @@ class Assembler:
 
     def release(self, register: int) -> None:
         self._free.append(register)
+        self.scalar_locals.discard(register)
 
     def register_of(self, operand: Operand | int) -> int:
         if isinstance(operand, int):
@@ -187,6 +232,8 @@ class Assembler:
         """Release the statement's temporaries, and return those that the caller must clear."""
         temporaries, self._temporaries = self._temporaries, {}
         self._free += reversed(temporaries)
+        self._borrowed.clear()
+        self._overwritten.clear()
         return [register for register, dirty in temporaries.items() if dirty]
 
     def name(self, name: str, declared: Type, kind: VariableKind, register: int) -> Local:

@@ -14,6 +14,7 @@ from typing import TypeGuard
 
 from scriptdbg_vm.bytecode import access, flow
 from scriptdbg_vm.bytecode.code import Local
+from scriptdbg_vm.bytecode.opcode import Opcode
 from scriptdbg_vm.compiler.assembler import UNKNOWN, Label, Operand, Slot
 from scriptdbg_vm.compiler.calls import Calls
 from scriptdbg_vm.compiler.problems import unknown_member
@@ -32,12 +33,18 @@ class _Place:
     store: Function[[Operand], None] | None
     """None if it cannot be assigned to."""
     is_local: bool = False
+    storage: Field | None = None
+    """The member of self that it is, if no getter or setter comes between."""
 
 
 class Assignments(Calls):
     def assignment(self, node: ast.Assignment) -> None:
         place = self._place(node.target)
         value = self.expression(node.value, VARIANT if node.operator else place.type)
+        if node.operator in ("+", "-") and place.storage and _may_be_numbers(place, value):
+            self.out.emit(access.add_to_member, place.storage, node.operator, value)
+            self.out.holds_no_object(value)
+            return
         if node.operator is not None:
             value = self.binary(node, node.operator, place.load(), value)
         if place.store is not None:
@@ -64,7 +71,7 @@ class Assignments(Calls):
     def _local_place(self, local: Local) -> _Place:
         slot = Slot(local.register, local.type)
         return _Place(
-            local.type, lambda: slot, lambda value: self.out.store(slot.register, value), True
+            local.type, lambda: slot, lambda value: self.out.assign(slot.register, value), True
         )
 
     def _member_place(self, node: ast.Name, cls: ScriptClass, symbol: Symbol) -> _Place:
@@ -76,9 +83,12 @@ class Assignments(Calls):
             if isinstance(symbol, Field) and self.is_raw(symbol.setter):
                 self.store_field(symbol, value)
             else:
-                self.out.emit(access.set_attribute, holder, node.name, value)
+                self._store_into(None, access.set_attribute, holder, node.name, value)
 
-        return _Place(symbol.type, lambda: self.member(node, cls, symbol), store)
+        storage = None
+        if isinstance(symbol, Field) and not symbol.static:
+            storage = symbol if self.is_raw(symbol.getter) and self.is_raw(symbol.setter) else None
+        return _Place(symbol.type, lambda: self.member(node, cls, symbol), store, storage=storage)
 
     def store_field(self, field: Field, value: Operand) -> None:
         self.out.emit(access.set_static if field.static else access.set_member, field, value)
@@ -100,8 +110,7 @@ class Assignments(Calls):
             )
 
         def store(value: Operand) -> None:
-            self.out.emit(access.set_attribute, base, node.name, value)
-            self._store_back(parent, base)
+            self._store_into(parent, access.set_attribute, base, node.name, value)
 
         return _Place(declared, lambda: self.attribute(node, base), store)
 
@@ -114,23 +123,29 @@ class Assignments(Calls):
             return self._read_only(self.index(node, base, index()))
 
         def store(value: Operand) -> None:
-            self.out.emit(access.set_index, base, index(), value)
-            self._store_back(parent, base)
+            self._store_into(parent, access.set_index, base, index(), value)
 
         return _Place(declared, lambda: self.index(node, base, index()), store)
 
-    def _store_back(self, parent: _Place, base: Operand) -> None:
-        cls = base.type.cls
-        if parent.store is None or parent.is_local:
-            return
-        if cls is None:
-            shared, copied = Label(), Label()
-            self.out.emit(flow.if_shared, base, shared, copied)
-            self.out.bind(copied)
-            parent.store(base)
-            self.out.bind(shared)
-        elif cls is not objects.Object and not is_shared(base.type.default()):
-            parent.store(base)
+    def _store_into(
+        self, parent: _Place | None, opcode: Opcode, base: Operand, key: object, value: Operand
+    ) -> None:
+        """Store into part of a base, and then store a copied base back into its own place."""
+        cls, stored = base.type.cls, Label()
+        self.out.emit(opcode, base, key, value, stored)
+        if parent is not None and parent.store is not None and not parent.is_local:
+            if cls is None:
+                copied = Label()
+                self.out.emit(flow.if_shared, base, stored, copied)
+                self.out.bind(copied)
+                parent.store(base)
+            elif cls is not objects.Object and not is_shared(base.type.default()):
+                parent.store(base)
+        self.out.bind(stored)
+
+
+def _may_be_numbers(place: _Place, value: Operand) -> bool:
+    return {place.type.cls, value.type.cls} <= {int, float, None}
 
 
 def _is_writable(symbol: Symbol) -> TypeGuard[Field | Property]:

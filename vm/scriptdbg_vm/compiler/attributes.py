@@ -117,9 +117,12 @@ class Attributes(Operators):
             )
         return self.out.compute(result or CALLABLE, access.get_attribute, base, name)
 
-    def index(self, node: ast.Index, base: Operand, index: Operand) -> Operand:
+    def index(
+        self, node: ast.Index, base: Operand, index: Operand, *, last_use: bool = False
+    ) -> Operand:
         result = value_access.index_type(base.type)
         if result is None:
             return self.problem(node, f'Cannot index a value of type "{base.type}".')
         folded = self.fold(node, value_access.get_index, [base, index])
-        return folded or self.out.compute(result, access.get_index, base, index)
+        compute = self.out.compute_over if last_use else self.out.compute
+        return folded or compute(result, access.get_index, base, index)

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import Enum, auto
 
-from scriptdbg_vm.bytecode import calling
+from scriptdbg_vm.bytecode import calling, frequent
 from scriptdbg_vm.bytecode.code import Code, Signature
 from scriptdbg_vm.bytecode.opcode import Opcode
 from scriptdbg_vm.compiler.assembler import NULL, UNKNOWN, Operand, constant
 from scriptdbg_vm.compiler.expressions import Expressions
 from scriptdbg_vm.compiler.problems import unknown, unknown_member
 from scriptdbg_vm.library import catalog
-from scriptdbg_vm.runtime.builtins import CONSTRUCTORS, FUNCTIONS, method_of
+from scriptdbg_vm.runtime.builtins import CONSTRUCTORS, FUNCTIONS, METHODS, method_of
 from scriptdbg_vm.runtime.classes import ScriptClass, class_behind
 from scriptdbg_vm.runtime.native import Class, NativeClass
 from scriptdbg_vm.runtime.symbols import Constant
@@ -24,6 +25,13 @@ from scriptdbg_vm.values.types import BUILTIN_TYPES, NIL, UNSUPPORTED_TYPES, VAR
 
 _AnyCall = ast.Call | ast.SuperCall
 _NO_ARGUMENTS = Signature((), 0, False, NIL)
+# By function and number of arguments. None of them can return an object.
+_FUSED_FUNCTIONS = {
+    (FUNCTIONS["str"], 1): frequent.call_str,
+    (FUNCTIONS["abs"], 1): frequent.call_abs,
+    (FUNCTIONS["min"], 2): frequent.call_extreme,
+    (FUNCTIONS["max"], 2): frequent.call_extreme,
+}
 
 
 class Use(Enum):
@@ -126,14 +134,17 @@ class Calls(Expressions):
     def _call_own(self, use: Use, node: ast.Call, code: Code, holder: Operand) -> Operand:
         """Call a static function, or one of self's."""
         arguments = self._arguments(node, code.name, code.signature)
-        pairs = zip(arguments, code.signature.parameters, strict=False)
-        if len(arguments) == code.arity and all(
-            self.scope.is_subtype(argument.type, parameter.type) for argument, parameter in pairs
-        ):
-            return self._emit(use, node, code, calling.call_exact, code, arguments)
-        if code.static:
+        fitted = self._fitted(code, arguments)
+        if code.static and fitted is None:
             return self._emit(use, node, code, calling.call_function, code, arguments)
-        return self._emit(use, node, code, calling.call_method, holder, code.name, arguments)
+        this = NULL if code.static else holder
+        return self._emit(use, node, code, calling.call_script, this, code.name, arguments, fitted)
+
+    def _fitted(self, code: Code, arguments: Sequence[Operand]) -> Code | None:
+        """Return the function if it can take these arguments just as they are."""
+        pairs = zip(arguments, code.signature.parameters, strict=False)
+        fits = all(self.scope.is_subtype(given.type, wanted.type) for given, wanted in pairs)
+        return code if fits and len(arguments) == code.arity else None
 
     def _call_on(
         self, use: Use, node: ast.Call, receiver: Operand, name: str, known: Code | Builtin | None
@@ -143,32 +154,38 @@ class Calls(Expressions):
             return self._call_unknown(use, node, receiver, name)
         signature = known.signature if isinstance(known, Code) else known
         arguments = self._arguments(node, name, signature)
+        if isinstance(known, Code) and not known.static:
+            # An object of the right class may yet have been freed.
+            is_checked = any(exact is None for _, exact in known.checks)
+            operands = name, arguments, None if is_checked else self._fitted(known, arguments)
+            return self._emit(use, node, known, calling.call_script, receiver, *operands)
         return self._emit(use, node, known, calling.call_method, receiver, name, arguments)
 
     def _call_unknown(self, use: Use, node: ast.Call, receiver: Operand, name: str) -> Operand:
         arguments = self.operands(node.arguments)
         if fused := self._fused(use, receiver, name, arguments, VARIANT):
             return fused
-        types = [argument.type for argument in arguments]
-        candidates = calling.plain_methods(name) if receiver.type == VARIANT else {}
-        fitting = {cls: each.function for cls, each in candidates.items() if each.is_exact(types)}
-        if fitting:
-            return self._emit(
-                use, node, None, calling.call_likely, receiver, name, arguments, fitting
-            )
-        return self._emit(use, node, None, calling.call_method, receiver, name, arguments)
+        if not any(name in table for table in METHODS.values()):
+            return self._emit(use, node, None, calling.call_script, receiver, name, arguments, None)
+        likely = receiver.type == VARIANT and calling.plain_methods(name)
+        opcode = calling.call_likely if likely else calling.call_method
+        return self._emit(use, node, None, opcode, receiver, name, arguments)
 
     def _fused(
         self, use: Use, receiver: Operand, name: str, arguments: Sequence[Operand], result: Type
     ) -> Operand | None:
         match name, arguments:
             case "append" | "push_back", [item] if use is Use.DROPPED:
-                self.out.emit(calling.call_append, receiver, name, item)
+                self.out.emit(frequent.call_append, receiver, name, item)
                 return NULL
             case "size", [] if use is not Use.DROPPED:
-                value = self.out.compute(result, calling.call_size, receiver)
+                value = self.out.compute_over(result, frequent.call_size, receiver)
             case "has", [item] if use is not Use.DROPPED:
-                value = self.out.compute(result, calling.call_has, receiver, item)
+                value = self.out.compute(result, frequent.call_has, receiver, item)
+            case "pop_back", [] if use is not Use.DROPPED:
+                return self.out.compute(result, frequent.call_pop_back, receiver)
+            case "get", [key, default] if use is not Use.DROPPED:
+                return self.out.compute(result, frequent.call_get, receiver, key, default)
             case _:
                 return None
         self.out.holds_no_object(value)
@@ -183,7 +200,10 @@ class Calls(Expressions):
         signature = init.signature if isinstance(init, Code) else _NO_ARGUMENTS
         arguments = self._arguments(node, "new", signature)
         result = None if use is Use.DROPPED else self.out.temporary(cls.instance_type)
-        self.out.emit(calling.call_method, result, receiver, "new", arguments)
+        if isinstance(cls, ScriptClass) and compilation.find(cls, "new") is None:
+            self.out.emit(calling.instantiate, result, cls, arguments)
+        else:
+            self.out.emit(calling.call_method, result, receiver, "new", arguments)
         return result or NULL
 
     def _construct(self, use: Use, node: ast.Call, cls: type) -> Operand:
@@ -217,19 +237,39 @@ class Calls(Expressions):
         result = builtin.returns
         if receiver and (fused := self._fused(use, receiver, builtin.name, arguments, result)):
             return fused
-        if builtin is FUNCTIONS["str"] and len(arguments) == 1:
-            return self.out.compute(result, calling.call_str, *arguments)
-        plain = not (builtin.needs_context or builtin.calls_back)
-        if plain and builtin.is_exact([argument.type for argument in arguments]):
-            result = self._result_type_of(use, node, builtin.name, result)
-            value = self.out.compute(result, calling.call_plain, builtin, leading + arguments)
-            if builtin.returns == NIL:
-                self.out.holds_no_object(value)
-            return value
+        if opcode := _FUSED_FUNCTIONS.get((builtin, len(arguments))):
+            value = self.out.compute(result, opcode, builtin, *arguments)
+            self.out.holds_no_object(value)
+            return replace(value, is_scalar=True)
+        if not (builtin.needs_context or builtin.calls_back):
+            return self._call_plain(use, node, builtin, receiver, arguments)
         if receiver is None:
             return self._emit(use, node, builtin, calling.call_builtin, builtin, NULL, arguments)
         return self._emit(
             use, node, builtin, calling.call_method, receiver, builtin.name, arguments
+        )
+
+    def _call_plain(
+        self,
+        use: Use,
+        node: ast.Call,
+        builtin: Builtin,
+        receiver: Operand | None,
+        arguments: list[Operand],
+    ) -> Operand:
+        """Call a built-in that needs nothing of the VM."""
+        complete = [*arguments, *map(constant, builtin.missing(len(arguments)) or ())]
+        if builtin.is_exact([argument.type for argument in complete]):
+            result = self._result_type_of(use, node, builtin.name, builtin.returns)
+            operands = complete if receiver is None else [receiver, *complete]
+            value = self.out.compute(result, calling.call_plain, builtin, operands)
+            if builtin.returns == NIL:
+                self.out.holds_no_object(value)
+            return value
+        if receiver is None:
+            return self._emit(use, node, builtin, calling.call_checked, builtin, arguments)
+        return self._emit(
+            use, node, builtin, calling.call_likely, receiver, builtin.name, arguments
         )
 
     def _emit(

@@ -71,7 +71,7 @@ class Expressions(Attributes):
                     node, self.expression(node.base)
                 )
             case ast.Index(base, index):
-                return self.index(node, *self.operands([base, index]))
+                return self.index(node, *self.operands([base, index]), last_use=True)
             case ast.Call() | ast.SuperCall():
                 return self.call(node)
             case ast.Preload():

@@ -81,11 +81,12 @@ class Names(ABC):
         self.blocks.append({})
         yield
         self.out.fill_safepoint()
+        leftovers = self.to_clear(len(self.blocks) - 1)
         for local in self.blocks[-1].values():
             local.end = self.out.pc
             if local.constant is None:
                 self.out.release(local.register)
-        self.out.clear(self.to_clear(len(self.blocks) - 1))
+        self.out.clear(leftovers)
         self.blocks.pop()
 
     def to_clear(self, depth: int) -> list[int]:
@@ -94,7 +95,9 @@ class Names(ABC):
             local.register
             for block in self.blocks[depth:]
             for local in block.values()
-            if local.constant is None and may_hold_objects(local.type)
+            if local.constant is None
+            and may_hold_objects(local.type)
+            and local.register not in self.out.scalar_locals
         ]
 
     def declare(

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable as Function
+from dataclasses import replace
 
 from scriptdbg_vm.bytecode import arithmetic, data, flow
-from scriptdbg_vm.compiler.assembler import Label, Operand, Slot, constant
+from scriptdbg_vm.compiler.assembler import Label, Operand, Slot, constant, is_scalar
 from scriptdbg_vm.compiler.folding import Folding
 from scriptdbg_vm.runtime.symbols import Constant
 from scriptdbg_vm.syntax import ast
@@ -69,7 +70,7 @@ class Operators(Folding):
             self.out.holds_no_object(a, b, value)
         elif symbol == "%":
             self.out.holds_no_object(a, value)
-        return value
+        return replace(value, is_scalar=symbol != "+" or is_scalar(a) or is_scalar(b))
 
     def _emit_binary(self, symbol: str, a: Operand, b: Operand, result: Type) -> Slot:
         classes = {a.type.cls, b.type.cls}
@@ -80,6 +81,8 @@ class Operators(Folding):
             if operation is not None and not operation.calls_back:
                 function = operation.function
                 return self.out.compute(result, arithmetic.binary_typed, a, symbol, b, function)
+        if symbol in ("+", "-") and isinstance(b, Constant) and type(b.value) is int:
+            return self.out.compute(result, arithmetic.add_constant, a, symbol, b.value)
         if symbol in _ARITHMETIC:
             return self.out.compute(result, _ARITHMETIC[symbol][0], a, b)
         return self.out.compute(result, arithmetic.binary, a, symbol, b)
@@ -103,6 +106,10 @@ class Operators(Folding):
                     self._branch_on_order if symbol in _ORDERINGS else self._branch_on_equality
                 )
                 compare(symbol, a, b, yes, no)
+            case ast.Binary("in", left, right):
+                a, b = self.operands([left, right])
+                self._result_type(node, "in", a, b)
+                self.out.emit(flow.if_in, a, b, yes, no)
             case _:
                 self.branch_on(self.expression(node), yes, no)
 
@@ -128,6 +135,8 @@ class Operators(Folding):
             self.out.emit(flow.if_equal_typed, a, b, equal, unequal)
         elif NIL in (a.type, b.type):
             self.out.emit(flow.if_null, b if a.type == NIL else a, equal, unequal)
+        elif isinstance(b, Constant) and type(b.value) in (int, str):
+            self.out.emit(flow.if_equal_constant, a, symbol, b.value, b, yes, no)
         else:
             self.out.emit(flow.if_equal, a, symbol, b, yes, no)
         if {a.type.cls, b.type.cls} & {int, float, str, bool}:

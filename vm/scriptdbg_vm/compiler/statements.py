@@ -14,7 +14,7 @@ from typing import NamedTuple
 from scriptdbg_vm.bytecode import access, arithmetic, data, flow
 from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.bytecode.opcode import Opcode
-from scriptdbg_vm.compiler.assembler import NULL, Label, Operand, Slot, constant
+from scriptdbg_vm.compiler.assembler import NULL, Label, Operand, Slot, constant, is_scalar
 from scriptdbg_vm.compiler.assignments import Assignments
 from scriptdbg_vm.compiler.calls import Use
 from scriptdbg_vm.compiler.names import Names
@@ -118,6 +118,8 @@ class Statements(Assignments):
             declared = self.inferred_type(node, value) if node.inferred else declared
         register = self.out.allocate()
         self.out.store(register, value)
+        if is_scalar(value):
+            self.out.scalar_locals.add(register)
         self.declare(node, node.name, declared, register)
 
     def default_of(self, declared: Type) -> Operand:
@@ -159,7 +161,7 @@ class Statements(Assignments):
         """Surround what runs if a condition holds, which must end in a jump. Go on if not."""
         yes, no = Label(), Label()
         self.branch(condition, yes, no)
-        temporaries = self.out.end_temporaries()
+        temporaries = self.out.clear_in_branch(self.out.end_temporaries())
         self.out.bind(yes)
         self.out.clear(temporaries)
         yield

@@ -79,7 +79,7 @@ def push(
         checks = tuple(check for check in code.checks if check[0] <= count)
     for register, exact in checks:
         if type(registers[register]) is not exact:
-            registers[register] = _convert_argument(code, register, registers[register])
+            registers[register] = convert_argument(code, register, registers[register])
     frames = context.frames
     if len(frames) >= MAX_DEPTH:
         context.log("script_error", STACK_OVERFLOW)
@@ -109,7 +109,7 @@ def _bind_uneven(code: Code, registers: list[Value], args: Sequence[Value]) -> i
     return code.entries[given - signature.required]
 
 
-def _convert_argument(code: Code, position: int, value: Value) -> Value:
+def convert_argument(code: Code, position: int, value: Value) -> Value:
     declared = code.signature.parameters[position - 1].type
     try:
         return convert(value, declared)

@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from scriptdbg_vm.bytecode.code import Code
+from scriptdbg_vm.runtime import calls
 from scriptdbg_vm.runtime.callables import FunctionCallable
+from scriptdbg_vm.runtime.calls import PENDING
 from scriptdbg_vm.runtime.core_classes import REF_COUNTED, RESOURCE
+from scriptdbg_vm.runtime.frames import Continuation, Target
 from scriptdbg_vm.runtime.native import Class, NativeClass
 from scriptdbg_vm.runtime.objects import Object, RefCounted
 from scriptdbg_vm.runtime.symbols import Constant, Field, Symbol, is_static
@@ -18,6 +21,7 @@ from scriptdbg_vm.values.names import StringName
 from scriptdbg_vm.values.types import is_shared, object_type
 
 if TYPE_CHECKING:
+    from scriptdbg_vm.runtime.context import Context
     from scriptdbg_vm.runtime.machine import Machine
     from scriptdbg_vm.runtime.script import Script
 
@@ -64,7 +68,7 @@ class ScriptClass(Class, RefCounted):
         self._defaults = [field.type.default() for field in self.fields]
         self._containers = [f for f in self.fields if is_shared(self._defaults[f.slot])]
         own = (cls.symbols.get("@implicit_new") for cls in reversed(self.ancestry))
-        self._initializers = [code for code in own if isinstance(code, Code)]
+        self.initializers = [code for code in own if isinstance(code, Code)]
 
     def find(self, name: str) -> Symbol | None:
         symbol = self.visible.get(name)
@@ -85,21 +89,45 @@ class ScriptClass(Class, RefCounted):
         return instance
 
     def construct(self, instance: Object, args: Sequence[Value] = ()) -> Steps:
-        """Run the member initialisers, base first, and then the most derived `_init`."""
-        for code in self._initializers:
-            yield Call(FunctionCallable(code, instance), ())
-        if init := self.functions.get("_init"):
-            yield Call(FunctionCallable(init, instance), tuple(args))
-        elif args:
-            raise ScriptError(
-                f"Invalid call to function 'new'. Expected 0 argument(s), got {len(args)}."
-            )
-        return instance
+        return (yield Call(Construction(self, instance), tuple(args)))
 
     def initialize(self) -> Steps:
         for name in ("@static_initializer", "_static_init"):
             if isinstance(code := self.symbols.get(name), Code):
                 yield Call(FunctionCallable(code, None), ())
+
+
+class Construction(Continuation, calls.Callable):
+    """Runs the member initialisers, base first, and then the most derived `_init`. Call it once."""
+
+    __slots__ = ("_args", "_cls", "_instance", "_step")
+
+    def __init__(self, cls: ScriptClass, instance: Object) -> None:
+        self._cls = cls
+        self._instance = instance
+        self._step = 0
+
+    def start(self, context: Context, args: Sequence[Value], target: Target) -> Value:
+        self._args = args
+        self.then = target
+        return self.resume(context, None)
+
+    def resume(self, context: Context, value: Value) -> Value:
+        initializers = self._cls.initializers
+        while value is not PENDING:
+            step = self._step
+            self._step += 1
+            if step < len(initializers):
+                value = calls.enter(context, initializers[step], self._instance, (), self)
+            elif step > len(initializers):
+                return self._instance
+            elif init := self._cls.functions.get("_init"):
+                value = calls.enter(context, init, self._instance, self._args, self)
+            elif count := len(self._args):
+                raise ScriptError(
+                    f"Invalid call to function 'new'. Expected 0 argument(s), got {count}."
+                )
+        return PENDING
 
 
 class NativeClassValue(RefCounted):

@@ -80,9 +80,10 @@ def _dispatch(context: Context, base: int) -> None:
     frames = context.frames
     pc: int | None
     while True:
-        if len(frames) <= base:
+        top = len(frames) - 1
+        if top < base:
             return
-        frame = frames[-1]
+        frame = frames[top]  # Python 3.11 is slow at negative indices.
         ops = frame.code.ops
         registers = frame.registers
         pc = frame.pc + 1

@@ -33,7 +33,7 @@ from scriptdbg_vm.values.types import (
 _NARROWINGS: dict[Type, Function[[Value], Value]] = {FLOAT: float32, INT: int32}
 
 
-class _Attribute(NamedTuple):
+class Attribute(NamedTuple):
     type: Type
     read: Function[[Value], Value]
     write: Function[[Value, Value], Value]
@@ -43,7 +43,7 @@ def _replaced(parts: tuple[Value, ...], index: int, part: Value) -> list[Value]:
     return [*parts[:index], part, *parts[index + 1 :]]
 
 
-def _field(index: int, declared: Type) -> _Attribute:
+def _field(index: int, declared: Type) -> Attribute:
     narrow = _NARROWINGS.get(declared, lambda vector: vector)
 
     def write(base: tuple[Value, ...], part: Value) -> Value:
@@ -51,33 +51,33 @@ def _field(index: int, declared: Type) -> _Attribute:
         parts[index] = narrow(part)
         return tuple.__new__(type(base), parts)  # The other parts need no rounding again.
 
-    return _Attribute(declared, itemgetter(index), write)
+    return Attribute(declared, itemgetter(index), write)
 
 
-def _byte_channel(index: int) -> _Attribute:
-    return _Attribute(
+def _byte_channel(index: int) -> Attribute:
+    return Attribute(
         INT,
         lambda base: base.to_bytes()[index],
         lambda base, byte: Color(*_replaced(base, index, byte / 255)),
     )
 
 
-def _hsv_channel(index: int) -> _Attribute:
-    return _Attribute(
+def _hsv_channel(index: int) -> Attribute:
+    return Attribute(
         FLOAT,
         lambda base: base.to_hsv()[index],
         lambda base, part: color.from_hsv(*_replaced((*base.to_hsv(), base.a), index, part)),
     )
 
 
-def _rect_end(vector: Type) -> _Attribute:
+def _rect_end(vector: Type) -> Attribute:
     def write(rect: Value, end: Value) -> Value:
         return type(rect)(rect.position, (end.x - rect.position.x, end.y - rect.position.y))
 
-    return _Attribute(vector, lambda rect: rect.end, write)
+    return Attribute(vector, lambda rect: rect.end, write)
 
 
-def _fields(cls: Value, declared: Type) -> dict[str, _Attribute]:
+def _fields(cls: Value, declared: Type) -> dict[str, Attribute]:
     return {name: _field(index, declared) for index, name in enumerate(cls._fields)}
 
 
@@ -88,14 +88,19 @@ _COMPONENT_TYPES: dict[type | None, Type] = {
     Vector2i: INT,
     Vector3i: INT,
 }
-_ATTRIBUTES: dict[type | None, dict[str, _Attribute]] = {
+_ATTRIBUTES: dict[type | None, dict[str, Attribute]] = {
     **{cls: _fields(cls, component) for cls, component in _COMPONENT_TYPES.items()},
     Rect2: {**_fields(Rect2, VECTOR2), "end": _rect_end(VECTOR2)},
     Rect2i: {**_fields(Rect2i, VECTOR2I), "end": _rect_end(VECTOR2I)},
 }
 _ATTRIBUTES[Color].update({f"{name}8": _byte_channel(i) for i, name in enumerate("rgba")})
 _ATTRIBUTES[Color].update({name: _hsv_channel(i) for i, name in enumerate("hsv")})
-_NO_ATTRIBUTES: dict[str, _Attribute] = {}
+_NO_ATTRIBUTES: dict[str, Attribute] = {}
+
+
+def attributes_named(name: str) -> dict[type | None, Attribute]:
+    """Find an attribute in each of the value types that has it."""
+    return {cls: each[name] for cls, each in _ATTRIBUTES.items() if name in each}
 
 
 def get_attribute(base: Value, name: str) -> Value:

@@ -27,7 +27,15 @@ from scriptdbg_vm.values.containers import Array, Dictionary
 from scriptdbg_vm.values.conversion import ConversionError, convert
 from scriptdbg_vm.values.errors import ScriptError, Value
 from scriptdbg_vm.values.objects import NULL_OBJECT, Object
-from scriptdbg_vm.values.types import BUILTIN_TYPES, NIL, Type, array_of, object_type, type_name
+from scriptdbg_vm.values.types import (
+    BUILTIN_TYPES,
+    NIL,
+    Type,
+    array_of,
+    is_shared,
+    object_type,
+    type_name,
+)
 
 _F = TypeVar("_F", bound=Function[..., Value])
 
@@ -86,6 +94,21 @@ class Builtin:
             and self.takes(len(types))
             and all(exact is not None and types[i].cls is exact for i, exact in self._checks)
         )
+
+    def direct(self, classes: Sequence[type]) -> Function[..., Value] | None:
+        """Return a function that needs no `prepare` for arguments of these classes, if one does."""
+        defaults = self.missing(len(classes))
+        if defaults is None or not all(
+            i >= len(classes) or classes[i] is exact for i, exact in self._checks
+        ):
+            return None
+        function = self.function
+        return (lambda *args: function(*args, *defaults)) if defaults else function
+
+    def missing(self, count: int) -> list[Value] | None:
+        """Return the defaults that complete so many arguments, if all calls can share them."""
+        defaults = [each.default() for each in self.parameters[count:] if each.default]
+        return defaults if self.takes(count) and not any(map(is_shared, defaults)) else None
 
     def prepare(self, args: list[Value]) -> list[Value]:
         """Turn a script's arguments into the function's, in place."""
