@@ -16,6 +16,13 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: $(VENV)/.installed
+	$(BIN)/python benchmarks/debugger_speed.py
+	$(BIN)/python benchmarks/vm_speed.py
+
+reference: $(VENV)/.installed
+	$(BIN)/python -m tools.reference
+
 clean:
 	rm -rf $(VENV)
 

@@ -82,7 +82,7 @@ class Client:
 
         Cancelling the wait for an evaluation aborts that evaluation in the target.
         """
-        answer = await self._call(request.to_frame(), _reply_type(type(request)))
+        answer = await self._call(request.to_frame(), request.reply_type())
         return typing.cast(ReplyT, answer[0])
 
     async def variables(
@@ -186,10 +186,3 @@ class Client:
         for call in self._calls.values():
             if not call.done.is_set():
                 call.fail(ConnectionLost(why))
-
-
-def _reply_type(kind: type) -> type[Reply]:
-    """The `X` of the `Request[X]` that a request class derives from."""
-    bases = (base for ancestor in kind.__mro__ for base in getattr(ancestor, "__orig_bases__", ()))
-    generic = next(base for base in bases if typing.get_origin(base) is Request)
-    return typing.cast(type[Reply], typing.get_args(generic)[0])

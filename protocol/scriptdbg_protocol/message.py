@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar, get_args, get_origin
 
 from scriptdbg_protocol.errors import UnknownMessage
 from scriptdbg_protocol.frames import Channel, Frame
@@ -66,3 +66,10 @@ class Request(Message, Generic[ReplyT]):
     """Anything that a client sends. It is answered by `ReplyT`, or else by `error`."""
 
     BY_NAME: ClassVar[dict[str, Any]] = {}
+
+    @classmethod
+    def reply_type(cls) -> type[Reply]:
+        bases = (base for each in cls.__mro__ for base in getattr(each, "__orig_bases__", ()))
+        generic = next(base for base in bases if get_origin(base) is Request)
+        reply: type[Reply] = get_args(generic)[0]
+        return reply

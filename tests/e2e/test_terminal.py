@@ -4,10 +4,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.support.debuggee import scriptdbg, write_script
+from tests.support.debuggee import labelled_lines, scriptdbg, write_script
 from tests.support.terminal import (
     driving,
-    labelled_lines,
 )
 
 GAME = """

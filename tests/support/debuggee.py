@@ -20,6 +20,11 @@ def write_script(path, text):
     return path
 
 
+def labelled_lines(script):
+    lines = enumerate(script.read_text().splitlines(), 1)
+    return {label: number for number, line in lines for label in re.findall(r"#@(\w+)", line)}
+
+
 def scriptdbg(*words, **options):
     """Run a command to its end."""
     result = subprocess.run(
@@ -36,11 +41,7 @@ def scriptdbg(*words, **options):
 class Debuggee:
     def __init__(self, script, options=("--wait",), args=()):
         self.script = script
-        self.lines = {
-            label: number
-            for number, line in enumerate(script.read_text().splitlines(), 1)
-            for label in re.findall(r"#@(\w+)", line)
-        }
+        self.lines = labelled_lines(script)
         self._stdout, self._stderr = script.with_suffix(".out"), script.with_suffix(".err")
         with self._stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
             command = [*SCRIPTDBG, "run", *options, str(script), *args]

@@ -2,18 +2,12 @@
 
 import json
 import os
-import re
 import subprocess
 from contextlib import contextmanager
 
 from scriptdbg_protocol.targets import read_records
 from tests.support.debuggee import SCRIPTDBG
 from tests.support.wire import until
-
-
-def labelled_lines(script):
-    lines = enumerate(script.read_text().splitlines(), 1)
-    return {label: number for number, line in lines for label in re.findall(r"#@(\w+)", line)}
 
 
 def objects(finished):

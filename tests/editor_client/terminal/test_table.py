@@ -1,12 +1,9 @@
-from pathlib import Path
-
 import pytest
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
 from scriptdbg_editor.terminal.commands import TABLE, arguments
 from scriptdbg_editor.terminal.completion import CommandCompleter
-from scriptdbg_editor.terminal.reference import refreshed
 from scriptdbg_editor.terminal.table import CommandError, UsageError
 
 
@@ -58,13 +55,6 @@ def test_every_spelling_reaches_its_own_command():
     for command in TABLE.commands:
         for spelling in (command.name, *command.topic.aliases):
             assert TABLE.resolve(spelling) == (command, "")
-
-
-def test_the_reference_is_up_to_date():
-    page = (Path(__file__).parents[3] / "docs/terminal.md").read_text("utf-8")
-    advice = "run: python -m scriptdbg_editor.terminal.reference docs/terminal.md"
-    assert page == refreshed(page), advice
-    assert all(f"| `{command.name}" in page for command in TABLE.commands)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Scripts for working on scriptdbg. They are not installed with it."""

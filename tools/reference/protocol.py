@@ -1,0 +1,73 @@
+"""The tables of docs/protocol.md, from the message definitions."""
+
+from __future__ import annotations
+
+import types
+import typing
+from collections.abc import Callable, Iterator
+
+from scriptdbg_protocol import events, replies, requests, structs
+from scriptdbg_protocol.message import Message, Request
+from scriptdbg_protocol.schema import Struct, field_specs
+from tools.reference.markdown import heading, row, summary
+
+_WIRE_TYPES = {
+    int: "int",
+    float: "float",
+    str: "str",
+    bool: "bool",
+    bytes: "bin",
+    typing.Any: "any",
+}
+
+
+def _requests() -> Iterator[str]:
+    yield from heading("Request", "Fields", "Reply", "Meaning")
+    for kind in _defined_in(requests):
+        if issubclass(kind, Request) and "NAME" in vars(kind):
+            reply = f"`{kind.reply_type().NAME}`"
+            yield row(f"`{kind.NAME}`", _fields(kind, mark_optional=True), reply, summary(kind))
+
+
+def _table(title: str, module: types.ModuleType) -> Iterator[str]:
+    yield from heading(title, "Fields", "Meaning")
+    for kind in _defined_in(module):
+        name = kind.NAME if issubclass(kind, Message) else kind.__name__
+        yield row(f"`{name}`", _fields(kind, _is_sent_by_clients(kind)), summary(kind))
+
+
+def _defined_in(module: types.ModuleType) -> list[type[Struct]]:
+    found = vars(module).values()
+    return [each for each in found if getattr(each, "__module__", None) == module.__name__]
+
+
+def _is_sent_by_clients(kind: type[Struct]) -> bool:
+    return kind in (structs.BreakpointOptions, structs.LineBreakpoint)
+
+
+def _fields(kind: type[Struct], mark_optional: bool) -> str:
+    """A target leaves out only what is null, where a client may leave out what has a default."""
+    shown = []
+    for name, annotation, required in field_specs(kind):
+        default = getattr(kind, name, None)
+        is_optional = not required and (mark_optional or default is None)
+        suffix = f" = {str(default).lower()}" if is_optional and default is not None else ""
+        shown.append(f"`{name}{'?' * is_optional}` {_wire_type(annotation)}{suffix}")
+    return ", ".join(shown)
+
+
+def _wire_type(annotation: typing.Any) -> str:
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is tuple:
+        return f"[{_wire_type(arguments[0])}]"
+    if origin is typing.Literal:
+        return " | ".join(arguments)
+    return _WIRE_TYPES.get(annotation) or annotation.__name__
+
+
+PARTS: dict[str, Callable[[], Iterator[str]]] = {
+    "requests": _requests,
+    "replies": lambda: _table("Reply", replies),
+    "events": lambda: _table("Event", events),
+    "structures": lambda: _table("Structure", structs),
+}
