@@ -1,7 +1,8 @@
 """Operators.
 
 The general forms look their operands up in the tables of `values.operators`. The common operators
-also have a form that tries numbers first, and forms for when the compiler knows the types.
+also have a form that tries numbers first, and forms for when the compiler knows the types, or
+knows the right operand to be a constant int.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from scriptdbg_vm.runtime.calls import PENDING
 from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.values import numbers, operators
 from scriptdbg_vm.values.errors import Value
+from scriptdbg_vm.values.formatting import percent
 from scriptdbg_vm.values.numbers import wrap
 
 if TYPE_CHECKING:
@@ -160,7 +162,7 @@ def remainder(to: Out, a: In, b: In, following: Next) -> Op:
         if type(x) is int and type(y) is int:
             r[to] = x % y if x >= 0 and y > 0 else numbers.remainder(x, y)
             return following
-        result = apply("%", x, y)
+        result = percent(x, y) if type(x) is str else apply("%", x, y)
         if (
             type(result) is GeneratorType
             and (result := calls.drive(context, result, to)) is PENDING
@@ -186,6 +188,71 @@ def add_constant(to: Out, a: In, symbol: str, n: int, following: Next) -> Op:
             r[to] = x + step
         else:
             r[to] = apply(symbol, x, n)
+        return following
+
+    return run
+
+
+@opcode
+def add_constant_to_int(to: Out, a: In, symbol: str, n: int, following: Next) -> Op:
+    """The same, where a is an int."""
+    step = n if symbol == "+" else -n
+
+    def run(r: Registers, context: Context) -> int:
+        x = r[a] + step
+        r[to] = x if x.bit_length() < 64 else wrap(x)
+        return following
+
+    return run
+
+
+@opcode
+def divide_constant(to: Out, a: In, n: int, following: Next) -> Op:
+    """to = a / n, where n is positive"""
+
+    def run(r: Registers, context: Context) -> int:
+        x = r[a]
+        if type(x) is int:
+            r[to] = x // n if x >= 0 else -(-x // n)
+        else:
+            r[to] = x / n if type(x) is float else apply("/", x, n)
+        return following
+
+    return run
+
+
+@opcode
+def remainder_constant(to: Out, a: In, n: int, following: Next) -> Op:
+    """to = a % n, where n is positive. A number is formatted with no call to script."""
+
+    def run(r: Registers, context: Context) -> int:
+        x = r[a]
+        r[to] = x % n if type(x) is int and x >= 0 else apply("%", x, n)
+        return following
+
+    return run
+
+
+@opcode
+def shift_constant(to: Out, a: In, n: int, following: Next) -> Op:
+    """to = a >> n, where n is positive"""
+    count = n & 63
+
+    def run(r: Registers, context: Context) -> int:
+        x = r[a]
+        r[to] = x >> count if type(x) is int else apply(">>", x, n)
+        return following
+
+    return run
+
+
+@opcode
+def mask_constant(to: Out, a: In, n: int, following: Next) -> Op:
+    """to = a & n, where n is positive"""
+
+    def run(r: Registers, context: Context) -> int:
+        x = r[a]
+        r[to] = x & n if type(x) is int else apply("&", x, n)
         return following
 
     return run
@@ -294,3 +361,9 @@ def divide_floats(to: Out, a: In, b: In, following: Next) -> Op:
         return following
 
     return run
+
+
+@opcode
+def add_strings(to: Out, a: In, b: In, following: Next) -> Op:
+    """to = a + b, for two Strings"""
+    return add_floats.link(to, a, b, following)

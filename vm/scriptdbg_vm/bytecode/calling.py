@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable as Function
 from collections.abc import Sequence
-from functools import cache
-from typing import TYPE_CHECKING, cast
+from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.bytecode.opcode import (
@@ -175,15 +175,28 @@ def call_method(to: MaybeOut, receiver: In, name: str, arguments: Ins, following
     return run
 
 
+class _Choices(dict[type, Value]):
+    """Remembers what a function of so many classes gives, with one level for each of them."""
+
+    def __init__(self, choose: _Chooser, count: int) -> None:
+        self._choose = choose
+        self._count = count
+
+    def __missing__(self, cls: type) -> Value:
+        rest = partial(self._choose, cls)
+        self[cls] = found = _Choices(rest, self._count - 1) if self._count > 1 else rest()
+        return found
+
+
 def _by_classes(to: MaybeOut, operands: Ins, choose: _Chooser, general: Op, following: Next) -> Op:
     """Call whichever function `choose` gives for the classes of the operands, if it gives one."""
-    choose = cast(_Chooser, cache(choose))
+    chosen: Value = _Choices(choose, len(operands))
     gather = gatherer(operands)
     a, b, *_ = *operands, 0, 0
 
     def run_one(r: Registers, context: Context) -> int | None:
         x = r[a]
-        if (function := choose(type(x))) is None:
+        if (function := chosen[type(x)]) is None:
             return general(r, context)
         result = function(x)
         if to is not None:
@@ -192,7 +205,7 @@ def _by_classes(to: MaybeOut, operands: Ins, choose: _Chooser, general: Op, foll
 
     def run_two(r: Registers, context: Context) -> int | None:
         x, y = r[a], r[b]
-        if (function := choose(type(x), type(y))) is None:
+        if (function := chosen[type(x)][type(y)]) is None:
             return general(r, context)
         result = function(x, y)
         if to is not None:
@@ -200,15 +213,17 @@ def _by_classes(to: MaybeOut, operands: Ins, choose: _Chooser, general: Op, foll
         return following
 
     def run(r: Registers, context: Context) -> int | None:
-        values = gather(r)
-        if (function := choose(*map(type, values))) is None:
+        values, function = gather(r), chosen
+        for value in values:
+            function = function[type(value)]
+        if function is None:
             return general(r, context)
         result = function(*values)
         if to is not None:
             r[to] = result
         return following
 
-    return {1: run_one, 2: run_two}.get(len(operands), run)
+    return {0: general, 1: run_one, 2: run_two}.get(len(operands), run)
 
 
 @opcode

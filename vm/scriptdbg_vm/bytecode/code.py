@@ -12,9 +12,9 @@ from __future__ import annotations
 import threading
 from collections import Counter
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from scriptdbg_vm.bytecode.opcode import Instruction, Op, Registers
+from scriptdbg_vm.bytecode.opcode import Instruction, Linked, Op, Registers, ShortCut
 from scriptdbg_vm.values.errors import Value
 from scriptdbg_vm.values.types import Type
 
@@ -101,6 +101,8 @@ class Code:
         """The line of each safepoint, by pc."""
         self.entries: list[int] = []
         """Where to start when given none of the optional arguments, one, and so on."""
+        self.short_cuts: dict[int, tuple[ShortCut, int]] = {}
+        """By pc, the short cut through a sequence that starts there, and the sequence's length."""
         self.before_body = -1
         self.ops: list[Op] = []
         self.unpatched: tuple[Op, ...] = ()
@@ -119,19 +121,29 @@ class Code:
 
     def link(self) -> None:
         self.before_body = self.entries[-1] - 1
-        self.ops = [self._link(pc, each) for pc, each in enumerate(self.instructions)]
+        self.ops = [self._link(pc) for pc in range(len(self.instructions))]
         self.unpatched = tuple(self.ops)
 
-    def _link(self, pc: int, instruction: Instruction) -> Op:
-        opcode = instruction.opcode
-        kinds = opcode.operands.values()
-        operands = [
-            self._past_jumps(operand) if kind == "Jump" else operand
-            for kind, operand in zip(kinds, instruction.operands, strict=True)
-        ]
+    def _link(self, pc: int) -> Op:
+        op = self.instructions[pc].opcode.link(*self._operands(pc).values())
+        if pc not in self.short_cuts:
+            return op
+        short_cut, length = self.short_cuts[pc]
+        sequence = (
+            Linked(opcode=self.instructions[each].opcode, **self._operands(each))
+            for each in range(pc, pc + length)
+        )
+        return short_cut(op, *sequence) or op
+
+    def _operands(self, pc: int) -> dict[str, Any]:
+        opcode, given = self.instructions[pc]
+        operands = {
+            name: self._past_jumps(operand) if kind == "Jump" else operand
+            for (name, kind), operand in zip(opcode.operands.items(), given, strict=True)
+        }
         if opcode.falls_through:
-            operands.append(self._past_jumps(pc + 1))
-        return opcode.link(*operands)
+            operands["following"] = self._past_jumps(pc + 1)
+        return operands
 
     def _past_jumps(self, pc: int) -> int:
         """Most jumps never run. This ends, because every loop holds a safepoint."""

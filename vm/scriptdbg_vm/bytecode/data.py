@@ -121,7 +121,7 @@ def new_array(to: Out, items: Ins, declared: Type, following: Next) -> Op:
     gather, element = gatherer(items), declared.element
 
     def run(r: Registers, context: Context) -> int:
-        values = list(gather(r))
+        values = [*gather(r)]
         r[to] = Array(values) if element is None else conversion.new_array(values, element)
         return following
 

@@ -16,7 +16,7 @@ from scriptdbg_vm.values.calls import Call, Steps
 from scriptdbg_vm.values.containers import Array, Dictionary
 from scriptdbg_vm.values.equality import RAW_KEYS, matches, truth
 from scriptdbg_vm.values.errors import ScriptError, Value
-from scriptdbg_vm.values.operators import binary
+from scriptdbg_vm.values.operators import BINARY, binary
 from scriptdbg_vm.values.text import to_text
 from scriptdbg_vm.values.types import is_shared
 
@@ -168,6 +168,22 @@ def if_greater_equal(a: In, b: In, yes: Jump, no: Jump) -> Op:
         if (type(x) is int or type(x) is float) and (type(y) is int or type(y) is float):
             return yes if x >= y else no
         return yes if binary(">=", x, y) else no
+
+    return run
+
+
+@opcode
+def if_order_constant(a: In, symbol: str, n: int, yes: Jump, no: Jump) -> Op:
+    """Branch on a SYMBOL n, for <, <=, > and >=."""
+    limit = n + (symbol in ("<=", ">"))  # Among ints, each of the four is a test of `<`.
+    below, otherwise = (yes, no) if symbol in ("<", "<=") else (no, yes)
+    on_float = BINARY[symbol][float, int].function
+
+    def run(r: Registers, context: Context) -> int:
+        x = r[a]
+        if type(x) is int:
+            return below if x < limit else otherwise
+        return yes if (on_float(x, n) if type(x) is float else binary(symbol, x, n)) else no
 
     return run
 

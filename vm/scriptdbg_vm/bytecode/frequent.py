@@ -52,7 +52,11 @@ def call_has(to: Out, receiver: In, a: In, following: Next) -> Op:
 
     def run(r: Registers, context: Context) -> int | None:
         x, key = r[receiver], r[a]
-        if type(x) is Dictionary and type(key) in RAW_KEYS and x.accepts_key in (None, type(key)):
+        if (
+            type(x) is Dictionary
+            and type(key) in RAW_KEYS
+            and (x.accepts_key is None or x.accepts_key is type(key))
+        ):
             r[to] = key in x.entries
             return following
         return general(r, context)
@@ -67,7 +71,11 @@ def call_get(to: Out, receiver: In, a: In, default: In, following: Next) -> Op:
 
     def run(r: Registers, context: Context) -> int | None:
         x, key = r[receiver], r[a]
-        if type(x) is Dictionary and type(key) in RAW_KEYS and x.accepts_key in (None, type(key)):
+        if (
+            type(x) is Dictionary
+            and type(key) in RAW_KEYS
+            and (x.accepts_key is None or x.accepts_key is type(key))
+        ):
             r[to] = x.entries.get(key, r[default])
             return following
         return general(r, context)

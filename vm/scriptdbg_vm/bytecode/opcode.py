@@ -22,6 +22,7 @@ from collections.abc import Callable as Function
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import itemgetter
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from scriptdbg_vm.values.errors import Value
@@ -76,6 +77,20 @@ class Instruction(NamedTuple):
         """The register that takes the result, if there is one."""
         first = next(iter(self.opcode.operands.values()), None)
         return self.operands[0] if first in ("Out", "MaybeOut") else None
+
+
+class Linked(SimpleNamespace):
+    """An instruction with the operands that it is linked with, by name. It has only its own."""
+
+    opcode: Opcode
+    following: Next
+    yes: Jump
+    no: Jump
+    stored: Jump
+
+
+ShortCut: TypeAlias = Function[..., Op | None]
+"""Links a sequence of instructions as one: see `sequences.py`."""
 
 
 def gatherer(registers: Ins) -> Function[[Registers], Sequence[Value]]:

@@ -15,6 +15,7 @@ from typing import Any, Final, TypeGuard
 from scriptdbg_vm.bytecode import access, data, flow
 from scriptdbg_vm.bytecode.code import Code, Local
 from scriptdbg_vm.bytecode.opcode import Instruction, Opcode
+from scriptdbg_vm.bytecode.sequences import SHORT_CUTS
 from scriptdbg_vm.runtime.frames import VariableKind
 from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.runtime.symbols import Constant
@@ -181,6 +182,15 @@ class Assembler:
         for pc, (opcode, operands) in enumerate(instructions):
             resolved = tuple(x.pc if isinstance(x, Label) else x for x in operands)
             instructions[pc] = Instruction(opcode, resolved)
+        self._find_short_cuts()
+
+    def _find_short_cuts(self) -> None:
+        opcodes = tuple(instruction.opcode for instruction in self.code.instructions)
+        for length in sorted(set(map(len, SHORT_CUTS))):
+            for pc in range(len(opcodes) - length + 1):
+                short_cut = SHORT_CUTS.get(opcodes[pc : pc + length])
+                if short_cut and self.code.safepoints.keys().isdisjoint(range(pc + 1, pc + length)):
+                    self.code.short_cuts[pc] = short_cut, length
 
     # Registers
 

@@ -31,6 +31,12 @@ _ARITHMETIC = {
     "/": (arithmetic.divide, arithmetic.divide_ints, arithmetic.divide_floats),
     "%": (arithmetic.remainder, arithmetic.remainder_ints, arithmetic.remainder),
 }
+_BY_POSITIVE = {
+    "/": arithmetic.divide_constant,
+    "%": arithmetic.remainder_constant,
+    ">>": arithmetic.shift_constant,
+    "&": arithmetic.mask_constant,
+}
 # For each ordering: the instruction for any operands, and the typed one with whether to swap them.
 _ORDERINGS = {
     "<": (flow.if_less, flow.if_less_typed, False),
@@ -74,6 +80,14 @@ class Operators(Folding):
 
     def _emit_binary(self, symbol: str, a: Operand, b: Operand, result: Type) -> Slot:
         classes = {a.type.cls, b.type.cls}
+        if a.type.cls in (int, None) and (n := _int_constant(b)) is not None:
+            if symbol in ("+", "-"):
+                opcode = arithmetic.add_constant_to_int if a.type.cls else arithmetic.add_constant
+                return self.out.compute(result, opcode, a, symbol, n)
+            if symbol in _BY_POSITIVE and n > 0:
+                return self.out.compute(result, _BY_POSITIVE[symbol], a, n)
+        if symbol == "+" and classes == {str}:
+            return self.out.compute(result, arithmetic.add_strings, a, b)
         if symbol in _ARITHMETIC and classes <= arithmetic.NUMBERS:
             return self.out.compute(result, _ARITHMETIC[symbol][1 + (float in classes)], a, b)
         if a.type.cls and b.type.cls and objects.Object not in classes:
@@ -81,8 +95,6 @@ class Operators(Folding):
             if operation is not None and not operation.calls_back:
                 function = operation.function
                 return self.out.compute(result, arithmetic.binary_typed, a, symbol, b, function)
-        if symbol in ("+", "-") and isinstance(b, Constant) and type(b.value) is int:
-            return self.out.compute(result, arithmetic.add_constant, a, symbol, b.value)
         if symbol in _ARITHMETIC:
             return self.out.compute(result, _ARITHMETIC[symbol][0], a, b)
         return self.out.compute(result, arithmetic.binary, a, symbol, b)
@@ -123,6 +135,8 @@ class Operators(Folding):
         general, typed, swapped = _ORDERINGS[symbol]
         if _python_can_compare(a, b):
             self.out.emit(typed, *((b, a) if swapped else (a, b)), yes, no)
+        elif (n := _int_constant(b)) is not None:
+            self.out.emit(flow.if_order_constant, a, symbol, n, yes, no)
         else:
             self.out.emit(general, a, b, yes, no)
         self.out.holds_no_object(a, b)
@@ -196,6 +210,10 @@ class Operators(Folding):
         # A cast leaves a container as it is, so it promises nothing about the contents.
         result = {Array: ARRAY, Dictionary: DICTIONARY}.get(declared.cls or object, declared)
         return self.out.compute(result, data.cast, value, declared)
+
+
+def _int_constant(value: Operand) -> int | None:
+    return value.value if isinstance(value, Constant) and type(value.value) is int else None
 
 
 def _python_can_compare(a: Operand, b: Operand) -> bool:

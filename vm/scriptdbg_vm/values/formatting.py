@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -64,10 +64,10 @@ class _Placeholder(NamedTuple):
 
 def percent(template: str, operand: Value) -> Value:
     """Fill a template. The result is a generator if an object's `_to_string` must be called."""
-    arguments = operand.items.copy() if type(operand) is Array else [operand]
+    arguments = tuple(operand.items) if type(operand) is Array else (operand,)
     native = _as_python(template, *map(type, arguments))
     if native is not None:
-        return native % tuple(arguments)
+        return native % arguments
     return scripted(partial(_fill, _parse(template), arguments))
 
 
@@ -101,7 +101,9 @@ def _count(spelling: str) -> int:
     return _FROM_ARGUMENTS if spelling == "*" else checked_size(parse_int(spelling))
 
 
-def _fill(parts: tuple[str | _Placeholder, ...], arguments: list[Value], describe: Describe) -> str:
+def _fill(
+    parts: tuple[str | _Placeholder, ...], arguments: Iterable[Value], describe: Describe
+) -> str:
     remaining, text = iter(arguments), ""
     for part in parts:
         if isinstance(part, str):
