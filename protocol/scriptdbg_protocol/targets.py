@@ -1,7 +1,7 @@
 """Target records: how a client finds the programs that are listening, and their tokens.
 
-Each is a JSON file in a folder that only its user can enter. The folder is worked out here, not by
-platformdirs, to keep that library out of the debugged process.
+Each is a JSON file in a folder that only its user can enter. A target holds its file open and
+locked, which the system undoes however the target dies; a pid could be a zombie's, or be reused.
 """
 
 from __future__ import annotations
@@ -11,11 +11,15 @@ import os
 import stat
 import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from scriptdbg_protocol.errors import BadMessage
 from scriptdbg_protocol.schema import Struct
+
+if sys.platform != "win32":
+    import fcntl
 
 TOKEN_VARIABLE = "SCRIPTDBG_TOKEN"
 FOLDER_VARIABLE = "SCRIPTDBG_TARGETS_DIR"
@@ -39,16 +43,24 @@ def records_folder() -> Path:
     return Path(tempfile.gettempdir(), f"scriptdbg{user}")
 
 
-def write_record(record: TargetRecord) -> Path:
-    """Publish a record atomically, and give the file to delete when the target ends."""
+@contextmanager
+def published(record: TargetRecord) -> Iterator[Path]:
+    """Keep a record in the folder for the length of the block."""
     folder = records_folder()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     _check_ours(folder)
-    descriptor, draft = tempfile.mkstemp(dir=folder, suffix=".tmp")  # Readable by us alone.
-    with open(descriptor, "w", encoding="utf-8") as file:
-        json.dump(record.to_wire(), file)
-    port = record.address.rpartition(":")[2]
-    return Path(draft).replace(folder / f"{record.pid}-{port}.json")
+    read_records()  # Clears what killed targets left, even if nobody ever lists them.
+    descriptor, name = tempfile.mkstemp(".json", f"{record.pid}-", folder)  # Readable by us alone.
+    try:
+        with open(descriptor, "w", encoding="utf-8") as file:
+            if sys.platform != "win32":
+                fcntl.flock(file, fcntl.LOCK_EX)
+            json.dump(record.to_wire(), file)
+            file.flush()
+            yield Path(name)
+    finally:
+        with suppress(OSError):
+            os.unlink(name)
 
 
 def read_records() -> list[TargetRecord]:
@@ -59,14 +71,23 @@ def read_records() -> list[TargetRecord]:
     _check_ours(folder)
     records = []
     for path in folder.glob("*.json"):
-        # A target may end while we read, and other files are none of our business.
-        with suppress(OSError, ValueError, OverflowError, BadMessage):
+        # A target may be starting or ending, and other files are none of our business.
+        with suppress(OSError, ValueError, BadMessage):
             record = TargetRecord.from_wire(json.loads(path.read_bytes()), path.name)
-            if _is_running(record.pid):
+            if not _delete_if_abandoned(path):
                 records.append(record)
-            else:
-                path.unlink()
     return sorted(records, key=lambda record: record.pid)
+
+
+def _delete_if_abandoned(path: Path) -> bool:
+    try:
+        if sys.platform != "win32":  # There, a file that is open cannot be deleted.
+            with path.open("rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        path.unlink()
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
 
 
 def _check_ours(folder: Path) -> None:
@@ -78,20 +99,3 @@ def _check_ours(folder: Path) -> None:
         raise PermissionError(
             f"{folder} can be written by other users; set {FOLDER_VARIABLE} to a private folder"
         )
-
-
-def _is_running(pid: int) -> bool:
-    if sys.platform == "win32":
-        import ctypes  # os.kill would end the process here.
-
-        synchronize, still_running = 0x00100000, 0x102
-        kernel = ctypes.windll.kernel32
-        handle = kernel.OpenProcess(synchronize, False, pid)
-        running = bool(handle) and kernel.WaitForSingleObject(handle, 0) == still_running
-        kernel.CloseHandle(handle)
-        return running
-    try:
-        os.kill(pid, 0)
-    except (ProcessLookupError, PermissionError):  # The second: another user has the pid now.
-        return False
-    return True

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import os
 import signal
 import sys
-from types import FrameType
 from typing import TYPE_CHECKING
 
 import click
@@ -45,8 +43,10 @@ def run(program: ProgramOptions, listen: Address | None, no_listen: bool, wait: 
     """
     if no_listen and (listen or wait):
         raise click.UsageError("--no-listen cannot go with --listen or --wait.")
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        # End at once, as Godot does. KeyboardInterrupt could land inside any lock, or be missed.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     server, hooks = (None, None) if no_listen else _debugger(program, listen, wait)
-    _die_on_signals(server)
     exit_code = EXIT_BAD_INPUT
     try:
         exit_code = _run_program(program, hooks)
@@ -105,17 +105,3 @@ def _debugger(
             click.echo(f"scriptdbg: {error}", err=True)
 
     return server, DebugHooks(debugger, captures, program.file, on_ready=start_serving)
-
-
-def _die_on_signals(server: Server | None) -> None:
-    """End at once, as Godot does. An exception could land inside any lock, on a parked thread."""
-
-    def die(number: int, frame: FrameType | None) -> None:
-        if server is not None:
-            server.remove_record()
-        signal.signal(number, signal.SIG_DFL)
-        os.kill(os.getpid(), number)
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, die)

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 
 POLL_INTERVAL = 1000
 """Safepoints from one poll to the next, in a process without threads."""
-LONGEST_SLEEP = 0.5 if sys.platform == "win32" else 24 * 3600.0
-"""On Windows, Ctrl-C cannot interrupt a wait for a lock."""
 
 
 class Parker:
@@ -27,7 +24,7 @@ class Parker:
             self._post.release()
 
     def sleep(self, seconds: float | None) -> None:
-        timeout = LONGEST_SLEEP if seconds is None else min(max(seconds, 0), LONGEST_SLEEP)
+        timeout = -1 if seconds is None else min(max(seconds, 0), threading.TIMEOUT_MAX)
         self._post.acquire(timeout=timeout)
 
     def tick(self) -> bool:

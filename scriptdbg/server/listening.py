@@ -6,15 +6,14 @@ import os
 import secrets
 import socket
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
+from contextlib import ExitStack
 
 from scriptdbg.captures.registry import Captures
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.server.hub import Hub
 from scriptdbg.server.transport import Transport
 from scriptdbg_protocol.address import LOOPBACK, Address
-from scriptdbg_protocol.targets import TOKEN_VARIABLE, TargetRecord, write_record
+from scriptdbg_protocol.targets import TOKEN_VARIABLE, TargetRecord, published
 
 _REACHED_AT = {"0.0.0.0": LOOPBACK, "::": "::1"}
 
@@ -38,7 +37,7 @@ class Server:
         )
         self._hub = Hub(debugger, captures, name, self.record.token)
         self._transport = _transport(threads)(self._hub, listener)
-        self._record_path: Path | None = None
+        self._publication = ExitStack()
         self._is_started = False
 
     def start(self) -> None:
@@ -46,18 +45,12 @@ class Server:
         self._transport.start()
         self._is_started = True
         try:
-            self._record_path = write_record(self.record)
+            self._publication.enter_context(published(self.record))
         except OSError as error:
             raise ListenError(f"clients will not find this target by name: {error}") from error
 
-    def remove_record(self) -> None:
-        """Safe in a signal handler."""
-        if self._record_path is not None:
-            with suppress(OSError):
-                self._record_path.unlink()
-
     def stop(self, exit_code: int) -> None:
-        self.remove_record()
+        self._publication.close()
         if self._is_started:
             self._hub.finish(exit_code)
             self._transport.stop()

@@ -99,7 +99,7 @@ def test_a_signal_ends_a_stopped_program_cleanly(debug, number):
     client.run_to("body")
     client.debuggee.process.send_signal(number)
     assert (client.debuggee.wait(), client.debuggee.stderr) == (-number, "")
-    assert not list(records_folder().iterdir()) and not read_records()
+    assert not read_records()
 
 
 def test_check_lists_everything_at_once_and_stubs_supply_what_is_missing(tmp_path):

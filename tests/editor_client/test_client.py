@@ -1,6 +1,7 @@
 import os
 import socket
 import sys
+from contextlib import ExitStack
 
 import pytest
 import trio
@@ -19,7 +20,7 @@ from scriptdbg_editor import (
 from scriptdbg_protocol import events, replies, requests, structs
 from scriptdbg_protocol.captures import capture_frame
 from scriptdbg_protocol.frames import Channel, Frame
-from scriptdbg_protocol.targets import TOKEN_VARIABLE, TargetRecord, write_record
+from scriptdbg_protocol.targets import TOKEN_VARIABLE, TargetRecord, published
 from tests.support.fake_target import HELLO, connected, listening, thread_info, tid
 
 
@@ -201,10 +202,12 @@ async def test_a_peer_that_never_answers():
 @pytest.fixture
 def record():
     def write(address, name="game.gd"):
-        write_record(TargetRecord(pid=os.getpid(), name=name, address=address, token="recorded"))
-        return os.getpid()
+        target = TargetRecord(pid=os.getpid(), name=name, address=address, token="recorded")
+        records.enter_context(published(target))
+        return target.pid
 
-    return write
+    with ExitStack() as records:
+        yield write
 
 
 async def test_attach_finds_a_target_and_its_token(record, monkeypatch):

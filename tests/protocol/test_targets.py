@@ -1,29 +1,27 @@
 import os
-import subprocess
-import sys
 
 import pytest
 
 from scriptdbg_protocol.address import Address
-from scriptdbg_protocol.targets import TargetRecord, read_records, records_folder, write_record
+from scriptdbg_protocol.targets import TargetRecord, published, read_records, records_folder
 
 
 def record_of(pid):
     return TargetRecord(pid=pid, name="game.gd", address="127.0.0.1:4000", token="secret")
 
 
-def test_a_record_is_private_and_can_be_read_back():
-    path = write_record(record_of(os.getpid()))
-    assert path.stat().st_mode & 0o777 == 0o600
-    assert path.parent.stat().st_mode & 0o777 == 0o700
-    assert read_records() == [record_of(os.getpid())]
+def test_a_record_is_private_and_lasts_as_long_as_its_block():
+    with published(record_of(os.getpid())) as path:
+        assert path.stat().st_mode & 0o777 == 0o600
+        assert path.parent.stat().st_mode & 0o777 == 0o700
+        assert read_records() == [record_of(os.getpid())]
+    assert not path.exists()
 
 
-def test_the_record_of_a_dead_target_is_cleared_and_other_files_are_left():
-    with subprocess.Popen([sys.executable, "-c", ""]) as ended:
-        pass
-    stale = write_record(record_of(ended.pid))
-    stranger = stale.with_name("notes.json")
+def test_an_abandoned_record_is_cleared_even_if_its_pid_lives_and_other_files_are_left():
+    with published(record_of(os.getpid())) as path:
+        path.with_name("abandoned.json").write_bytes(path.read_bytes())
+    stranger = path.with_name("notes.json")
     stranger.write_text("[1, 2")
     assert read_records() == []
     assert list(records_folder().iterdir()) == [stranger]
@@ -32,7 +30,7 @@ def test_the_record_of_a_dead_target_is_cleared_and_other_files_are_left():
 def test_a_folder_that_others_can_write_is_refused():
     records_folder().mkdir()
     records_folder().chmod(0o777)
-    for use in (read_records, lambda: write_record(record_of(os.getpid()))):
+    for use in (read_records, published(record_of(os.getpid())).__enter__):
         with pytest.raises(PermissionError, match="other users"):
             use()
 
