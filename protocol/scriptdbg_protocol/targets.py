@@ -38,9 +38,9 @@ def records_folder() -> Path:
         return Path(chosen)
     if runtime := os.environ.get("XDG_RUNTIME_DIR"):
         return Path(runtime, "scriptdbg")
-    # Windows gives each user a temporary folder of their own.
-    user = "" if sys.platform == "win32" else f"-{os.getuid()}"
-    return Path(tempfile.gettempdir(), f"scriptdbg{user}")
+    if sys.platform == "win32":  # Each user has a temporary folder of their own.
+        return Path(tempfile.gettempdir(), "scriptdbg")
+    return Path(tempfile.gettempdir(), f"scriptdbg-{os.getuid()}")
 
 
 @contextmanager

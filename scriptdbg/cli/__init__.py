@@ -4,6 +4,8 @@ client's libraries out of the debugged process."""
 from __future__ import annotations
 
 import importlib
+import io
+import sys
 
 import click
 
@@ -35,3 +37,6 @@ class _LazyGroup(click.Group):
 @click.version_option(package_name="scriptdbg", prog_name="scriptdbg")
 def main() -> None:
     """Find out what a threaded script is doing."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Scripts and file names hold characters that the terminal's encoding may lack.
+        sys.stdout.reconfigure(errors="backslashreplace")

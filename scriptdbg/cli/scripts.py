@@ -21,6 +21,8 @@ def check(stubs: tuple[Path, ...], path: Path) -> None:
     from scriptdbg_vm.engine.catalog import new_machine
     from scriptdbg_vm.project import tools
 
+    if not tools.find_scripts(path):
+        raise BadInput(f"There are no scripts in {path}.")
     problems = tools.check(new_machine(path, stubs=stubs), path)
     for problem in problems:
         click.echo(str(problem))

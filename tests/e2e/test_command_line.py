@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -67,6 +68,7 @@ def test_frames(run):
         (["run", "--wait", "--no-listen", __file__], "cannot go with"),
         (["disasm", "missing.gd"], "missing.gd"),
         (["check", "missing"], "missing"),
+        (["check", Path(__file__).parent], "no scripts in"),
         (["fly"], "fly"),
     ],
 )
@@ -114,6 +116,12 @@ def test_check_lists_everything_at_once_and_stubs_supply_what_is_missing(tmp_pat
         write_script(tmp_path / f"stubs/{name}.gd", f"class_name {name}\n")
     result = scriptdbg("check", "--stubs", "stubs", "game", cwd=tmp_path)
     assert (result.returncode, result.stdout) == (0, "No problems.\n")
+
+
+def test_text_that_stdout_cannot_encode_is_escaped(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    script = write_script(tmp_path / "main.gd", ready("print(地図)"))
+    assert r"\u5730\u56f3" in scriptdbg("check", script).stdout
 
 
 def test_disasm(tmp_path):
