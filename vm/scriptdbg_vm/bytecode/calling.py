@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable as Function
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING
 
 from scriptdbg_vm.bytecode.code import Code
@@ -175,28 +175,27 @@ def call_method(to: MaybeOut, receiver: In, name: str, arguments: Ins, following
     return run
 
 
-class _Choices(dict[type, Value]):
-    """Remembers what a function of so many classes gives, with one level for each of them."""
-
-    def __init__(self, choose: _Chooser, count: int) -> None:
-        self._choose = choose
-        self._count = count
-
-    def __missing__(self, cls: type) -> Value:
-        rest = partial(self._choose, cls)
-        self[cls] = found = _Choices(rest, self._count - 1) if self._count > 1 else rest()
-        return found
-
-
 def _by_classes(to: MaybeOut, operands: Ins, choose: _Chooser, general: Op, following: Next) -> Op:
     """Call whichever function `choose` gives for the classes of the operands, if it gives one."""
-    chosen: Value = _Choices(choose, len(operands))
     gather = gatherer(operands)
-    a, b, *_ = *operands, 0, 0
+    a, b, c, *_ = *operands, 0, 0, 0
+    chosen: dict[type, Value] = {}  # One level for each operand.
+
+    def learn(r: Registers, context: Context) -> int | None:
+        *leading, last = classes = [type(value) for value in gather(r)]
+        level = chosen
+        for cls in leading:
+            level = level.setdefault(cls, {})
+        level[last] = choose(*classes)
+        return general(r, context)
 
     def run_one(r: Registers, context: Context) -> int | None:
         x = r[a]
-        if (function := chosen[type(x)]) is None:
+        try:
+            function = chosen[type(x)]
+        except KeyError:
+            return learn(r, context)
+        if function is None:
             return general(r, context)
         result = function(x)
         if to is not None:
@@ -205,25 +204,31 @@ def _by_classes(to: MaybeOut, operands: Ins, choose: _Chooser, general: Op, foll
 
     def run_two(r: Registers, context: Context) -> int | None:
         x, y = r[a], r[b]
-        if (function := chosen[type(x)][type(y)]) is None:
+        try:
+            function = chosen[type(x)][type(y)]
+        except KeyError:
+            return learn(r, context)
+        if function is None:
             return general(r, context)
         result = function(x, y)
         if to is not None:
             r[to] = result
         return following
 
-    def run(r: Registers, context: Context) -> int | None:
-        values, function = gather(r), chosen
-        for value in values:
-            function = function[type(value)]
+    def run_three(r: Registers, context: Context) -> int | None:
+        x, y, z = r[a], r[b], r[c]
+        try:
+            function = chosen[type(x)][type(y)][type(z)]
+        except KeyError:
+            return learn(r, context)
         if function is None:
             return general(r, context)
-        result = function(*values)
+        result = function(x, y, z)
         if to is not None:
             r[to] = result
         return following
 
-    return {0: general, 1: run_one, 2: run_two}.get(len(operands), run)
+    return {1: run_one, 2: run_two, 3: run_three}.get(len(operands), general)
 
 
 @opcode

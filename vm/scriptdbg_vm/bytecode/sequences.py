@@ -66,11 +66,12 @@ def _product_in_sum(alone: Op, multiply: Linked, add: Linked) -> Op | None:
 
     def run(r: Registers, context: Context) -> int | None:
         x, y, z = r[a], r[b], r[c]
-        if type(x) is float and type(y) is float and type(z) is float:
-            r[term] = x = x * y
-            r[to] = x + z if adds else x - z if leads else z - x
-            return following
-        if type(x) is int and type(y) is int and type(z) is int:
+        if type(z) is float:
+            if (type(x) is float or type(x) is int) and type(y) is float:
+                r[term] = x = x * y
+                r[to] = x + z if adds else x - z if leads else z - x
+                return following
+        elif type(x) is int and type(y) is int and type(z) is int:
             x *= y
             z = x + z if adds else x - z if leads else z - x
             if x.bit_length() < 64 and z.bit_length() < 64:
