@@ -125,6 +125,14 @@ def test_a_stub_takes_the_place_of_an_autoload(tmp_path):
     assert run_program(game, script, stubs=[stubs]).output == ["/root/Music"]
 
 
+def test_an_input_callback_compiles_only_with_a_stub_of_input_event(tmp_path):
+    script = "extends Node\nfunc _input(_event): pass\nfunc _ready(): print(is_processing_input())"
+    with pytest.raises(CompileFailed, match=r'"_input".*stub of "InputEvent"'):
+        run_program(tmp_path, script)
+    write_script(tmp_path, "class_name InputEvent", "event.gd")
+    assert run_program(tmp_path, script).output == ["true"]
+
+
 def test_a_stub_of_the_user_replaces_the_shipped_one(tmp_path):
     (stubs := tmp_path / "stubs").mkdir()
     write_script(stubs, "class_name FastNoiseLite\nvar seed = 'mine'", "noise.gd")

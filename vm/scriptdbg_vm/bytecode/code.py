@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scriptdbg_vm.bytecode.opcode import Instruction, Linked, Op, Registers, ShortCut
 from scriptdbg_vm.values.errors import Value
-from scriptdbg_vm.values.types import Type
+from scriptdbg_vm.values.types import VARIANT, Type
 
 if TYPE_CHECKING:
     from scriptdbg_vm.runtime.classes import ScriptClass
@@ -54,6 +54,8 @@ class Local:
     start: int
     end: int
     constant: Constant | None = None
+    likely: Type = VARIANT
+    """What an untyped one was first given, until it is given something else."""
 
 
 class Code:

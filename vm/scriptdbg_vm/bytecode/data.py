@@ -13,7 +13,7 @@ from scriptdbg_vm.values import conversion
 from scriptdbg_vm.values.containers import Array, Dictionary
 from scriptdbg_vm.values.conversion import ConversionError
 from scriptdbg_vm.values.equality import RAW_KEYS
-from scriptdbg_vm.values.errors import ScriptError
+from scriptdbg_vm.values.errors import LoggedError, ScriptError, Value
 from scriptdbg_vm.values.objects import NULL_OBJECT
 from scriptdbg_vm.values.types import Type, type_name
 
@@ -115,6 +115,21 @@ def is_(to: Out, a: In, declared: Type, following: Next) -> Op:
     return run
 
 
+def _typed_literal(values: list[Value], element: Type) -> Array:
+    """An item that does not fit is only logged, and leaves the default in its place."""
+    misfits = []
+    array = Array(values, element)
+    for index, value in enumerate(values):
+        try:
+            values[index] = conversion.admit(array, value)
+        except ConversionError as error:
+            values[index] = element.default()
+            misfits.append(error.text)
+    if misfits:
+        raise LoggedError(misfits[0], array)
+    return array
+
+
 @opcode
 def new_array(to: Out, items: Ins, declared: Type, following: Next) -> Op:
     """to = [items]"""
@@ -122,7 +137,7 @@ def new_array(to: Out, items: Ins, declared: Type, following: Next) -> Op:
 
     def run(r: Registers, context: Context) -> int:
         values = [*gather(r)]
-        r[to] = Array(values) if element is None else conversion.new_array(values, element)
+        r[to] = Array(values) if element is None else _typed_literal(values, element)
         return following
 
     return run

@@ -33,6 +33,8 @@ class Slot:
     type: Type
     is_scalar: bool = False
     """Whether it is known to be of no class that can hold an object, whatever its type says."""
+    likely: Type = VARIANT
+    """Godot's guess at an untyped variable. It is no promise, and only shapes literal arguments."""
 
 
 Operand = Slot | Constant
@@ -63,6 +65,10 @@ def is_scalar(value: Operand) -> bool:
         objects.Object,
         objects.Callable,
     )
+
+
+def likely_type(value: Operand) -> Type:
+    return value.likely if isinstance(value, Slot) and value.type == VARIANT else value.type
 
 
 class Label:

@@ -40,7 +40,7 @@ class _Place:
 class Assignments(Calls):
     def assignment(self, node: ast.Assignment) -> None:
         place = self._place(node.target)
-        value = self.expression(node.value, VARIANT if node.operator else place.type)
+        value = self.expression(node.value, place.type)
         if node.operator in ("+", "-") and place.storage and _may_be_numbers(place, value):
             self.out.emit(access.add_to_member, place.storage, node.operator, value)
             self.out.holds_no_object(value)
@@ -70,9 +70,13 @@ class Assignments(Calls):
 
     def _local_place(self, local: Local) -> _Place:
         slot = Slot(local.register, local.type)
-        return _Place(
-            local.type, lambda: slot, lambda value: self.out.assign(slot.register, value), True
-        )
+
+        def store(value: Operand) -> None:
+            self.out.assign(slot.register, value)
+            if value.type != VARIANT and not self.scope.is_subtype(value.type, local.likely):
+                local.likely = VARIANT
+
+        return _Place(local.type, lambda: slot, store, True)
 
     def _member_place(self, node: ast.Name, cls: ScriptClass, symbol: Symbol) -> _Place:
         if not _is_writable(symbol):

@@ -90,7 +90,7 @@ class Attributes(Operators):
         classes = self.scope.machine.classes.values()
         return not (
             any(name in each.visible for each in classes if each.inherits(native))
-            or compilation.project.names.is_mentioned(name)
+            or compilation.project.names.has_member(name)
         )
 
     def attribute(self, node: ast.Attribute, base: Operand) -> Operand:

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from scriptdbg_vm.bytecode import calling, frequent
 from scriptdbg_vm.bytecode.code import Code, Signature
 from scriptdbg_vm.bytecode.opcode import Opcode
-from scriptdbg_vm.compiler.assembler import NULL, UNKNOWN, Operand, constant
+from scriptdbg_vm.compiler.assembler import NULL, UNKNOWN, Operand, constant, likely_type
 from scriptdbg_vm.compiler.expressions import Expressions
 from scriptdbg_vm.compiler.problems import unknown, unknown_member
 from scriptdbg_vm.library import catalog
@@ -162,7 +162,9 @@ class Calls(Expressions):
         return self._emit(use, node, known, calling.call_method, receiver, name, arguments)
 
     def _call_unknown(self, use: Use, node: ast.Call, receiver: Operand, name: str) -> Operand:
-        arguments = self.operands(node.arguments)
+        guessed = self.scope.compilation.find(self.scope.class_of(likely_type(receiver)), name)
+        parameters = guessed.signature.parameters if isinstance(guessed, Code) else ()
+        arguments = self.operands(node.arguments, [each.type for each in parameters])
         if fused := self._fused(use, receiver, name, arguments, VARIANT):
             return fused
         if not any(name in table for table in METHODS.values()):

@@ -72,7 +72,7 @@ class Compilation:
 
     def _outline_script(self, path: Path, source: Source, tree: ast.Class) -> Script:
         script = Script(path, self.project.resource_path(path), source)
-        self.project.names.add_words(source.text)
+        self.project.names.add_members(source.text)
         script.main_class = self.outline_class(script, tree, None)
         if tree.name is not None:
             script.main_class.global_name = tree.name

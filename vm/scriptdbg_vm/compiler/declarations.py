@@ -23,10 +23,15 @@ if TYPE_CHECKING:
 
 _NO_PARAMETERS = Signature((), 0, False, NIL)
 _CONSTRUCTORS = ("_init", "_static_init")
+_NOT_EXPORTS = ("export_category", "export_group", "export_subgroup", "export_tool_button")
 
 
 def _is_annotated(node: ast.Class | ast.Function | ast.Variable, name: str) -> bool:
     return any(annotation.name == name for annotation in node.annotations)
+
+
+def _is_exported(node: ast.Variable) -> bool:
+    return any(a.name.startswith("export") and a.name not in _NOT_EXPORTS for a in node.annotations)
 
 
 class Outline(ClassScope):
@@ -134,11 +139,15 @@ class Outline(ClassScope):
     # Members
 
     def _field(self, node: ast.Variable) -> Field:
-        declared = self._evaluator(static=node.static).declared_type(node, node.value)
+        evaluator = self._evaluator(static=node.static)
+        declared, likely = evaluator.declared_type(node, node.value), evaluator.guessed_type(node)
         slot = [each for each in self._variables if each.static == node.static].index(node)
         getter, setter = (each.name if each else None for each in (node.getter, node.setter))
-        offset = 0 if node.static else self._inherited_size()
-        return Field(node.name, declared, self.cls, node.static, offset + slot, getter, setter)
+        slot += 0 if node.static else self._inherited_size()
+        exported = _is_exported(node)
+        return Field(
+            node.name, declared, self.cls, node.static, slot, getter, setter, exported, likely
+        )
 
     def _signal(self, node: ast.Signal) -> SignalName:
         for parameter in node.parameters:
@@ -249,16 +258,22 @@ class Outline(ClassScope):
         inherited = self.compilation.find(self.base(), name)
         natives = [c for c in self.compilation.ancestry(self.cls) if isinstance(c, NativeClass)]
         if isinstance(symbol, Code):
-            if any(name in native.refused for native in natives):
-                self.problem(
-                    node, f'The callback "{name}" is not supported: nothing would call it.'
-                )
+            for native in natives:
+                if name in native.refused:
+                    self._refuse_callback(name, node, native.refused[name])
         elif name in BUILTIN_TYPES:
             self.problem(node, f'The member "{name}" cannot have the name of a built-in type.')
         elif isinstance(inherited, (Field, Property, SignalName)) or (
             isinstance(inherited, Constant) and inherited.enum is None
         ):
             self.problem(node, f'The member "{name}" already exists in a parent class.')
+
+    def _refuse_callback(self, name: str, node: ast.Node, stub: str | None) -> None:
+        message = f'The callback "{name}" is not supported: nothing would call it.'
+        if stub is None:
+            self.problem(node, message)
+        elif self.compilation.project.names.find(stub) is None:
+            self.problem(node, f'{message} A stub of "{stub}" lets it compile.')
 
     def _check_class(self) -> None:
         node = self.node

@@ -6,7 +6,8 @@ from scriptdbg_vm.bytecode import data, flow
 from scriptdbg_vm.bytecode.code import Code, Parameter, Signature
 from scriptdbg_vm.compiler.assembler import NULL, Operand
 from scriptdbg_vm.compiler.statements import Statements
-from scriptdbg_vm.runtime.symbols import Field
+from scriptdbg_vm.runtime.classes import class_behind
+from scriptdbg_vm.runtime.symbols import Constant, Field
 from scriptdbg_vm.syntax import ast
 from scriptdbg_vm.values.types import ARRAY, CALLABLE, NIL, VARIANT, Type
 
@@ -76,6 +77,20 @@ class FunctionCompiler(Statements):
             return self.type_named(node.type)
         self.wants_only_types = True
         return self.inferred_type(node, self.expression(value))
+
+    def guessed_type(self, node: ast.Variable) -> Type:
+        """Tell the class in `var a = B.new()` or `var a = b as B`. Throw the code away."""
+        self.wants_only_types = True
+        match None if node.type or node.inferred else node.value:
+            case ast.Call(
+                ast.Attribute(ast.Name() | ast.Attribute() | ast.Preload() as base, "new")
+            ):
+                value = self.expression(base)
+                cls = class_behind(value.value) if isinstance(value, Constant) else None
+                return cls.instance_type if cls else VARIANT
+            case ast.Cast() as cast:
+                return self.type_named(cast.type)
+        return VARIANT
 
     def lambda_(self, node: ast.Function) -> Operand:
         if self.wants_only_types:  # Its body may well use the variable whose type is wanted.

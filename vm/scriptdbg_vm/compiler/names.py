@@ -12,6 +12,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from scriptdbg_vm.bytecode import access, data
 from scriptdbg_vm.bytecode.code import Code, Local
@@ -129,7 +130,7 @@ class Names(ABC):
         if outer is None or outer.constant is not None:
             return outer
         local = self.out.name(name, outer.type, "capture", self.out.fresh_register())
-        local.start = 0
+        local.start, local.likely = 0, outer.likely
         self.captures[local.register] = outer.register
         self.blocks[0][name] = local
         return local
@@ -147,7 +148,7 @@ class Names(ABC):
 
     def name(self, node: ast.Name) -> Operand:
         if (local := self.find_local(node.name)) is not None:
-            return _usable(local.constant or Slot(local.register, local.type))
+            return _usable(local.constant or Slot(local.register, local.type, likely=local.likely))
         if (found := self.scope.find(node.name)) is not None:
             return self.member(node, *found)
         return self._global(node)
@@ -166,7 +167,7 @@ class Names(ABC):
         holder = self.holder(node, cls, symbol)
         if isinstance(symbol, Field) and self.is_raw(symbol.getter):
             opcode = access.get_static if symbol.static else access.get_member
-            return self.out.compute(symbol.type, opcode, symbol)
+            return replace(self.out.compute(symbol.type, opcode, symbol), likely=symbol.likely)
         return self.read(holder, node.name, symbol)
 
     def is_raw(self, accessor: str | None) -> bool:
@@ -182,7 +183,8 @@ class Names(ABC):
             value = self.out.compute(VARIANT, access.get_attribute, base, name)
             return self.converted(value, symbol.type)
         if isinstance(symbol, (Field, Property)):
-            return self.out.compute(symbol.type, access.get_attribute, base, name)
+            value = self.out.compute(symbol.type, access.get_attribute, base, name)
+            return replace(value, likely=symbol.likely) if isinstance(symbol, Field) else value
         if isinstance(base, Constant) and isinstance(base.value, ScriptClass) and is_static(symbol):
             return constant(base.value.method(name))
         result = SIGNAL if isinstance(symbol, SignalName) else CALLABLE

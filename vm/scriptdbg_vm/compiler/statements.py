@@ -14,7 +14,15 @@ from typing import NamedTuple
 from scriptdbg_vm.bytecode import access, arithmetic, data, flow
 from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.bytecode.opcode import Opcode
-from scriptdbg_vm.compiler.assembler import NULL, Label, Operand, Slot, constant, is_scalar
+from scriptdbg_vm.compiler.assembler import (
+    NULL,
+    Label,
+    Operand,
+    Slot,
+    constant,
+    is_scalar,
+    likely_type,
+)
 from scriptdbg_vm.compiler.assignments import Assignments
 from scriptdbg_vm.compiler.calls import Use
 from scriptdbg_vm.compiler.names import Names
@@ -116,11 +124,12 @@ class Statements(Assignments):
         else:
             value = self.fitted(node.value, self.expression(node.value, declared), declared)
             declared = self.inferred_type(node, value) if node.inferred else declared
+        likely = likely_type(value) if node.type is None else VARIANT
         register = self.out.allocate()
         self.out.store(register, value)
         if is_scalar(value):
             self.out.scalar_locals.add(register)
-        self.declare(node, node.name, declared, register)
+        self.declare(node, node.name, declared, register).likely = likely
 
     def default_of(self, declared: Type) -> Operand:
         value = declared.default()

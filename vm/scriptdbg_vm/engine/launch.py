@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
+from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.engine.node_class import NODE
 from scriptdbg_vm.engine.scene_tree import SCENE_TREE
 from scriptdbg_vm.project.layout import Autoload
@@ -67,11 +68,12 @@ def _methods_hint(cls: ScriptClass) -> str:
 
 
 def _call_arguments(cls: ScriptClass, name: str, args: Sequence[str]) -> tuple[Value, ...]:
-    if name not in cls.functions:
+    code = cls.visible.get(name)
+    if not isinstance(code, Code):
         close = get_close_matches(name, cls.functions, n=1)
         hint = f'Did you mean "{close[0]}"?' if close else _methods_hint(cls)
         raise UsageError(f'The script has no method "{name}". {hint}')
-    signature = cls.functions[name].signature
+    signature = code.signature
     parameters = signature.parameters
     if len(args) < signature.required or (len(args) > len(parameters) and not signature.variadic):
         names = ", ".join(parameter.name for parameter in parameters)

@@ -105,8 +105,7 @@ class Node(Object):
             if self.defines(callback):
                 self.set_ticking(tick, True)
         self.inputs |= {callback: True for callback in INPUT_CALLBACKS if self.defines(callback)}
-        yield from self.run_onready()
-        yield from self.call_virtual("_ready")
+        yield from self.run_ready()
 
     def _dissolve(self, context: Context) -> Steps:
         engine_of(self.machine).threads.before_free(context, self)

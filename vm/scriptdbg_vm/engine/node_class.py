@@ -52,7 +52,7 @@ NODE.add_constants(
     NOTIFICATION_APPLICATION_FOCUS_OUT=2017,
 )
 NODE.add_enum("ProcessMode", **{f"PROCESS_MODE_{mode.name}": mode.value for mode in ProcessMode})
-NODE.refuse(*nodes.INPUT_CALLBACKS)
+NODE.refuse(*nodes.INPUT_CALLBACKS, unless_stubbed="InputEvent")
 
 _method = partial(guarded, NODE)
 _INTERNAL = "include_internal: bool = false"  # Accepted, though no child is ever internal.

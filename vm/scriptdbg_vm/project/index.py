@@ -101,10 +101,10 @@ class ClassIndex:
             pass
         return self._paths.get(name)
 
-    def add_words(self, text: str) -> None:
+    def add_members(self, text: str) -> None:
         self._members.update(_member_names(text))
 
-    def is_mentioned(self, name: str) -> bool:
+    def has_member(self, name: str) -> bool:
         """Tell whether any script declares a member of this name, or has it as a string."""
         while name not in self._members and self._read_another():
             pass
@@ -115,7 +115,7 @@ class ClassIndex:
         if path is None:
             return False
         text = read_text(path)
-        self.add_words(text)
+        self.add_members(text)
         if name := class_name_in(text):
             self.add(name, Path(os.path.realpath(path)))
         return True

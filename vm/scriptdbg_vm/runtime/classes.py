@@ -9,10 +9,11 @@ from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.runtime import calls
 from scriptdbg_vm.runtime.callables import FunctionCallable
 from scriptdbg_vm.runtime.calls import PENDING
-from scriptdbg_vm.runtime.core_classes import REF_COUNTED, RESOURCE
+from scriptdbg_vm.runtime.core_classes import REF_COUNTED
 from scriptdbg_vm.runtime.frames import Continuation, Target
 from scriptdbg_vm.runtime.native import Class, NativeClass
 from scriptdbg_vm.runtime.objects import Object, RefCounted
+from scriptdbg_vm.runtime.resources import RESOURCE, Resource
 from scriptdbg_vm.runtime.symbols import Constant, Field, Symbol, is_static
 from scriptdbg_vm.values.calls import Call, Steps
 from scriptdbg_vm.values.containers import Dictionary
@@ -26,13 +27,13 @@ if TYPE_CHECKING:
     from scriptdbg_vm.runtime.script import Script
 
 
-class ScriptClass(Class, RefCounted):
+class ScriptClass(Class, Resource):
     """A script or an inner class. The compiler fills it in, and then seals it."""
 
     def __init__(
         self, machine: Machine, script: Script, name: str, outer: ScriptClass | None
     ) -> None:
-        RefCounted.__init__(self, machine)
+        Resource.__init__(self, machine)
         Class.__init__(self, name, None, object_type(name, self))
         self.cls = GDSCRIPT
         self.script = script
@@ -56,8 +57,11 @@ class ScriptClass(Class, RefCounted):
         fields = [symbol for symbol in self.visible.values() if isinstance(symbol, Field)]
         fields.sort(key=lambda field: field.slot)
         self.fields = [field for field in fields if not field.static]
-        self.statics = [f.type.default() for f in fields if f.static and f.owner is self]
+        self._static_types = [f.type for f in fields if f.static and f.owner is self]
+        self.reset_statics()
         self.functions = {n: code for n, code in self.visible.items() if isinstance(code, Code)}
+        if "@implicit_ready" in self.functions:
+            self.functions.pop("_ready", None)  # No short cut may skip what `invoke` does for it.
         self.readable = {f.name: f.slot for f in self.fields if f.getter is None}
         self.writable = {
             f.name: (f.slot, f.type.exact)
@@ -69,6 +73,9 @@ class ScriptClass(Class, RefCounted):
         self._containers = [f for f in self.fields if is_shared(self._defaults[f.slot])]
         own = (cls.symbols.get("@implicit_new") for cls in reversed(self.ancestry))
         self.initializers = [code for code in own if isinstance(code, Code)]
+
+    def reset_statics(self) -> None:
+        self.statics[:] = [declared.default() for declared in self._static_types]
 
     def find(self, name: str) -> Symbol | None:
         symbol = self.visible.get(name)

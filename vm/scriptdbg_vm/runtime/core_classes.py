@@ -46,18 +46,10 @@ class WeakRef(RefCounted):
 
 OBJECT = NativeClass("Object", None, Object)
 REF_COUNTED = NativeClass("RefCounted", OBJECT, RefCounted)
-RESOURCE = NativeClass("Resource", REF_COUNTED, RefCounted)
 WEAK_REF = NativeClass("WeakRef", REF_COUNTED, WeakRef)
 
 WEAK_REF.methods.add("get_ref() -> Variant", WeakRef.get_ref)
 
-RESOURCE.add_signals("changed")
-RESOURCE.methods.add(
-    "emit_changed() -> void",
-    lambda context, resource: resource.emit(context, "changed"),
-    context=True,
-    calls_back=True,
-)
 
 OBJECT.add_constants(NOTIFICATION_POSTINITIALIZE=0, NOTIFICATION_PREDELETE=NOTIFICATION_PREDELETE)
 OBJECT.add_enum(

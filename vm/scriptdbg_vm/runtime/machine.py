@@ -16,9 +16,10 @@ from scriptdbg_vm.runtime.chance import Chance
 from scriptdbg_vm.runtime.classes import GDSCRIPT, SCRIPT, NativeClassValue
 from scriptdbg_vm.runtime.console import Console
 from scriptdbg_vm.runtime.context import Context
-from scriptdbg_vm.runtime.core_classes import OBJECT, REF_COUNTED, RESOURCE, WEAK_REF
+from scriptdbg_vm.runtime.core_classes import OBJECT, REF_COUNTED, WEAK_REF
 from scriptdbg_vm.runtime.native import NativeClass
 from scriptdbg_vm.runtime.objects import Object, Registry
+from scriptdbg_vm.runtime.resources import RESOURCE
 from scriptdbg_vm.runtime.waiting import Waiters
 from scriptdbg_vm.values.calls import Call, Steps
 from scriptdbg_vm.values.errors import ScriptError, Value

@@ -97,7 +97,7 @@ class NativeClass(Class, Generic[_Instance]):
         self.singleton = singleton
         self.instantiable = instantiable and not singleton
         self.methods = Table()
-        self.refused: set[str] = set()
+        self.refused: dict[str, str | None] = {}
 
     @cached_property
     def visible(self) -> dict[str, Symbol]:
@@ -121,9 +121,12 @@ class NativeClass(Class, Generic[_Instance]):
         self.add_constants(**values)
         self.symbols[name] = enum_constant(name, values)
 
-    def refuse(self, *virtuals: str) -> None:
-        """Name methods that Godot would call and we never do. No script may define them."""
-        self.refused.update(virtuals)
+    def refuse(self, *virtuals: str, unless_stubbed: str | None = None) -> None:
+        """Name methods that Godot would call and we never do.
+
+        A script may define them only if the user has supplied the class `unless_stubbed`.
+        """
+        self.refused.update(dict.fromkeys(virtuals, unless_stubbed))
 
     def create(self, machine: Machine) -> _Instance:
         instance = self.factory(machine)

@@ -87,6 +87,8 @@ class Object(Emitter, objects.Object):
     def invoke(self, context: Context, name: str, args: Sequence[Value], target: Target) -> Value:
         """Start a method."""
         method = self.find(name)
+        if isinstance(method, Code) and name == "_ready":
+            return calls.drive(context, self.run_ready(args), target)
         if isinstance(method, Code):
             return calls.enter(context, method, None if method.static else self, args, target)
         if isinstance(method, Builtin):
@@ -177,9 +179,14 @@ class Object(Emitter, objects.Object):
         code = self.cls.functions.get(name)
         return None if code is None else (yield Call(FunctionCallable(code, self), args))
 
-    def run_onready(self) -> Steps:
+    def run_ready(self, args: Sequence[Value] = ()) -> Steps:
+        """Any call of `_ready`, even a script's own, first runs the `@onready` initialisers."""
         for code in self._at_each_level("@implicit_ready"):
             yield Call(FunctionCallable(code, self), ())
+        ready = self.find("_ready")
+        if isinstance(ready, Code):
+            return (yield Call(FunctionCallable(ready, self), tuple(args)))
+        return None
 
     def notify(self, context: Context, what: int, reverse: bool = False) -> Steps:
         """Tell the native class, then each script from the base up, or the other way round."""

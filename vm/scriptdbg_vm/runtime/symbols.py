@@ -27,6 +27,9 @@ class Field:
     """Its index in the object's `members`, or in its owner's `statics`."""
     getter: str | None
     setter: str | None
+    exported: bool
+    likely: Type
+    """What an untyped one is first given, if that is plain to see."""
 
     def __str__(self) -> str:
         return f"{self.owner.name}.{self.name}" if self.static else self.name
