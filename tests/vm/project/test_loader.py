@@ -6,6 +6,7 @@ import pytest
 from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.hooks import ThreadHooks
 from scriptdbg_vm.project.tools import check
+from scriptdbg_vm.runtime.aside import Aside, AsideFailed
 from scriptdbg_vm.runtime.callables import HostCallable
 from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.machine import Machine
@@ -169,6 +170,25 @@ def test_a_second_loader_waits_for_the_static_initialiser(tmp_path):
     results.append(machine.main.call(main_class.method("fetch")))
     thread.join()
     assert (results, holders) == ([7, 7], [machine.main])
+
+
+def test_static_initialisers_start_over_after_an_aside_is_unwound(tmp_path):
+    files = {
+        "main.gd": "static var step\nstatic func fetch(): return load('table.gd').rows",
+        "table.gd": """
+static var rows: Array
+static func _static_init():
+	rows.append("first")
+	rows.append(preload("main.gd").step.call())
+""",
+    }
+    write_files(tmp_path, files)
+    machine = Machine(tmp_path, stderr=io.StringIO())
+    main_class = machine.loader.compile(tmp_path / "main.gd").main_class
+    with pytest.raises(AsideFailed):
+        Aside(machine.main, ThreadHooks(), shares_locks=False).call(main_class.method("fetch"))
+    main_class.statics[0] = HostCallable("step", lambda _: "second")
+    assert machine.main.call(main_class.method("fetch")).items == ["first", "second"]
 
 
 def test_check_lists_every_problem_in_a_folder_once(tmp_path):

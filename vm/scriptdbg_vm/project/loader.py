@@ -126,9 +126,14 @@ class Loader:
                 try:
                     for cls in each.classes:
                         yield from cls.initialize()
-                finally:
+                except BaseException:  # An aside was unwound, so the next to need it starts over.
+                    for cls in each.classes:
+                        cls.reset_statics()
+                    raise
+                else:
                     with self._lock:
                         self._ready.add(each)
+                finally:
                     self._release([each])
 
     def _claim(self, context: Context, script: Script) -> bool:
