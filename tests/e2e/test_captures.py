@@ -198,3 +198,60 @@ def test_a_profiler_is_toggled_fed_and_ticked(game):
     assert len(game.heard("meter:tick")) == ticks
     assert game.refusal("profiler:meter", data=["on"]).code == "bad_request"
     assert game.refusal("profiler:other", data=[True]).code == "unknown_message"
+
+
+def test_a_capture_still_waiting_at_the_end_is_answered_before_exited(debug):
+    client = debug("""
+        extends Node
+        func _ready():
+            OS.read_string_from_stdin()
+            get_tree().quit()
+        func _exit_tree():
+            print("leaving")
+            OS.read_string_from_stdin()
+            EngineDebugger.send_message("game:bye", [])
+    """)
+    client.ask("start")
+    client.debuggee.type()
+    client.wait_for_print("leaving")
+    waiting = client.send("game:anything")
+    client.threads()
+    client.debuggee.type()
+    assert client.read_to_end()[-1].kind == "exited"
+    assert client.heard("game:bye")
+    assert client.heard("error", re=waiting, message="the program has ended")
+
+
+def test_a_profiler_that_fails_rests_until_it_is_toggled(debug):
+    client = debug("""
+        extends Node
+        class Broken extends EngineProfiler:
+            func _tick(a, b, c, d):
+                assert(false, "cracked")
+        func _ready():
+            EngineDebugger.register_profiler("broken", Broken.new())
+        func _process(delta):
+            pass  #@frame
+    """)
+    client.run_to("frame", hit_condition="%5")
+    for toggles in (1, 2):
+        client.ask("profiler:broken", data=[True])
+        client.do("continue")
+        assert ["cracked" in text for text in client.printed()] == [True] * toggles
+
+
+def test_a_function_that_a_capture_resumes_goes_on_as_the_programs_own(debug):
+    client = debug("""
+        extends Node
+        signal go
+        func _ready():
+            EngineDebugger.register_message_capture("game", func(name, data): go.emit())
+            await go  #@await
+            pass  #@resumed
+        func _process(delta):
+            pass
+    """)
+    client.run_to("await")
+    client.ask("next")
+    client.send("game:go")
+    assert (client.stop().reason, client.label()) == ("step", "resumed")

@@ -1,8 +1,7 @@
 """What a debugger sees of frames, objects and classes."""
 
-from scriptdbg_vm.hooks import ThreadHooks
 from scriptdbg_vm.runtime import inspection
-from scriptdbg_vm.runtime.aside import Aside
+from scriptdbg_vm.runtime.context import Context
 from tests.support.gdscript import Recorder, run_source
 from tests.support.stepping import Watcher, at_breakpoint_statements
 
@@ -190,8 +189,8 @@ def test_a_coroutine_may_finish_while_its_awaiter_is_suspending():
 
     class Hasty(Watcher.thread_hooks):
         def frame_suspended(self, frame):
-            aside = Aside(self.context, ThreadHooks(), shares_locks=False)
-            aside.run(frame.instance.emit(aside, "go", 5))
+            other = Context(self.context.machine, "other")
+            other.run(frame.instance.emit(other, "go", 5))
 
     def follow(context, at_breakpoint):
         context.frames[-1].followed = True

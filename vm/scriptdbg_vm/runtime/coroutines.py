@@ -104,6 +104,10 @@ class _Suspension(Callable):
         frame, instance = self.frame, self._completion.suspended_instance()
         if not self.is_valid():
             return None
+        if context.is_aside:
+            # The function is the program's: a debugger may not abort it, or hide it from a step.
+            context.machine.defer(self, args)
+            return None
         if len(context.frames) >= calls.MAX_DEPTH:
             context.log("script_error", calls.STACK_OVERFLOW)
             return None
