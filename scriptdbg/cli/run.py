@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from scriptdbg_vm.hooks import Hooks
 
 EXIT_BAD_INPUT = 2
+SWITCH_SECONDS = 0.001
+"""How long a busy thread keeps the GIL. At Python's 5 ms, three of them cost main a frame."""
 
 
 def _parse_address(context: click.Context, option: click.Parameter, text: str) -> Address | None:
@@ -46,6 +48,7 @@ def run(program: ProgramOptions, listen: Address | None, no_listen: bool, wait: 
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         # End at once, as Godot does. KeyboardInterrupt could land inside any lock, or be missed.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
+    sys.setswitchinterval(SWITCH_SECONDS)
     server, hooks = (None, None) if no_listen else _debugger(program, listen, wait)
     exit_code = EXIT_BAD_INPUT
     try:

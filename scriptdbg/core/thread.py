@@ -46,6 +46,7 @@ class DebugThread:
         self._summoned = True
         for segment in self.segments:
             segment.trap()
+        self._parker.post()  # It may be making way.
 
     def post(self) -> None:
         """Have the thread look at its state again, if it is parked."""
@@ -116,6 +117,14 @@ class DebugThread:
         self._woken = False  # The language looks at the cause after this, so no wake is lost.
         self.wait_in_progress = None
 
+    def make_way(self) -> None:
+        """Rest before a statement until `wake`, for the language's own scheduling. This is no wait
+        of the program's: the thread is simply checked in, and a step sets it going at once."""
+        with self._debugger.lock:
+            self._machine.check_in(self.number)
+        self._rest(is_ready=lambda: self._woken or self._summoned)
+        self._woken = False
+
     def wait_for_stops(self) -> None:
         """The program is about to end: let any stop that is under way finish first."""
         with self._debugger.lock:
@@ -182,7 +191,7 @@ class DebugThread:
             top.follow()  # Run this call untrapped, at full speed, and look again when it leaves.
         return False
 
-    def _rest(self, wait: Wait | None = None) -> None:
+    def _rest(self, wait: Wait | None = None, is_ready: Callable[[], bool] = lambda: True) -> None:
         """Do the debugger's jobs and sleep, until the frames can be reclaimed."""
         jobs = self._debugger.jobs
         while True:
@@ -190,7 +199,7 @@ class DebugThread:
                 # Read before `reclaim` reads the clock, so that no deadline passes unseen.
                 remaining = wait and wait.deadline and wait.deadline - time.monotonic()
                 job = jobs.take(self.number)
-                if job is None and self._machine.reclaim(self.number):
+                if job is None and is_ready() and self._machine.reclaim(self.number):
                     return
             if job is not None:
                 jobs.run(job)

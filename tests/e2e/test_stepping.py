@@ -334,3 +334,33 @@ def test_hold_mode_says_who_is_parked_while_a_step_awaits(debug):
     client.ask("set_mode", mode="hold")
     client.ask("next")
     assert client.expect("notice").text.endswith("hold mode keeps parked: thread 2")
+
+
+def test_threads_that_wait_in_line_for_the_interpreter_are_paused_and_step_like_any(debug):
+    client = debug("""
+        extends Node
+        var gate := Semaphore.new()
+        func _ready():
+            for i in 20:
+                Thread.new().start(spin)
+            gate.post(20)
+        func spin():
+            gate.wait()
+            var turns := 0
+            while true:  #@loop
+                turns += 1  #@count
+                if turns == 20000:
+                    print("busy")
+    """)
+    client.ask("start")
+    while len(client.printed()) < 20:
+        client.expect("output")
+    client.do("break")
+    crowd = dict.fromkeys(range(2, 22), "paused")
+    rows = client.wait_for_states(crowd)
+    client.ask("set_mode", mode="hold")
+    for number in crowd:
+        client.do("thread", tid=rows[number]["tid"])
+        before = int(client.locals()["turns"])
+        assert {"loop", "count"} < set(client.trail("next", "next", "next"))
+        assert int(client.locals()["turns"]) == before + 1

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from scriptdbg_vm.runtime.context import Context, Frame
     from scriptdbg_vm.runtime.script import Script
 
-WaitKind = Literal["mutex", "semaphore", "join", "delay", "frame", "idle"]
+WaitKind = Literal["mutex", "semaphore", "join", "delay", "frame", "idle", "turn"]
 DiagnosticKind = Literal["warning", "error", "script_error", "assert", "deadlock"]
 
 
@@ -32,6 +32,8 @@ class Wait:
     """What a context is about to wait for."""
 
     kind: WaitKind
+    """A `turn` is not the script's own: it is about to run a statement, and makes way for other
+    threads. Setting its trap and waking it lets it go ahead."""
     resource: object = None
     """The Mutex, Semaphore or Thread object, or the id of a pool task."""
     deadline: float | None = None

@@ -32,7 +32,10 @@ class ProgramHooks(ReportingHooks):
         self.thread.stop_for(_BREAKPOINT_STATEMENT)
 
     def wait(self, wait: hooks.Wait) -> None:
-        self.thread.wait(self._for_the_core(wait))
+        if wait.kind == "turn":
+            self.thread.make_way()
+        else:
+            self.thread.wait(self._for_the_core(wait))
 
     def wake(self) -> None:
         self.thread.wake()

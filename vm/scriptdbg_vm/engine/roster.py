@@ -18,6 +18,7 @@ from scriptdbg_vm.hooks import Aborted, Wait
 from scriptdbg_vm.runtime.callables import is_valid
 from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.objects import Object
+from scriptdbg_vm.runtime.turns import Turns, has_gil
 from scriptdbg_vm.runtime.waiting import Waiters
 from scriptdbg_vm.values.errors import ScriptError, Value
 
@@ -57,6 +58,7 @@ class Roster:
         """Whether threads are real."""
         self.unguarded: set[Context] = set()
         """The threads that have switched off the scene tree's safety checks."""
+        self._turns = Turns() if has_gil() else None
         self._lock = threading.Lock()  # Guards all below.
         self._ids = itertools.count(MAIN_THREAD_ID + 1)
         self._live: dict[Context, _Entry] = {}
@@ -96,6 +98,7 @@ class Roster:
             acknowledged.set()
             run()
             return
+        context.turns = self._turns
         os_thread = threading.Thread(
             target=_until_aborted, args=(run,), name=context.name, daemon=True
         )

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from scriptdbg_vm.hooks import Aborted, Diagnostic, DiagnosticKind, ThreadHooks, Wait
 from scriptdbg_vm.runtime import calls, interpreter
 from scriptdbg_vm.runtime.frames import Frame, Target
+from scriptdbg_vm.runtime.turns import Turns
 from scriptdbg_vm.runtime.waiting import Waiters
 from scriptdbg_vm.values.calls import Steps
 from scriptdbg_vm.values.errors import ScriptError, Value
@@ -25,6 +26,7 @@ __all__ = ["Context", "Frame"]
 
 # Each call from Python into script nests about ten Python frames.
 _MAX_REENTRY = 40
+_TURN = Wait("turn")
 
 
 class Context:
@@ -51,6 +53,8 @@ class Context:
         """Who holds the mutexes that this context locks."""
         self.borrowed: list[Function[[], None]] = []
         """On an aside, what gives back each lock that it holds."""
+        self.turns: Turns | None = None
+        """What a worker shares the GIL by. Set it before `begin`."""
         self._reentries = 0
         self._stopped = False
         self._outer: Context | None = None
@@ -63,12 +67,14 @@ class Context:
         """Make this the calling OS thread's context, until `end`."""
         self._outer = self.machine.make_current(self)
         self.hooks = self.machine.hooks.thread_started(self)
+        self._leave_seat()
 
     def end(self) -> None:
         try:
             if not self._stopped:
                 self.collect()
         finally:
+            self._leave_seat()
             self.machine.make_current(self._outer)
             self.hooks.thread_ended()
 
@@ -115,6 +121,8 @@ class Context:
         self._check_stopped()
         if self.hooks.safepoint(at_breakpoint) or self.dying:
             self.trap = True
+        while self.turns and not self.turns.try_take(self) and not self.trap:
+            self.hooks.wait(_TURN)
 
     def wait(self, wait: Wait, attempt: Function[[], bool], waiters: Waiters | None = None) -> bool:
         """Sleep until `attempt` takes what is waited for. Return false if the deadline comes first.
@@ -126,8 +134,14 @@ class Context:
                 if wait.deadline is not None and self.machine.chance.monotonic() >= wait.deadline:
                     return False
                 self._check_stopped()
+                self._leave_seat()
                 self.hooks.wait(wait)
         return True
+
+    def _leave_seat(self) -> None:
+        if self.turns is not None:
+            self.turns.give_up(self)
+            self.trap = True  # So that the next statement asks for one.
 
     def _check_stopped(self) -> None:
         if self._stopped:
