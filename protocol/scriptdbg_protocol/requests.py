@@ -70,7 +70,8 @@ class Start(Request[replies.Ok], name="start"):
 
 
 class Break(Request[replies.Ok], name="break"):
-    """Pause, with the focus on `tid` or else on main. During a stop it does nothing."""
+    """Pause, with the focus on `tid`, or else on the thread that is stepping, or else on main.
+    During a stop it does nothing."""
 
     tid: bytes | None = None
 
@@ -160,7 +161,8 @@ class GetChildren(Request[replies.Children], name="get_children"):
 class Evaluate(Request[replies.Evaluation], name="evaluate"):
     """Evaluate an expression, on the thread that owns the frame. If one that the user typed
     (`repl`) lasts 500 ms, the other threads are let run until it ends. `timeout` is in seconds:
-    by default 10 for `repl` and 1 for the others."""
+    by default 10 for `repl` and 1 for the others. On a thread with no frames, frame 0 stands for
+    the entry script's instance."""
 
     tid: bytes | None = None
     frame: int
@@ -171,7 +173,7 @@ class Evaluate(Request[replies.Evaluation], name="evaluate"):
 
 class SetVariable(Request[replies.Evaluation], name="set_variable"):
     """Assign the expression `value` to `name`, which is anything assignable: `hp`, `items[2]`,
-    `position.x`. The reply is what it holds afterwards."""
+    `position.x`. The reply is what it holds afterwards, or null if `name` has a call in it."""
 
     tid: bytes | None = None
     frame: int

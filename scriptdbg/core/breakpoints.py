@@ -59,7 +59,7 @@ class BreakpointRemoved(Announcement):
 
 
 class Breakpoints:
-    """Guarded by the debugger's lock, except for `at`."""
+    """Guarded by the debugger's lock, except for `at` and `is_live`."""
 
     def __init__(self, sources: Sources, announce: Callable[[Announcement], None]) -> None:
         self.skipping = False

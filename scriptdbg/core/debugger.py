@@ -134,6 +134,8 @@ class Debugger:
                 self.breakpoints.drop_goal()
             if self.breakpoints.synchronize():
                 self.machine.review_alerts(self.breakpoints.still_stops)
+                for thread in self.threads.values():
+                    thread.post()  # It may be waiting for a condition that has gone.
             news, self._news = self._news, []
             todo = [*news, *self.machine.settle()]
             for action in todo:

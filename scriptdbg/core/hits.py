@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from scriptdbg.core.errors import DebugError
+from scriptdbg.core.breakpoints import Breakpoint
+from scriptdbg.core.errors import Cancelled, DebugError
 from scriptdbg.core.language import Site
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.reasons import Reason, Severity
@@ -18,24 +20,44 @@ if TYPE_CHECKING:
 
 CONDITION_SECONDS = 10.0
 """Generous, since hundreds of running threads may be sharing one interpreter lock."""
+QUICK_SECONDS = 0.05
+"""A stop waits this long for a condition, so that threads that hit together alert together."""
 
 
 class _ConditionLeash(Leash):
-    """A condition may call a getter that takes a mutex, which a stopped thread may hold. So its
-    waits are the thread's own, checked in and readable, and a stop gives it its time anew."""
+    """A condition may be slow, or call a getter that takes a mutex which a stopped thread holds.
+    So it checks in as the thread itself would, a stop gives it its time anew, and it ends with its
+    breakpoint."""
 
-    def __init__(self, debugger: Debugger, thread: DebugThread) -> None:
+    def __init__(self, debugger: Debugger, thread: DebugThread, breakpoint_id: int) -> None:
         super().__init__(debugger.new_parker(), CONDITION_SECONDS)
-        self._machine = debugger.machine
+        self._debugger = debugger
         self._thread = thread
+        self._breakpoint_id = breakpoint_id
+        self._slow_from = time.monotonic() + QUICK_SECONDS
+
+    def check(self) -> None:
+        if time.monotonic() >= self._slow_from:
+            self._rest(self._thread.answer_summons)
+        if self._is_orphaned():
+            self.failure = Cancelled("its breakpoint is gone")
+        super().check()
 
     def wake(self) -> None:
         self._thread.wake()
 
     def _sleep(self, wait: Wait) -> None:
-        was_stopped, stop = self._machine.focus is not None, self._machine.stop
-        self._thread.wait(wait)
-        if was_stopped or self._machine.stop != stop:
+        wait.is_needless = self._is_orphaned
+        self._rest(lambda: self._thread.wait(wait))
+
+    def _is_orphaned(self) -> bool:
+        return not self._debugger.breakpoints.is_live(self._breakpoint_id)
+
+    def _rest(self, check_in: Callable[[], None]) -> None:
+        machine = self._debugger.machine
+        was_stopped, stop = machine.focus is not None, machine.stop
+        check_in()
+        if was_stopped or machine.stop != stop:
             self._deadline = time.monotonic() + self.seconds
 
 
@@ -44,8 +66,11 @@ def check_breakpoints(debugger: Debugger, thread: DebugThread, site: Site) -> Re
     context = thread.segments[-1]
     language = context.language
 
+    breakpoint: Breakpoint
+
     def evaluate(expression: str) -> object:
-        return context.evaluate(context.top(), expression, _ConditionLeash(debugger, thread))
+        leash = _ConditionLeash(debugger, thread, breakpoint.id)
+        return context.evaluate(context.top(), expression, leash)
 
     stopping: dict[int, str] = {}
     for breakpoint in debugger.breakpoints.at(site):

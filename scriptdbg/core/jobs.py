@@ -8,6 +8,7 @@ Checked-in threads come here for work each time they are woken.
 from __future__ import annotations
 
 import _thread
+import functools
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from typing import TYPE_CHECKING
 from scriptdbg.core.errors import BadRequest, DebugError, NotStopped
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.state import MAIN, Errand
+from scriptdbg.core.wait import Wait
 
 if TYPE_CHECKING:
     from scriptdbg.core.debugger import Debugger
@@ -67,7 +69,8 @@ class Jobs:
             status = self._machine.status(number)
             raise BadRequest(f"thread {number} is {status}; only a thread at rest can evaluate")
         job.thread, job.errand = number, errand
-        self._put_on_leash(job, Leash(self._debugger.new_parker(), seconds))
+        objection = functools.partial(self._object_to_evaluation, number)
+        self._put_on_leash(job, Leash(self._debugger.new_parker(), seconds, objection))
         self._evaluations.append(job)
         self._debugger.threads[number].post()
 
@@ -125,7 +128,7 @@ class Jobs:
     def begin_capture(self, job: Job) -> Job:
         job.errand = Errand.CAPTURE
         parker = self._debugger.new_parker()
-        self._put_on_leash(job, Leash(parker, CAPTURE_SECONDS, lambda: not self._machine.focus))
+        self._put_on_leash(job, Leash(parker, CAPTURE_SECONDS, self._object_to_capture))
         return self._begin(job)
 
     def run(self, job: Job) -> None:
@@ -173,6 +176,18 @@ class Jobs:
         for queue in self._capture_queues:
             if scripts_allowed or not queue.jobs[0].runs_script:
                 return queue
+        return None
+
+    def _object_to_capture(self, wait: Wait) -> str | None:
+        return "a capture may not during a stop" if self._machine.focus else None
+
+    def _object_to_evaluation(self, number: int, wait: Wait) -> str | None:
+        """Some threads stay parked even when the rest are let run for an evaluation."""
+        machine = self._machine
+        with self._debugger.lock:
+            for holder in wait.holders():
+                if holder != number and holder in machine.threads and machine.is_pinned(holder):
+                    return f"thread {holder} is stopped, and cannot move meanwhile"
         return None
 
     def _put_on_leash(self, job: Job, leash: Leash) -> None:

@@ -10,18 +10,21 @@ from scriptdbg.core.errors import Busy, DebugError, TimedOut
 from scriptdbg.core.parking import Parker
 from scriptdbg.core.wait import Wait
 
+Objection = Callable[[Wait], str | None]
+"""Says why script may not make a wait, if it may not."""
+
 
 class Leash:
     """The language calls `check` at each statement and `wait` for each wait, and unwinds the
     script if they raise."""
 
     def __init__(
-        self, parker: Parker, seconds: float, may_wait: Callable[[], bool] = lambda: True
+        self, parker: Parker, seconds: float, objection: Objection = lambda wait: None
     ) -> None:
         self.seconds = seconds
         self._deadline = time.monotonic() + seconds
         self._parker = parker
-        self._may_wait = may_wait
+        self._objection = objection
         self.failure: DebugError | None = None
         """Why the script must end, once it must."""
 
@@ -35,8 +38,8 @@ class Leash:
     def wait(self, wait: Wait) -> None:
         """Sleep until `wake` or the script's own deadline. It may return early."""
         self.check()
-        if not self._may_wait():
-            self.failure = Busy(f"it may not wait during a stop, but met this: {wait.describe()}")
+        if why_not := self._objection(wait):
+            self.failure = Busy(f"it would wait ({wait.describe()}), but {why_not}")
             raise self.failure
         deadline = min(wait.deadline or self._deadline, self._deadline)
         self._sleep(replace(wait, deadline=deadline))

@@ -253,35 +253,15 @@ class Machine(State):
 
     def _unblock_step(self, step: Step) -> None:
         """Stop if the step waits on a thread that we hold, for it would wait for ever."""
-        if step.thread is None:
-            return
         if step.thread in self.alerts:  # An orphan went to a thread that has a stop of its own.
             self._disarm()
             self._enter(step.thread, self.alerts[step.thread])
-        elif self.threads[step.thread].is_blocked():
-            awaited = list(self.awaited_by(step.thread))
-            if alerted := next((each for each in awaited if each in self.alerts), None):
-                self._enter(alerted, self.alerts[alerted])
-            elif obstacle := self._obstacle(step.thread, awaited):
-                self._disarm()
-                self._enter(step.thread, replace(PAUSE, text=f"the step waits for {obstacle}"))
-
-    def _obstacle(self, stepper: int, awaited: list[int]) -> str | None:
-        held_by_mode = f"{self.mode} mode keeps parked"
-        for number in awaited:
-            thread = self.threads[number]
-            if thread.checked_in and thread.frozen:
-                return f"thread {number}, which is frozen"
-            if thread.checked_in and self.step_restrains() and self.holds(number):
-                return f"thread {number}, which {held_by_mode}"
-        wait = self.threads[stepper].wait
-        if wait is None or wait.is_timed or self.alerts or not self.step_restrains():
-            return None
-        # Nobody owns a semaphore, but if all the others are held then none can post it.
-        others = self.threads.keys() - {stepper}
-        if others and all(self.threads[each].checked_in and self.holds(each) for each in others):
-            return f"the other threads, which {held_by_mode}"
-        return None
+        elif alerted := self.alert_awaited_by_step():
+            self._enter(alerted, self.alerts[alerted])
+        elif obstacle := self.obstacle_to_step():
+            stepper = step.thread or min(self.movers)
+            self._disarm()
+            self._enter(stepper, replace(PAUSE, text=f"the step waits for {obstacle}"))
 
     def _settle_thread(self, number: int) -> None:
         thread, held = self.threads[number], self.holds(number)

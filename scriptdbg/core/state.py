@@ -148,12 +148,14 @@ class State:
     def step_restrains(self) -> bool:
         return self.mode in (Mode.HOLD, Mode.LOCKSTEP) and bool(self.movers) and not self.yielding
 
+    def is_pinned(self, number: int) -> bool:
+        """Whether it stays parked for a reason of its own, whatever the others do."""
+        return self.is_focused(number) or number in self.alerts or self.threads[number].frozen
+
     def holds(self, number: int) -> bool:
         """Whether the debugger wants this thread checked in, and to stay so."""
         thread = self.threads[number]
-        if self.is_focused(number) or number in self.alerts or thread.frozen:
-            return True
-        if thread.errand in (Errand.WATCH, Errand.TYPED):
+        if self.is_pinned(number) or thread.errand in (Errand.WATCH, Errand.TYPED):
             return True
         if self.mark is not None and self.mark.thread == number:
             return True
@@ -169,7 +171,7 @@ class State:
 
     def is_readable(self, number: int) -> bool:
         thread = self.threads[number]
-        return thread.checked_in and not thread.ticket
+        return thread.checked_in and (not thread.ticket or self.holds(number))
 
     def server(self) -> int | None:
         """Who serves reads during a stop: the focused thread, or None for the stand-in."""
@@ -202,6 +204,34 @@ class State:
                     if holder in self.threads and holder not in chain:
                         chain.append(holder)
                         yield holder
+
+    def awaited_by_step(self) -> list[int]:
+        return list(self.awaited_by(self.step.thread)) if self.step and self.step.thread else []
+
+    def alert_awaited_by_step(self) -> int | None:
+        return next((each for each in self.awaited_by_step() if each in self.alerts), None)
+
+    def obstacle_to_step(self) -> str | None:
+        """Who the armed step waits for, in words, if only the user can set them going."""
+        held_by_mode = f"{self.mode} mode keeps parked"
+        for number in self.awaited_by_step():
+            thread = self.threads[number]
+            if thread.checked_in and thread.frozen:
+                return f"thread {number}, which is frozen"
+            if thread.checked_in and self.step_restrains() and self.holds(number):
+                return f"thread {number}, which {held_by_mode}"
+        # Nobody owns a semaphore or a signal, but then it is enough that no thread can move.
+        if self.alerts or not self.step_restrains() or self.movers >= self.threads.keys():
+            return None
+        if all(self._cannot_move(number) for number in self.threads):
+            return f"the other threads, which {held_by_mode}"
+        return None
+
+    def _cannot_move(self, number: int) -> bool:
+        thread = self.threads[number]
+        if thread.wait is not None and thread.is_blocked() and not thread.wait.is_timed:
+            return True
+        return thread.checked_in and number not in self.movers and self.holds(number)
 
     def joiner_of(self, number: int) -> int | None:
         for joiner, thread in self.threads.items():

@@ -99,6 +99,14 @@ class DebugThread:
             self._rest()
         return self._parker.polls
 
+    def answer_summons(self) -> None:
+        """Check in if that is wanted, from script that runs within a safepoint."""
+        if self._summoned:
+            with self._debugger.lock:
+                self._summoned = False
+                self._machine.check_in(self.number)
+            self._rest()
+
     def stop_for(self, reason: Reason) -> None:
         """Stop for a reason of the language's own, if a client is there to see it."""
         with self._debugger.lock:

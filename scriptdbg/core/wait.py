@@ -15,10 +15,13 @@ class Wait:
     deadline: float | None = None
     is_join: bool = False
     is_woken: Callable[[], bool] = bool
+    is_needless: Callable[[], bool] = bool
+    """It is a condition's, and the breakpoint has gone."""
 
     @property
     def is_timed(self) -> bool:
         return self.deadline is not None
 
     def is_over(self) -> bool:
-        return self.is_woken() or (self.deadline is not None and time.monotonic() >= self.deadline)
+        is_due = self.deadline is not None and time.monotonic() >= self.deadline
+        return is_due or self.is_woken() or self.is_needless()

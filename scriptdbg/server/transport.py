@@ -8,7 +8,7 @@ RECEIVE_BYTES = 16 * 1024
 """Small enough that a flood from one client does not hold up the others."""
 FLUSH_SECONDS = 5.0
 """How long a closing connection has to send what is left."""
-LINGER_SECONDS = 0.25
+LINGER_SECONDS = 1.0
 """How long it then goes on reading, since closing on unread bytes could lose what it sent."""
 
 

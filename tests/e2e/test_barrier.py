@@ -326,13 +326,14 @@ def test_pause_at_start_up(debug):
 def test_pause_when_idle(debug):
     client = debug("""
         extends Node
+        var score := 7
         func _ready():
             await get_tree().create_timer(1000).timeout
     """)
     client.ask("start")
     until(lambda: client.threads()[1].get("waiting_on") == "next frame")
     assert client.do("break").is_main
-    assert (client.stack(), client.evaluate("PI > 3")) == ([], "true")
+    assert (client.stack(), client.evaluate("[name, score]")) == ([], '[&"Main", 7]')
 
 
 def test_pause_in_a_full_deadlock_and_the_threads_go_back_to_their_waits(debug):

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support import samples
+from tests.support.wire import until
 
 COUNTING = """
     extends Node
@@ -260,3 +261,24 @@ def test_texts_too_long_to_announce_are_refused_or_cut(debug):
         assert "longer than 4096" in client.refusal("add_breakpoint", **wanted).message
     assert client.do("start").text.endswith("more characters)")
     assert client.finish() == 1
+
+
+@pytest.mark.parametrize("endless", ["while true: pass", "Semaphore.new().wait()"])
+def test_a_condition_that_lasts_can_be_paused_and_ends_with_its_breakpoint(debug, endless):
+    client = debug(f"""
+        extends Node
+        var n := 4
+        func _ready():
+            print("end")  #@line
+        func never():
+            print("testing")
+            {endless}
+    """)
+    client.set_breakpoints("line", condition="never()")
+    client.ask("start")
+    client.wait_for_print("testing")
+    client.do("break")
+    until(lambda: client.reply("evaluate", frame=0, expression="n").get("value") == "4")
+    assert client.label() == "line"
+    assert (client.finish(), client.debuggee.stdout) == (0, "testing\nend\n")
+    assert len(client.heard("debug_enter_thread")) == 1

@@ -314,3 +314,16 @@ def test_run_control_never_overtakes_a_slow_assignment(debug):
     client.expect("stack_dump", re=before)
     client.debuggee.type("5")
     assert (client.exit_code(), client.debuggee.stdout) == (0, "5\n")
+
+
+def test_the_target_of_an_assignment_is_evaluated_once(values):
+    values.ask("set_variable", frame=0, name="huge[noisy()]", value="3")
+    assert (values.printed(), values.evaluate("huge[9]")) == (["noise"], "3")
+    assert values.evaluate("count += 2") == "3"
+
+
+def test_an_evaluation_that_needs_the_focused_threads_mutex_says_so_at_once(locked):
+    locked.evaluate("spare.lock()")
+    refusal = locked.refusal("evaluate", tid=locked.worker, frame=0, expression="spare.lock()")
+    assert refusal.code == "busy"
+    assert "held by thread 1), but thread 1 is stopped" in refusal.message

@@ -124,7 +124,13 @@ class Driver:
         while self.frozen:
             self.request("thaw", tid=self.frozen.pop())
         while self.stop is None and not self.has_exited:
-            self.hear(self.client.expect())
+            try:
+                message = self.client.expect()
+            except AssertionError:
+                print("Settings:", self.client.heard("settings")[-1])
+                print("Threads:", *self.client.debuggee.attach().threads().values(), sep="\n")
+                raise
+            self.hear(message)
 
     def send(self, name, /, **fields):
         self.commands += 1

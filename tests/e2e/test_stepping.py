@@ -364,3 +364,37 @@ def test_threads_that_wait_in_line_for_the_interpreter_are_paused_and_step_like_
         before = int(client.locals()["turns"])
         assert {"loop", "count"} < set(client.trail("next", "next", "next"))
         assert int(client.locals()["turns"]) == before + 1
+
+
+def test_a_suspended_step_in_hold_mode_pauses_when_no_thread_can_move(debug):
+    client = debug("""
+        extends Node
+        signal never
+        var posted := Semaphore.new()
+        func _ready():
+            listen()
+            var helper := Thread.new()
+            helper.start(func(): posted.post())
+            posted.wait()  #@waiting
+            helper.wait_to_finish()
+        func listen():
+            await never  #@await
+    """)
+    client.run_to("await")
+    client.ask("set_mode", mode="hold")
+    stop = client.do("next")
+    assert stop.text == "the step waits for the other threads, which hold mode keeps parked"
+    assert (client.label(), client.finish()) == ("waiting", 0)
+
+
+def test_a_pause_during_a_step_stays_with_its_thread(debug):
+    client = debug("""
+        extends Node
+        func _ready():
+            Thread.new().start(work)
+        func work():
+            Semaphore.new().wait()  #@stuck
+    """)
+    worker = client.run_to("stuck").tid
+    client.ask("next")
+    assert (client.do("break").tid, client.label()) == (worker, "stuck")

@@ -13,7 +13,8 @@ from scriptdbg.languages.gdscript import values
 from scriptdbg.languages.gdscript.language import NAME, GDScript
 from scriptdbg.languages.gdscript.thread_hooks import LeashedHooks
 from scriptdbg_vm.compiler.problems import CompileFailed
-from scriptdbg_vm.compiler.snippets import compile_snippet
+from scriptdbg_vm.compiler.snippets import compile_snippet, frame_within
+from scriptdbg_vm.engine.state import engine_of
 from scriptdbg_vm.runtime import context as vm
 from scriptdbg_vm.runtime import inspection
 from scriptdbg_vm.runtime.aside import Aside, AsideFailed
@@ -82,12 +83,16 @@ class ScriptContext(Context):
         ]
 
     def evaluate(self, frame: Frame | None, expression: str, leash: Leash) -> object:
-        vm_frame = None if frame is None else cast(ScriptFrame, frame).vm
+        vm_frame = self._idle_frame() if frame is None else cast(ScriptFrame, frame).vm
         return self.run_snippet(vm_frame, expression, leash, shares_locks=True)
 
     def assign(self, frame: Frame | None, target: str, expression: str, leash: Leash) -> object:
-        self.evaluate(frame, f"{target} = {expression}", leash)
-        return self.evaluate(frame, target, leash)
+        return self.evaluate(frame, f"{target} = {expression}", leash)
+
+    def _idle_frame(self) -> vm.Frame | None:
+        """A game is nearly always paused between frames, and its variables are what is wanted."""
+        tree = engine_of(self.vm.machine).tree
+        return None if tree is None else frame_within(tree.current_scene or tree)
 
     def run_snippet(
         self, frame: vm.Frame | None, text: str, leash: Leash, *, shares_locks: bool

@@ -31,7 +31,9 @@ def _start(request: requests.Start, exchange: Exchange) -> None:
 
 @handles(Served.AS_RUN_CONTROL, requests.Break)
 def _break(request: requests.Break, exchange: Exchange) -> None:
-    number = MAIN if request.tid is None else convert.thread_number(request.tid)
+    step = exchange.debugger.machine.step
+    default = step.thread if step and step.thread else MAIN
+    number = default if request.tid is None else convert.thread_number(request.tid)
     exchange.debugger.machine.pause(exchange.debugger.thread(number).number)
 
 

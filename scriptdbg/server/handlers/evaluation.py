@@ -60,7 +60,7 @@ def _submit(
 
     def work(leash: Leash) -> replies.Evaluation:
         stack = Stack(thread, thread.frames(), Status.PAUSED)
-        # An idle thread has no frames, but globals still mean something.
+        # An idle thread has no frames, but the language may still have a scope for it.
         frame = stack.frame(request.frame) if stack.frames or request.frame else None
         context = frame.context if frame else thread.segments[-1]
         value = run(context, frame, leash)

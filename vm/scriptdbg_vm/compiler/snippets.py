@@ -6,7 +6,7 @@ that it assigns to is copied back once it has succeeded.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ from scriptdbg_vm.runtime import calls
 from scriptdbg_vm.runtime.classes import ScriptClass
 from scriptdbg_vm.runtime.context import Context, Frame
 from scriptdbg_vm.runtime.core_classes import REF_COUNTED
+from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.runtime.script import Script
 from scriptdbg_vm.syntax import ast
 from scriptdbg_vm.syntax.parser import parse_snippet
@@ -33,19 +34,19 @@ if TYPE_CHECKING:
 
 _NAME = "<expression>"
 _CACHE_SIZE = 512
+_SIGNATURE = Signature((), 0, False, VARIANT)
 
 
 @dataclass(frozen=True)
 class Snippet:
     code: Code
-    is_assignment: bool
     copies: tuple[tuple[int, int], ...]
     """For each local: its register here, and in the frame."""
     assigned: tuple[tuple[int, int], ...]
     """The same, for the local that is assigned to, if one is."""
 
     def run(self, aside: Context, frame: Frame | None) -> Value:
-        """Return the value, or null for an assignment. The frame is where it was compiled for."""
+        """Return the value, or what was assigned. The frame is where it was compiled for."""
         for script in self.code.script.needs:
             aside.run(aside.machine.loader.prepare(aside, script))
         registers = self.code.template.copy()
@@ -75,6 +76,16 @@ def compile_snippet(machine: Machine, text: str, frame: Frame | None) -> Snippet
     return snippet
 
 
+def frame_within(instance: Object) -> Frame | None:
+    """A frame that never runs, for a snippet that is to see an object as `self`."""
+    if instance.freed or not isinstance(instance.cls, ScriptClass):
+        return None
+    frame = Frame()
+    frame.code = Code(_NAME, instance.cls, _SIGNATURE, (1, 1), static=False)
+    frame.pc, frame.registers, frame.target = 0, [instance], None
+    return frame
+
+
 def _compile(
     compilation: Compilation, source: Source, frame: Frame | None
 ) -> tuple[Snippet, list[Code]]:
@@ -84,7 +95,7 @@ def _compile(
         raise CompileFailed([error]) from None
     scope = _scope(compilation, source, frame)
     static = frame is None or frame.instance is None
-    code = Code(_NAME, scope.cls, Signature((), 0, False, VARIANT), (1, 1), static=static)
+    code = Code(_NAME, scope.cls, _SIGNATURE, (1, 1), static=static)
     code.script = scope.script
     compiler = _SnippetCompiler(scope, code)
     compiler.home = frame.code.name if frame else _NAME
@@ -93,8 +104,7 @@ def _compile(
         compiler.compile(node)
     target = _root_name(node.target) if isinstance(node, ast.Assignment) else None
     assigned = (copies[target],) if target in copies else ()
-    is_assignment = isinstance(node, ast.Assignment)
-    return Snippet(code, is_assignment, tuple(copies.values()), assigned), compiler.lambdas
+    return Snippet(code, tuple(copies.values()), assigned), compiler.lambdas
 
 
 def _scope(compilation: Compilation, source: Source, frame: Frame | None) -> ClassScope:
@@ -106,6 +116,14 @@ def _scope(compilation: Compilation, source: Source, frame: Frame | None) -> Cla
     cls = ScriptClass(compilation.machine, script, _NAME, None)
     cls.base = REF_COUNTED
     return ClassScope(compilation, cls, script)
+
+
+def _has_call(node: object) -> bool:
+    if isinstance(node, tuple):
+        return any(map(_has_call, node))
+    if isinstance(node, (ast.Call, ast.SuperCall)):
+        return True
+    return is_dataclass(node) and any(_has_call(getattr(node, each.name)) for each in fields(node))
 
 
 def _root_name(node: ast.Expression) -> str | None:
@@ -135,6 +153,8 @@ class _SnippetCompiler(FunctionCompiler):
         result: Operand = NULL
         if isinstance(node, ast.Assignment):
             self.assignment(node)
+            if not _has_call(node.target):  # Reading it back must not make a call twice.
+                result = self.expression(node.target)
         elif isinstance(node.expression, (ast.Call, ast.SuperCall)):
             result = self.call_for(Use.RETURNED, node.expression)
         else:
