@@ -11,7 +11,7 @@ import trio
 from scriptdbg_editor.client import Client
 from scriptdbg_editor.errors import ConnectError, ConnectionLost, RequestError, Unauthorized
 from scriptdbg_protocol import requests
-from scriptdbg_protocol.address import Address
+from scriptdbg_protocol.address import LOOPBACK, Address
 from scriptdbg_protocol.message import VERSION
 from scriptdbg_protocol.targets import TOKEN_VARIABLE, TargetRecord, read_records
 
@@ -86,7 +86,7 @@ async def _greet(client: Client, address: str, token: str) -> None:
 def _locate(target: str | None) -> tuple[str, str]:
     """The address and token of a target."""
     records = running_targets()
-    found = [record for record in records if target is None or target in _names(record)]
+    found = [record for record in records if target is None or _is_named(record, target)]
     if len(found) == 1:
         return found[0].address, found[0].token
     if found:
@@ -95,14 +95,26 @@ def _locate(target: str | None) -> tuple[str, str]:
         raise ConnectError("no target is running; start one with `scriptdbg run FILE`")
     if ":" in target:
         with suppress(ValueError):
-            address = str(Address.parse(target))
+            address = _as_recorded(Address.parse(target), records)
             return address, _token_for(address, records)
     running = f"running: {_listed(records)}" if records else "none is running"
     raise ConnectError(f"no target has the pid, name or address {target!r}; {running}")
 
 
-def _names(record: TargetRecord) -> set[str]:
-    return {str(record.pid), record.name, os.path.splitext(record.name)[0]}
+def _is_named(record: TargetRecord, target: str) -> bool:
+    """A record has no folder, so of a path only the file's name counts."""
+    names = (str(record.pid), record.name, os.path.splitext(record.name)[0])
+    return target in names or os.path.basename(target) == record.name
+
+
+def _as_recorded(address: Address, records: list[TargetRecord]) -> str:
+    """`localhost` is two addresses, and a record's token must go only to the one that it names."""
+    if address.host.lower() == "localhost":
+        for host in (LOOPBACK, "::1"):
+            spelled = str(Address(host, address.port))
+            if any(record.address == spelled for record in records):
+                return spelled
+    return str(address)
 
 
 def _token_for(address: str, records: list[TargetRecord]) -> str:

@@ -253,6 +253,62 @@ def test_pausing_a_hung_program(session):
     assert (stop["reason"], line_of(stop)) == ("pause", do.at["hang"])
 
 
+@pytest.mark.parametrize("command", ["bt", "bt all", "thread apply 1 bt"])
+def test_a_backtrace_pauses_a_running_program(session, command):
+    do = session("""
+        extends Node
+        func _ready():
+            print("hanging")
+            while true: OS.delay_msec(1)  #@hang
+    """)
+    assert do(command)["code"] == "not_stopped"
+    do("run &")
+    do.event("output", text="hanging")
+    (stack,) = do(command)["stacks"]
+    assert stack["frames"][0]["function"] == "_ready"
+    assert [each["type"] for each in do.events] == ["notice", "stop"]
+    assert do("locals")["type"] == "variables"
+
+
+def test_a_thread_filter_after_the_condition(session):
+    do = session(CROWD)
+    do(f"break {do.at['gate']}")
+    do("run")
+    stacks = do("thread apply 2 4 bt")["stacks"]
+    assert [stack["thread"]["number"] for stack in stacks] == [2, 4]
+    (added,) = do(f"b {do.at['work']} if index > 0 thread 3")["breakpoints"]
+    assert (added["condition"], added["thread"]) == ("index > 0", 3)
+    (quoted,) = do(f'b {do.at["gate"]} if name == "a thread 3"')["breakpoints"]
+    assert quoted["thread"] is None
+    assert do("continue")["thread"] == 3
+    assert do("continue")["type"] == "exit"
+
+
+def test_gdb_spellings(session):
+    do = session(GAME)
+    do("b ./game.gd:inner if n == 2")
+    assert line_of(do("run")) == line_of(do("info frame")) == do.at["inner"]
+    assert do("whatis n")["value"]["type"] == "int"
+    assert do("set n *= 1 + 2")["value"]["value"] == "6"
+    (stack,) = do("bt full 2")["stacks"]
+    assert [names(each)["n"] for each in stack["locals"]] == ["6", "2"]
+    assert do("bt")["stacks"][0]["locals"] == []
+
+    for place in ("outer", "game.gd:outer", do.at["done"], "later.gd:3"):
+        do(f"break {place}")
+    assert do("clear")["message"] == "Deleted breakpoint 1."
+    assert do("clear")["message"] == "there is no breakpoint at this line"
+    assert do("clear game.gd:outer")["message"] == "Deleted breakpoints 2, 3."
+    assert do(f"clear game.gd:{do.at['done']}")["message"] == "Deleted breakpoint 4."
+    assert do("clear later.gd:3")["message"] == "Deleted breakpoint 5."
+
+
+def test_a_full_backtrace_shows_locals_under_their_frames(tmp_path):
+    path = write_script(tmp_path / "game.gd", GAME)
+    shown = scriptdbg("debug", path, input="break inner if n == 2\nrun\nbt full\n").stdout
+    assert "game.gd:23\n      n: int = 2\n  #1  outer" in shown
+
+
 def test_a_stop_that_nobody_waits_for_is_an_event(session):
     do = session(GAME)
     do("tbreak inner")
@@ -295,6 +351,7 @@ def test_bad_arguments_fail_one_command_each(session):
         *("break game.gd", "break 3 when x", "break 0", "break 3 thread", "break " + "9" * 30),
         *("log 3", "condition", "ignore", "delete 1-x", "skip maybe", "scene inspect"),
         *("scene set Game", "send ping", "send a:b {"),
+        *("break 3 thread 1 if x thread 1", "thread apply 1 next", "bt fully", "clear game.gd"),
     ]:
         assert do(line).get("code") == "usage", line
     assert do("next")["type"] == "stop"

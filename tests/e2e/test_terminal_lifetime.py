@@ -43,7 +43,7 @@ def spinner(tmp_path):
 
 
 @posix_only
-@pytest.mark.parametrize("ending", ["end of input", "quit", "SIGTERM"])
+@pytest.mark.parametrize("ending", ["end of input", "quit", "kill", "SIGTERM"])
 def test_debug_never_leaves_its_child(spinner, ending):
     with driving("debug", spinner) as do:
         do("run &")
@@ -52,7 +52,7 @@ def test_debug_never_leaves_its_child(spinner, ending):
             do.process.terminate()
             assert do.process.wait() == 128 + signal.SIGTERM
         else:
-            assert ending != "quit" or do("quit")["type"] == "ok"
+            assert ending == "end of input" or do(ending)["type"] == "ok"
             assert do.finish() == 0
     assert not is_running(pid)
 
@@ -64,6 +64,36 @@ def test_after_detach_debug_shows_the_rest_and_gives_the_code(spinner):
     assert detached["command"] == "detach"
     assert (printed["kind"], printed["text"]) == ("stdout", "stopped")
     assert (ended, finished.returncode) == ({"type": "exit", "code": 5}, 5)
+
+
+def test_debug_takes_its_options_after_the_file_too(tmp_path):
+    text = "extends Node\nfunc _ready():\n\tprint(' '.join(OS.get_cmdline_user_args()))\n"
+    write_script(tmp_path / "game.gd", text)
+    (tmp_path / "a").write_text("start")
+    (tmp_path / "b").write_text("continue")
+    words = "-x a game.gd -5 --json -max 2 --frames=1 --level=3 --commands b -- --json -x --"
+    shown = objects(scriptdbg("debug", *words.split(), cwd=tmp_path))
+    assert [each.get("command") or each["text"] for each in shown] == [
+        "start",
+        "-5 -max 2 --level=3 --json -x --",
+        "continue",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("words", "why"),
+    [
+        ("--json nope.gd", "'nope.gd' does not exist"),
+        ("game.gd --json -x", "requires an argument"),
+        ("--jsno game.gd --json", "No such option"),
+    ],
+)
+def test_bad_usage_is_told_in_json_too(spinner, words, why):
+    finished = scriptdbg("debug", *words.split(), cwd=spinner.parent)
+    (failure,) = objects(finished)
+    assert (finished.returncode, failure["code"]) == (2, "launch_failed")
+    assert why in failure["message"]
+    assert why in finished.stderr
 
 
 def test_a_script_that_does_not_compile(tmp_path):
@@ -118,6 +148,11 @@ def test_attach_leaves_the_program_running(spinner, monkeypatch):
         refused = scriptdbg("attach", record.address, env=os.environ | {TOKEN_VARIABLE: "wrong"})
         assert refused.returncode == 1
         assert refused.stderr == f"Error: {record.address} refused the token\n"
+
+        port = record.address.rpartition(":")[2]
+        for target in (f"localhost:{port}", "./game.gd"):
+            (killed,) = objects(scriptdbg("attach", "--json", target, input="kill\n"))
+            assert killed["message"].endswith(f"this one is pid {program.pid}")
 
         commands = "break 6\ncontinue\nset going = false\n"
         assert scriptdbg("attach", program.pid, input=commands).returncode == 0

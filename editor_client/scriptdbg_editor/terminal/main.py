@@ -32,8 +32,8 @@ _SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM"
 
 @dataclass(frozen=True)
 class Options:
-    script: BinaryIO | None = None
-    """Where the commands come from, if not from stdin."""
+    scripts: tuple[BinaryIO, ...] = ()
+    """Where the commands come from, in order, if not from stdin."""
     json: bool = False
     opening: tuple[str, ...] = ()
     """Commands to run before the user's. Their results are shown as events."""
@@ -53,6 +53,11 @@ def attach(target: str | None, options: Options) -> int:
     """Debug a running target. Gives the exit code."""
     front = _Front(options)
     return trio.run(front.run, lambda: front.attach(target))
+
+
+def report_bad_usage(message: str) -> None:
+    """Tell a reader of JSON why there will be no session."""
+    JsonOutput().show([reports.Failure(code="launch_failed", message=message)])
 
 
 def list_targets(*, json: bool) -> None:
@@ -76,7 +81,7 @@ class _Front:
         self._output = JsonOutput() if options.json else TextOutput()
         self._shell: Shell | None = None
         at_terminal = os.isatty(_STDIN) and sys.stdout.isatty()
-        self._interactive = at_terminal and options.script is None and not options.json
+        self._interactive = at_terminal and not options.scripts and not options.json
 
     async def run(self, work: Callable[[], Awaitable[int]]) -> int:
         """Do the work, unless a signal ends it. Either way it cleans up."""
@@ -100,7 +105,7 @@ class _Front:
     async def debug(self, command: Sequence[str]) -> int:
         async with open_child(command) as child:
             async with child.connected() as client:
-                shell = await self._converse(client)
+                shell = await self._converse(client, launched=True)
                 if shell.session.ended:
                     return await self._child_ended(shell, child)
                 if shell.leaving != "detach":
@@ -112,12 +117,12 @@ class _Front:
 
     async def attach(self, target: str | None) -> int:
         async with connecting.attach(target) as client:
-            shell = await self._converse(client)
+            shell = await self._converse(client, launched=False)
             return 0 if shell.session.lost is None else _NO_CONNECTION
 
-    async def _converse(self, client: Client) -> Shell:
+    async def _converse(self, client: Client, *, launched: bool) -> Shell:
         session = Session(client)
-        shell = self._shell = Shell(session, TABLE, self._output)
+        shell = self._shell = Shell(session, TABLE, self._output, launched=launched)
         async with session.following():
             await self._open(shell)
             if self._interactive:
@@ -125,8 +130,8 @@ class _Front:
 
                 await run_prompt(shell)
             else:
-                script = self._options.script
-                await run_script(shell, script.fileno() if script else _STDIN)
+                for descriptor in [each.fileno() for each in self._options.scripts] or [_STDIN]:
+                    await run_script(shell, descriptor)
         shell.tell_end()
         self._shell = None
         return shell

@@ -8,7 +8,7 @@ import os
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.highlight import highlighted
@@ -63,6 +63,8 @@ def _stop(report: reports.Stop, page: Page) -> _Lines:
     if report.text not in _verb(report):
         yield from paragraph(report.text, "red" if trouble else "yellow", "  ")
     yield from _source(report.frame, report.source, page)
+    if report.frame is None and report.can_continue:
+        yield styled("`next` goes to the next statement that it runs.", "dim")
     if not report.can_continue:
         yield styled("Going on will end the program.", "yellow")
 
@@ -123,10 +125,11 @@ def _stacks(report: reports.Stacks, page: Page) -> _Lines:
             for frame in stack.frames
         )
         first_awaiting = next((frame for frame in stack.frames if frame.awaiting), None)
-        for frame, row in zip(stack.frames, rows, strict=True):
+        for frame, row, variables in zip_longest(stack.frames, rows, stack.locals):
             if frame is first_awaiting:
                 yield styled("  -- awaited by --", "dim")
             yield row
+            yield from (_variable(each, "      ", page.width) for each in variables or ())
         if not stack.frames:
             why = "not readable yet" if thread.state == "running" else "running no script"
             yield styled(f"  {why}", "dim")

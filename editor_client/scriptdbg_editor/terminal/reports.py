@@ -46,14 +46,6 @@ class Thread(Struct):
     reason: str | None
 
 
-class Stack(Struct):
-    """`omitted` counts the outer frames that were left out."""
-
-    thread: Thread
-    frames: tuple[Frame, ...]
-    omitted: int
-
-
 class Variable(Struct):
     """`value` is a preview, ending in `…` where it was cut. `size` is the true number of children,
     or of characters."""
@@ -62,6 +54,16 @@ class Variable(Struct):
     type: str
     value: str
     size: int
+
+
+class Stack(Struct):
+    """`omitted` counts the outer frames that were left out. `locals` is empty, except that with
+    `full` it has a list for each frame."""
+
+    thread: Thread
+    frames: tuple[Frame, ...]
+    omitted: int
+    locals: tuple[tuple[Variable, ...], ...] = ()
 
 
 class Breakpoint(Struct):

@@ -40,12 +40,16 @@ class View:
 
 
 class Shell:
-    def __init__(self, session: Session, table: Table, output: Output) -> None:
+    def __init__(
+        self, session: Session, table: Table, output: Output, *, launched: bool = False
+    ) -> None:
         self.session = session
         self.model = session.model
         self.ask = session.ask
         self.table = table
         self.output = output
+        self.launched = launched
+        """The program is our child, so that `quit` kills it."""
         self.leaving: Literal["quit", "detach"] | None = None
         self.repeat_line = ""
         """What an empty line at the prompt stands for."""

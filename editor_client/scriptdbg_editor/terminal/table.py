@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 Handler = Callable[["Shell", str], Awaitable[reports.Report]]
 
+_WATCH_COMMANDS = ("watch", "rwatch", "awatch")
+
 
 class CommandError(Exception):
     """A command cannot be carried out. The session goes on."""
@@ -160,6 +162,8 @@ def _why_unknown(phrase: Phrase, rest: str) -> str:
         return f"{word!r} could be {_either(matches)}"
     if phrase.words:
         return f"`{' '.join(phrase.words)}` is followed by {_either(sorted(phrase.following))}"
+    if word in _WATCH_COMMANDS:
+        return "there are no watchpoints; `break PLACE if CONDITION` tests a value at one place"
     close = difflib.get_close_matches(word, phrase.following, n=1, cutoff=0.7)
     hint = f"did you mean `{close[0]}`?" if close else "`help` lists them"
     return f"there is no command {word!r}; {hint}"

@@ -77,3 +77,20 @@ def test_a_line_inside_a_long_string_is_highlighted_as_a_string():
     source = Highlighted("a.gd", '\r\nvar s = """\r\nif\r\n"""\r\nif s:\r\n\tawait s')
     styles = [{p.text: str(p.style) for p in source.line(n) if p.style} for n in (3, 5, 6)]
     assert [styles[0]["if"], styles[1]["if"], styles[2]["await"]] == ["green", "magenta", "magenta"]
+
+
+def test_a_stop_outside_any_script_suggests_next():
+    idle = reports.Stop(
+        thread=1,
+        thread_name="main",
+        reason="pause",
+        text="",
+        breakpoints=(),
+        can_continue=True,
+        frame=None,
+        source=(),
+    )
+    assert shown(TextOutput(), idle).splitlines() == [
+        "Thread 1 (main) paused, outside any script",
+        "`next` goes to the next statement that it runs.",
+    ]

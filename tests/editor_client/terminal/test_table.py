@@ -29,6 +29,9 @@ from scriptdbg_editor.terminal.table import CommandError, UsageError
         ("scene s", "scene", "s"),
         ("scene set A x = 1", "scene set", "A x = 1"),
         ("adv 9", "until", "9"),
+        ("i f", "frame", ""),
+        ("whatis a + 1", "print", "a + 1"),
+        ("thread apply 2 bt", "thread apply", "2 bt"),
     ],
 )
 def test_a_line_names_its_command(line, name, rest):
@@ -42,6 +45,7 @@ def test_a_line_names_its_command(line, name, rest):
         ("st", "'st' could be start or step"),
         ("nxet", "there is no command 'nxet'; did you mean `next`?"),
         ("zzz", "there is no command 'zzz'; `help` lists them"),
+        ("watch hp", "there are no watchpoints; `break PLACE if CONDITION`"),
         ("info", "`info` is followed by args, breakpoints, "),
     ],
 )
@@ -70,6 +74,19 @@ def test_an_assignment_splits_at_its_own_equals_sign(text, parts):
     assert arguments.assignment(text) == parts
 
 
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("v *= 1 + 2", ("v", "v * (1 + 2)")),
+        ("a[i<=2]<<=1", ("a[i<=2]", "a[i<=2] << (1)")),
+        ("v **= 2", ("v", "v ** (2)")),
+        ('v = "+="', ("v", '"+="')),
+    ],
+)
+def test_a_compound_assignment_is_spelled_out(text, parts):
+    assert arguments.assignment(text, compound=True) == parts
+
+
 @pytest.mark.parametrize("text", ["", "x", "x =", "= 1", "x == 1", "x += 1"])
 def test_what_is_no_assignment(text):
     with pytest.raises(UsageError):
@@ -85,7 +102,7 @@ def test_what_is_no_assignment(text):
         ("info b", ["breakpoints "]),
         ("bt ", ["all "]),
         ("help cond", ["condition "]),
-        ("thread ", ["1 ", "2 "]),
+        ("thread ", ["1 ", "2 ", "apply "]),
         ("b wo", ["world.gd:"]),
         ("b lev", ["levels/"]),
         ("b levels/", ["levels/cave.gd:"]),

@@ -10,6 +10,10 @@ from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, UsageError
 from scriptdbg_protocol import requests
 
+_TOKEN = re.compile(
+    r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?P<operator>\*\*|<<|>>|[-+*/%&|^])=|[<>!=]=|."""
+)
+
 
 def is_number(text: str) -> bool:
     return text.isascii() and text.isdigit() and len(text) < 19
@@ -38,14 +42,20 @@ def switch(text: str) -> bool:
     return text == "on"
 
 
-def assignment(text: str) -> tuple[str, str]:
-    """Split `NAME = VALUE` at the first `=` that is in no string or bracket."""
+def assignment(text: str, *, compound: bool = False) -> tuple[str, str]:
+    """Split `NAME = VALUE` at the first `=` that is in no string or bracket.
+
+    With `compound`, `NAME += VALUE` and the like are spelled out as plain assignments.
+    """
     depth = 0
-    for token in re.finditer(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[-+*/%<>!=]=|.""", text):
+    for token in _TOKEN.finditer(text):
         depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
         name, value = text[: token.start()].strip(), text[token.end() :].strip()
-        if token[0] == "=" and depth == 0 and name and value:
-            return name, value
+        if depth == 0 and name and value:
+            if token[0] == "=":
+                return name, value
+            if compound and token["operator"]:
+                return name, f"{name} {token['operator']} ({value})"
     raise UsageError("give a name, `=` and a value")
 
 

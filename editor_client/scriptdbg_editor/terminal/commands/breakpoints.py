@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
+from pathlib import PurePath
 from typing import Any
 
+from scriptdbg_editor.errors import RequestError
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands import arguments
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
-from scriptdbg_protocol import requests
+from scriptdbg_protocol import requests, structs
 
 GROUP = Group("Breakpoints")
 
 _BREAK = "[PLACE] [thread THREAD] [if CONDITION]"
 _CONDITION = re.compile(r"if\b\s*(.+)")
+_TRAILING_THREAD = re.compile(r"(if\b.+?)\s+(thread\s+\d+)")
 _FILE_NAME = re.compile(r".*(\.gd|\.py|[/\\:].*)")
 
 
@@ -22,9 +26,10 @@ _FILE_NAME = re.compile(r".*(\.gd|\.py|[/\\:].*)")
 async def break_(shell: Shell, text: str) -> reports.Report:
     """Set a breakpoint.
 
-    PLACE is `FILE:LINE`, `LINE`, `FUNCTION` or `Class.function`, and by default the selected
-    frame's line. FILE may be any unique end of a path. A line with no code gives way to the next
-    that has some.
+    PLACE is `FILE:LINE`, `LINE`, `FUNCTION`, `FILE:FUNCTION` or `Class.function`, and by default
+    the selected frame's line. FILE may be any unique end of a path; before a function, only its
+    name counts. A line with no code gives way to the next that has some. `thread THREAD` may also
+    follow the condition.
     """
     return await _add(shell, **await _break_options(shell, text))
 
@@ -95,12 +100,23 @@ async def delete(shell: Shell, text: str) -> reports.Report:
 
     As with `enable` and `disable`, an ID may be a range such as `2-4`.
     """
-    chosen = _chosen(shell, text)
-    for each in chosen:
-        await shell.ask(requests.RemoveBreakpoint(breakpoint_id=each))
-    plural = "" if len(chosen) == 1 else "s"
-    listed = ", ".join(map(str, chosen))
-    return reports.Done(message=f"Deleted breakpoint{plural} {listed}." if chosen else "None set.")
+    return await _remove(shell, _chosen(shell, text))
+
+
+@GROUP.command("clear", "[PLACE]", completes=("file",))
+async def clear(shell: Shell, text: str) -> reports.Report:
+    """Delete the breakpoints at a place.
+
+    PLACE is as for `break`.
+    """
+    place = await _place(shell, text.replace('"', ""))
+    if "path" in place:
+        with suppress(RequestError):  # A pending breakpoint keeps its path as it was given.
+            place["path"] = (await shell.session.source(place["path"])).path
+    chosen = [number for number, each in shell.model.breakpoints.items() if _is_at(each, **place)]
+    if not chosen:
+        raise CommandError(f"there is no breakpoint at {text or 'this line'}")
+    return await _remove(shell, chosen)
 
 
 @GROUP.command("breakpoints", aliases=("info breakpoints",))
@@ -135,10 +151,14 @@ async def errors(shell: Shell, text: str) -> reports.Report:
 async def _break_options(shell: Shell, text: str) -> dict[str, Any]:
     place, rest = ("", text) if re.match(r"(thread|if)\b", text) else arguments.first_word(text)
     options = await _place(shell, place)
+    if trailing := _TRAILING_THREAD.fullmatch(rest):
+        rest = f"{trailing[2]} {trailing[1]}"
     word, after = arguments.first_word(rest)
     if word == "thread":
         which, rest = arguments.first_word(after)
         options["tid"] = arguments.thread(shell, which).tid
+    if _TRAILING_THREAD.fullmatch(rest):
+        raise UsageError("give only one thread")
     if match := _CONDITION.fullmatch(rest):
         options["condition"] = match[1]
     elif rest:
@@ -153,9 +173,29 @@ async def _place(shell: Shell, text: str) -> dict[str, Any]:
         return {"path": frame.path, "line": frame.line}
     if place := await arguments.place(shell, text):
         return {"path": place[0], "line": place[1]}
+    file, _, function = text.rpartition(":")
+    if PurePath(file).stem and function.isidentifier():
+        return {"function": f"{PurePath(file).stem}.{function}"}
     if _FILE_NAME.fullmatch(text) or not all(part.isidentifier() for part in text.split(".")):
         raise UsageError(f"{text!r} is not FILE:LINE, a line or a function")
     return {"function": text}
+
+
+def _is_at(
+    breakpoint: structs.Breakpoint, path: str = "", line: int = 0, function: str = ""
+) -> bool:
+    if not function:
+        return (breakpoint.path, breakpoint.line) == (path, line)
+    name = (breakpoint.function or "").rpartition(".")[2]
+    return function in (breakpoint.function, name, f"{PurePath(breakpoint.path or '').stem}.{name}")
+
+
+async def _remove(shell: Shell, chosen: list[int]) -> reports.Report:
+    for each in chosen:
+        await shell.ask(requests.RemoveBreakpoint(breakpoint_id=each))
+    plural = "" if len(chosen) == 1 else "s"
+    listed = ", ".join(map(str, chosen))
+    return reports.Done(message=f"Deleted breakpoint{plural} {listed}." if chosen else "None set.")
 
 
 async def _add(shell: Shell, **options: Any) -> reports.Report:

@@ -38,7 +38,7 @@ async def globals_(shell: Shell, text: str) -> reports.Report:
     return await _scope_page(shell, "global", 0)
 
 
-@GROUP.command("print", "EXPRESSION", aliases=("p", "call"), completes=("variable",))
+@GROUP.command("print", "EXPRESSION", aliases=("p", "call", "whatis"), completes=("variable",))
 async def print_(shell: Shell, text: str) -> reports.Report:
     """Evaluate in the selected frame.
 
@@ -68,9 +68,9 @@ async def set_(shell: Shell, text: str) -> reports.Report:
     """Assign in the selected frame.
 
     NAME is anything assignable, such as `hp`, `items[2]` or `position.x`, and VALUE is an
-    expression.
+    expression. `NAME += VALUE` and the like stand for `NAME = NAME + (VALUE)`.
     """
-    name, expression = arguments.assignment(text)
+    name, expression = arguments.assignment(text, compound=True)
     tid, frame = shell.require_stop().tid, shell.view.frame
     value = await shell.ask(requests.SetVariable(tid=tid, frame=frame, name=name, value=expression))
     return await _value_page(shell, name, value, 0)

@@ -120,15 +120,15 @@ async def interrupt(shell: Shell, text: str) -> reports.Report:
     """Pause the program, as Ctrl-C does."""
     if not shell.model.started:
         shell.require_stop()
-    return await _pause(shell)
+    return await pause(shell)
 
 
 @GROUP.command("wait", "[SECONDS]", offline=True)
 async def wait(shell: Shell, text: str) -> reports.Report:
     """Wait for a stop or the end.
 
-    If the time runs out first, the program is left running. `continue &`, `wait 5`, `interrupt`
-    and `bt all` show where a program hangs.
+    If the time runs out first, the program is left running. `continue &`, `wait 5` and `bt all`
+    show where a program hangs.
     """
     seconds = _seconds(text)
     if not (shell.model.started or shell.session.ended):
@@ -138,7 +138,7 @@ async def wait(shell: Shell, text: str) -> reports.Report:
             await shell.session.until(lambda: shell.model.stop)
         is_running = shell.model.stop is None and not shell.session.ended
         return reports.Running() if is_running else await shell.outcome()
-    return await _pause(shell)
+    return await pause(shell)
 
 
 async def _resume(
@@ -187,10 +187,10 @@ async def _drive(
         if background and not shell.session.ended:
             return reports.Running()
         return await shell.outcome()
-    return await _pause(shell)
+    return await pause(shell)
 
 
-async def _pause(shell: Shell) -> reports.Report:
+async def pause(shell: Shell) -> reports.Report:
     with suppress(ConnectionLost):
         await shell.ask(requests.Break())
     return await shell.outcome()

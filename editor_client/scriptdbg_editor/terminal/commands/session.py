@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.shell import Shell
-from scriptdbg_editor.terminal.table import Group
+from scriptdbg_editor.terminal.table import CommandError, Group
 
 GROUP = Group("Session")
 
@@ -27,6 +27,19 @@ async def detach(shell: Shell, text: str) -> reports.Report:
         await shell.session.start()
     shell.leaving = "detach"
     return reports.Done(message=f"Detached from {shell.model.name}.")
+
+
+@GROUP.command("kill")
+async def kill(shell: Shell, text: str) -> reports.Report:
+    """Kill the program, and leave.
+
+    It refuses a program that was attached to.
+    """
+    if not shell.launched:
+        pid = shell.model.pid
+        raise CommandError(f"only a program that `debug` launched is killed; this one is pid {pid}")
+    shell.leaving = "quit"
+    return reports.Done(message=f"Killed {shell.model.name}.")
 
 
 @GROUP.command("quit", aliases=("q", "exit"), offline=True)

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 
 from scriptdbg_editor.errors import RequestError
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands import arguments
+from scriptdbg_editor.terminal.commands.running import pause
 from scriptdbg_editor.terminal.shell import Shell
-from scriptdbg_editor.terminal.table import CommandError, Group
+from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
 from scriptdbg_protocol import requests, structs
 
 GROUP = Group("Stack and source")
@@ -17,22 +19,36 @@ _FRAMES_SHOWN = 50
 _LINES_LISTED = 10
 
 
-@GROUP.command("bt", "[COUNT]", aliases=("backtrace", "where", "info stack"))
+@GROUP.command("bt", "[full] [COUNT]", aliases=("backtrace", "where", "info stack"))
 async def backtrace(shell: Shell, text: str) -> reports.Report:
     """Show the stack.
 
-    It shows the innermost 50 frames, or COUNT.
+    It shows the innermost 50 frames, or COUNT, and with `full` their locals. A running program is
+    paused first, and stays paused.
     """
-    return await _stacks(shell, text, everyone=False)
+    return await _stacks(shell, text)
 
 
-@GROUP.command("bt all", "[COUNT]", aliases=("backtrace all", "thread apply all bt"))
+@GROUP.command("bt all", "[full] [COUNT]", aliases=("backtrace all", "thread apply all bt"))
 async def backtrace_all(shell: Shell, text: str) -> reports.Report:
-    """Show the stack of every thread."""
+    """Show the stack of every thread.
+
+    Like `bt`, it pauses a running program.
+    """
     return await _stacks(shell, text, everyone=True)
 
 
-@GROUP.command("frame", "[FRAME]", aliases=("f",))
+@GROUP.command("thread apply", "THREAD... bt [full] [COUNT]", completes=("thread",))
+async def backtrace_some(shell: Shell, text: str) -> reports.Report:
+    """Show the stacks of some threads."""
+    match = re.fullmatch(r"(.+?)\s+(?:bt|backtrace|where)\b\s*(.*)", text)
+    if match is None:
+        raise UsageError("give threads and `bt`; for other commands, `view` the thread")
+    chosen = {arguments.thread(shell, word).number for word in match[1].split()}
+    return await _stacks(shell, match[2], chosen=chosen)
+
+
+@GROUP.command("frame", "[FRAME]", aliases=("f", "info frame"))
 async def frame(shell: Shell, text: str) -> reports.Report:
     """Select a frame, or show the selected one."""
     index = arguments.number(text, "the frame", least=0, default=shell.view.frame)
@@ -93,30 +109,53 @@ async def select_frame(shell: Shell, index: int) -> reports.Report:
     )
 
 
-async def _stacks(shell: Shell, text: str, *, everyone: bool) -> reports.Report:
-    limit = arguments.number(text, "the count", default=_FRAMES_SHOWN)
+async def _stacks(
+    shell: Shell, text: str, *, everyone: bool = False, chosen: Collection[int] = ()
+) -> reports.Report:
+    """The stacks of all threads, or the chosen ones, or else the one that is viewed."""
+    words = text.split()
+    count = " ".join(word for word in words if word != "full")
+    limit = arguments.number(count, "the count", default=_FRAMES_SHOWN)
+    await _pause_if_running(shell)
     selected = shell.require_stop().number
-    if everyone:
+    if everyone or chosen:
         rows = await shell.session.settled_threads()
     else:
-        listed = await shell.ask(requests.GetThreads())
-        rows = tuple(row for row in listed.threads if row.number == selected)
-    stacks = tuple([await _stack(shell, row, limit) for row in rows])
+        rows, chosen = (await shell.ask(requests.GetThreads())).threads, [selected]
+    shown = (row for row in rows if everyone or row.number in chosen)
+    stacks = tuple([await _stack(shell, row, limit, full="full" in words) for row in shown])
     return reports.Stacks(selected=selected, selected_frame=shell.view.frame, stacks=stacks)
 
 
-async def _stack(shell: Shell, row: structs.ThreadRow, limit: int) -> reports.Stack:
+async def _pause_if_running(shell: Shell) -> None:
+    if shell.model.started and shell.model.stop is None and not shell.session.ended:
+        shell.output.show([reports.Notice(text="pausing the program; `continue` resumes it")])
+        shell.output.show([await pause(shell)])
+
+
+async def _stack(shell: Shell, row: structs.ThreadRow, limit: int, *, full: bool) -> reports.Stack:
     try:
         frames = (await shell.ask(requests.GetStackDump(tid=row.tid))).frames
     except RequestError:
         if shell.model.thread(row.tid):
             raise
         frames = ()  # It was still running, and has ended since.
+    detailed = range(min(len(frames), limit) if full else 0)
     return reports.Stack(
         thread=describe.thread(shell.model, row),
         frames=describe.frames(frames[:limit]),
         omitted=max(0, len(frames) - limit),
+        locals=tuple([await _locals(shell, row.tid, index) for index in detailed]),
     )
+
+
+async def _locals(shell: Shell, tid: bytes, index: int) -> tuple[reports.Variable, ...]:
+    request = requests.GetStackFrameVars(tid=tid, frame=index, scope="local")
+    try:
+        _, variables = await shell.session.client.variables(request)
+    except RequestError:  # A native thread may have left the frame since.
+        return ()
+    return describe.variables(variables)
 
 
 async def _lines_to_list(
