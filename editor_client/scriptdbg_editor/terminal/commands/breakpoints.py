@@ -27,9 +27,9 @@ async def break_(shell: Shell, text: str) -> reports.Report:
     """Set a breakpoint.
 
     PLACE is `FILE:LINE`, `LINE`, `FUNCTION`, `FILE:FUNCTION` or `Class.function`, and by default
-    the selected frame's line. FILE may be any unique end of a path; before a function, only its
-    name counts. A line with no code gives way to the next that has some. `thread THREAD` may also
-    follow the condition.
+    the selected frame's line. FILE may be any unique end of a path, in double quotes if it has
+    spaces; before a function, only its name counts. A line with no code gives way to the next that
+    has some. `thread THREAD` may also follow the condition.
     """
     return await _add(shell, **await _break_options(shell, text))
 
