@@ -147,7 +147,7 @@ class Debugger:
     def _carry_out(self, action: actions.Action) -> None:
         match action:
             case actions.Wake(number):
-                self.threads[number].post()
+                self.threads[number].let_go()
             case actions.Trap(number):
                 self.threads[number].summon()
             case actions.StartTimer(timeout):

@@ -1,5 +1,5 @@
 """One OS thread as the debugger knows it. Language adapters call these methods from their hooks,
-on the thread itself; only `wake`, `post` and `summon` are for other threads."""
+on the thread itself; only `wake`, `post`, `let_go` and `summon` are for other threads."""
 
 from __future__ import annotations
 
@@ -24,6 +24,10 @@ CAPTURE_SHARE_OF_FRAME = 0.01
 MAX_ERROR_STACK = 64
 
 
+def _always() -> bool:
+    return True
+
+
 class DebugThread:
     def __init__(self, debugger: Debugger, number: int, name: str, context: Context) -> None:
         self.number = number
@@ -38,6 +42,7 @@ class DebugThread:
         # Any thread may set these; only this one clears them.
         self._summoned = False
         self._woken = False
+        self._wants_to_run: Callable[[], bool] = _always
         if self._parker.polls:
             context.trap()
 
@@ -51,6 +56,11 @@ class DebugThread:
     def post(self) -> None:
         """Have the thread look at its state again, if it is parked."""
         self._parker.post()
+
+    def let_go(self) -> None:
+        """The debugger no longer holds it."""
+        if self._wants_to_run():
+            self._parker.post()
 
     def wake(self) -> None:
         """The program says that the thread's wait may be over."""
@@ -125,13 +135,14 @@ class DebugThread:
         self._woken = False  # The language looks at the cause after this, so no wake is lost.
         self.wait_in_progress = None
 
-    def make_way(self) -> None:
-        """Rest before a statement until `wake`, for the language's own scheduling. This is no wait
-        of the program's: the thread is simply checked in, and a step sets it going at once."""
+    def make_way(self, is_its_turn: Callable[[], bool]) -> None:
+        """Rest before a statement, for the language's own scheduling, which must `wake` it for its
+        turn. This is no wait of the program's, and a step sets the thread going at once."""
         with self._debugger.lock:
+            self._wants_to_run = lambda: is_its_turn() or self._summoned
             self._machine.check_in(self.number)
-        self._rest(is_ready=lambda: self._woken or self._summoned)
-        self._woken = False
+        self._rest()
+        self._woken, self._wants_to_run = False, _always
 
     def wait_for_stops(self) -> None:
         """The program is about to end: let any stop that is under way finish first."""
@@ -199,7 +210,7 @@ class DebugThread:
             top.follow()  # Run this call untrapped, at full speed, and look again when it leaves.
         return False
 
-    def _rest(self, wait: Wait | None = None, is_ready: Callable[[], bool] = lambda: True) -> None:
+    def _rest(self, wait: Wait | None = None) -> None:
         """Do the debugger's jobs and sleep, until the frames can be reclaimed."""
         jobs = self._debugger.jobs
         while True:
@@ -207,7 +218,7 @@ class DebugThread:
                 # Read before `reclaim` reads the clock, so that no deadline passes unseen.
                 remaining = wait and wait.deadline and wait.deadline - time.monotonic()
                 job = jobs.take(self.number)
-                if job is None and is_ready() and self._machine.reclaim(self.number):
+                if job is None and self._wants_to_run() and self._machine.reclaim(self.number):
                     return
             if job is not None:
                 jobs.run(job)

@@ -33,7 +33,7 @@ class Wait:
 
     kind: WaitKind
     """A `turn` is not the script's own: it is about to run a statement, and makes way for other
-    threads. Setting its trap and waking it lets it go ahead."""
+    threads. It is over when `context.turns` offers a seat, or when the trap is set."""
     resource: object = None
     """The Mutex, Semaphore or Thread object, or the id of a pool task."""
     deadline: float | None = None

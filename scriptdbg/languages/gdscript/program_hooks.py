@@ -32,8 +32,9 @@ class ProgramHooks(ReportingHooks):
         self.thread.stop_for(_BREAKPOINT_STATEMENT)
 
     def wait(self, wait: hooks.Wait) -> None:
-        if wait.kind == "turn":
-            self.thread.make_way()
+        context = self._context.vm
+        if wait.kind == "turn" and (turns := context.turns):
+            self.thread.make_way(lambda: turns.is_offered(context))
         else:
             self.thread.wait(self._for_the_core(wait))
 

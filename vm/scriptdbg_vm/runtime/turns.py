@@ -33,6 +33,7 @@ class Turns:
     def __init__(self) -> None:
         self._lock = threading.Lock()  # Guards all below.
         self._seated: set[Context] = set()
+        self._offered: set[Context] = set()  # Woken for a seat that they have not taken yet.
         self._line: dict[Context, None] = {}
         self._is_rotating = False
 
@@ -41,7 +42,8 @@ class Turns:
         if context in self._seated:
             return True
         with self._lock:
-            if context in self._seated or len(self._seated) < SEATS:
+            if context in self._offered or self._has_room():
+                self._offered.discard(context)
                 self._seated.add(context)
                 return True
             if not self._is_rotating:
@@ -53,9 +55,13 @@ class Turns:
             self._line[context] = None
             return False
 
+    def is_offered(self, context: Context) -> bool:
+        return context in self._offered
+
     def give_up(self, context: Context) -> None:
         with self._lock:
             self._seated.discard(context)
+            self._offered.discard(context)
             self._line.pop(context, None)
             self._fill_seats()
 
@@ -69,11 +75,17 @@ class Turns:
                 unseated, self._seated = self._seated, set()
                 for context in unseated:
                     context.trap = True  # It asks again at its next statement.
+                # A debugger is holding these. Left awake, they would all set off when it lets go.
+                self._line.update(dict.fromkeys(self._offered))
+                self._offered.clear()
                 self._fill_seats()
 
+    def _has_room(self) -> bool:
+        return len(self._seated) + len(self._offered) < SEATS
+
     def _fill_seats(self) -> None:
-        while self._line and len(self._seated) < SEATS:
+        while self._line and self._has_room():
             context = next(iter(self._line))
             del self._line[context]
-            self._seated.add(context)
+            self._offered.add(context)
             context.hooks.wake()
