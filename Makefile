@@ -1,4 +1,5 @@
-PYTHON ?= python3
+IS_NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+PYTHON ?= $(shell for p in python3 python3.11 python; do $$p $(IS_NEW_ENOUGH) && echo $$p && break; done)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
@@ -27,7 +28,7 @@ clean:
 	rm -rf $(VENV)
 
 $(BIN)/pip:
-	$(PYTHON) -m venv $(VENV)
+	$(or $(PYTHON),$(error Python 3.11 or later is needed; name one with PYTHON=...)) -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
