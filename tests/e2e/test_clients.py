@@ -110,8 +110,11 @@ def test_a_broken_stream_is_explained_and_the_program_runs_on(debug, options, wi
 
 def test_a_late_client_is_told_the_threads_and_the_stop(debug):
     first = debug(samples.EIGHT_WORKERS)
-    stop = first.run_until({1: "blocked"}, "hit")
+    first.ask("set_mode", mode="run")
+    stop = first.run_to("hit")
     alerts = [first.expect("thread_alert").tid for _ in range(7)]
+    first.ask("set_mode", mode="barrier")
+    first.expect("thread_paused", tid=first.main)
     late = first.debuggee.attach()
     assert late.stop() == stop
     late.expect("thread_paused", tid=late.main)

@@ -1,13 +1,14 @@
 import os
 import signal
 import subprocess
-import sys
 import time
+from contextlib import contextmanager
 
 import pytest
 
 from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.engine.program import Options, Program, UsageError
+from tests.support.debuggee import SCRIPTDBG
 from tests.support.programs import Journal, run_program, write_script
 
 TICKING = "extends Node\nfunc _process(_delta): print(Engine.get_process_frames())"
@@ -149,15 +150,15 @@ def test_paths_are_utf8_in_any_locale(tmp_path, monkeypatch):
         assert process.communicate() == ("3true\n", "")
 
 
+@contextmanager
 def start_process(tmp_path, body):
     file = write_script(tmp_path, f"extends Node\nfunc _ready():\n {body}")
-    runner = (
-        "import pathlib, signal, sys; from scriptdbg_vm.engine.program import Options, Program;"
-        "signal.signal(signal.SIGINT, signal.default_int_handler);"
-        "sys.exit(Program(Options(pathlib.Path(sys.argv[1]))).run())"
-    )
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    return subprocess.Popen([sys.executable, "-u", "-c", runner, file], text=True, **pipes)
+    with subprocess.Popen([*SCRIPTDBG, "run", file], text=True, **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGINT")
@@ -167,7 +168,7 @@ def test_ctrl_c_gets_out_of_a_wait(tmp_path, wait):
     with start_process(tmp_path, body) as process:
         assert process.stdout.readline() == "waiting\n"
         process.send_signal(signal.SIGINT)
-        assert process.wait() == 130
+        assert process.wait() == -signal.SIGINT
         assert process.stderr.read() == ""
 
 

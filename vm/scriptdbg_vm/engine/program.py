@@ -22,7 +22,6 @@ __all__ = ["Options", "Program", "UsageError"]
 
 EXIT_SCRIPT_ERROR = 1
 EXIT_DEADLOCK = 3
-EXIT_INTERRUPTED = 130
 
 
 @dataclass(frozen=True)
@@ -64,8 +63,6 @@ class Program:
         options = self.options
         try:
             self._run(prepare_launch(self.machine, options.file, options.call, options.args))
-        except KeyboardInterrupt:
-            return EXIT_INTERRUPTED
         except Deadlocked:
             return EXIT_DEADLOCK
         except Aborted:
