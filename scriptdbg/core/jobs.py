@@ -98,9 +98,6 @@ class Jobs:
     def has_captures(self) -> bool:
         return bool(self._capture_queues)
 
-    def count_captures(self) -> int:
-        return sum(len(queue.jobs) for queue in self._capture_queues)
-
     def take(self, number: int) -> Job | None:
         """The next job for a checked-in thread, which must then `run` it."""
         for job in self._evaluations:

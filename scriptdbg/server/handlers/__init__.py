@@ -7,20 +7,12 @@ import importlib
 from scriptdbg.core.jobs import Job
 from scriptdbg.core.leash import Leash
 from scriptdbg.server.exchange import Exchange
-from scriptdbg.server.handlers import breakpoints, control, evaluation, reads
+
+# Importing these fills the table.
+from scriptdbg.server.handlers import breakpoints, control, evaluation, reads  # noqa: F401
 from scriptdbg.server.handlers.table import HANDLERS, Served
 from scriptdbg_protocol.captures import capture_data
 from scriptdbg_protocol.message import Request
-
-__all__ = [
-    "begin",
-    "breakpoints",
-    "capture_job",
-    "control",
-    "evaluation",
-    "is_run_control",
-    "reads",
-]
 
 
 def begin(exchange: Exchange) -> None:

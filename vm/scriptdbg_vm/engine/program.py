@@ -85,7 +85,7 @@ class Program:
             self._tear_down(tree)
         finally:
             self._engine.threads.stop_all()
-            self._main.stop()  # After Ctrl-C or a deadlock, not even a destructor may run.
+            self._main.stop()  # After a deadlock, not even a destructor may run.
             with suppress(Aborted):
                 self._main.end()
 
