@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from scriptdbg.server.listening import Server
     from scriptdbg_vm.hooks import Hooks
 
-EXIT_BAD_INPUT = 2
 SWITCH_SECONDS = 0.001
 """How long a busy thread keeps the GIL. At Python's 5 ms, three of them cost main a frame."""
 
@@ -50,7 +49,7 @@ def run(program: ProgramOptions, listen: Address | None, no_listen: bool, wait: 
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.setswitchinterval(SWITCH_SECONDS)
     server, hooks = (None, None) if no_listen else _debugger(program, listen, wait)
-    exit_code = EXIT_BAD_INPUT
+    exit_code = BadInput.exit_code
     try:
         exit_code = _run_program(program, hooks)
     finally:
@@ -78,7 +77,7 @@ def _run_program(program: ProgramOptions, hooks: Hooks | None) -> int:
         raise BadInput(str(error)) from None
     except CompileFailed as failure:
         click.echo(str(failure), err=True)
-        return EXIT_BAD_INPUT
+        return BadInput.exit_code
 
 
 def _debugger(

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
-from scriptdbg.core.breakpoints import Breakpoint
 from scriptdbg.core.errors import Cancelled, DebugError
 from scriptdbg.core.language import Site
 from scriptdbg.core.leash import Leash
@@ -66,11 +66,12 @@ def check_breakpoints(debugger: Debugger, thread: DebugThread, site: Site) -> Re
     context = thread.segments[-1]
     language = context.language
 
-    breakpoint: Breakpoint
-
-    def evaluate(expression: str) -> object:
-        leash = _ConditionLeash(debugger, thread, breakpoint.id)
+    def evaluate(breakpoint_id: int, expression: str) -> object:
+        leash = _ConditionLeash(debugger, thread, breakpoint_id)
         return context.evaluate(context.top(), expression, leash)
+
+    def show(breakpoint_id: int, expression: str) -> str:
+        return language.to_text(evaluate(breakpoint_id, expression))
 
     stopping: dict[int, str] = {}
     for breakpoint in debugger.breakpoints.at(site):
@@ -78,7 +79,8 @@ def check_breakpoints(debugger: Debugger, thread: DebugThread, site: Site) -> Re
         if trigger.thread not in (None, thread.number):
             continue
         try:
-            if trigger.condition is not None and not language.is_true(evaluate(trigger.condition)):
+            condition = trigger.condition
+            if condition is not None and not language.is_true(evaluate(breakpoint.id, condition)):
                 continue
         except DebugError as error:
             # Passing over it would hide both the mistake and the stop that the user wanted.
@@ -91,8 +93,7 @@ def check_breakpoints(debugger: Debugger, thread: DebugThread, site: Site) -> Re
         if trigger.log is None:
             stopping[breakpoint.id] = f"breakpoint {breakpoint.id}"
         else:
-            text = fill_log_message(trigger.log, lambda each: language.to_text(evaluate(each)))
-            thread.report("log", text)
+            thread.report("log", fill_log_message(trigger.log, partial(show, breakpoint.id)))
     if not stopping:
         return None
     return Reason("breakpoint", ", ".join(stopping.values()), Severity.BREAKPOINT, tuple(stopping))

@@ -75,7 +75,6 @@ class Jobs:
         self._debugger.threads[number].post()
 
     def submit_capture(self, job: Job, queue: CaptureQueue) -> None:
-        job.errand = Errand.CAPTURE
         if not queue.jobs:
             self._capture_queues.append(queue)
         queue.jobs.append(job)

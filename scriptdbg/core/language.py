@@ -112,7 +112,7 @@ class Context(ABC):
 
     @abstractmethod
     def assign(self, frame: Frame | None, target: str, expression: str, leash: Leash) -> object:
-        """As `evaluate`, giving what the target holds afterwards."""
+        """As `evaluate`, giving what the target then holds, or null if reading it makes a call."""
 
 
 class Language(ABC):

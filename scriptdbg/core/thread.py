@@ -98,24 +98,12 @@ class DebugThread:
         reason = None if site is None else check_breakpoints(self._debugger, self, site)
         if step is not None and (step.thread != self.number or not self._ends_here(step, site)):
             step = None
-        if reason is not None or step is not None or self._summoned:
-            with self._debugger.lock:
-                # What we saw without the lock may be out of date.
-                reason = reason and self._debugger.breakpoints.still_stops(reason)
-                if reason is None and step is not None and step is self._machine.step:
-                    reason = step.reason
-                self._summoned = False
-                self._machine.check_in(self.number, reason)
-            self._rest()
+        self._check_in_if_due(reason, step)
         return self._parker.polls
 
     def answer_summons(self) -> None:
         """Check in if that is wanted, from script that runs within a safepoint."""
-        if self._summoned:
-            with self._debugger.lock:
-                self._summoned = False
-                self._machine.check_in(self.number)
-            self._rest()
+        self._check_in_if_due(None, None)
 
     def stop_for(self, reason: Reason) -> None:
         """Stop for a reason of the language's own, if a client is there to see it."""
@@ -187,6 +175,18 @@ class DebugThread:
 
     def frame_resumed(self, frame: Frame) -> None:
         self._move_step(frame, lambda step: replace(step, thread=self.number))
+
+    def _check_in_if_due(self, hit: Reason | None, ended_step: Step | None) -> None:
+        if hit is None and ended_step is None and not self._summoned:
+            return
+        with self._debugger.lock:
+            # What we saw without the lock may be out of date.
+            reason = hit and self._debugger.breakpoints.still_stops(hit)
+            if reason is None and ended_step is not None and ended_step is self._machine.step:
+                reason = ended_step.reason
+            self._summoned = False
+            self._machine.check_in(self.number, reason)
+        self._rest()
 
     def _move_step(self, frame: Frame, move: Callable[[Step], Step | None]) -> None:
         step = self._machine.step
