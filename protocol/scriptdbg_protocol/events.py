@@ -8,7 +8,9 @@ from scriptdbg_protocol.message import Event
 
 class ThreadInfo(Event, name="thread_info"):
     """Comes before any other message about that TID. TIDs on one OS thread share a `thread_tag`,
-    which is the `number` that clients show."""
+    which is the `number` that clients show. A thread gets another TID when it first runs another
+    language. Requests take any of them, and events give the first. It comes again if the thread is
+    renamed."""
 
     tid: bytes
     is_main: bool
@@ -19,9 +21,9 @@ class ThreadInfo(Event, name="thread_info"):
 
 class DebugEnterThread(Event, name="debug_enter_thread"):
     """This thread has the focus. `stop` counts up. `reason` is `breakpoint`, `step`, `pause`,
-    `focus`, `entry`, `error` or `deadlock`. `severity` is 0 for none, 1 for a breakpoint, 2 for a
-    `breakpoint` statement, 3 for an error and 4 if it is fatal. If `can_continue` is false, going
-    on ends the program."""
+    `focus`, `entry`, `error`, `exception` (one that may yet be handled) or `deadlock`. `severity`
+    is 0 for none, 1 for a breakpoint, 2 for a `breakpoint` statement, 3 for an error or exception
+    and 4 if it is fatal. If `can_continue` is false, going on ends the program."""
 
     tid: bytes
     is_main: bool
@@ -101,6 +103,9 @@ class Settings(Event, name="settings"):
     skip_breakpoints: bool
     break_on_error: bool
     frozen: tuple[bytes, ...]
+    break_on_raise: str = "never"
+    raise_types: tuple[str, ...] = ()
+    step_into_libraries: bool = False
 
 
 class Notice(Event, name="notice"):

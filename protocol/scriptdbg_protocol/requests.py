@@ -58,7 +58,22 @@ class SetSkipBreakpoints(Request[replies.Ok], name="set_skip_breakpoints"):
 
 
 class SetBreakOnError(Request[replies.Ok], name="set_break_on_error"):
-    """Stop at script errors and failed asserts. It is on to begin with."""
+    """Stop at script errors, failed asserts and uncaught exceptions. It is on to begin with."""
+
+    enabled: bool
+
+
+class SetBreakOnRaise(Request[replies.Ok], name="set_break_on_raise"):
+    """Stop at exceptions that may yet be handled: `always`, or only those `escaping` from the
+    program's own code into a library's, such as a thread pool's. `types` limits that to these
+    classes and their subclasses, named as `KeyError` or `queue.Empty`."""
+
+    when: Literal["never", "escaping", "always"]
+    types: tuple[str, ...] = ()
+
+
+class SetStepIntoLibraries(Request[replies.Ok], name="set_step_into_libraries"):
+    """Let steps and raised exceptions stop in library code. It is off to begin with."""
 
     enabled: bool
 

@@ -11,21 +11,23 @@ from scriptdbg_protocol.schema import Struct
 
 class StackFrame(Struct):
     """One call. `awaiting` marks a caller that is suspended until the frame before it finishes;
-    those come last, and clients show them below a divider."""
+    those come last, and clients show them below a divider. `library` marks code that is not the
+    program's own."""
 
     function: str
     path: str
     line: int
     language: str
     awaiting: bool = False
+    library: bool = False
 
 
 class ThreadRow(Struct):
     """One OS thread. `number` is small, never reused, and 1 for main. `state` is `running`,
     `paused`, `alert`, `focused`, `blocked` or `native`. `waiting_on` says in words what it waits
     for and who holds that, and `waiting_for` lists the threads that can end the wait. `where` is
-    its innermost frame, unless it is running or has none. `reason` is why an alerted or focused
-    thread stopped."""
+    its innermost frame outside libraries, or else its innermost, unless it is running or has none.
+    `reason` is why an alerted or focused thread stopped."""
 
     tid: bytes
     number: int
@@ -93,8 +95,8 @@ class Variable(Value):
 
 
 class OutputEntry(Struct):
-    """`kind` is `print`, `warning`, `error` or `log` (from a breakpoint). `frame` is the engine's
-    frame number. `text` has no final newline. Warnings and errors carry their `stack`."""
+    """`kind` is `print`, `stderr`, `warning`, `error` or `log` (from a breakpoint). `frame` is the
+    engine's frame number. `text` has no final newline. Warnings and errors carry their `stack`."""
 
     tid: bytes
     kind: str

@@ -52,6 +52,15 @@ class Born(Announcement):
 
 
 @dataclass(frozen=True, slots=True)
+class Introduced(Announcement):
+    """The thread runs another language for the first time, or has another name."""
+
+    thread: int
+    language: int
+    """An index into `DebugThread.languages`."""
+
+
+@dataclass(frozen=True, slots=True)
 class Ended(Announcement):
     thread: int
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from scriptdbg.core.actions import Announcement
 from scriptdbg.core.errors import BadRequest
-from scriptdbg.core.language import Language, Placement, Site
+from scriptdbg.core.language import Language, Placement, Site, Source
 from scriptdbg.core.reasons import Reason, Severity
-from scriptdbg.core.sources import FilePattern, Sources
+from scriptdbg.core.sources import FilePattern, Sources, real_path
 from scriptdbg.core.triggers import Trigger
 
 MAX_BREAKPOINTS = 10_000
@@ -71,6 +71,8 @@ class Breakpoints:
         self._armed: dict[Site, Language] = {}
         self._by_site: dict[Site, tuple[Breakpoint, ...]] = {}  # Replaced whole, never changed.
         self._stale = False
+        self.version = 0
+        """Counts up whenever `at` may answer otherwise."""
 
     def __iter__(self) -> Iterator[Breakpoint]:
         return iter(self._by_id.values())
@@ -130,10 +132,16 @@ class Breakpoints:
         self._by_id.clear()
         self.set_skipping(False)
 
-    def sources_changed(self) -> None:
+    def source_added(self, source: Source, replaced: Source | None) -> None:
+        """A program may load thousands, so only this one is searched."""
+        path = real_path(source.path)
         for each in self:
-            before = each.placements, each.is_loaded
-            self._locate(each)
+            place, before = each.place, (each.placements, each.is_loaded)
+            if isinstance(place, Line) and not place.file.matches(path):
+                continue
+            kept = [it for it in each.placements if not replaced or it[1].path != replaced.path]
+            each.placements = [*kept, *_placements_in(source, place)]
+            each.is_loaded = isinstance(place, Line)
             if (each.placements, each.is_loaded) != before:
                 self._changed(BreakpointChanged(each))
 
@@ -178,6 +186,7 @@ class Breakpoints:
                     by_site[site] = (*by_site.get(site, ()), each)
                     wanted[site] = language
         self._by_site = by_site
+        self.version += 1
         for site in wanted.keys() - self._armed.keys():
             wanted[site].arm(site)
         for site in self._armed.keys() - wanted.keys():
@@ -199,13 +208,16 @@ class Breakpoints:
         breakpoint.is_loaded = isinstance(place, Line) and bool(self._sources.matching(place.file))
 
     def _placements(self, place: Place) -> Iterator[tuple[Language, Placement]]:
-        if isinstance(place, str):
-            for source in self._sources.all():
-                yield from ((source.language, each) for each in source.place_function(place))
-        else:
-            for source in self._sources.matching(place.file):
-                if placement := source.place_line(place.number):
-                    yield source.language, placement
+        sources = self._sources
+        for source in sources.all() if isinstance(place, str) else sources.matching(place.file):
+            yield from _placements_in(source, place)
+
+
+def _placements_in(source: Source, place: Place) -> Iterator[tuple[Language, Placement]]:
+    if isinstance(place, str):
+        yield from ((source.language, each) for each in source.place_function(place))
+    elif placement := source.place_line(place.number):
+        yield source.language, placement
 
 
 def _sites_of(placements: Iterable[tuple[Language, Placement]]) -> Iterator[tuple[Site, Language]]:

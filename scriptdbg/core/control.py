@@ -7,6 +7,7 @@ from scriptdbg.core.breakpoints import Line
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.language import Site
 from scriptdbg.core.reasons import ENTRY
+from scriptdbg.core.settings import Settings
 from scriptdbg.core.state import MAIN, Mode
 from scriptdbg.core.stepping import Step, StepKind
 
@@ -15,7 +16,7 @@ def detach(debugger: Debugger) -> None:
     """The last client has gone."""
     debugger.machine.detach()
     debugger.breakpoints.clear()
-    debugger.break_on_error = True
+    debugger.settings = Settings()
 
 
 def start(debugger: Debugger, stop_on_entry: bool) -> None:
@@ -60,6 +61,6 @@ def set_skipping(debugger: Debugger, skipping: bool) -> None:
     debugger.announce(SettingsChanged())
 
 
-def set_break_on_error(debugger: Debugger, enabled: bool) -> None:
-    debugger.break_on_error = enabled
+def change_settings(debugger: Debugger, settings: Settings) -> None:
+    debugger.settings = settings
     debugger.announce(SettingsChanged())

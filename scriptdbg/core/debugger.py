@@ -16,11 +16,13 @@ from scriptdbg.core.actions import Announcement, Timeout
 from scriptdbg.core.breakpoints import Breakpoints
 from scriptdbg.core.errors import BadRequest
 from scriptdbg.core.handles import Handles
+from scriptdbg.core.host import Host
 from scriptdbg.core.jobs import Jobs
 from scriptdbg.core.language import Context, Language, Source
 from scriptdbg.core.machine import Machine
 from scriptdbg.core.output import Output
 from scriptdbg.core.parking import Parker
+from scriptdbg.core.settings import Settings
 from scriptdbg.core.sources import Sources
 from scriptdbg.core.state import MAIN
 from scriptdbg.core.thread import DebugThread
@@ -73,12 +75,14 @@ class Debugger:
         self.new_parker: Callable[[], Parker] = Parker
         self.may_start_threads = True
         self.is_started = not hold_at_start
-        self.break_on_error = True
+        self.settings = Settings()
         self.frame_number = 0
         """Written by main alone."""
         self.languages: list[Language] = []
+        self.host: Host | None = None
         self.threads: dict[int, DebugThread] = {}
         self.machine = Machine(lambda number: self.threads[number].in_host())
+        self.machine.wait_in_host = lambda number: self.threads[number].segments[-1].wait_in_host()
         self.timers = Timers(lambda: self.listener.timers_changed())
         self.sources = Sources(self.languages)
         self.breakpoints = Breakpoints(self.sources, self.announce)
@@ -88,7 +92,7 @@ class Debugger:
         self._news: list[Announcement] = []
 
     def add_thread(self, name: str, context: Context) -> DebugThread:
-        """Register the calling thread; the first is main. It parks at its first safepoint."""
+        """Register a thread; the first is main. It parks at its first safepoint."""
         with self.lock:
             thread = DebugThread(self, next(self._numbers), name, context)
             self.threads[thread.number] = thread
@@ -109,8 +113,7 @@ class Debugger:
     def add_source(self, source: Source) -> None:
         """Its breakpoints are in place when this returns."""
         with self.lock:
-            self.sources.add(source)
-            self.breakpoints.sources_changed()
+            self.breakpoints.source_added(source, replaced=self.sources.add(source))
 
     def wait_for_start(self, main: DebugThread) -> None:
         while not self.is_started:
@@ -141,7 +144,10 @@ class Debugger:
             for action in todo:
                 self._carry_out(action)
             if not todo:
-                break
+                for language in self.languages:
+                    language.settled()
+                if not self._news and self.machine.is_settled():
+                    break
         self.jobs.dispatch()
 
     def _carry_out(self, action: actions.Action) -> None:

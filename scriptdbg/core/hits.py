@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -39,9 +39,14 @@ class _ConditionLeash(Leash):
     def check(self) -> None:
         if time.monotonic() >= self._slow_from:
             self._rest(self._thread.answer_summons)
+        super().check()
+
+    def verdict(self) -> DebugError | None:
         if self._is_orphaned():
             self.failure = Cancelled("its breakpoint is gone")
-        super().check()
+        elif self._debugger.machine.focus is not None:  # It may be waiting for a parked thread.
+            self._deadline = time.monotonic() + self.seconds
+        return super().verdict()
 
     def wake(self) -> None:
         self._thread.wake()
@@ -61,7 +66,9 @@ class _ConditionLeash(Leash):
             self._deadline = time.monotonic() + self.seconds
 
 
-def check_breakpoints(debugger: Debugger, thread: DebugThread, site: Site) -> Reason | None:
+def check_breakpoints(
+    debugger: Debugger, thread: DebugThread, sites: Iterable[Site]
+) -> Reason | None:
     """Why the thread must stop here, if it must. A false condition takes no lock."""
     context = thread.segments[-1]
     language = context.language
@@ -74,7 +81,7 @@ def check_breakpoints(debugger: Debugger, thread: DebugThread, site: Site) -> Re
         return language.to_text(evaluate(breakpoint_id, expression))
 
     stopping: dict[int, str] = {}
-    for breakpoint in debugger.breakpoints.at(site):
+    for breakpoint in (each for site in sites for each in debugger.breakpoints.at(site)):
         trigger = breakpoint.trigger
         if trigger.thread not in (None, thread.number):
             continue
@@ -86,7 +93,7 @@ def check_breakpoints(debugger: Debugger, thread: DebugThread, site: Site) -> Re
             # Passing over it would hide both the mistake and the stop that the user wanted.
             stopping[breakpoint.id] = f"the condition of breakpoint {breakpoint.id} failed: {error}"
             continue
-        with debugger.lock:
+        with thread.shelter, debugger.lock:
             breakpoint.hits += 1
             if not trigger.accepts_hit(breakpoint.hits):
                 continue

@@ -1,22 +1,23 @@
 """Work that clients ask of script threads, and which thread does it.
 
 A *read* goes to the focused thread, or to a stand-in thread while that one is native or busy. An
-*evaluation* goes to the thread that owns the frame. A *capture* goes to main and nowhere else.
-Checked-in threads come here for work each time they are woken.
+*evaluation* goes to the thread that owns the frame, or to a stand-in if that is native and its
+language allows. A *capture* goes to main and nowhere else. Checked-in threads come here for work
+each time they are woken.
 """
 
 from __future__ import annotations
 
-import _thread
 import functools
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from scriptdbg.core import own_threads
 from scriptdbg.core.errors import BadRequest, DebugError, NotStopped
 from scriptdbg.core.leash import Leash
-from scriptdbg.core.state import MAIN, Errand
+from scriptdbg.core.state import MAIN, Errand, Status
 from scriptdbg.core.wait import Wait
 
 if TYPE_CHECKING:
@@ -65,14 +66,18 @@ class Jobs:
 
     def submit_evaluation(self, job: Job, number: int, errand: Errand, seconds: float) -> None:
         self._machine.focused()
-        if not self._machine.begin_read(number):  # Keeps it here until it takes the job.
-            status = self._machine.status(number)
-            raise BadRequest(f"thread {number} is {status}; only a thread at rest can evaluate")
-        job.thread, job.errand = number, errand
+        thread, status = self._debugger.threads[number], self._machine.status(number)
         objection = functools.partial(self._object_to_evaluation, number)
-        self._put_on_leash(job, Leash(self._debugger.new_parker(), seconds, objection))
-        self._evaluations.append(job)
-        self._debugger.threads[number].post()
+        job.leash = Leash(self._debugger.new_parker(), seconds, objection)
+        if self._machine.begin_read(number):  # Keeps it here until it takes the job.
+            job.thread, job.errand = number, errand
+            self._evaluations.append(job)
+            thread.post()
+        elif status is Status.NATIVE and thread.segments[-1].evaluates_on_any_thread:
+            own_threads.start(lambda: self.run(job))
+        else:
+            raise BadRequest(f"thread {number} is {status}; only a thread at rest can evaluate")
+        self._put_on_leash(job, job.leash)
 
     def submit_capture(self, job: Job, queue: CaptureQueue) -> None:
         if not queue.jobs:
@@ -151,7 +156,7 @@ class Jobs:
                 threads[server].post()
             elif not self._has_stand_in and self._debugger.may_start_threads:
                 self._has_stand_in = True
-                _thread.start_new_thread(self._stand_in, ())
+                own_threads.start(self._stand_in)
         if MAIN in threads and machine.threads[MAIN].checked_in:
             capture = self._running.get(MAIN)
             if capture is None and self._ready_queue(scripts_allowed=machine.focus is not None):
@@ -198,8 +203,10 @@ class Jobs:
         return job
 
     def _give_up(self, job: Job, error: DebugError) -> None:
-        self._machine.errand_stuck(job.thread)
-        note = f"; it cannot be interrupted, so thread {job.thread} is native until it returns"
+        note = "; it cannot be interrupted"
+        if job.errand is not None:
+            self._machine.errand_stuck(job.thread)
+            note += f", so thread {job.thread} is native until it returns"
         self._finish(job, type(error)(f"{error}{note}"))
 
     def _retire(self, job: Job) -> bool:

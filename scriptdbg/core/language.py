@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scriptdbg.core.leash import Leash
+from scriptdbg.core.wait import Wait
 
 Site = Hashable
 """One statement in compiled code, where a breakpoint can go."""
@@ -20,6 +21,8 @@ class Location(NamedTuple):
     path: str
     line: int
     language: str
+    library: bool = False
+    """It is not the program's own code."""
 
 
 class Placement(NamedTuple):
@@ -68,7 +71,7 @@ class Frame(ABC):
     """One call. Two of these are equal if they stand for the same call."""
 
     context: Context
-    awaiting: bool
+    awaiting: bool = False
     """It is suspended until the frame before it finishes."""
 
     @abstractmethod
@@ -87,6 +90,8 @@ class Context(ABC):
     """A run of one language's frames on one thread: a segment of that thread's stack."""
 
     language: Language
+    evaluates_on_any_thread = False
+    """Whether a stand-in may call `evaluate` and `assign`, while this thread is native."""
 
     @abstractmethod
     def trap(self) -> None:
@@ -96,8 +101,16 @@ class Context(ABC):
     def in_host(self) -> bool:
         """Whether it is in code that has no safepoints. Any thread may call this."""
 
+    def wait_in_host(self) -> Wait | None:
+        """What it seems to be waiting for there, if its frames tell. Any thread may call this."""
+        return None
+
     @abstractmethod
     def top(self) -> Frame | None: ...
+
+    def heir(self) -> Frame | None:
+        """The frame that a step goes on in, when the segment above this one returns."""
+        return self.top()
 
     @abstractmethod
     def frames(self) -> list[Frame]:
@@ -134,6 +147,10 @@ class Language(ABC):
 
     @abstractmethod
     def disarm(self, site: Site) -> None: ...
+
+    def settled(self) -> None:  # noqa: B027
+        """The debugger's state may have changed. The lock is held, so no thread has been let go
+        yet. This is for a language whose hooks are not each thread's own."""
 
     @abstractmethod
     def preview(self, value: object) -> Preview: ...

@@ -27,13 +27,19 @@ class Leash:
         self._objection = objection
         self.failure: DebugError | None = None
         """Why the script must end, once it must."""
+        self.on_pull: Callable[[], None] = lambda: None
+        """For a language that cannot `check` as it goes, and interrupts its script instead."""
 
     def check(self) -> None:
         self._parker.tick()
+        if failure := self.verdict():
+            raise failure
+
+    def verdict(self) -> DebugError | None:
+        """Bring `failure` up to date, and give it. Any thread may call this."""
         if self.failure is None and time.monotonic() >= self._deadline:
             self.failure = self.timeout_error()
-        if self.failure is not None:
-            raise self.failure
+        return self.failure
 
     def wait(self, wait: Wait) -> None:
         """Sleep until `wake` or the script's own deadline. It may return early."""
@@ -52,6 +58,7 @@ class Leash:
         """End the script with this error. Any thread may call it."""
         self.failure = self.failure or error
         self.wake()
+        self.on_pull()
 
     def timeout_error(self) -> TimedOut:
         return TimedOut(f"it did not finish within {self.seconds:g} s, and was abandoned")

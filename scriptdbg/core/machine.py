@@ -238,6 +238,9 @@ class Machine(State):
         settled, self._actions = self._actions, []
         return settled
 
+    def is_settled(self) -> bool:
+        return not (self._actions or self._touched)
+
     def _rules(self) -> object:
         """All that `holds` depends on, other than what belongs to one thread."""
         return self.barrier_up(), self.step_restrains() and self.movers, self.is_stopping()

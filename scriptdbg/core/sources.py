@@ -16,8 +16,8 @@ class FilePattern:
 
     path: Path
 
-    def matches(self, real_path: Path) -> bool:
-        return real_path.parts[-len(self.path.parts) :] == self.path.parts
+    def matches(self, real: Path) -> bool:
+        return real.parts[-len(self.path.parts) :] == self.path.parts
 
 
 class Sources:
@@ -27,13 +27,18 @@ class Sources:
         self._languages = languages
         self._loaded: dict[Path, Source] = {}
 
-    def add(self, source: Source) -> None:
-        self._loaded[_real(source.path)] = source
+    def add(self, source: Source) -> Source | None:
+        """Gives the one that it replaces."""
+        path = real_path(source.path)
+        replaced, self._loaded[path] = self._loaded.get(path), source
+        return replaced
 
     def all(self) -> list[Source]:
         return list(self._loaded.values())
 
     def matching(self, pattern: FilePattern) -> list[Source]:
+        if pattern.path.is_absolute():
+            return [self._loaded[pattern.path]] if pattern.path in self._loaded else []
         return [source for path, source in self._loaded.items() if pattern.matches(path)]
 
     def pattern(self, spelling: str) -> FilePattern:
@@ -42,11 +47,11 @@ class Sources:
         in_projects = [path for each in self._languages if (path := each.locate(spelling))]
         for path in [*in_projects, Path(spelling)]:
             if os.path.isfile(path):
-                return FilePattern(_real(path))
+                return FilePattern(real_path(path))
         if Path(spelling).is_absolute():
-            return FilePattern(_real(spelling))
+            return FilePattern(real_path(spelling))
         if "://" in spelling and in_projects:
-            return FilePattern(_real(in_projects[0]))
+            return FilePattern(real_path(in_projects[0]))
         return FilePattern(Path(spelling))
 
     def text(self, spelling: str) -> tuple[str, str]:
@@ -60,5 +65,5 @@ class Sources:
         raise BadRequest(f"{spelling} is neither loaded nor a script in the project")
 
 
-def _real(path: str | Path) -> Path:
+def real_path(path: str | Path) -> Path:
     return Path(os.path.realpath(path))

@@ -99,6 +99,7 @@ class Mark:
 class State:
     def __init__(self, in_host: Callable[[int], bool]) -> None:
         self.in_host = in_host
+        self.wait_in_host: Callable[[int], Waiting | None] = lambda number: None
         self.threads: dict[int, ThreadState] = {}
         self.attached = False
         self.mode = Mode.BARRIER
@@ -235,6 +236,7 @@ class State:
 
     def joiner_of(self, number: int) -> int | None:
         for joiner, thread in self.threads.items():
-            if thread.wait is not None and thread.wait.is_join and number in thread.wait.holders():
+            wait = thread.wait if thread.checked_in else self.wait_in_host(joiner)
+            if wait is not None and wait.is_join and number in wait.holders():
                 return joiner
         return None

@@ -30,7 +30,7 @@ class Step:
     is_orphan: bool = False
     """It ran out of callers, and takes the next statement of a thread that may never have one."""
 
-    def ends_at(self, frame: Frame, site: Site | None) -> bool:
+    def ends_at(self, frame: Frame, sites: tuple[Site, ...]) -> bool:
         """Whether a statement that its thread is about to run is the one to stop at."""
         match self.kind:
             case StepKind.INTO:
@@ -40,7 +40,7 @@ class Step:
             case StepKind.OUT:
                 return False
             case StepKind.TO_LINE:
-                return site in self.goal
+                return not self.goal.isdisjoint(sites)
 
     def after_return(self, successor: Frame | None) -> Step | None:
         """What is left when its frame ends, or None if it has no script caller to go to."""

@@ -5,14 +5,16 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from scriptdbg.core.actions import Introduced
 from scriptdbg.core.hits import check_breakpoints
 from scriptdbg.core.jobs import Job
-from scriptdbg.core.language import Context, Frame, Location, Site
+from scriptdbg.core.language import Context, Frame, Language, Location, Site
 from scriptdbg.core.output import Output
-from scriptdbg.core.reasons import Reason, Severity
+from scriptdbg.core.reasons import Reason
 from scriptdbg.core.stepping import Step, StepKind
 from scriptdbg.core.wait import Wait
 
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 CAPTURE_SHARE_OF_FRAME = 0.01
 """Seconds after which main starts no more captures in one frame."""
 MAX_ERROR_STACK = 64
+IDLE_SECONDS = 1 / 30
 
 
 def _always() -> bool:
@@ -32,15 +35,21 @@ class DebugThread:
     def __init__(self, debugger: Debugger, number: int, name: str, context: Context) -> None:
         self.number = number
         self.name = name
-        self.language = context.language
+        self.languages: tuple[Language, ...] = (context.language,)
+        """All that it has run. It has a TID for each."""
         self.segments: tuple[Context, ...] = (context,)
         """Outermost first. Replaced whole, so that other threads can read it."""
         self.wait_in_progress: Wait | None = None
+        self.shelter: AbstractContextManager[object] = nullcontext()
+        """Keeps the program's own code, such as a signal handler, from running in the middle of
+        ours. It is re-entrant, and surrounds every use of the lock."""
+        self.idle_job: Callable[[], Job | None] = lambda: None
+        """Makes a capture for main to run again and again, while the debugger holds it."""
+        self.is_summoned = False
+        """Any thread may set this and `_woken`; only this one clears them."""
         self._debugger = debugger
         self._machine = debugger.machine
         self._parker = debugger.new_parker()
-        # Any thread may set these; only this one clears them.
-        self._summoned = False
         self._woken = False
         self._wants_to_run: Callable[[], bool] = _always
         if self._parker.polls:
@@ -48,7 +57,7 @@ class DebugThread:
 
     def summon(self) -> None:
         """Have the thread check in at its next safepoint."""
-        self._summoned = True
+        self.is_summoned = True
         for segment in self.segments:
             segment.trap()
         self._parker.post()  # It may be making way.
@@ -79,6 +88,10 @@ class DebugThread:
         return self.segments[-1].in_host()
 
     def push(self, context: Context) -> None:
+        if context.language not in self.languages:
+            with self.shelter, self._debugger.lock:
+                self.languages += (context.language,)
+                self._debugger.announce(Introduced(self.number, len(self.languages) - 1))
         self.segments = (*self.segments, context)
         context.trap()  # Whatever was asked of the segment below now falls to this one.
 
@@ -86,8 +99,8 @@ class DebugThread:
         self.segments = self.segments[:-1]
         self.segments[-1].trap()
 
-    def safepoint(self, site: Site | None) -> bool:
-        """A statement is about to run; `site` is given if it is armed.
+    def safepoint(self, *sites: Site) -> bool:
+        """A statement is about to run, and these of its sites are armed.
 
         This takes no lock unless there is cause to. It returns whether to keep the trap set.
         """
@@ -95,48 +108,52 @@ class DebugThread:
         step = self._machine.step
         if self._parker.tick():
             self.serve_captures()
-        reason = None if site is None else check_breakpoints(self._debugger, self, site)
-        if step is not None and (step.thread != self.number or not self._ends_here(step, site)):
+        reason = check_breakpoints(self._debugger, self, sites) if sites else None
+        if step is not None and (step.thread != self.number or not self._ends_here(step, sites)):
             step = None
         self._check_in_if_due(reason, step)
         return self._parker.polls
 
     def answer_summons(self) -> None:
-        """Check in if that is wanted, from script that runs within a safepoint."""
+        """Check in if that is wanted, at a place where no step should end."""
         self._check_in_if_due(None, None)
 
     def stop_for(self, reason: Reason) -> None:
         """Stop for a reason of the language's own, if a client is there to see it."""
-        with self._debugger.lock:
-            if reason.severity is Severity.ERROR and not self._debugger.break_on_error:
-                return
-            self._machine.check_in(self.number, reason)
-        self._rest()
+        with self.shelter:
+            with self._debugger.lock:
+                if reason.name == "error" and not self._debugger.settings.break_on_error:
+                    return
+                self._machine.check_in(self.number, reason)
+            self._rest()
 
     def wait(self, wait: Wait) -> None:
         """Be checked in until `wake` or the deadline, and for as long as the debugger wants."""
         wait.is_woken = lambda: self._woken
-        with self._debugger.lock:
-            self.wait_in_progress = wait
-            self._machine.check_in(self.number, wait=wait)
-        self._rest(wait)
-        self._woken = False  # The language looks at the cause after this, so no wake is lost.
-        self.wait_in_progress = None
+        with self.shelter:
+            with self._debugger.lock:
+                self.wait_in_progress = wait
+                self._machine.check_in(self.number, wait=wait)
+            self._rest(wait)
+            self._woken = False  # The language looks at the cause after this, so no wake is lost.
+            self.wait_in_progress = None
 
     def make_way(self, is_its_turn: Callable[[], bool]) -> None:
         """Rest before a statement, for the language's own scheduling, which must `wake` it for its
         turn. This is no wait of the program's, and a step sets the thread going at once."""
-        with self._debugger.lock:
-            self._wants_to_run = lambda: is_its_turn() or self._summoned
-            self._machine.check_in(self.number)
-        self._rest()
-        self._woken, self._wants_to_run = False, _always
+        with self.shelter:
+            with self._debugger.lock:
+                self._wants_to_run = lambda: is_its_turn() or self.is_summoned
+                self._machine.check_in(self.number)
+            self._rest()
+            self._woken, self._wants_to_run = False, _always
 
     def wait_for_stops(self) -> None:
         """The program is about to end: let any stop that is under way finish first."""
-        with self._debugger.lock:
-            self._machine.check_in(self.number, leaving=True)
-        self._rest()
+        with self.shelter:
+            with self._debugger.lock:
+                self._machine.check_in(self.number, leaving=True)
+            self._rest()
 
     def serve_captures(self, first: Job | None = None) -> None:
         """Main calls this where it is safe to run script. `first` is a capture of its own."""
@@ -144,14 +161,15 @@ class DebugThread:
         if first is None and not jobs.has_captures():
             return
         until = time.monotonic() + CAPTURE_SHARE_OF_FRAME
-        with lock:
-            self._machine.check_in(self.number)
-            job = jobs.begin_capture(first) if first else jobs.take_capture(scripts_allowed=True)
-        while job is not None:
-            jobs.run(job)
+        with self.shelter:
             with lock:
-                job = jobs.take_capture(scripts_allowed=True) if time.monotonic() < until else None
-        self._rest()
+                self._machine.check_in(self.number)
+                job = jobs.begin_capture(first) if first else jobs.take_capture(True)
+            while job is not None:
+                jobs.run(job)
+                with lock:
+                    job = jobs.take_capture(True) if time.monotonic() < until else None
+            self._rest()
 
     def report(self, kind: str, text: str, context: Context | None = None) -> None:
         """Tell the clients of a print, or of a warning or an error with `context`'s stack."""
@@ -166,7 +184,7 @@ class DebugThread:
     def frame_returned(self, frame: Frame, successor: Frame | None) -> None:
         """`successor` awaits the frame, or called it within the same segment."""
         if successor is None:
-            below = (segment.top() for segment in reversed(self.segments[:-1]))
+            below = (segment.heir() for segment in reversed(self.segments[:-1]))
             successor = next(filter(None, below), None)
         self._move_step(frame, lambda step: step.after_return(successor))
 
@@ -177,16 +195,17 @@ class DebugThread:
         self._move_step(frame, lambda step: replace(step, thread=self.number))
 
     def _check_in_if_due(self, hit: Reason | None, ended_step: Step | None) -> None:
-        if hit is None and ended_step is None and not self._summoned:
+        if hit is None and ended_step is None and not self.is_summoned:
             return
-        with self._debugger.lock:
-            # What we saw without the lock may be out of date.
-            reason = hit and self._debugger.breakpoints.still_stops(hit)
-            if reason is None and ended_step is not None and ended_step is self._machine.step:
-                reason = ended_step.reason
-            self._summoned = False
-            self._machine.check_in(self.number, reason)
-        self._rest()
+        with self.shelter:
+            with self._debugger.lock:
+                # What we saw without the lock may be out of date.
+                reason = hit and self._debugger.breakpoints.still_stops(hit)
+                if reason is None and ended_step is not None and ended_step is self._machine.step:
+                    reason = ended_step.reason
+                self.is_summoned = False
+                self._machine.check_in(self.number, reason)
+            self._rest()
 
     def _move_step(self, frame: Frame, move: Callable[[Step], Step | None]) -> None:
         step = self._machine.step
@@ -195,16 +214,16 @@ class DebugThread:
         if step.frame != frame:
             self.segments[-1].trap()  # It may be the call that the step was waiting out.
             return
-        with self._debugger.lock:
+        with self.shelter, self._debugger.lock:
             if step is self._machine.step:
                 if (moved := move(step)) and moved.frame:
                     moved.frame.follow()
                 self._machine.move_step(moved, self.number)
 
-    def _ends_here(self, step: Step, site: Site | None) -> bool:
+    def _ends_here(self, step: Step, sites: tuple[Site, ...]) -> bool:
         top = self.top()
         assert top is not None
-        if step.ends_at(top, site):
+        if step.ends_at(top, sites):
             return True
         if step.kind is not StepKind.TO_LINE:
             top.follow()  # Run this call untrapped, at full speed, and look again when it leaves.
@@ -213,6 +232,7 @@ class DebugThread:
     def _rest(self, wait: Wait | None = None) -> None:
         """Do the debugger's jobs and sleep, until the frames can be reclaimed."""
         jobs = self._debugger.jobs
+        idle_at = time.monotonic() + IDLE_SECONDS
         while True:
             with self._debugger.lock:
                 # Read before `reclaim` reads the clock, so that no deadline passes unseen.
@@ -220,8 +240,13 @@ class DebugThread:
                 job = jobs.take(self.number)
                 if job is None and self._wants_to_run() and self._machine.reclaim(self.number):
                     return
+                # Past the deadline only the debugger holds us, and it posts when it lets go.
+                nap = remaining if remaining and remaining > 0 else None
+                if job is None and (idle := self.idle_job()):
+                    if time.monotonic() >= idle_at and self._machine.holds(self.number):
+                        job, idle_at = jobs.begin_capture(idle), time.monotonic() + IDLE_SECONDS
+                    nap = min(nap or IDLE_SECONDS, IDLE_SECONDS)
             if job is not None:
                 jobs.run(job)
             else:
-                # Past the deadline only the debugger holds us, and it posts when it lets go.
-                self._parker.sleep(remaining if remaining and remaining > 0 else None)
+                self._parker.sleep(nap)

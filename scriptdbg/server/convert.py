@@ -21,6 +21,7 @@ from scriptdbg_protocol.errors import LocalProtocolError, RemoteProtocolError, U
 from scriptdbg_protocol.message import Event
 
 _TID_BYTES = 8
+_LANGUAGE_BYTES = 1
 MAX_TEXT = 64 * 1024
 """Characters of a print, an error or a name that reach a client."""
 
@@ -44,14 +45,15 @@ def bounded(text: str) -> str:
     return text if excess <= 0 else f"{text[:MAX_TEXT]}… ({excess} more characters)"
 
 
-def tid(number: int) -> bytes:
-    return number.to_bytes(_TID_BYTES)
+def tid(number: int, language: int = 0) -> bytes:
+    """`language` counts the thread's own languages. Events name a thread by its first."""
+    return language.to_bytes(_LANGUAGE_BYTES) + number.to_bytes(_TID_BYTES - _LANGUAGE_BYTES)
 
 
 def thread_number(tid: bytes) -> int:
     if len(tid) != _TID_BYTES:
         raise errors.BadRequest(f"{tid[:16].hex()!r} is not one of this target's TIDs")
-    return int.from_bytes(tid)
+    return int.from_bytes(tid[_LANGUAGE_BYTES:])
 
 
 def thread_or_focus(debugger: Debugger, tid: bytes | None) -> DebugThread:
@@ -74,6 +76,7 @@ def stack_frame(
         line=where.line,
         language=where.language,
         awaiting=awaiting,
+        library=where.library,
     )
 
 
@@ -98,8 +101,10 @@ def output_entry(output: Output, spellings: Spellings) -> structs.OutputEntry:
 def thread_row(debugger: Debugger, thread: DebugThread, spellings: Spellings) -> structs.ThreadRow:
     machine, number = debugger.machine, thread.number
     status = machine.status(number)
-    top = None if status is Status.RUNNING else thread.top()
+    top = None if status is Status.RUNNING else thread.segments[-1].heir() or thread.top()
     wait = thread.wait_in_progress if machine.is_readable(number) else None
+    if status is Status.NATIVE:
+        wait = thread.segments[-1].wait_in_host()
     reason = machine.alerts.get(number)
     if machine.focus is not None and machine.is_focused(number):
         reason = machine.focus.reason
@@ -154,7 +159,19 @@ def breakpoint_struct(breakpoint: Breakpoint, spellings: Spellings) -> structs.B
     )
 
 
-def event(debugger: Debugger, news: actions.Announcement, spellings: Spellings) -> Event:
+def events_for(debugger: Debugger, news: actions.Announcement, spellings: Spellings) -> list[Event]:
+    """A thread comes and goes under each of its TIDs."""
+    match news:
+        case actions.Born(number):
+            thread = debugger.threads[number]
+            return [_thread_info(thread, index) for index in range(len(thread.languages))]
+        case actions.Ended(number):
+            count = len(debugger.threads[number].languages)
+            return [events.ThreadExited(tid=tid(number, index)) for index in range(count)[::-1]]
+    return [_event(debugger, news, spellings)]
+
+
+def _event(debugger: Debugger, news: actions.Announcement, spellings: Spellings) -> Event:
     match news:
         case actions.Paused(number):
             return events.ThreadPaused(tid=tid(number), is_main=number == MAIN)
@@ -167,10 +184,8 @@ def event(debugger: Debugger, news: actions.Announcement, spellings: Spellings) 
         case actions.Alerted(number, reason):
             has_stack = debugger.threads[number].top() is not None
             return events.ThreadAlert(has_stack_dump=has_stack, **_reason_fields(number, reason))
-        case actions.Born(number):
-            return _thread_info(debugger.threads[number])
-        case actions.Ended(number):
-            return events.ThreadExited(tid=tid(number))
+        case actions.Introduced(number, language):
+            return _thread_info(debugger.threads[number], language)
         case actions.Notice(text):
             return events.Notice(text=text)
         case actions.SettingsChanged():
@@ -184,12 +199,12 @@ def event(debugger: Debugger, news: actions.Announcement, spellings: Spellings) 
     raise AssertionError(f"{news} has no message")
 
 
-def _thread_info(thread: DebugThread) -> events.ThreadInfo:
+def _thread_info(thread: DebugThread, language: int) -> events.ThreadInfo:
     return events.ThreadInfo(
-        tid=tid(thread.number),
+        tid=tid(thread.number, language),
         is_main=thread.number == MAIN,
         name=bounded(thread.name),
-        language=thread.language.name,
+        language=thread.languages[language].name,
         thread_tag=thread.number,
     )
 
@@ -207,10 +222,13 @@ def _reason_fields(number: int, reason: Reason) -> dict[str, Any]:
 
 
 def _settings(debugger: Debugger) -> events.Settings:
-    machine = debugger.machine
+    machine, settings = debugger.machine, debugger.settings
     return events.Settings(
         mode=machine.mode.value,
         skip_breakpoints=debugger.breakpoints.skipping,
-        break_on_error=debugger.break_on_error,
+        break_on_error=settings.break_on_error,
+        break_on_raise=settings.break_on_raise.value,
+        raise_types=settings.raise_types,
+        step_into_libraries=settings.step_into_libraries,
         frozen=tuple(tid(number) for number, each in machine.threads.items() if each.frozen),
     )

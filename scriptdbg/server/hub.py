@@ -64,6 +64,8 @@ class Hub(Listener):
                 return
             self.remove(session)
             session.is_admitted = True
+            debugger.machine.attach()
+            debugger.settle()  # A language may only now find out which threads there are.
             hello.answer(
                 replies.Hello(
                     protocol=VERSION,
@@ -76,7 +78,6 @@ class Hub(Listener):
             for news in self._story_so_far():
                 self._tell(session, news)
             self._clients += (session,)
-            debugger.machine.attach()
 
     def remove(self, session: Session) -> None:
         if session in self._strangers:
@@ -108,8 +109,9 @@ class Hub(Listener):
 
     def _tell(self, client: Session, news: actions.Announcement) -> None:
         try:
-            frame = convert.event(self.debugger, news, client.spellings).to_frame()
-            client.outbox.send(frame, is_stop=isinstance(news, actions.Entered | actions.Alerted))
+            is_stop = isinstance(news, actions.Entered | actions.Alerted)
+            for event in convert.events_for(self.debugger, news, client.spellings):
+                client.outbox.send(event.to_frame(), is_stop=is_stop)
         except Exception as fault:
             # This may be a script thread, and a client that misses an event is lost anyway.
             client.outbox.close(last=convert.error(fault).to_frame())

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import _thread
 import math
 import socket
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 import trio
 
+from scriptdbg.core import own_threads
 from scriptdbg.server.hub import Hub
 from scriptdbg.server.session import Session
 from scriptdbg.server.transport import FLUSH_SECONDS, LINGER_SECONDS, RECEIVE_BYTES, Transport
@@ -29,9 +28,14 @@ class _Doorbell:
 
     def ring(self) -> None:
         if not self._is_rung:
-            self._is_rung = True
-            with suppress(trio.RunFinishedError):
+            try:
+                self._is_rung = True
                 self._token.run_sync_soon(lambda: self._event.set())
+            except trio.RunFinishedError:
+                pass
+            except BaseException:  # A signal handler raised; the next ring must not be lost.
+                self._is_rung = False
+                raise
 
     async def wait(self) -> None:
         """Look at the cause after this returns, not before."""
@@ -49,8 +53,7 @@ class TrioTransport(Transport):
         self._has_ended = threading.Event()
 
     def start(self) -> None:
-        # A bare thread stays out of the program's `threading.enumerate()`, and never delays exit.
-        _thread.start_new_thread(self._run, ())
+        own_threads.start(self._run)
         self._is_running.wait()
 
     def stop(self) -> None:

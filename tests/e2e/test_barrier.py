@@ -25,6 +25,7 @@ def test_a_worker_stops_and_serves_every_stack_while_main_joins_it(debug):
             "line": client.debuggee.lines["join"],
             "language": "gdscript",
             "awaiting": False,
+            "library": False,
         }
     ]
     assert client.finish() == 0

@@ -150,6 +150,7 @@ def test_all_that_a_client_set_goes_with_it(debug):
     client.ask("freeze", tid=client.main)
     client.ask("set_mode", mode="hold")
     client.ask("set_break_on_error", enabled=False)
+    client.ask("set_break_on_raise", when="always", types=["KeyError"])
     client.ask("set_skip_breakpoints", skip=True)
     client.send("evaluate", frame=0, expression="spin(0)", timeout=3000)
     client.socket.shutdown(socket.SHUT_WR)
@@ -157,7 +158,8 @@ def test_all_that_a_client_set_goes_with_it(debug):
 
     fresh = client.debuggee.attach()
     defaults = {"mode": "barrier", "skip_breakpoints": False, "break_on_error": True, "frozen": []}
-    assert fresh.expect("settings") == defaults
+    raises = {"break_on_raise": "never", "raise_types": [], "step_into_libraries": False}
+    assert fresh.expect("settings") == defaults | raises
     assert fresh.ask("get_breakpoints").breakpoints == []
     fresh.wait_for_states({1: "running", 2: "running", 3: "running"})
     fresh.do("break")

@@ -25,8 +25,10 @@ class ProgramHooks(ReportingHooks):
         self._debugger = debugger
 
     def safepoint(self, at_breakpoint: bool) -> bool:
+        if not at_breakpoint:
+            return self.thread.safepoint()
         top = self._frames[-1]
-        return self.thread.safepoint((top.code, top.pc) if at_breakpoint else None)
+        return self.thread.safepoint((top.code, top.pc))
 
     def breakpoint_statement(self) -> None:
         self.thread.stop_for(_BREAKPOINT_STATEMENT)

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from scriptdbg.core import control
 from scriptdbg.core.errors import BadRequest
+from scriptdbg.core.settings import Raises
 from scriptdbg.core.state import MAIN, Mode
 from scriptdbg.core.stepping import StepKind
+from scriptdbg.core.triggers import check_length
 from scriptdbg.server import convert
 from scriptdbg.server.exchange import Exchange
 from scriptdbg.server.handlers.breakpoints import line_in
@@ -69,7 +73,25 @@ def _set_mode(request: requests.SetMode, exchange: Exchange) -> None:
 
 @handles(Served.AT_ONCE, requests.SetBreakOnError)
 def _set_break_on_error(request: requests.SetBreakOnError, exchange: Exchange) -> None:
-    control.set_break_on_error(exchange.debugger, request.enabled)
+    settings = replace(exchange.debugger.settings, break_on_error=request.enabled)
+    control.change_settings(exchange.debugger, settings)
+
+
+@handles(Served.AT_ONCE, requests.SetBreakOnRaise)
+def _set_break_on_raise(request: requests.SetBreakOnRaise, exchange: Exchange) -> None:
+    check_length(" ".join(request.types))
+    for name in request.types:
+        if not all(part.isidentifier() for part in name.split(".")):
+            raise BadRequest(f"{name!r:.80} is not the name of a class")
+    when, types = Raises(request.when), request.types
+    settings = replace(exchange.debugger.settings, break_on_raise=when, raise_types=types)
+    control.change_settings(exchange.debugger, settings)
+
+
+@handles(Served.AT_ONCE, requests.SetStepIntoLibraries)
+def _set_step_into_libraries(request: requests.SetStepIntoLibraries, exchange: Exchange) -> None:
+    settings = replace(exchange.debugger.settings, step_into_libraries=request.enabled)
+    control.change_settings(exchange.debugger, settings)
 
 
 @handles(Served.AT_ONCE, requests.GetThreads)

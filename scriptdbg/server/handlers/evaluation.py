@@ -63,6 +63,8 @@ def _submit(
         # An idle thread has no frames, but the language may still have a scope for it.
         frame = stack.frame(request.frame) if stack.frames or request.frame else None
         context = frame.context if frame else thread.segments[-1]
+        if job.errand is None and not context.evaluates_on_any_thread:
+            raise BadRequest(f"thread {thread.number} is native; only its own thread runs script")
         value = run(context, frame, leash)
         return replies.Evaluation(**convert.value_fields(context.language, value, handles_now))
 

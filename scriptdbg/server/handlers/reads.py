@@ -20,6 +20,10 @@ def _stack_of(exchange: Exchange, tid: bytes | None) -> AbstractContextManager[S
     return read_stack(exchange.debugger, None if tid is None else convert.thread_number(tid))
 
 
+def _tid(asked: bytes | None, stack: Stack) -> bytes:
+    return asked or convert.tid(stack.thread.number)
+
+
 def _page_size(request: requests.GetStackFrameVars | requests.GetChildren) -> int:
     if request.start < 0 or request.count < 0:
         raise BadRequest("start and count cannot be negative")
@@ -34,7 +38,7 @@ def _get_stack_dump(request: requests.GetStackDump, exchange: Exchange) -> repli
             convert.stack_frame(frame.location(), spellings, frame.awaiting)
             for frame in stack.frames
         )
-        return replies.StackDump(tid=convert.tid(stack.thread.number), frames=tuple(frames))
+        return replies.StackDump(tid=_tid(request.tid, stack), frames=tuple(frames))
 
 
 @handles(Served.BY_FOCUS, requests.GetStackFrameVars)
@@ -42,10 +46,7 @@ def _get_variables(request: requests.GetStackFrameVars, exchange: Exchange) -> l
     handles_now = exchange.debugger.handles
     scopes = list(Scope) if request.scope is None else [Scope(request.scope)]
     with _stack_of(exchange, request.tid) as stack:
-        tid, language = (
-            convert.tid(stack.thread.number),
-            stack.frame(request.frame).context.language,
-        )
+        tid, language = _tid(request.tid, stack), stack.frame(request.frame).context.language
         variables = stack.variables(request.frame, scopes)
         page = [
             replies.StackFrameVar(

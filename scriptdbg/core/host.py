@@ -1,0 +1,38 @@
+"""How one thread comes to run several languages.
+
+The *host* is the language that the interpreters are written in. It owns the OS threads, and each
+crossing puts a segment on the calling thread's stack: a guest's when the host calls script, and
+the host's own when that script calls back.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING
+
+from scriptdbg.core.language import Context
+
+if TYPE_CHECKING:
+    from scriptdbg.core.thread import DebugThread
+
+
+class Host(ABC):
+    """Call these on the thread that crosses. They are cheap, and need no client."""
+
+    @abstractmethod
+    def enter(self, guest: Context) -> DebugThread | None:
+        """Script is about to run on the calling thread, until `leave`.
+
+        None means that the debugger itself is behind the call, as in an evaluation or a capture.
+        Then run the script undebugged, and do not call `leave`.
+        """
+
+    @abstractmethod
+    def leave(self) -> None:
+        """The script that entered last has returned, failed or suspended."""
+
+    @abstractmethod
+    def calling_back(self) -> AbstractContextManager[None]:
+        """Surround each call from script to a function of the program's. It is harmless where the
+        script runs undebugged."""

@@ -1,0 +1,89 @@
+"""The debugger's own threads, which the program must never notice.
+
+They are bare, so they stay out of `threading.enumerate()` and never delay exit. No tracer sees
+them, be it ours, a profiler or another debugger. They block every signal, or one that the program
+blocks in order to wait for it would be delivered to them.
+"""
+
+from __future__ import annotations
+
+import _thread
+import signal
+import sys
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+try:
+    import ctypes
+
+    _thread_state = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThreadState_Get", ctypes.pythonapi))
+    _suspend_tracing = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(
+        ("PyThreadState_EnterTracing", ctypes.pythonapi)
+    )
+    _CAN_SUSPEND_TRACING = True
+except (ImportError, AttributeError):
+    _CAN_SUSPEND_TRACING = False
+
+Work = Callable[[], object]
+
+_SPARES = 4 if (3, 12) <= sys.version_info < (3, 12, 3) else 0
+"""Those versions start no thread once main has ended, though the program may run on for long."""
+
+_idents: set[int] = set()
+_idle: deque[_Worker] = deque()
+
+
+class _Worker:
+    def __init__(self, work: Work | None) -> None:
+        self._work = work
+        self._has_work = _thread.allocate_lock()
+        self._has_work.acquire()
+        _thread.start_new_thread(self._serve, ())
+
+    def give(self, work: Work) -> None:
+        self._work = work
+        self._has_work.release()
+
+    def _serve(self) -> None:
+        _idents.add(_thread.get_ident())
+        if _CAN_SUSPEND_TRACING:
+            _suspend_tracing(_thread_state())
+        if hasattr(signal, "pthread_sigmask"):
+            signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+        try:
+            while True:
+                if self._work is not None:
+                    self._work()
+                self._work = None
+                _idle.append(self)
+                self._has_work.acquire()
+        finally:
+            _idents.discard(_thread.get_ident())
+
+
+def start(work: Work) -> None:
+    """Do the work on an idle thread of ours, or on a new one."""
+    try:
+        worker = _idle.pop()
+    except IndexError:
+        _Worker(work)
+    else:
+        worker.give(work)
+
+
+def start_spares() -> None:
+    with suppress(RuntimeError):
+        for _ in range(_SPARES - len(_idle)):
+            _Worker(None)
+
+
+def is_own(ident: int) -> bool:
+    """It is false for a thread's first few instructions, which are all in this file."""
+    return ident in _idents
+
+
+def forget_all() -> None:
+    """In the child of a fork, which has none of them."""
+    _idents.clear()
+    _idle.clear()
