@@ -1,0 +1,61 @@
+import __future__
+
+import ast
+import sys
+import threading
+import warnings
+from contextlib import suppress
+
+import pytest
+
+from scriptdbg.languages.python.compiling import compile_quietly, parse_quietly
+
+SUSPECT = ["x is 1", r"'\d'", "1if x else 2", "assert (x, 'why')", "[1](2)"]
+
+
+@pytest.mark.parametrize("action", ["error", "always"])
+@pytest.mark.parametrize("source", SUSPECT)
+def test_suspect_code_compiles_with_no_warning(source, action):
+    with warnings.catch_warnings(record=True) as heard:
+        warnings.simplefilter(action)
+        compile_quietly(source, "a.py", "exec")
+        compile_quietly(source.encode(), "a.py", "exec")
+        assert compile_quietly(parse_quietly(source, "exec"), "a.py", "exec").co_filename == "a.py"
+        assert heard == []
+        with suppress(SyntaxError):
+            compile(source, "a.py", "exec")
+            assert heard
+
+
+def test_only_the_future_features_asked_for_apply():
+    flag = __future__.annotations.compiler_flag
+    assert not compile_quietly("x: int", "a.py", "exec").co_flags & flag
+    assert compile_quietly("x: int", "a.py", "exec", flag).co_flags & flag
+    assert isinstance(parse_quietly("x", "eval"), ast.Expression)
+
+
+def test_another_thread_never_sees_its_filters_change():
+    done = threading.Event()
+
+    def compile_until_done():
+        while not done.is_set():
+            compile_quietly("x is 1", "a.py", "eval")
+            with suppress(SyntaxError):
+                parse_quietly("x is", "eval")
+
+    thread = threading.Thread(target=compile_until_done)
+    interval = sys.getswitchinterval()
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        before = list(warnings.filters)
+        sys.setswitchinterval(1e-5)
+        thread.start()
+        try:
+            for _ in range(5000):
+                assert warnings.filters == before
+                with pytest.raises(SyntaxWarning):
+                    warnings.warn("the program's own", SyntaxWarning, stacklevel=1)
+        finally:
+            done.set()
+            thread.join()
+            sys.setswitchinterval(interval)
