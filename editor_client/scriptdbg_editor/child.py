@@ -6,6 +6,7 @@ import codecs
 import functools
 import os
 import secrets
+import signal
 import subprocess
 import sys
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -18,13 +19,18 @@ from scriptdbg_editor.client import Client
 from scriptdbg_editor.connecting import connect, running_targets
 from scriptdbg_editor.errors import ConnectError, LaunchError
 from scriptdbg_editor.tasks import Changes, in_background
-from scriptdbg_protocol.targets import TOKEN_VARIABLE
+from scriptdbg_editor.wiring import Wiring
+from scriptdbg_protocol.targets import TOKEN_VARIABLE, TargetRecord
 
 LAUNCH_TIMEOUT = 60.0
 
 _POLL_SECONDS = 0.01
 _GRACE_SECONDS = 2.0
-_STDERR_KEPT = 64 * 1024  # Characters.
+_WRITTEN_KEPT = 64 * 1024  # Characters.
+_MOST_BUFFERED = 128 * 1024  # More bytes than a pipe holds. The bound is for an endless flood.
+_UNSEEN = Wiring()
+
+_Decoder = codecs.getincrementaldecoder("utf-8")
 
 # Out of the terminal's process group, Ctrl-C reaches only the debugger.
 _OWN_GROUP: dict[str, Any]
@@ -40,23 +46,51 @@ async def launch(
 ) -> AsyncIterator[Client]:
     """Run a command that becomes a target, such as `scriptdbg run --wait FILE`, and connect to it.
 
-    Raises `LaunchError` if it ends first. Leaving the block kills it, unless it has ended.
+    Raises `LaunchError` if it ends first. Leaving the block kills it and its children, unless it
+    has ended.
     """
     async with open_child(command) as child, child.connected(timeout) as client:
         yield client
 
 
 class Child:
-    """A launched program. Clients get its prints as events, so its own streams are only drained."""
+    """A launched program, and our ends of its streams."""
 
-    def __init__(self, process: trio.Process, token: str) -> None:
-        self.stderr = ""
-        """The end of what it wrote there, which explains a failure that no event reports."""
-        self._on_line: Callable[[str, str], None] | None = None
+    def __init__(self, process: trio.Process, token: str, wiring: Wiring) -> None:
+        self.pty = wiring.pty
+        self.on_text: Callable[[str, str], None] | None = None
+        """Gets `stdout` or `stderr`, and each piece of text that the program writes there."""
+        self.written: dict[str, str] = {}
+        """The end of what went to each stream while nobody took it."""
         self._process = process
         self._token = token
-        self._open_pipes = {"stdout", "stderr"}
+        self._target_pid = process.pid  # Or that of its child, if it is only a launcher.
+        self._released = False
         self._changes = Changes()
+        self._input: Any = process.stdin
+        self._outputs: dict[str, Any] = {"stdout": process.stdout, "stderr": process.stderr}
+        if sys.platform != "win32" and self.pty is not None:
+            self._outputs["stdout"] = trio.lowlevel.FdStream(self.pty)
+            if wiring.stdin == wiring.stdout:
+                self._input = self._outputs["stdout"]
+        self._outputs = {name: stream for name, stream in self._outputs.items() if stream}
+        self._decoders = {name: _Decoder("replace") for name in self._outputs}
+        self._open = set(self._outputs)
+
+    @property
+    def stderr(self) -> str:
+        """The end of what it wrote there, which explains a failure that no event reports."""
+        return self.written.get("stderr" if "stderr" in self._outputs else "stdout", "")
+
+    @property
+    def takes_input(self) -> bool:
+        return self._input is not None
+
+    @property
+    def killer(self) -> int | None:
+        """The signal that ended it, if one did."""
+        code = self._process.returncode
+        return -code if code is not None and code < 0 else None
 
     @asynccontextmanager
     async def connected(self, timeout: float = LAUNCH_TIMEOUT) -> AsyncIterator[Client]:
@@ -70,18 +104,18 @@ class Child:
             try:
                 yield client
             finally:
-                if self._on_line is None:
-                    self._process.kill()  # Before the connection closes and lets it run on.
+                if not self._released:
+                    self._kill()  # Before the connection closes and lets it run on.
 
-    def release(self, on_line: Callable[[str, str], None]) -> None:
-        """Let it outlive the connection. `on_line` gets `stdout` or `stderr`, and each new line."""
-        self._on_line = on_line
+    def release(self) -> None:
+        """Let it outlive the connection."""
+        self._released = True
 
     async def wait(self) -> int:
         """Wait for its end and its last output. As in a shell, signal N gives 128 + N."""
         code = await self._process.wait()
         with trio.move_on_after(_GRACE_SECONDS):  # A child of its own may hold the pipes open.
-            await self._changes.until(lambda: not self._open_pipes)
+            await self._changes.until(lambda: not self._open)
         return 128 - code if code < 0 else code
 
     async def wait_briefly(self) -> int | None:
@@ -90,13 +124,58 @@ class Child:
             await self._process.wait()
         return None if self._process.returncode is None else await self.wait()
 
+    def catch_up(self) -> None:
+        """Pass on at once all that it has written so far. Windows has no way to."""
+        for name in self._open if sys.platform != "win32" else ():
+            descriptor, room = self._outputs[name].fileno(), _MOST_BUFFERED
+            with suppress(OSError):  # Nothing more is there.
+                while room > 0 and (data := os.read(descriptor, room)):
+                    room -= len(data)
+                    self._pass_on(name, data)
+
+    async def send_input(self, data: bytes) -> None:
+        with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
+            await self._input.send_all(data)
+
+    async def end_input(self) -> None:
+        if self._process.stdin is not None:
+            await self._process.stdin.aclose()
+
+    def interrupt(self) -> None:
+        """Do what Ctrl-C would, if the program had the terminal to itself."""
+        if self._process.poll() is not None:
+            return
+        if sys.platform == "win32":
+            self._process.send_signal(signal.CTRL_BREAK_EVENT)
+        else:
+            os.killpg(self._process.pid, signal.SIGINT)
+
+    def offspring(self) -> list[TargetRecord]:
+        """The other processes that it has made targets of."""
+        return [record for record in self._records() if record.pid != self._target_pid]
+
+    def _records(self) -> list[TargetRecord]:
+        """The token is fresh, so unlike a pid it cannot match a stale record."""
+        return [record for record in running_targets() if record.token == self._token]
+
+    def _kill(self) -> None:
+        """Its children go with it. Those of a program that has ended by itself are left alone."""
+        if self._process.poll() is not None:
+            return
+        if sys.platform == "win32":
+            tree = ["taskkill", "/F", "/T", "/PID", str(self._process.pid)]
+            subprocess.run(tree, capture_output=True, check=False)
+        else:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
+
     async def _find_address(self, timeout: float) -> str:
         with trio.move_on_after(timeout):
             while self._process.poll() is None:
-                # The token is fresh, so unlike a pid it cannot match a stale record.
-                for record in running_targets():
-                    if record.token == self._token:
-                        return record.address
+                for record in self._records():
+                    self._target_pid = record.pid
+                    return record.address
                 await trio.sleep(_POLL_SECONDS)
         await self._raise_if_ending()
         raise ConnectError(f"the program did not listen within {timeout:g} s")
@@ -107,47 +186,52 @@ class Child:
             raise LaunchError(self.stderr.rstrip() or silent, code)
 
     async def _drain(self, name: str) -> None:
-        decoder = codecs.getincrementaldecoder("utf-8")("replace")
-        unfinished = ""
-        async with getattr(self._process, name) as pipe:
-            async for data in pipe:
-                text = decoder.decode(data)
-                if name == "stderr":
-                    self.stderr = (self.stderr + text)[-_STDERR_KEPT:]
-                *lines, unfinished = (unfinished + text).split("\n")
-                self._pass_on(name, lines)
-        self._pass_on(name, [unfinished] if unfinished else [])
-        self._open_pipes.remove(name)
+        with suppress(trio.BrokenResourceError):  # That is how a pseudo-terminal ends.
+            async for data in self._outputs[name]:
+                self._pass_on(name, data)
+        self._pass_on(name, b"")
+        self._open.remove(name)
         self._changes.announce()
 
-    def _pass_on(self, name: str, lines: list[str]) -> None:
-        if self._on_line is not None:
-            for line in lines:
-                self._on_line(name, line.removesuffix("\r"))
+    def _pass_on(self, name: str, data: bytes) -> None:
+        text = self._decoders[name].decode(data, final=not data)
+        if self.on_text is None:
+            self.written[name] = (self.written.get(name, "") + text)[-_WRITTEN_KEPT:]
+        else:
+            self.on_text(name, text)
+
+    async def _close(self) -> None:
+        self._kill()
+        with trio.CancelScope(shield=True):
+            for stream in filter(None, [self._input, *self._outputs.values()]):
+                await stream.aclose()
+            await self._process.wait()
 
 
 @asynccontextmanager
-async def open_child(command: Sequence[str]) -> AsyncIterator[Child]:
+async def open_child(command: Sequence[str], wiring: Wiring = _UNSEEN) -> AsyncIterator[Child]:
+    """Leaving the block kills it and its children, unless it has ended."""
     token = secrets.token_urlsafe(32)
     try:
         process = await trio.lowlevel.open_process(
             command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env=os.environ | {TOKEN_VARIABLE: token},
+            stdin=wiring.stdin,
+            stdout=wiring.stdout,
+            stderr=wiring.stderr,
+            env={**os.environ, **wiring.environment, TOKEN_VARIABLE: token},
+            preexec_fn=wiring.prepare,
             **_OWN_GROUP,
         )
     except OSError as error:
         raise ConnectError(f"cannot run {command[0]}: {error.strerror}") from None
-    child = Child(process, token)
+    finally:
+        if wiring.pty is not None:
+            os.close(wiring.stdout)
+    child = Child(process, token, wiring)
     try:
-        drains = (functools.partial(child._drain, name) for name in ("stdout", "stderr"))
-        async with in_background(*drains):
+        async with in_background(*(functools.partial(child._drain, name) for name in child._open)):
             yield child
     finally:
-        process.kill()
-        with trio.CancelScope(shield=True):
-            await process.wait()
+        await child._close()
         with suppress(ConnectError):
             running_targets()  # Sweeps away the record that a killed target leaves.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -12,7 +12,7 @@ from scriptdbg_editor.client import Client
 from scriptdbg_editor.errors import ConnectionLost
 from scriptdbg_editor.model import Model
 from scriptdbg_editor.tasks import Changes, in_background
-from scriptdbg_protocol import replies, requests, structs
+from scriptdbg_protocol import events, replies, requests, structs
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event, ReplyT, Request
 
@@ -22,7 +22,11 @@ _RECHECK_SECONDS = 0.05  # No event says that a running thread has turned out to
 
 
 class Session:
-    def __init__(self, client: Client) -> None:
+    def __init__(
+        self, client: Client, process_end: Callable[[], Awaitable[int]] | None = None
+    ) -> None:
+        """With `process_end`, which gives the exit code, the end is that of the process. A target
+        may write more and change its code after it has said `exited`, or never say that."""
         self.client = client
         self.model = Model(client.hello)
         self.listener: Callable[[Event | Frame], None] = lambda event: None
@@ -30,6 +34,7 @@ class Session:
         self.lost: str | None = None
         """Why the connection ended, if it did so before the program."""
         self.sources: dict[str, replies.Source] = {}
+        self._process_end = process_end
         self._changes = Changes()
 
     @property
@@ -63,6 +68,7 @@ class Session:
 
     async def start(self, *, stop_on_entry: bool = False) -> None:
         self.model.started = True  # A request is sent even if the wait for its reply is cancelled.
+        self._changes.announce()
         await self.ask(requests.Start(stop_on_entry=stop_on_entry))
 
     async def settled_threads(self) -> tuple[structs.ThreadRow, ...]:
@@ -91,14 +97,20 @@ class Session:
                 self._apply(event)
                 self._catch_up()
         except ConnectionLost as error:
-            self.lost = str(error)
+            self.lost = None if self._process_end else str(error)
+        if self._process_end:
+            self.model.stop = None
             self._changes.announce()
+            self.model.apply(events.Exited(code=await self._process_end()))
+        self._changes.announce()
 
     def _catch_up(self) -> None:
         while (event := self.client.events.take_nowait()) is not None:
             self._apply(event)
 
     def _apply(self, event: Event | Frame) -> None:
+        if isinstance(event, events.Exited) and self._process_end:
+            return
         if isinstance(event, Event):
             self.model.apply(event)
         self.listener(event)

@@ -37,6 +37,8 @@ class LineEditor:
         self._on_ctrl_c = on_ctrl_c
         self._reading: asyncio.Task[str | None] | None = None
         self._prompt = ""
+        self._ended_line = False
+        """We ended the last line that was written, to keep the prompt from covering it."""
         keys = KeyBindings()
         keys.add("c-c", eager=True)(self._clear_line)  # Or a dumb terminal's own binding wins.
         keys.add("tab", eager=True)(self._complete)
@@ -75,7 +77,7 @@ class LineEditor:
         self._run(self._redraw("", prompt))
 
     def write(self, text: str) -> None:
-        """Write whole lines, above the prompt if there is one."""
+        """Write above the prompt, if there is one."""
         self._run(self._redraw(text, None))
 
     def _run(self, work: Coroutine[Any, Any, None]) -> None:
@@ -103,6 +105,10 @@ class LineEditor:
     def _write_above(self, text: str) -> None:
         # `run_in_terminal` would leave raw mode, where keys typed during a flood get echoed.
         app = self._session.app
+        if text and self._ended_line:
+            text, self._ended_line = text.removeprefix("\n"), False
+        if self._reading is not None and not self._reading.done() and text[-1:] not in "\n":
+            text, self._ended_line = text + "\n", True
         if app.is_running and not app.is_done:
             app.renderer.erase()
             app.invalidate()

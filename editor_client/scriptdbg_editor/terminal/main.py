@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import signal
+import subprocess
 import sys
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from itertools import dropwhile
 from typing import BinaryIO
@@ -14,19 +16,23 @@ import trio
 
 from scriptdbg_editor import connecting
 from scriptdbg_editor.child import Child, open_child
-from scriptdbg_editor.client import Client
 from scriptdbg_editor.errors import ConnectError, LaunchError, Unauthorized
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.commands import TABLE
+from scriptdbg_editor.terminal.keyboard import Keyboard, open_keyboard
 from scriptdbg_editor.terminal.output import JsonOutput, TextOutput, json_lines
+from scriptdbg_editor.terminal.relay import relay
 from scriptdbg_editor.terminal.script import run_script
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.text import columns, safe, styled, titles
+from scriptdbg_editor.wiring import Wiring, through_pipes, through_pty
+from scriptdbg_protocol.targets import TargetRecord
 
 _STDIN = 0
 _NO_CONNECTION = 1
+_OFFSPRING_SECONDS = 0.2
 _SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
@@ -41,12 +47,19 @@ class Options:
     """What to tell a person after those."""
     suggestions: tuple[tuple[str, str], ...] = ()
     """Commands for that person to try, each with its purpose."""
+    stdin: BinaryIO | None = None
+    """What a program with real streams reads, in place of our own stdin."""
 
 
-def debug(command: Sequence[str], options: Options) -> int:
-    """Launch a command that waits for `start`, and debug it. Gives the exit code."""
+def debug(command: Sequence[str], options: Options, *, real_streams: bool = False) -> int:
+    """Launch a command that waits for `start`, and debug it. Gives the exit code.
+
+    With `real_streams` the program has a stdin, and what it writes is read from its stdout and
+    stderr rather than from events.
+    """
     front = _Front(options)
-    return trio.run(front.run, lambda: front.debug(command))
+    debug_it = front.debug_with_streams if real_streams else front.debug
+    return trio.run(front.run, lambda: debug_it(command))
 
 
 def attach(target: str | None, options: Options) -> int:
@@ -55,9 +68,9 @@ def attach(target: str | None, options: Options) -> int:
     return trio.run(front.run, lambda: front.attach(target))
 
 
-def report_bad_usage(message: str) -> None:
+def report_bad_usage(message: str, code: str = "launch_failed") -> None:
     """Tell a reader of JSON why there will be no session."""
-    JsonOutput().show([reports.Failure(code="launch_failed", message=message)])
+    JsonOutput().show([reports.Failure(code=code, message=message)])
 
 
 def list_targets(*, json: bool) -> None:
@@ -80,6 +93,9 @@ class _Front:
         self._options = options
         self._output = JsonOutput() if options.json else TextOutput()
         self._shell: Shell | None = None
+        self._released: Child | None = None
+        """A program that we have detached from, and that gets Ctrl-C for itself."""
+        self._command_files = [each.fileno() for each in options.scripts] or [_STDIN]
         at_terminal = os.isatty(_STDIN) and sys.stdout.isatty()
         self._interactive = at_terminal and not options.scripts and not options.json
 
@@ -103,38 +119,79 @@ class _Front:
         return code
 
     async def debug(self, command: Sequence[str]) -> int:
-        async with open_child(command) as child:
+        async with open_child(command) as child, in_background() as tasks:
             async with child.connected() as client:
-                shell = await self._converse(client, launched=True)
+                shell = Shell(Session(client), TABLE, self._output, launched=True)
+                await self._converse(shell)
                 if shell.session.ended:
                     return await self._child_ended(shell, child)
                 if shell.leaving != "detach":
                     return 0
-                child.release(self._show_line)
-            code = await child.wait()
-            self._output.show([reports.Exit(code=code)])
-            return code
+                child.release()
+                await tasks.start(relay, child, self._output, {})
+            return self._tell_exit(await child.wait())
+
+    async def debug_with_streams(self, command: Sequence[str]) -> int:
+        async with (
+            open_child(command, self._wiring()) as child,
+            open_keyboard(child) if child.takes_input else nullcontext() as keyboard,
+            in_background() as tasks,
+        ):
+            async with child.connected() as client:
+                await tasks.start(relay, child, self._output, child.written)
+                tasks.start_soon(self._tell_offspring, child)
+                session = Session(client, lambda: self._process_end(child))
+                shell = Shell(session, TABLE, self._output, launched=True, relayed=True)
+                await self._converse(shell, keyboard)
+                if shell.model.exit_code is not None or shell.leaving != "detach":
+                    return shell.model.exit_code or 0
+                child.release()
+            self._released = child
+            if keyboard is not None:
+                tasks.start_soon(keyboard.lend)
+            return self._tell_exit(await child.wait())
 
     async def attach(self, target: str | None) -> int:
         async with connecting.attach(target) as client:
-            shell = await self._converse(client, launched=False)
+            shell = Shell(Session(client), TABLE, self._output)
+            await self._converse(shell)
             return 0 if shell.session.lost is None else _NO_CONNECTION
 
-    async def _converse(self, client: Client, *, launched: bool) -> Shell:
-        session = Session(client)
-        shell = self._shell = Shell(session, TABLE, self._output, launched=launched)
-        async with session.following():
+    def _wiring(self) -> Wiring:
+        stdin = self._program_stdin()
+        on_screen = sys.stdout.isatty() and not self._options.json
+        terminal = through_pty(stdin) if on_screen else None
+        return terminal or through_pipes(stdin, merged=not self._options.json)
+
+    def _program_stdin(self) -> int | None:
+        if self._options.stdin is not None:
+            return self._options.stdin.fileno()
+        if self._interactive:
+            return subprocess.PIPE
+        return subprocess.DEVNULL if any(map(_is_stdin, self._command_files)) else None
+
+    async def _tell_offspring(self, child: Child) -> None:
+        known: list[TargetRecord] = []
+        while True:
+            await trio.sleep(_OFFSPRING_SECONDS)
+            with suppress(ConnectError):
+                before, known = known, child.offspring()
+                new = (each for each in known if each not in before)
+                self._output.show(reports.Child(pid=each.pid, name=each.name) for each in new)
+
+    async def _converse(self, shell: Shell, keyboard: Keyboard | None = None) -> None:
+        self._shell = shell
+        async with shell.session.following():
             await self._open(shell)
             if self._interactive:
                 from scriptdbg_editor.terminal.prompt import run_prompt  # Slow to import.
 
-                await run_prompt(shell)
+                await run_prompt(shell, keyboard)
             else:
-                for descriptor in [each.fileno() for each in self._options.scripts] or [_STDIN]:
+                for descriptor in self._command_files:
                     await run_script(shell, descriptor)
         shell.tell_end()
         self._shell = None
-        return shell
 
     async def _open(self, shell: Shell) -> None:
         for line in self._options.opening:
@@ -154,21 +211,30 @@ class _Front:
             _write_stderr(_after(shell.last_complaint, child.stderr))
         if shell.model.exit_code is not None:
             return shell.model.exit_code
-        if code is None:
-            return _NO_CONNECTION
+        return _NO_CONNECTION if code is None else self._tell_exit(code)
+
+    async def _process_end(self, child: Child) -> int:
+        if (code := await child.wait_briefly()) is None:
+            self._output.show([reports.Notice(text="the program runs on without the debugger")])
+            code = await child.wait()
+        if child.killer is not None:
+            why = f"the program got signal {child.killer} ({signal.strsignal(child.killer)})"
+            self._output.show([reports.Notice(text=why)])
+        return code
+
+    def _tell_exit(self, code: int) -> int:
         self._output.show([reports.Exit(code=code)])
         return code
 
     def _take_ctrl_c(self) -> bool:
         """Ctrl-C goes to the command that is running. With none, it ends a script."""
+        if self._released is not None:
+            self._released.interrupt()
         if self._shell is None:
-            return False
+            return self._released is not None
         if self._interactive:
             self._output.write("\r")  # What comes next covers the terminal's "^C".
         return self._shell.interrupt_command() or self._interactive
-
-    def _show_line(self, stream: str, text: str) -> None:
-        self._output.show([reports.Output(thread=None, kind=stream, text=text)])
 
     def _fail_to_begin(self, error: ConnectError) -> int:
         if self._options.json:
@@ -180,6 +246,10 @@ class _Front:
             return error.exit_code or _NO_CONNECTION
         _write_stderr(f"Error: {error}")
         return _NO_CONNECTION
+
+
+def _is_stdin(descriptor: int) -> bool:
+    return os.path.sameopenfile(descriptor, _STDIN)
 
 
 def _greeting(shell: Shell) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
@@ -17,6 +18,7 @@ from scriptdbg_editor.terminal.text import Line
 from scriptdbg_protocol import replies
 
 _PIPE_WIDTH = 1000  # Nothing is cut to fit.
+_CONTROL_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 def write_stdout(text: str) -> None:
@@ -31,12 +33,38 @@ def json_lines(objects: Iterable[object]) -> str:
 class Output(ABC):
     def __init__(self) -> None:
         self.write: Callable[[str], None] = write_stdout
+        self.catch_up: Callable[[], None] = lambda: None
+        """Relays what the program has written, which comes ahead of whatever we say."""
         self.sources: Mapping[str, replies.Source] = {}
         """Whole texts, for highlighting."""
+        self._line_is_open = False
 
     def show(self, shown: Iterable[reports.Report], command: str | None = None) -> None:
         """`command` names the command whose result this is."""
-        if (batch := list(shown)) and (text := self._format(batch, command)):
+        if batch := list(shown):
+            self._say(self._format(batch, command))
+
+    def relay(self, written: list[reports.Output]) -> None:
+        """Show text from the program's own streams."""
+        self.relay_verbatim(self._format(written, None))
+
+    def relay_verbatim(self, text: str) -> None:
+        # What follows the last newline may only set a mode, and leave the cursor where it was.
+        _, newline, rest = text.rpartition("\n")
+        is_visible = bool(_CONTROL_SEQUENCE.sub("", rest))
+        self._line_is_open = is_visible or (self._line_is_open and not newline)
+        self.write(text)
+
+    def end_line(self) -> None:
+        """Get to the start of a line, below all that the program has written."""
+        self.catch_up()
+        if self._line_is_open:
+            self._line_is_open = False
+            self.write("\n")
+
+    def _say(self, text: str) -> None:
+        if text:
+            self.end_line()
             self.write(text)
 
     @abstractmethod
@@ -44,16 +72,16 @@ class Output(ABC):
         """Say something that only a person needs."""
 
     @abstractmethod
-    def _format(self, batch: list[reports.Report], command: str | None) -> str: ...
+    def _format(self, batch: Iterable[reports.Report], command: str | None) -> str: ...
 
 
 class JsonOutput(Output):
     def write_lines(self, lines: Iterable[Line]) -> None:
         pass
 
-    def _format(self, batch: list[reports.Report], command: str | None) -> str:
+    def _format(self, batch: Iterable[reports.Report], command: str | None) -> str:
         named = {} if command is None else {"command": command}
-        return json_lines({"type": report.TYPE} | named | vars(report) for report in batch)
+        return json_lines({"type": report.TYPE} | named | report.fields() for report in batch)
 
 
 class TextOutput(Output):
@@ -64,10 +92,14 @@ class TextOutput(Output):
         self._console = Console()
         self._coloured = self._console.color_system is not None and not self._console.no_color
 
-    def write_lines(self, lines: Iterable[Line]) -> None:
-        self.write("".join(map(self._finish, lines)))
+    def relay(self, written: list[reports.Output]) -> None:
+        text = self._format(written, None)
+        self.relay_verbatim(text.removesuffix("\n") if written[-1].unfinished else text)
 
-    def _format(self, batch: list[reports.Report], command: str | None) -> str:
+    def write_lines(self, lines: Iterable[Line]) -> None:
+        self._say("".join(map(self._finish, lines)))
+
+    def _format(self, batch: Iterable[reports.Report], command: str | None) -> str:
         page = Page(self._console.width if self._console.is_terminal else _PIPE_WIDTH, self.sources)
         return "".join(self._finish(each) for report in batch for each in render(report, page))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import partial
 
 import trio
 
@@ -10,14 +11,16 @@ from scriptdbg_editor.errors import ClientError
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.terminal.completion import CommandCompleter, gather_vocabulary
 from scriptdbg_editor.terminal.editor import LineEditor
+from scriptdbg_editor.terminal.keyboard import Keyboard
 from scriptdbg_editor.terminal.output import write_stdout
 from scriptdbg_editor.terminal.script import is_command
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_protocol import requests
 
 
-async def run_prompt(shell: Shell) -> None:
+async def run_prompt(shell: Shell, keyboard: Keyboard | None) -> None:
     """Run commands until the user leaves or the program ends."""
+    lending = [partial(keyboard.lend_between_stops, shell.session)] if keyboard else []
     completer = CommandCompleter(shell.table)
     async with in_background() as tasks:
         editor = LineEditor(completer, on_ctrl_c=lambda: tasks.start_soon(_pause, shell))
@@ -28,7 +31,8 @@ async def run_prompt(shell: Shell) -> None:
                     typed = await _read(shell, editor, completer)
                     if typed is None:
                         return
-                    await _execute(shell, typed.strip() or shell.repeat_line)
+                    async with in_background(*lending):
+                        await _execute(shell, typed.strip() or shell.repeat_line)
             finally:
                 shell.output.write = write_stdout
 
@@ -58,6 +62,7 @@ async def _read(shell: Shell, editor: LineEditor, completer: CommandCompleter) -
 
     await shell.tell_news()
     await refresh()
+    shell.output.end_line()
     with trio.CancelScope() as reading:
         async with in_background(follow_the_program):
             return await editor.read()

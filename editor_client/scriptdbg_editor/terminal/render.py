@@ -232,6 +232,12 @@ def _capture(report: reports.Capture, page: Page) -> _Lines:
 
 
 @render.register
+def _child(report: reports.Child, page: Page) -> _Lines:
+    command = f"`scriptdbg attach {report.pid}`"
+    yield styled(f"New process {report.name}: {command} debugs it.", "yellow")
+
+
+@render.register
 def _dropped(report: reports.Dropped, page: Page) -> _Lines:
     yield styled(f"… {report.count} dropped in a flood", "yellow")
 

@@ -115,6 +115,9 @@ class Report(Struct):
         super().__init_subclass__()
         cls.TYPE = type
 
+    def fields(self) -> dict[str, Any]:
+        return vars(self)
+
 
 class Stop(Report, type="stop"):
     """A thread has the focus. `reason` is `breakpoint`, `step`, `pause`, `focus`, `entry`, `error`
@@ -247,13 +250,25 @@ class Failure(Report, type="error"):
 
 
 class Output(Report, type="output"):
-    """The program wrote something. `kind` is `print`, `warning`, `error` or `log`; after `detach`
-    it is `stdout` or `stderr`, with no thread. Warnings and errors have a `stack`."""
+    """The program wrote something. `kind` is `print`, `stderr`, `warning`, `error` or `log`.
+    Warnings and errors have a `stack`. A line from its real streams is `stdout` or `stderr`, with
+    no thread. `unfinished` is there only if no newline has followed yet, as after a prompt."""
 
     thread: int | None
     kind: str
     text: str
     stack: tuple[Frame, ...] = ()
+    unfinished: bool = False
+
+    def fields(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not False}
+
+
+class Child(Report, type="child"):
+    """With `--follow-forks`, a child process has become a target, which `attach` can reach."""
+
+    pid: int
+    name: str
 
 
 class Dropped(Report, type="dropped"):

@@ -15,7 +15,7 @@ from typing import Literal
 import trio
 
 from scriptdbg_editor.errors import ConnectionLost, RequestError
-from scriptdbg_editor.model import Thread
+from scriptdbg_editor.model import Model, Thread
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.output import Output
@@ -25,6 +25,7 @@ from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 
 _CONTEXT_LINES = 2
+_ENDING_SECONDS = 3.0
 
 
 @dataclass
@@ -41,8 +42,15 @@ class View:
 
 class Shell:
     def __init__(
-        self, session: Session, table: Table, output: Output, *, launched: bool = False
+        self,
+        session: Session,
+        table: Table,
+        output: Output,
+        *,
+        launched: bool = False,
+        relayed: bool = False,
     ) -> None:
+        """`relayed` says that the program's real streams are shown, and so not their copies."""
         self.session = session
         self.model = session.model
         self.ask = session.ask
@@ -57,6 +65,7 @@ class Shell:
         """From the last scene tree that was shown."""
         self.last_complaint = ""
         """The text of the last warning or error that was shown."""
+        self._relayed = relayed
         self._view = View(None, None)
         self._told_stop: events.DebugEnterThread | None = None
         self._told_alerts: dict[int, events.ThreadAlert] = {}
@@ -101,7 +110,8 @@ class Shell:
         except (CommandError, RequestError) as error:
             return name, reports.Failure(code=error.code, message=str(error))
         except ConnectionLost as error:
-            await self.session.until(lambda: False)
+            with trio.move_on_after(_ENDING_SECONDS):
+                await self.session.until(lambda: False)
             return name, reports.Failure(code="ended", message=str(error))
         if self.view.next_page not in (None, page):
             self.repeat_line = "more"
@@ -226,8 +236,17 @@ class Shell:
         self._told_alerts = dict(self.model.alerts)
 
     def _show_messages(self, event: Event | Frame) -> None:
+        if self._relayed and isinstance(event, events.Output):
+            event = _only_logs(self.model, event)
         self.output.show(describe.messages(self.model, event))
         if isinstance(event, events.Output):
             for entry in event.entries:
                 if entry.kind in ("warning", "error"):
                     self.last_complaint = entry.text
+
+
+def _only_logs(model: Model, output: events.Output) -> events.Output:
+    """What breakpoints log is the one kind of output that the program does not write itself."""
+    is_logging = any(each.log is not None for each in model.breakpoints.values())
+    logs = tuple(entry for entry in output.entries if entry.kind == "log")
+    return events.Output(entries=logs, dropped=output.dropped if is_logging else 0)
