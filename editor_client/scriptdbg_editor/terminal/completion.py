@@ -1,79 +1,140 @@
-"""Tab completion. It reads only words gathered beforehand, so it never waits for the target."""
+"""Tab completion. The target is asked only when Tab is pressed, since looking at values costs."""
 
 from __future__ import annotations
 
+import builtins
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 
 import trio
-from prompt_toolkit.completion import CompleteEvent, Completer, Completion
-from prompt_toolkit.document import Document
 
 from scriptdbg_editor.errors import ClientError
+from scriptdbg_editor.terminal.commands.arguments import SUFFIXES, current_path, is_function, path
 from scriptdbg_editor.terminal.commands.threads import MODES
+from scriptdbg_editor.terminal.outline import outline
 from scriptdbg_editor.terminal.shell import Shell
-from scriptdbg_editor.terminal.table import Phrase, Table
+from scriptdbg_editor.terminal.table import CommandError, Phrase, Table
 from scriptdbg_editor.terminal.text import safe
 from scriptdbg_protocol import requests
 
-Vocabulary = Mapping[str, Sequence[str]]
-"""The words of each kind that the command table names."""
-
-_GATHER_SECONDS = 0.5
+_GATHER_SECONDS = 1.0
 _CONTINUED = ("/", os.sep, ":")
+_BUILT_INS = [name for name in vars(builtins) if not name.startswith("_")]
+_EXCEPTIONS = [name for name in _BUILT_INS if hasattr(getattr(builtins, name), "__traceback__")]
+_FIXED_WORDS = {
+    "mode": MODES,
+    "switch": ("on", "off"),
+    "catch": ("never", "escaping", "always", *_EXCEPTIONS),
+    "exception": _EXCEPTIONS,
+}
 
 
-async def gather_vocabulary(shell: Shell) -> Vocabulary:
-    words: dict[str, Sequence[str]] = {
-        "mode": MODES,
-        "switch": ("on", "off"),
-        "thread": [str(number) for number in shell.model.threads],
-        "breakpoint": [str(number) for number in shell.model.breakpoints],
-        "node": shell.node_names,
-    }
-    with trio.move_on_after(_GATHER_SECONDS), suppress(ClientError):
-        paths = (await shell.ask(requests.GetSources())).paths
-        words["file"] = [f"{os.path.basename(path)}:" for path in paths]
-        if thread := shell.view.thread:
-            request = requests.GetStackFrameVars(tid=thread.tid, frame=shell.view.frame)
-            _, variables = await shell.session.client.variables(request)
-            words["variable"] = [variable.name for variable in variables]
-    return words
+@dataclass(frozen=True)
+class Blank:
+    """The word at the cursor."""
+
+    kind: str
+    """As the command table names them."""
+    start: str
+    command_words: tuple[str, ...]
+    """The words of a command's name that would fit there."""
+
+    def endings(self, words: Iterable[str]) -> dict[str, str]:
+        """Each word that fits, and what it adds to the line."""
+        fitting = {each for each in words if each.startswith(self.start) and each == safe(each)}
+        return {
+            each: each[len(self.start) :] + " " * self._is_complete(each)
+            for each in sorted({*fitting, *self.command_words})
+        }
+
+    def _is_complete(self, word: str) -> bool:
+        return word in self.command_words or not (
+            self.kind == "variable" or word.endswith(_CONTINUED)
+        )
 
 
-class CommandCompleter(Completer):
-    def __init__(self, table: Table) -> None:
-        self.vocabulary: Vocabulary = {}
-        """Another thread replaces it, whole."""
-        self._table = table
+async def complete(shell: Shell, typed: str) -> dict[str, str]:
+    """The words that can end `typed`, each with what it adds."""
+    blank = find_blank(shell.table, typed, or_python=shell.speaks_python)
+    words = list(local_words(blank))
+    with trio.move_on_after(_GATHER_SECONDS), suppress(ClientError, CommandError):
+        words += await _words_from_target(shell, blank)
+    return blank.endings(words)
 
-    def get_completions(
-        self, document: Document, complete_event: CompleteEvent
-    ) -> Iterator[Completion]:
-        before, _, word = document.text_before_cursor.rpartition(" ")
-        phrase, arguments = self._table.walk(before)
-        kind = _kind_of_next(phrase, arguments.split())
-        if kind == "command":
-            phrase, arguments = self._table.walk(arguments)
-        if kind == "variable":
-            word = re.split(r"[^\w.]", word)[-1]
-        words = [*self._words(kind, word), *(() if arguments else _next_words(phrase, word))]
-        for each in sorted({each for each in words if each.startswith(word)}):
-            if each == safe(each):
-                ending = "" if kind == "variable" or each.endswith(_CONTINUED) else " "
-                yield Completion(each + ending, -len(word), display=each)
 
-    def _words(self, kind: str, start: str) -> Iterator[str]:
-        yield from self.vocabulary.get(kind, ())
-        if kind == "file" and start:
-            for path in glob.iglob(glob.escape(start) + "*"):
-                if os.path.isdir(path):
-                    yield path + os.sep
-                elif path.endswith(".gd"):
-                    yield path + ":"
+def find_blank(table: Table, typed: str, *, or_python: bool = False) -> Blank:
+    before, _, word = re.sub(r"^\s*!", "! ", typed).rpartition(" ")
+    phrase, arguments = table.walk(before)
+    kind = _kind_of_next(phrase, arguments.split())
+    if kind == "command":
+        phrase, arguments = table.walk(arguments)
+    command_words = () if arguments else tuple(_next_words(phrase, word))
+    is_code = arguments.startswith("=") or not (phrase.words or command_words)
+    if or_python and is_code:
+        kind = "variable"
+    if kind == "variable":
+        word = re.split(r"[^\w.]", word)[-1]
+    return Blank(kind, word, command_words)
+
+
+def local_words(blank: Blank) -> Iterator[str]:
+    yield from _FIXED_WORDS.get(blank.kind, ())
+    if blank.kind == "file" and blank.start:
+        for found in glob.iglob(glob.escape(blank.start) + "*"):
+            if os.path.isdir(found):
+                yield found + os.sep
+            elif found.endswith(SUFFIXES):
+                yield found + ":"
+
+
+async def _words_from_target(shell: Shell, blank: Blank) -> Iterable[str]:
+    match blank.kind:
+        case "thread":
+            return map(str, shell.model.threads)
+        case "breakpoint":
+            return map(str, shell.model.breakpoints)
+        case "node":
+            return shell.node_names
+        case "file":
+            return await _places(shell, blank.start)
+        case "variable":
+            return await _names(shell, blank.start)
+    return ()
+
+
+async def _places(shell: Shell, start: str) -> list[str]:
+    """Files, and the functions of the file that is named or else of the current one."""
+    file, colon, _ = start.rpartition(":")
+    loaded = () if colon else (await shell.ask(requests.GetSources())).paths
+    files = [f"{os.path.basename(each)}:" for each in loaded]
+    if not start or any(each.startswith(start) for each in files):
+        return files
+    source = await shell.session.source(path(file) if colon else await current_path(shell))
+    functions = [each.name for each in outline(source.text) if not each.is_class]
+    names = {*functions, *(each.rpartition(".")[2] for each in functions)}
+    return [file + colon + name for name in names]
+
+
+async def _names(shell: Shell, start: str) -> list[str]:
+    tid, frame = shell.require_stop().tid, shell.view.frame
+    owner, _, attribute = start.rpartition(".")
+    if shell.speaks_python and is_function(owner):
+        listing = f"__import__('builtins').dir({owner})"  # The program may have a `dir` of its own.
+        request = requests.Evaluate(tid=tid, frame=frame, expression=listing, context="hover")
+        ref = (await shell.ask(request)).ref
+        page = await shell.ask(requests.GetChildren(ref=ref, count=1000))
+        names = (each.value.strip("'\"") for each in page.children)
+        return [f"{owner}.{name}" for name in names if attribute or not name.startswith("_")]
+    listed = requests.GetStackFrameVars(tid=tid, frame=frame)
+    _, variables = await shell.session.client.variables(listed)
+    if not shell.speaks_python:
+        return [each.name for each in variables]
+    own = [each.name for each in variables if each.scope != "member"]
+    return own if any(name.startswith(start) for name in own) else _BUILT_INS
 
 
 def _kind_of_next(phrase: Phrase, arguments: list[str]) -> str:

@@ -19,6 +19,8 @@ def frames(stack: Iterable[structs.StackFrame]) -> tuple[reports.Frame, ...]:
             path=frame.path,
             line=frame.line,
             awaiting=frame.awaiting,
+            language=frame.language,
+            library=frame.library,
         )
         for index, frame in enumerate(stack)
     )
@@ -34,6 +36,7 @@ def thread(model: Model, row: structs.ThreadRow) -> reports.Thread:
         waiting_on=row.waiting_on,
         waiting_for=model.numbers(row.waiting_for),
         reason=row.reason,
+        has_focus=model.focus is not None and model.focus.number == row.number,
     )
 
 
@@ -72,6 +75,9 @@ def settings(model: Model) -> reports.Settings:
         skip_breakpoints=model.settings.skip_breakpoints,
         stop_on_errors=model.settings.break_on_error,
         frozen=model.numbers(model.settings.frozen),
+        catch=model.settings.break_on_raise,
+        catch_types=model.settings.raise_types,
+        step_into_libraries=model.settings.step_into_libraries,
     )
 
 

@@ -11,39 +11,47 @@ import asyncio
 import os
 import textwrap
 import threading
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import platformdirs
 import trio
 from prompt_toolkit import PromptSession
-from prompt_toolkit.completion import CompleteEvent, Completer
+from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output.vt100 import Vt100_Output
 
 from scriptdbg_editor.terminal.output import write_stdout
 
+CONTINUATION = "... "
+"""The prompt for the rest of a block."""
+
 _CHOICES_LISTED = 100
+
+_Typed = str | Document | None
+"""A line, or one that Tab was pressed in, or nothing at Ctrl-D and at Ctrl-C in a block."""
 
 
 class LineEditor:
-    def __init__(self, completer: Completer, on_ctrl_c: Callable[[], None]) -> None:
-        """`on_ctrl_c` is called in trio's thread."""
+    def __init__(
+        self, complete: Callable[[str], Awaitable[Mapping[str, str]]], on_ctrl_c: Callable[[], None]
+    ) -> None:
+        """Both are called in trio's thread. `complete` gives words, each with what it adds."""
         self._loop = asyncio.new_event_loop()
         self._trio = trio.lowlevel.current_trio_token()
-        self._completer = completer
+        self._complete = complete
         self._on_ctrl_c = on_ctrl_c
-        self._reading: asyncio.Task[str | None] | None = None
+        self._reading: asyncio.Task[_Typed] | None = None
         self._prompt = ""
         self._ended_line = False
         """We ended the last line that was written, to keep the prompt from covering it."""
         keys = KeyBindings()
         keys.add("c-c", eager=True)(self._clear_line)  # Or a dumb terminal's own binding wins.
-        keys.add("tab", eager=True)(self._complete)
+        keys.add("tab", eager=True)(self._take_tab)
         keys.add("c-z")(lambda event: event.app.suspend_to_background())
-        self._session = PromptSession[str](
+        self._session = PromptSession[_Typed](
             lambda: [("bold", self._prompt)],
             history=_open_history(),
             key_bindings=keys,
@@ -64,14 +72,10 @@ class LineEditor:
 
     async def read(self) -> str | None:
         """The next line, or None at Ctrl-D."""
-        done = trio.Event()
-        self._run(self._begin_reading(lambda: self._trio.run_sync_soon(done.set)))
-        try:
-            await done.wait()
-        finally:
-            self._run(self._end_reading())
-        assert self._reading is not None
-        return self._reading.result()
+        document = Document()
+        while isinstance(typed := await self._edit(document), Document):
+            document = await self._completed(typed)
+        return typed
 
     def set_prompt(self, prompt: str) -> None:
         self._run(self._redraw("", prompt))
@@ -83,13 +87,33 @@ class LineEditor:
     def _run(self, work: Coroutine[Any, Any, None]) -> None:
         asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
-    async def _begin_reading(self, on_done: Callable[[], None]) -> None:
-        self._reading = asyncio.create_task(self._read())
+    async def _edit(self, document: Document) -> _Typed:
+        done = trio.Event()
+        self._run(self._begin_reading(document, lambda: self._trio.run_sync_soon(done.set)))
+        try:
+            await done.wait()
+        finally:
+            self._run(self._end_reading())
+        assert self._reading is not None
+        return self._reading.result()
+
+    async def _completed(self, document: Document) -> Document:
+        """As readline does: add what all the choices share, or else list them."""
+        before = document.text_before_cursor
+        choices = await self._complete(before)
+        shared = os.path.commonprefix([*choices.values()])  # noqa: RUF071 - These are not paths.
+        if choices and not shared:
+            self.write(_listed(list(choices), self._session.output.get_size().columns))
+        return Document(before + shared + document.text_after_cursor, len(before + shared))
+
+    async def _begin_reading(self, document: Document, on_done: Callable[[], None]) -> None:
+        self._session.app.erase_when_done = False
+        self._reading = asyncio.create_task(self._read(document))
         self._reading.add_done_callback(lambda _: on_done())
 
-    async def _read(self) -> str | None:
+    async def _read(self, document: Document) -> _Typed:
         with suppress(EOFError):
-            return await self._session.prompt_async(handle_sigint=False)
+            return await self._session.prompt_async(default=document, handle_sigint=False)
         return None
 
     async def _end_reading(self) -> None:
@@ -114,19 +138,19 @@ class LineEditor:
             app.invalidate()
         write_stdout(text)
 
-    def _complete(self, event: KeyPressEvent) -> None:
-        """As readline does: add what all the choices share, or else list them."""
+    def _take_tab(self, event: KeyPressEvent) -> None:
+        """Completing needs trio, so the line goes to it. Keys typed meanwhile keep their order."""
         buffer = event.current_buffer
-        choices = list(self._completer.get_completions(buffer.document, CompleteEvent()))
-        endings = [each.text[-each.start_position :] for each in choices]
-        if shared := os.path.commonprefix(endings):  # noqa: RUF071 - These are words, not paths.
-            buffer.insert_text(shared)
-        elif choices:
-            width = self._session.output.get_size().columns
-            self._write_above(_listed([each.display_text for each in choices], width))
+        if self._prompt == CONTINUATION and not buffer.document.text_before_cursor.strip():
+            buffer.insert_text("    ")
+        else:
+            event.app.erase_when_done = True
+            event.app.exit(result=buffer.document)
 
     def _clear_line(self, event: KeyPressEvent) -> None:
         event.current_buffer.reset()
+        if self._prompt == CONTINUATION:
+            event.app.exit(result=None)
         self._trio.run_sync_soon(self._on_ctrl_c)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 
-from pygments.lexers import TextLexer, get_lexer_for_filename
+from pygments.lexers import PythonLexer, get_lexer_for_filename
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
 from pygments.util import ClassNotFound
 
@@ -29,15 +29,16 @@ class Highlighted:
     def __init__(self, path: str, text: str) -> None:
         try:
             lexer = get_lexer_for_filename(path, stripnl=False)
-        except ClassNotFound:
-            lexer = TextLexer(stripnl=False)
+        except ClassNotFound:  # Only Python runs a file of any name.
+            lexer = PythonLexer(stripnl=False)
+        self._keywords = _GODOT_4_KEYWORDS if lexer.name == "GDScript" else ()
         self._tokens = lexer.get_tokens("\n".join(each.expandtabs(4) for each in split_lines(text)))
         self._lines: list[Line] = [[]]
 
     def line(self, number: int) -> Line:
         while len(self._lines) <= number and (token := next(self._tokens, None)):
             kind, text = token
-            if is_token_subtype(kind, Name) and text in _GODOT_4_KEYWORDS:
+            if is_token_subtype(kind, Name) and text in self._keywords:
                 kind = Keyword
             style = next((style for family, style in _STYLES if is_token_subtype(kind, family)), "")
             first, *others = text.split("\n")

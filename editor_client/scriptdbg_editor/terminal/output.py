@@ -37,6 +37,8 @@ class Output(ABC):
         """Relays what the program has written, which comes ahead of whatever we say."""
         self.sources: Mapping[str, replies.Source] = {}
         """Whole texts, for highlighting."""
+        self.has_python = False
+        """Whether the settings that concern only Python are worth showing."""
         self._line_is_open = False
 
     def show(self, shown: Iterable[reports.Report], command: str | None = None) -> None:
@@ -100,7 +102,8 @@ class TextOutput(Output):
         self._say("".join(map(self._finish, lines)))
 
     def _format(self, batch: Iterable[reports.Report], command: str | None) -> str:
-        page = Page(self._console.width if self._console.is_terminal else _PIPE_WIDTH, self.sources)
+        width = self._console.width if self._console.is_terminal else _PIPE_WIDTH
+        page = Page(width, self.sources, self.has_python)
         return "".join(self._finish(each) for report in batch for each in render(report, page))
 
     def _finish(self, finished: Line) -> str:

@@ -9,10 +9,11 @@ import trio
 
 from scriptdbg_editor.errors import ClientError
 from scriptdbg_editor.tasks import in_background
-from scriptdbg_editor.terminal.completion import CommandCompleter, gather_vocabulary
-from scriptdbg_editor.terminal.editor import LineEditor
+from scriptdbg_editor.terminal.completion import complete
+from scriptdbg_editor.terminal.editor import CONTINUATION, LineEditor
 from scriptdbg_editor.terminal.keyboard import Keyboard
 from scriptdbg_editor.terminal.output import write_stdout
+from scriptdbg_editor.terminal.python_lines import opens_block
 from scriptdbg_editor.terminal.script import is_command
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_protocol import requests
@@ -21,47 +22,54 @@ from scriptdbg_protocol import requests
 async def run_prompt(shell: Shell, keyboard: Keyboard | None) -> None:
     """Run commands until the user leaves or the program ends."""
     lending = [partial(keyboard.lend_between_stops, shell.session)] if keyboard else []
-    completer = CommandCompleter(shell.table)
     async with in_background() as tasks:
-        editor = LineEditor(completer, on_ctrl_c=lambda: tasks.start_soon(_pause, shell))
+        editor = LineEditor(partial(complete, shell), lambda: tasks.start_soon(_pause, shell))
         with editor.running():
             shell.output.write = editor.write
             try:
                 while shell.leaving is None and not shell.session.ended:
-                    typed = await _read(shell, editor, completer)
+                    typed = await _read(shell, editor)
                     if typed is None:
                         return
+                    lines = await _commands_in(shell, editor, typed.strip() or shell.repeat_line)
                     async with in_background(*lending):
-                        await _execute(shell, typed.strip() or shell.repeat_line)
+                        for line in lines:
+                            if shell.leaving is None and is_command(line):
+                                await shell.execute(line.strip())
             finally:
                 shell.output.write = write_stdout
 
 
-async def _execute(shell: Shell, text: str) -> None:
-    for line in text.split("\n"):  # A paste may hold several.
-        if shell.leaving is None and is_command(line):
-            await shell.execute(line)
+async def _commands_in(shell: Shell, editor: LineEditor, text: str) -> list[str]:
+    """A paste may hold several. A block of Python is one, and a typed one ends at an empty line."""
+    lines = text.split("\n")
+    if not (shell.speaks_python and opens_block(lines[0])):
+        return lines
+    if len(lines) == 1:
+        while (more := await _read(shell, editor, CONTINUATION)) and more.strip():
+            lines.append(more)
+        if more is None:
+            return []
+    return ["\n".join(lines)]
 
 
-async def _read(shell: Shell, editor: LineEditor, completer: CommandCompleter) -> str | None:
+async def _read(shell: Shell, editor: LineEditor, prompt: str = "") -> str | None:
     """The next line, or None at Ctrl-D or the program's end. Meanwhile news shows above it."""
     shown = ""
 
     async def follow_the_program() -> None:
         while not shell.session.ended:
             await shell.wait_for_news(or_else=lambda: shell.prompt != shown)
-            await shell.tell_news()
-            await refresh()
+            await catch_up()
         reading.cancel()
 
-    async def refresh() -> None:
+    async def catch_up() -> None:
         nonlocal shown
+        await shell.tell_news()
         shown = shell.prompt
-        completer.vocabulary = await gather_vocabulary(shell)
-        editor.set_prompt(shown)
+        editor.set_prompt(prompt or shown)
 
-    await shell.tell_news()
-    await refresh()
+    await catch_up()
     shell.output.end_line()
     with trio.CancelScope() as reading:
         async with in_background(follow_the_program):

@@ -8,10 +8,11 @@ import os
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, zip_longest
+from itertools import groupby
 
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.highlight import highlighted
+from scriptdbg_editor.terminal.places import fold, place, short, stack_row
 from scriptdbg_editor.terminal.plain import plain
 from scriptdbg_editor.terminal.text import (
     Line,
@@ -34,11 +35,13 @@ _VERBS = {
     "focus": "has the focus",
     "entry": "is starting",
     "error": "failed",
+    "exception": "raised an exception",
     "deadlock": "is deadlocked",
 }
 _STATE_STYLES = {"focused": "bold green", "alert": "bold yellow", "blocked": "magenta"}
 _OUTPUT_STYLES = {"warning": "yellow", "error": "red", "stderr": "red", "log": "cyan"}
 _ERROR_FRAMES = 5
+_THREADS_AT_A_STOP = 12
 _USAGE_WIDTH = 30
 
 
@@ -48,6 +51,7 @@ class Page:
 
     width: int
     sources: Mapping[str, replies.Source]
+    has_python: bool
 
 
 @functools.singledispatch
@@ -57,12 +61,17 @@ def render(report: reports.Report, page: Page) -> _Lines:
 
 @render.register
 def _stop(report: reports.Stop, page: Page) -> _Lines:
-    trouble = report.reason in ("error", "deadlock")
+    trouble = report.reason in ("error", "exception", "deadlock")
     verb = styled(_verb(report), "red" if trouble else "")
     yield line(_thread(report.thread, report.thread_name), " ", verb, _within(report.frame))
     if report.text not in _verb(report):
         yield from paragraph(report.text, "red" if trouble else "yellow", "  ")
+    yield from _activity(report)
     yield from _source(report.frame, report.source, page)
+    if report.threads:
+        yield from _thread_table(report.threads[:_THREADS_AT_A_STOP], report.thread, page)
+    if (rest := len(report.threads) - _THREADS_AT_A_STOP) > 0:
+        yield styled(f"  … {rest} more; `threads` lists them", "dim")
     if report.frame is None and report.can_continue:
         yield styled("`next` goes to the next statement that it runs.", "dim")
     if not report.can_continue:
@@ -82,31 +91,19 @@ def _selection(report: reports.Selection, page: Page) -> _Lines:
     viewing = "" if report.focused else "Viewing "
     who = line(viewing, _thread(report.thread, report.thread_name, capital=report.focused))
     yield line(who, f", frame {report.frame.index}," if report.frame else "", _within(report.frame))
+    yield from _activity(report)
     yield from _source(report.frame, report.source, page)
 
 
 @render.register
 def _listing(report: reports.Source, page: Page) -> _Lines:
-    yield styled(_short(report.path), "cyan")
+    yield styled(short(report.path), "cyan")
     yield from _source(report, report.source, page)
 
 
 @render.register
 def _threads(report: reports.Threads, page: Page) -> _Lines:
-    digits = max((len(str(thread.number)) for thread in report.threads), default=1)
-    rows: list[Sequence[str | Line]] = [
-        titles("#".rjust(digits + 2), "Name", "State", "Where", "", "Waits for")
-    ]
-    for thread in report.threads:
-        viewed = ">" if thread.number == report.selected else " "
-        mark = "*" if thread.state == "focused" else viewed
-        number = styled(f"{mark} {thread.number:>{digits}}", "bold")
-        frame = thread.where
-        where = (_place(frame, base=True), frame.function) if frame else ("", "")
-        rows.append([number, thread.name, _state(thread), *where, _why(thread)])
-    if max(map(width, columns(rows))) > page.width:
-        rows = [[*row[:4], *row[5:]] for row in rows]  # The function is the first thing to go.
-    yield from columns(rows)
+    yield from _thread_table(report.threads, report.selected, page)
 
 
 @render.register
@@ -116,20 +113,7 @@ def _stacks(report: reports.Stacks, page: Page) -> _Lines:
         waits = f": {thread.waiting_on}" if thread.waiting_on else ""
         yield line(_thread(thread.number, thread.name), " ", _state(thread), waits)
         selected = report.selected_frame if thread.number == report.selected else None
-        rows = columns(
-            [
-                line("→ " if frame.index == selected else "  ", styled(f"#{frame.index}", "dim")),
-                frame.function,
-                _place(frame),
-            ]
-            for frame in stack.frames
-        )
-        first_awaiting = next((frame for frame in stack.frames if frame.awaiting), None)
-        for frame, row, variables in zip_longest(stack.frames, rows, stack.locals):
-            if frame is first_awaiting:
-                yield styled("  -- awaited by --", "dim")
-            yield row
-            yield from (_variable(each, "      ", page.width) for each in variables or ())
+        yield from _frames(stack, selected, report.folded, page)
         if not stack.frames:
             why = "not readable yet" if thread.state == "running" else "running no script"
             yield styled(f"  {why}", "dim")
@@ -180,6 +164,9 @@ def _settings(report: reports.Settings, page: Page) -> _Lines:
         "errors": "on" if report.stop_on_errors else "off",
         "frozen": ", ".join(map(str, report.frozen)) or "none",
     }
+    if page.has_python:
+        settings["catch"] = " ".join([report.catch, *report.catch_types])
+        settings["libraries"] = "on" if report.step_into_libraries else "off"
     parts = [line(styled(f"{name} ", "dim"), value) for name, value in settings.items()]
     yield from columns([parts])
 
@@ -221,7 +208,7 @@ def _output(report: reports.Output, page: Page) -> _Lines:
     label = f"{report.kind}: " if report.kind in ("warning", "error") else ""
     yield from paragraph(label + report.text, _OUTPUT_STYLES.get(report.kind, ""), prefix)
     for frame in report.stack[:_ERROR_FRAMES]:
-        yield line(prefix, styled(f"  in {frame.function} at ", "dim"), _place(frame))
+        yield line(prefix, styled(f"  in {frame.function} at ", "dim"), place(frame))
     if (rest := len(report.stack) - _ERROR_FRAMES) > 0:
         yield line(prefix, styled(f"  … {rest} more", "dim"))
 
@@ -285,18 +272,49 @@ def _verb(report: reports.Stop | reports.Alert) -> str:
 
 def _within(frame: reports.Frame | None) -> Line:
     return (
-        line(f" in {frame.function} at ", _place(frame)) if frame else line(", outside any script")
+        line(f" in {frame.function} at ", place(frame)) if frame else line(", outside any script")
     )
 
 
-def _short(path: str) -> str:
-    """Relative to the user's folder if it lies in there, else the file's name."""
-    inside = path.removeprefix(os.path.join(os.getcwd(), ""))
-    return inside if inside != path else os.path.basename(path)
+def _activity(report: reports.Stop | reports.Selection) -> _Lines:
+    """What the thread is doing below the frame that is shown."""
+    call = report.inside
+    inside = line(f"inside {call.function} at ", place(call)) if call else []
+    waits = styled(f"waiting for {report.waiting_on}", "magenta") if report.waiting_on else []
+    if inside or waits:
+        yield line("  ", waits, ", " if inside and waits else "", inside)
 
 
-def _place(frame: reports.Frame, *, base: bool = False) -> Line:
-    return styled(f"{(os.path.basename if base else _short)(frame.path)}:{frame.line}", "cyan")
+def _thread_table(threads: Sequence[reports.Thread], selected: int | None, page: Page) -> _Lines:
+    digits = max((len(str(thread.number)) for thread in threads), default=1)
+    rows: list[Sequence[str | Line]] = [
+        titles("#".rjust(digits + 2), "Name", "State", "Where", "", "Waits for")
+    ]
+    for thread in threads:
+        viewed = ">" if thread.number == selected else " "
+        mark = "*" if thread.has_focus else viewed
+        number = styled(f"{mark} {thread.number:>{digits}}", "bold")
+        frame = thread.where
+        where = (place(frame, base=True), frame.function) if frame else ("", "")
+        rows.append([number, thread.name, _state(thread), *where, _why(thread)])
+    if max(map(width, columns(rows))) > page.width:
+        rows = [[*row[:4], *row[5:]] for row in rows]  # The function is the first thing to go.
+    yield from columns(rows)
+
+
+def _frames(stack: reports.Stack, selected: int | None, folded: bool, page: Page) -> _Lines:
+    runs = list(fold(stack.frames, selected)) if folded else [[each] for each in stack.frames]
+    is_mixed = len({frame.language for frame in stack.frames}) > 1
+    rows = columns(stack_row(run, selected=selected, languages=is_mixed) for run in runs)
+    first_awaiting = next((frame for frame in stack.frames if frame.awaiting), None)
+    for run, row in zip(runs, rows, strict=True):
+        if run[0] is first_awaiting:
+            yield styled("  -- awaited by --", "dim")
+        yield row
+        if len(run) == 1 and run[0].index < len(stack.locals):
+            yield from (
+                _variable(each, "      ", page.width) for each in stack.locals[run[0].index]
+            )
 
 
 def _source(
@@ -347,7 +365,7 @@ def _rest(count: int, indent: str) -> _Lines:
 
 
 def _breakpoint_place(breakpoint: reports.Breakpoint) -> Line:
-    place = f"{_short(breakpoint.path)}:{breakpoint.line}" if breakpoint.path else None
+    place = f"{short(breakpoint.path)}:{breakpoint.line}" if breakpoint.path else None
     return styled(" at ".join(filter(None, [breakpoint.function, place])), "cyan")
 
 

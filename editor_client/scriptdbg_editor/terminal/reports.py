@@ -13,13 +13,16 @@ from scriptdbg_protocol.schema import Struct
 
 class Frame(Struct):
     """One call; `index` 0 is the innermost. An `awaiting` one is suspended until the frame before
-    it finishes."""
+    it finishes. `language` is `python` or `gdscript`, and `library` marks code that is not the
+    program's own."""
 
     index: int
     function: str
     path: str
     line: int
     awaiting: bool
+    language: str
+    library: bool
 
 
 class SourceLine(Struct):
@@ -34,7 +37,7 @@ class SourceLine(Struct):
 class Thread(Struct):
     """`state` is `running`, `paused`, `alert`, `focused`, `blocked` or `native`. `waiting_on` says
     in words what it waits for, and `waiting_for` lists the threads that can end the wait. `reason`
-    is why an alerted or focused thread stopped."""
+    is why an alerted or focused thread stopped. One that `has_focus` may be `native`."""
 
     number: int
     name: str
@@ -44,6 +47,7 @@ class Thread(Struct):
     waiting_on: str | None
     waiting_for: tuple[int, ...]
     reason: str | None
+    has_focus: bool
 
 
 class Variable(Struct):
@@ -120,8 +124,10 @@ class Report(Struct):
 
 
 class Stop(Report, type="stop"):
-    """A thread has the focus. `reason` is `breakpoint`, `step`, `pause`, `focus`, `entry`, `error`
-    or `deadlock`. `frame` is null if the thread is running no script."""
+    """A thread has the focus. `reason` is `breakpoint`, `step`, `pause`, `focus`, `entry`, `error`,
+    `exception` or `deadlock`. `frame` is the selected one, or null if the thread is running no
+    script. `inside` is the library call that it is making, and `waiting_on` what a native thread
+    waits for. If a pause finds it waiting, and there are others, `threads` lists them all."""
 
     thread: int
     thread_name: str
@@ -131,6 +137,9 @@ class Stop(Report, type="stop"):
     can_continue: bool
     frame: Frame | None
     source: tuple[SourceLine, ...]
+    inside: Frame | None = None
+    waiting_on: str | None = None
+    threads: tuple[Thread, ...] = ()
 
 
 class Running(Report, type="running"):
@@ -157,21 +166,26 @@ class Threads(Report, type="threads"):
 
 
 class Stacks(Report, type="stacks"):
-    """One stack or all of them, and which frame commands look at."""
+    """One stack or all of them, and which frame commands look at. `folded` concerns only the text
+    form: no library frame is ever left out here."""
 
     selected: int
     selected_frame: int
     stacks: tuple[Stack, ...]
+    folded: bool
 
 
 class Selection(Report, type="frame"):
-    """The thread and frame that commands now look at."""
+    """The thread and frame that commands now look at. `inside` and `waiting_on` are as in
+    `stop`."""
 
     thread: int
     thread_name: str
     focused: bool
     frame: Frame | None
     source: tuple[SourceLine, ...]
+    inside: Frame | None = None
+    waiting_on: str | None = None
 
 
 class Source(Report, type="source"):
@@ -208,12 +222,15 @@ class Breakpoints(Report, type="breakpoints"):
 
 
 class Settings(Report, type="settings"):
-    """All the settings, as they now are."""
+    """All the settings, as they now are. `catch` is `never`, `escaping` or `always`."""
 
     mode: str
     skip_breakpoints: bool
     stop_on_errors: bool
     frozen: tuple[int, ...]
+    catch: str
+    catch_types: tuple[str, ...]
+    step_into_libraries: bool
 
 
 class Scene(Report, type="scene"):

@@ -17,15 +17,19 @@ import trio
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.model import Model, Thread
 from scriptdbg_editor.session import Session
-from scriptdbg_editor.terminal import describe, reports
+from scriptdbg_editor.terminal import describe, python_lines, reports
 from scriptdbg_editor.terminal.output import Output
 from scriptdbg_editor.terminal.table import Command, CommandError, Table, UsageError
-from scriptdbg_protocol import events, requests
+from scriptdbg_protocol import events, requests, structs
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 
+PYTHON = "python"
+
 _CONTEXT_LINES = 2
 _ENDING_SECONDS = 3.0
+_CHOSEN_PLACES = ("breakpoint", "step")
+"""The reasons for a stop that the user wanted just there, even in a library."""
 
 
 @dataclass
@@ -38,6 +42,21 @@ class View:
     listed: tuple[str, range] | None = None
     """What `list` showed last."""
     next_page: Callable[[], Awaitable[reports.Report]] | None = None
+
+
+@dataclass(frozen=True)
+class Sight:
+    """What a thread shows from the selected frame."""
+
+    frame: reports.Frame | None = None
+    source: tuple[reports.SourceLine, ...] = ()
+    inside: reports.Frame | None = None
+    """The library call that the frame is making."""
+    native: structs.ThreadRow | None = None
+
+    @property
+    def waiting_on(self) -> str | None:
+        return self.native.waiting_on if self.native else None
 
 
 class Shell:
@@ -65,6 +84,8 @@ class Shell:
         """From the last scene tree that was shown."""
         self.last_complaint = ""
         """The text of the last warning or error that was shown."""
+        self.language = next(iter(session.client.hello.languages), "")
+        """That of the frame that was last selected."""
         self._relayed = relayed
         self._view = View(None, None)
         self._told_stop: events.DebugEnterThread | None = None
@@ -73,6 +94,7 @@ class Shell:
         self._interruptible: list[trio.CancelScope] = []
         session.listener = self._show_messages
         output.sources = session.sources
+        output.has_python = PYTHON in session.client.hello.languages
 
     @property
     def view(self) -> View:
@@ -90,6 +112,10 @@ class Shell:
         return f"(scriptdbg {focus.number}{viewing}) "
 
     @property
+    def speaks_python(self) -> bool:
+        return self.language == PYTHON and self.view.thread is not None
+
+    @property
     def has_untold_stop(self) -> bool:
         return self.model.stop is not None and self.model.stop is not self._told_stop
 
@@ -104,10 +130,14 @@ class Shell:
         name, page = line.split()[0], self.view.next_page
         self.repeat_line = ""
         try:
-            command, arguments = self.table.resolve(line)
+            command, arguments = self.table.resolve(await self._as_command(line))
             name = command.name
             report = await self._call(command, arguments)
-        except (CommandError, RequestError) as error:
+        except CommandError as error:
+            return name, reports.Failure(code=error.code, message=str(error))
+        except RequestError as error:
+            if name == "python" and (typo := python_lines.as_typo(self, line, error)):
+                return line.split()[0], reports.Failure(code=typo.code, message=str(typo))
             return name, reports.Failure(code=error.code, message=str(error))
         except ConnectionLost as error:
             with trio.move_on_after(_ENDING_SECONDS):
@@ -118,6 +148,11 @@ class Shell:
         elif command.repeats:
             self.repeat_line = command.repeats.format(arguments)
         return name, report
+
+    async def _as_command(self, line: str) -> str:
+        with self.interruptible():
+            return await python_lines.as_command(self, line) if self.speaks_python else line
+        raise CommandError("interrupted", "cancelled")
 
     async def _call(self, command: Command, arguments: str) -> reports.Report:
         if self._told_end and not command.offline:
@@ -165,9 +200,32 @@ class Shell:
         stack = await self.stack(view.thread) if view.thread else ()
         return stack[view.frame] if view.frame < len(stack) else None
 
-    async def source_around(self, frame: reports.Frame | None) -> tuple[reports.SourceLine, ...]:
-        if frame is None:
-            return ()
+    async def look_at(self, view: View, index: int | None) -> Sight:
+        """Select a frame of the view's thread: by default, the innermost of the program's own."""
+        assert view.thread is not None
+        stack = await self.stack(view.thread)
+        if index and index >= len(stack):
+            raise CommandError(f"there is no frame {index}; the stack has {len(stack)}")
+        view.frame, view.listed, view.next_page = 0, None, None
+        if not stack:
+            return Sight()
+        frame = stack[index] if index is not None else next(filter(self.is_own, stack), stack[0])
+        view.frame, self.language = frame.index, frame.language
+        return Sight(
+            frame,
+            await self._source_around(frame),
+            stack[frame.index - 1] if index is None and frame.index else None,
+            await self._native_row(view.thread) if index is None else None,
+        )
+
+    def is_own(self, frame: reports.Frame) -> bool:
+        return not frame.library or self.model.settings.step_into_libraries
+
+    async def _native_row(self, thread: Thread) -> structs.ThreadRow | None:
+        rows = (await self.ask(requests.GetThreads())).threads
+        return next((r for r in rows if r.number == thread.number and r.state == "native"), None)
+
+    async def _source_around(self, frame: reports.Frame) -> tuple[reports.SourceLine, ...]:
         try:
             source = await self.session.source(frame.path)
         except RequestError:  # A place is worth telling even without its text.
@@ -189,13 +247,15 @@ class Shell:
         stop, thread = self.model.stop, self.model.focus
         if stop is None or thread is None:
             return None
-        frame, source = None, None
+        view, sight = View(stop, thread), Sight()
+        rows: tuple[structs.ThreadRow, ...] = ()
         with suppress(RequestError, ConnectionLost):
-            frame = next(iter(await self.stack(thread)), None)
-            source = await self.source_around(frame)
+            sight = await self.look_at(view, 0 if stop.reason in _CHOSEN_PLACES else None)
+            if stop.reason == "pause" and sight.native and len(self.model.threads) > 1:
+                rows = await self.session.settled_threads()
         if self.model.stop is not stop:
             return None
-        self._told_stop, self._view = stop, View(stop, thread)
+        self._told_stop, self._view = stop, view
         return reports.Stop(
             thread=thread.number,
             thread_name=thread.name,
@@ -203,8 +263,11 @@ class Shell:
             text=stop.text,
             breakpoints=stop.breakpoint_ids,
             can_continue=stop.can_continue,
-            frame=frame,
-            source=source or (),
+            frame=sight.frame,
+            source=sight.source,
+            inside=sight.inside,
+            waiting_on=sight.waiting_on,
+            threads=tuple(describe.thread(self.model, row) for row in rows),
         )
 
     async def wait_for_news(self, or_else: Callable[[], bool] = bool) -> None:

@@ -152,7 +152,7 @@ class Table:
 
 
 def _first_word(text: str) -> str:
-    word = text.split(maxsplit=1)[0]
+    word = "!" if text.startswith("!") else text.split(maxsplit=1)[0]
     return word.removesuffix("&") or word
 
 

@@ -1,9 +1,7 @@
 import pytest
-from prompt_toolkit.completion import CompleteEvent
-from prompt_toolkit.document import Document
 
 from scriptdbg_editor.terminal.commands import TABLE, arguments
-from scriptdbg_editor.terminal.completion import CommandCompleter
+from scriptdbg_editor.terminal.completion import find_blank, local_words
 from scriptdbg_editor.terminal.table import CommandError, UsageError
 
 
@@ -31,6 +29,8 @@ from scriptdbg_editor.terminal.table import CommandError, UsageError
         ("adv 9", "until", "9"),
         ("i f", "frame", ""),
         ("whatis a + 1", "print", "a + 1"),
+        ("!n = 1", "python", "n = 1"),
+        ("li", "list", ""),
         ("thread apply 2 bt", "thread apply", "2 bt"),
     ],
 )
@@ -79,6 +79,7 @@ def test_an_assignment_splits_at_its_own_equals_sign(text, parts):
     [
         ("v *= 1 + 2", ("v", "v * (1 + 2)")),
         ("a[i<=2]<<=1", ("a[i<=2]", "a[i<=2] << (1)")),
+        ("v //= 2", ("v", "v // (2)")),
         ("v **= 2", ("v", "v ** (2)")),
         ('v = "+="', ("v", '"+="')),
     ],
@@ -105,24 +106,44 @@ def test_what_is_no_assignment(text):
         ("thread ", ["1 ", "2 ", "apply "]),
         ("b wo", ["world.gd:"]),
         ("b lev", ["levels/"]),
-        ("b levels/", ["levels/cave.gd:"]),
+        ("b levels/", ["levels/cave.gd:", "levels/tool.py:"]),
         ("b 3 thread ", ["1 ", "2 "]),
         ("b 3 if he", ["health", "height"]),
         ("p 1+hea", ["health"]),
         ("set ", ["health", "height"]),
         ("next ", []),
         ("nonsense ", []),
+        ("b levels/t", ["levels/tool.py:"]),
+        ("catch e", ["escaping "]),
+        ("catch always KeyE", ["KeyError "]),
+        ("!hea", ["health"]),
     ],
 )
 def test_completion(typed, offered, tmp_path, monkeypatch):
     (tmp_path / "levels").mkdir()
     (tmp_path / "levels/cave.gd").touch()
+    (tmp_path / "levels/tool.py").touch()
     monkeypatch.chdir(tmp_path)
-    completer = CommandCompleter(TABLE)
-    completer.vocabulary = {
+    from_target = {
         "thread": ["1", "2"],
         "file": ["world.gd:"],
         "variable": ["health", "height", "he\x1b[2J"],
     }
-    completions = completer.get_completions(Document(typed), CompleteEvent())
-    assert [each.text for each in completions] == offered
+    blank = find_blank(TABLE, typed)
+    endings = blank.endings([*local_words(blank), *from_target.get(blank.kind, ())])
+    assert [blank.start + each for each in endings.values()] == offered
+
+
+@pytest.mark.parametrize(
+    ("typed", "kind", "start"),
+    [
+        ("self.co", "variable", "self.co"),
+        ("x = len(it", "variable", "it"),
+        ("n = it", "variable", "it"),
+        ("cont", "", "cont"),
+        ("next ", "", ""),
+    ],
+)
+def test_in_a_python_frame_what_is_no_command_completes_as_code(typed, kind, start):
+    blank = find_blank(TABLE, typed, or_python=True)
+    assert (blank.kind, blank.start) == (kind, start)

@@ -10,13 +10,20 @@ from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, UsageError
 from scriptdbg_protocol import requests
 
+SUFFIXES = (".gd", ".py")
+
 _TOKEN = re.compile(
-    r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?P<operator>\*\*|<<|>>|[-+*/%&|^])=|[<>!=]=|."""
+    r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?P<operator>\*\*|//|<<|>>|[-+*/%&|^@])=|[<>!=]=|."""
 )
 
 
 def is_number(text: str) -> bool:
     return text.isascii() and text.isdigit() and len(text) < 19
+
+
+def is_function(text: str) -> bool:
+    """Whether it is a name, perhaps dotted, and not a file's."""
+    return all(part.isidentifier() for part in text.split(".")) and not text.endswith(SUFFIXES)
 
 
 def number(text: str, what: str, *, least: int = 1, default: int | None = None) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import re
 from contextlib import suppress
 from pathlib import PurePath
@@ -19,17 +20,19 @@ GROUP = Group("Breakpoints")
 _BREAK = "[PLACE] [thread THREAD] [if CONDITION]"
 _CONDITION = re.compile(r"if\b\s*(.+)")
 _TRAILING_THREAD = re.compile(r"(if\b.+?)\s+(thread\s+\d+)")
-_FILE_NAME = re.compile(r".*(\.gd|\.py|[/\\:].*)")
+_PDB_CONDITION = re.compile(r"([^\s,\"]+)\s*,\s*(.+)")
+_CATCH_WHEN = {"never": "never", "escaping": "escaping", "always": "always", "throw": "always"}
 
 
 @GROUP.command("break", _BREAK, aliases=("b",), completes=("file", "variable"))
 async def break_(shell: Shell, text: str) -> reports.Report:
     """Set a breakpoint.
 
-    PLACE is `FILE:LINE`, `LINE`, `FUNCTION`, `FILE:FUNCTION` or `Class.function`, and by default
-    the selected frame's line. FILE may be any unique end of a path, in double quotes if it has
-    spaces; before a function, only its name counts. A line with no code gives way to the next that
-    has some. `thread THREAD` may also follow the condition.
+    PLACE is `FILE:LINE`, `LINE`, `FUNCTION` or `FILE:FUNCTION`, and by default the selected
+    frame's line. FUNCTION may be `Class.method`. FILE may be any unique end of a path, in double
+    quotes if it has spaces; before a function, only its name counts. A line with no code gives way
+    to the next that has some. `thread THREAD` may also follow the condition, and pdb's
+    `PLACE, CONDITION` will do too.
     """
     return await _add(shell, **await _break_options(shell, text))
 
@@ -137,19 +140,49 @@ async def skip(shell: Shell, text: str) -> reports.Report:
     return describe.settings(shell.model)
 
 
-@GROUP.command("errors", "[on | off]", aliases=("catch",), completes=("switch",))
+@GROUP.command("errors", "[on | off]", completes=("switch",))
 async def errors(shell: Shell, text: str) -> reports.Report:
-    """Stop at script errors and failed asserts.
+    """Stop at script errors and uncaught exceptions.
 
-    It is on to begin with.
+    It is on to begin with, and covers failed asserts.
     """
     if text:
         await shell.ask(requests.SetBreakOnError(enabled=arguments.switch(text)))
     return describe.settings(shell.model)
 
 
+@GROUP.command("catch", "[WHEN] [TYPE...]", completes=("catch", "exception"))
+async def catch(shell: Shell, text: str) -> reports.Report:
+    """Stop where Python exceptions are raised.
+
+    WHEN is `never`, as it is to begin with; `escaping`, for those that leave your code for a
+    library's, such as a thread pool's; or `always`, which is the default with a TYPE. TYPE is a
+    class such as `KeyError` or `queue.Empty`, with its subclasses. `catch off` is `catch never`,
+    or `errors off` if it is that already, and `catch on` is `errors on`.
+    """
+    if text == "off" and shell.model.settings.break_on_raise != "never":
+        text = "never"
+    if text in ("", "on", "off"):
+        return await errors(shell, text)
+    words = text.replace(",", " ").split()
+    when: Any = _CATCH_WHEN[words.pop(0)] if words and words[0] in _CATCH_WHEN else "always"
+    for word in words:
+        if close := difflib.get_close_matches(word, _CATCH_WHEN, n=1, cutoff=0.8):
+            raise UsageError(f"{word!r} is not a class; did you mean `catch {close[0]} ...`?")
+        if not arguments.is_function(word):
+            raise UsageError(f"{word!r} is not the name of a class")
+    if words and when == "never":
+        raise UsageError("`never` takes no types")
+    await shell.ask(requests.SetBreakOnRaise(when=when, types=tuple(words)))
+    return describe.settings(shell.model)
+
+
 async def _break_options(shell: Shell, text: str) -> dict[str, Any]:
-    place, rest = ("", text) if re.match(r"(thread|if)\b", text) else arguments.first_word(text)
+    if as_in_pdb := _PDB_CONDITION.fullmatch(text):
+        text = f"{as_in_pdb[1]} if {as_in_pdb[2]}"
+    place, rest = (
+        ("", text) if re.match(r"(thread|if)(?![\w.:/])", text) else arguments.first_word(text)
+    )
     options = await _place(shell, place)
     if trailing := _TRAILING_THREAD.fullmatch(rest):
         rest = f"{trailing[2]} {trailing[1]}"
@@ -174,9 +207,9 @@ async def _place(shell: Shell, text: str) -> dict[str, Any]:
     if place := await arguments.place(shell, text):
         return {"path": place[0], "line": place[1]}
     file, _, function = text.rpartition(":")
-    if PurePath(file).stem and function.isidentifier():
+    if PurePath(file).stem and arguments.is_function(function):
         return {"function": f"{PurePath(file).stem}.{function}"}
-    if _FILE_NAME.fullmatch(text) or not all(part.isidentifier() for part in text.split(".")):
+    if not arguments.is_function(text):
         raise UsageError(f"{text!r} is not FILE:LINE, a line or a function")
     return {"function": text}
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands import arguments
-from scriptdbg_editor.terminal.shell import Shell
+from scriptdbg_editor.terminal.shell import PYTHON, Shell
 from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
 from scriptdbg_protocol import requests, structs
 
@@ -38,7 +38,9 @@ async def globals_(shell: Shell, text: str) -> reports.Report:
     return await _scope_page(shell, "global", 0)
 
 
-@GROUP.command("print", "EXPRESSION", aliases=("p", "call", "whatis"), completes=("variable",))
+@GROUP.command(
+    "print", "EXPRESSION", aliases=("p", "pp", "call", "whatis"), completes=("variable",)
+)
 async def print_(shell: Shell, text: str) -> reports.Report:
     """Evaluate in the selected frame.
 
@@ -47,8 +49,24 @@ async def print_(shell: Shell, text: str) -> reports.Report:
     """
     if not text:
         raise UsageError("the expression is missing")
-    tid = shell.require_stop().tid
-    value = await shell.ask(requests.Evaluate(tid=tid, frame=shell.view.frame, expression=text))
+    return await _value_page(shell, text, await _evaluate(shell, text), 0)
+
+
+@GROUP.command("python", "CODE", aliases=("!",), completes=("variable",))
+async def python(shell: Shell, text: str) -> reports.Report:
+    """Run Python in the selected frame.
+
+    CODE is statements or an expression, whose value is shown unless it is `None`. In a Python
+    frame, a line that is an assignment or names no command is run in this way.
+    """
+    if not text:
+        raise UsageError("the code is missing")
+    shell.require_stop()
+    if shell.language != PYTHON:
+        raise CommandError("the selected frame is not Python's; `print` and `set` work in any")
+    value = await _evaluate(shell, text)
+    if value.type == "NoneType":
+        return reports.Done(message="")
     return await _value_page(shell, text, value, 0)
 
 
@@ -74,6 +92,11 @@ async def set_(shell: Shell, text: str) -> reports.Report:
     tid, frame = shell.require_stop().tid, shell.view.frame
     value = await shell.ask(requests.SetVariable(tid=tid, frame=frame, name=name, value=expression))
     return await _value_page(shell, name, value, 0)
+
+
+async def _evaluate(shell: Shell, text: str) -> structs.Value:
+    tid = shell.require_stop().tid
+    return await shell.ask(requests.Evaluate(tid=tid, frame=shell.view.frame, expression=text))
 
 
 async def _scope_page(

@@ -10,9 +10,12 @@ from contextlib import suppress
 import trio
 
 from scriptdbg_editor.errors import ConnectionLost
-from scriptdbg_editor.terminal import reports
+from scriptdbg_editor.model import Thread
+from scriptdbg_editor.tasks import in_background
+from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands import arguments
 from scriptdbg_editor.terminal.shell import Shell
+from scriptdbg_editor.terminal.stalls import explain_stall
 from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
 from scriptdbg_protocol import events, requests
 
@@ -115,6 +118,18 @@ async def until(shell: Shell, text: str) -> reports.Report:
     return await _resume(shell, functools.partial(requests.RunTo, path=path, line=line), background)
 
 
+@GROUP.command("libraries", "[on | off]", completes=("switch",))
+async def libraries(shell: Shell, text: str) -> reports.Report:
+    """Treat library code as your own.
+
+    Steps and `catch` then stop in it, and stacks are not folded. It is off to begin with.
+    Breakpoints in libraries stop either way.
+    """
+    if text:
+        await shell.ask(requests.SetStepIntoLibraries(enabled=arguments.switch(text)))
+    return describe.settings(shell.model)
+
+
 @GROUP.command("interrupt", aliases=("pause",))
 async def interrupt(shell: Shell, text: str) -> reports.Report:
     """Pause the program, as Ctrl-C does."""
@@ -160,7 +175,8 @@ async def _resume(
             if not (shell.model.stop and await goes_on(shell.model.stop)):
                 return
 
-    return await _drive(shell, leave_stops, background=background)
+    stepper = None if request is requests.Continue else shell.model.focus
+    return await _drive(shell, leave_stops, background=background, stepper=stepper)
 
 
 async def _leave(shell: Shell, stop: events.DebugEnterThread, request: requests.Resume) -> None:
@@ -178,15 +194,20 @@ async def _leave(shell: Shell, stop: events.DebugEnterThread, request: requests.
 
 
 async def _drive(
-    shell: Shell, go: Callable[[], Awaitable[None]], *, background: bool = False
+    shell: Shell,
+    go: Callable[[], Awaitable[None]],
+    *,
+    background: bool = False,
+    stepper: Thread | None = None,
 ) -> reports.Report:
     """Set the program going and wait for what comes of that. Ctrl-C pauses it."""
     with shell.interruptible():
-        with suppress(ConnectionLost):  # The end may overtake the reply.
-            await go()
-        if background and not shell.session.ended:
-            return reports.Running()
-        return await shell.outcome()
+        async with in_background(lambda: explain_stall(shell, stepper.number if stepper else None)):
+            with suppress(ConnectionLost):  # The end may overtake the reply.
+                await go()
+            if background and not shell.session.ended:
+                return reports.Running()
+            return await shell.outcome()
     return await pause(shell)
 
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Collection
 
 from scriptdbg_editor.errors import RequestError
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands import arguments
 from scriptdbg_editor.terminal.commands.running import pause
+from scriptdbg_editor.terminal.outline import outline
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
-from scriptdbg_protocol import requests, structs
+from scriptdbg_protocol import replies, requests, structs
 
 GROUP = Group("Stack and source")
 
@@ -19,17 +21,18 @@ _FRAMES_SHOWN = 50
 _LINES_LISTED = 10
 
 
-@GROUP.command("bt", "[full] [COUNT]", aliases=("backtrace", "where", "info stack"))
+@GROUP.command("bt", "[full] [raw] [COUNT]", aliases=("backtrace", "where", "w", "info stack"))
 async def backtrace(shell: Shell, text: str) -> reports.Report:
     """Show the stack.
 
-    It shows the innermost 50 frames, or COUNT, and with `full` their locals. A running program is
-    paused first, and stays paused.
+    It shows the innermost 50 frames, or COUNT, and with `full` their locals. Each run of library
+    frames is folded into one row, unless with `raw`. A running program is paused first, and stays
+    paused.
     """
     return await _stacks(shell, text)
 
 
-@GROUP.command("bt all", "[full] [COUNT]", aliases=("backtrace all", "thread apply all bt"))
+@GROUP.command("bt all", "[full] [raw] [COUNT]", aliases=("backtrace all", "thread apply all bt"))
 async def backtrace_all(shell: Shell, text: str) -> reports.Report:
     """Show the stack of every thread.
 
@@ -38,7 +41,7 @@ async def backtrace_all(shell: Shell, text: str) -> reports.Report:
     return await _stacks(shell, text, everyone=True)
 
 
-@GROUP.command("thread apply", "THREAD... bt [full] [COUNT]", completes=("thread",))
+@GROUP.command("thread apply", "THREAD... bt [full] [raw] [COUNT]", completes=("thread",))
 async def backtrace_some(shell: Shell, text: str) -> reports.Report:
     """Show the stacks of some threads."""
     match = re.fullmatch(r"(.+?)\s+(?:bt|backtrace|where)\b\s*(.*)", text)
@@ -57,34 +60,72 @@ async def frame(shell: Shell, text: str) -> reports.Report:
 
 @GROUP.command("up", "[COUNT]", repeats="up {}")
 async def up(shell: Shell, text: str) -> reports.Report:
-    """Select the caller."""
-    count = arguments.number(text, "the count", default=1)
-    outermost = len(await shell.stack(shell.require_stop())) - 1
-    if shell.view.frame >= outermost:
-        raise CommandError("this is the outermost frame")
-    return await select_frame(shell, min(shell.view.frame + count, outermost))
+    """Select the caller.
+
+    Like `down`, it passes over library frames while one of the program's own lies beyond.
+    """
+    return await _move(shell, text, outwards=True)
 
 
 @GROUP.command("down", "[COUNT]", repeats="down {}")
 async def down(shell: Shell, text: str) -> reports.Report:
     """Select the callee."""
-    count = arguments.number(text, "the count", default=1)
-    shell.require_stop()
-    if shell.view.frame == 0:
-        raise CommandError("this is the innermost frame")
-    return await select_frame(shell, max(shell.view.frame - count, 0))
+    return await _move(shell, text, outwards=False)
 
 
-@GROUP.command("list", "[PLACE[,LAST]]", aliases=("l",), repeats="list", completes=("file",))
+@GROUP.command("list", "[PLACE[,LAST]]", aliases=("l", "li"), repeats="list", completes=("file",))
 async def list_(shell: Shell, text: str) -> reports.Report:
     """Show source.
 
-    PLACE is `LINE`, `FILE:LINE`, `FILE` or `FUNCTION`; `.` is the selected frame, and `-` is what
-    comes before the last listing. With no place, it goes on from there.
+    PLACE is `LINE`, `FILE:LINE`, `FILE` or a function, as for `break`; `.` is the selected frame,
+    and `-` is what comes before the last listing. With no place, it goes on from there.
     """
     current = await shell.selected_frame()
     path, lines = await _lines_to_list(shell, text.replace('"', ""), current)
-    source = await shell.session.source(path)
+    return _listing(shell, await shell.session.source(path), lines, current)
+
+
+@GROUP.command("longlist", aliases=("ll",))
+async def longlist(shell: Shell, text: str) -> reports.Report:
+    """Show all of the selected frame's function."""
+    thread = shell.require_stop()
+    if (current := await shell.selected_frame()) is None:
+        raise CommandError(f"thread {thread.number} is outside any script")
+    source = await shell.session.source(current.path)
+    lines = range(1, sys.maxsize)
+    for each in outline(source.text):
+        if each.first <= current.line <= each.last and current.function != "<module>":
+            lines = range(each.first, each.last + 1)
+    return _listing(shell, source, lines, current)
+
+
+async def select_frame(shell: Shell, index: int | None) -> reports.Report:
+    thread = shell.require_stop()
+    sight = await shell.look_at(shell.view, index)
+    return reports.Selection(
+        thread=thread.number,
+        thread_name=thread.name,
+        focused=thread is shell.model.focus,
+        frame=sight.frame,
+        source=sight.source,
+        inside=sight.inside,
+        waiting_on=sight.waiting_on,
+    )
+
+
+async def _move(shell: Shell, text: str, *, outwards: bool) -> reports.Report:
+    count = arguments.number(text, "the count", default=1)
+    stack, here = await shell.stack(shell.require_stop()), shell.view.frame
+    ahead = stack[here + 1 :] if outwards else stack[:here][::-1]
+    if not ahead:
+        raise CommandError(f"this is the {'outermost' if outwards else 'innermost'} frame")
+    stops = list(filter(shell.is_own, ahead)) or ahead
+    return await select_frame(shell, stops[min(count, len(stops)) - 1].index)
+
+
+def _listing(
+    shell: Shell, source: replies.Source, lines: range, current: reports.Frame | None
+) -> reports.Report:
     shown = describe.source_lines(shell.model, source.path, source.text, lines, current)
     if not shown:
         length = len(describe.split_lines(source.text))
@@ -93,28 +134,12 @@ async def list_(shell: Shell, text: str) -> reports.Report:
     return reports.Source(path=source.path, source=shown)
 
 
-async def select_frame(shell: Shell, index: int) -> reports.Report:
-    thread = shell.require_stop()
-    stack = await shell.stack(thread)
-    if index and index >= len(stack):
-        raise CommandError(f"there is no frame {index}; the stack has {len(stack)}")
-    shell.view.frame, shell.view.listed, shell.view.next_page = index, None, None
-    chosen = stack[index] if stack else None
-    return reports.Selection(
-        thread=thread.number,
-        thread_name=thread.name,
-        focused=thread is shell.model.focus,
-        frame=chosen,
-        source=await shell.source_around(chosen),
-    )
-
-
 async def _stacks(
     shell: Shell, text: str, *, everyone: bool = False, chosen: Collection[int] = ()
 ) -> reports.Report:
     """The stacks of all threads, or the chosen ones, or else the one that is viewed."""
     words = text.split()
-    count = " ".join(word for word in words if word != "full")
+    count = " ".join(word for word in words if word not in ("full", "raw"))
     limit = arguments.number(count, "the count", default=_FRAMES_SHOWN)
     await _pause_if_running(shell)
     selected = shell.require_stop().number
@@ -124,7 +149,12 @@ async def _stacks(
         rows, chosen = (await shell.ask(requests.GetThreads())).threads, [selected]
     shown = (row for row in rows if everyone or row.number in chosen)
     stacks = tuple([await _stack(shell, row, limit, full="full" in words) for row in shown])
-    return reports.Stacks(selected=selected, selected_frame=shell.view.frame, stacks=stacks)
+    return reports.Stacks(
+        selected=selected,
+        selected_frame=shell.view.frame,
+        stacks=stacks,
+        folded=not ("raw" in words or shell.model.settings.step_into_libraries),
+    )
 
 
 async def _pause_if_running(shell: Shell) -> None:
@@ -181,14 +211,17 @@ def _centred(line: int) -> range:
 
 
 async def _find(shell: Shell, name: str) -> tuple[str, int]:
-    """Where a function is declared, or else the top of the file of that name."""
-    if not name.isidentifier():
+    """Where a function or class is declared, or else the top of the file of that name."""
+    file, _, function = name.rpartition(":")
+    if not arguments.is_function(function):
         return arguments.path(name), 1
-    declaration = re.compile(rf"\s*(static\s+|async\s+)?(func|def)\s+{name}\s*\(")
-    loaded = (await shell.ask(requests.GetSources())).paths
-    for path in (await arguments.current_path(shell), *loaded):
-        lines = describe.split_lines((await shell.session.source(path)).text)
-        for number, line in enumerate(lines, 1):
-            if declaration.match(line):
-                return path, number
+    if file:
+        paths = [arguments.path(file)]
+    else:
+        loaded = (await shell.ask(requests.GetSources())).paths
+        paths = [await arguments.current_path(shell), *loaded]
+    for path in paths:
+        for each in outline((await shell.session.source(path)).text):
+            if each.is_named(function):
+                return path, each.first
     raise CommandError(f"no loaded script has a function named {name!r}")

@@ -58,7 +58,7 @@ async def view(shell: Shell, text: str) -> reports.Report:
     shell.require_stop()
     await shell.session.settled_threads()
     shell.view.thread = arguments.thread(shell, text) if text else shell.model.focus
-    return await select_frame(shell, 0)
+    return await select_frame(shell, None)
 
 
 @GROUP.command("freeze", "[THREAD]", completes=("thread",))

@@ -1,0 +1,51 @@
+"""Where a source declares its functions and classes.
+
+It goes by indentation, which serves both languages, and any Python newer than ours.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from scriptdbg_editor.terminal.describe import split_lines
+
+_DECLARATION = re.compile(r"(?:static\s+|async\s+)?(func|def|class)\s+(\w+)")
+_LONG_STRING = re.compile(r'"""[\s\S]*?"""|' r"'''[\s\S]*?'''")
+
+
+@dataclass
+class Declaration:
+    name: str
+    """With the names of those around it, as in `Class.method`."""
+    is_class: bool
+    first: int
+    last: int
+
+    def is_named(self, name: str) -> bool:
+        return f".{self.name}".endswith(f".{name}")
+
+
+def outline(text: str) -> list[Declaration]:
+    """In the order of their first lines."""
+    found: list[Declaration] = []
+    around: list[tuple[int, Declaration]] = []
+    for number, indent, code in _code_lines(text):
+        while around and indent is not None and indent <= around[-1][0]:
+            around.pop()
+        for _, each in around:
+            each.last = number
+        if indent is not None and (match := _DECLARATION.match(code)):
+            name = f"{around[-1][1].name}.{match[2]}" if around else match[2]
+            found.append(Declaration(name, match[1] == "class", number, number))
+            around.append((indent, found[-1]))
+    return found
+
+
+def _code_lines(text: str) -> Iterator[tuple[int, int | None, str]]:
+    """Each with its number, and its indentation unless it only goes on from the one before."""
+    without_strings = _LONG_STRING.sub(lambda match: '""' + "\n)" * match[0].count("\n"), text)
+    for number, line in enumerate(split_lines(without_strings), 1):
+        if (code := line.lstrip()) and not code.startswith("#"):
+            yield number, None if code[0] in ")]}" else len(line) - len(code), code

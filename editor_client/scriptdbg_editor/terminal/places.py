@@ -1,0 +1,53 @@
+"""How files, lines and stacks are written for a person."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from scriptdbg_editor.terminal import reports
+from scriptdbg_editor.terminal.text import Line, line, styled
+
+_LIBRARY_FOLDER = re.compile(r".*[/\\]((site|dist)-packages|lib[/\\]python3\.\d+t?|Lib(?=\\))[/\\]")
+
+
+def short(path: str) -> str:
+    """As it is imported if it is installed, or relative to the user's folder, or else its name."""
+    if library := _LIBRARY_FOLDER.match(path):
+        return path[library.end() :]
+    inside = path.removeprefix(os.path.join(os.getcwd(), ""))
+    return inside if inside != path else os.path.basename(path)
+
+
+def place(frame: reports.Frame, *, base: bool = False) -> Line:
+    file = os.path.basename(frame.path) if base and not frame.library else short(frame.path)
+    return styled(f"{file}:{frame.line}", "dim" if frame.library else "cyan")
+
+
+def fold(frames: Sequence[reports.Frame], selected: int | None) -> Iterator[list[reports.Frame]]:
+    """The frames for each row. A run of library frames shares one, so the program's stand out."""
+    has_own = not all(frame.library for frame in frames)
+
+    def folds(frame: reports.Frame) -> tuple[bool, bool]:
+        return has_own and frame.library and frame.index != selected, frame.awaiting
+
+    for (is_folded, _), run in groupby(frames, folds):
+        whole = list(run)
+        yield from [whole] if is_folded else ([frame] for frame in whole)
+
+
+def stack_row(
+    run: Sequence[reports.Frame], *, selected: int | None, languages: bool
+) -> list[str | Line]:
+    """A folded run goes by its outermost frame, which is the one that the program called."""
+    frame = run[-1]
+    indexes = f"#{frame.index}" if len(run) == 1 else f"#{run[0].index}-{frame.index}"
+    return [
+        line("→ " if frame.index == selected else "  ", styled(indexes, "dim")),
+        styled(frame.function, "dim" if frame.library else ""),
+        place(frame),
+        styled(frame.language, "dim") if languages else "",
+        styled(f"+{len(run) - 1} in libraries", "dim") if len(run) > 1 else "",
+    ]
