@@ -52,10 +52,18 @@ class Diagnostic:
 
     kind: DiagnosticKind
     text: str
+    cause: Exception | None = None
+
+    @property
+    def ends_function(self) -> bool:
+        return self.kind in ("script_error", "assert")
 
 
 class ThreadHooks:
     """The hooks of one context."""
+
+    is_errand = False
+    """The debugger itself is behind the script, so it draws on no budget of the program's."""
 
     def __init__(self) -> None:
         self._wakeup = threading.Lock()  # Used as a semaphore that counts to one.
@@ -78,6 +86,16 @@ class ThreadHooks:
         else:
             remaining = max(0.0, wait.deadline - time.monotonic())
             self._wakeup.acquire(timeout=min(remaining, threading.TIMEOUT_MAX))
+
+    def timed_wait(self, wait: Wait) -> float:
+        """`wait`, for a context on a budget. Return the seconds that are the script's own doing."""
+        began = time.monotonic()
+        self.wait(wait)
+        return time.monotonic() - began
+
+    def call_host(self, function: Callable[[], object]) -> object:
+        """A mod calls a function of its host's, or reads or writes an attribute. Make the call."""
+        return function()
 
     def wake(self) -> None:
         """End the current wait, or else the next one. Any thread may call it; it never blocks."""
@@ -114,7 +132,10 @@ class Hooks:
     """What `EngineDebugger.is_active` says."""
 
     def thread_started(self, context: Context) -> ThreadHooks:
-        """Called on each script thread, main included, before its first statement."""
+        """Called on each script thread, main included, before its first statement.
+
+        Each call from a host into a mod is a context too, on the host's thread.
+        """
         return ThreadHooks()
 
     def script_loaded(self, script: Script) -> None:
@@ -128,6 +149,9 @@ class Hooks:
 
     def program_ending(self) -> None:
         """Called on main when the program is over, before the tree is torn down."""
+
+    def mod_closed(self) -> None:
+        """The machine was a mod's, and will run no more: it was unloaded, replaced or refused."""
 
     # EngineDebugger calls these three. They must not block, and may raise `LoggedError` to refuse.
 

@@ -74,7 +74,10 @@ class Calls(Expressions):
             return self._call_on(use, node, self.holder(callee, owner, symbol), name, symbol)
         if symbol is None and name == "new":
             return self._instantiate(use, node, constant(owner), owner)
-        if symbol is not None or self.find_local(name):
+        host_names = self.scope.machine.host_names
+        if symbol is None and isinstance(host_names.get(name), Builtin):
+            return self._call_builtin(use, node, host_names[name], None)
+        if symbol is not None or self.find_local(name) or name in host_names:
             hint = f'If it is a Callable, write "{name}.call()".'
             return self._refuse(node, callee, f'"{name}" is not a function. {hint}')
         if name in UNSUPPORTED_TYPES:

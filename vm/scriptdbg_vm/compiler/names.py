@@ -34,6 +34,7 @@ from scriptdbg_vm.runtime.classes import ScriptClass, class_behind
 from scriptdbg_vm.runtime.frames import VariableKind
 from scriptdbg_vm.runtime.symbols import Constant, Field, Property, SignalName, Symbol, is_static
 from scriptdbg_vm.syntax import ast
+from scriptdbg_vm.values.builtins import Builtin
 from scriptdbg_vm.values.conversion import convert
 from scriptdbg_vm.values.errors import ScriptError
 from scriptdbg_vm.values.types import (
@@ -196,6 +197,8 @@ class Names(ABC):
             return constant(catalog.CONSTANTS[name])
         if name in FUNCTIONS:
             return constant(BuiltinCallable(FUNCTIONS[name]))
+        if name in self.scope.machine.host_names:
+            return self._from_host(name)
         if name in BUILTIN_TYPES:
             return self.problem(node, f'The built-in type "{name}" is not a value.')
         if name in UNSUPPORTED_TYPES:
@@ -208,6 +211,14 @@ class Names(ABC):
             return self.out.compute(native.instance_type, data.get_singleton, native)
         found = self.scope.global_class(node, name)
         return self.problem(node, unknown("name", name)) if found is None else _usable(found)
+
+    def _from_host(self, name: str) -> Operand:
+        value = self.scope.machine.host_names[name]
+        if isinstance(value, Builtin):
+            return constant(BuiltinCallable(value))
+        if name in self.scope.machine.autoloads:  # An object, whose attributes are no constants.
+            return self.out.compute(constant(value).type, data.get_autoload, name)
+        return constant(value)
 
     def is_global(self, node: ast.Expression) -> bool:
         """Tell whether this is a name that neither a local nor a member hides."""

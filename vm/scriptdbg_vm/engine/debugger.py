@@ -61,8 +61,9 @@ class _Register:
 class EngineDebugger(Object):
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
-        self.captures = _Register("capture", machine.hooks.capture_changed)
-        self.profilers = _Register("profiler", machine.hooks.profiler_changed)
+        # A mod's hooks are replaced when a debugger comes.
+        self.captures = _Register("capture", lambda *it: machine.hooks.capture_changed(*it))
+        self.profilers = _Register("profiler", lambda *it: machine.hooks.profiler_changed(*it))
 
     def unregister_profiler(self, name: str) -> Steps:
         profiler = self.profilers.get(name)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -30,10 +30,11 @@ class UsageError(Exception):
 class Launch:
     main_class: ScriptClass
     autoloads: list[tuple[Autoload, ScriptClass]]
-    call_arguments: tuple[Value, ...]
+    scene_name: str
+    call_arguments: tuple[Value, ...] = ()
 
 
-def prepare_launch(machine: Machine, file: Path, call: str | None, args: Sequence[str]) -> Launch:
+def compile_launch(machine: Machine, file: Path) -> Launch:
     if not file.is_file():
         raise UsageError(f"{file} is a folder." if file.is_dir() else f"{file} does not exist.")
     loader = machine.loader
@@ -45,17 +46,30 @@ def prepare_launch(machine: Machine, file: Path, call: str | None, args: Sequenc
     for autoload, autoload_class in autoloads:
         if not autoload_class.inherits(NODE):
             raise UsageError(f"The autoload {autoload.name} ({autoload.path}) must extend Node.")
-        _check_constructible(autoload_class, autoload.path)
+        check_constructible(autoload_class, autoload.path)
+    return Launch(cls, autoloads, _scene_name(file))
+
+
+def prepare_launch(machine: Machine, file: Path, call: str | None, args: Sequence[str]) -> Launch:
+    launch = compile_launch(machine, file)
+    cls = launch.main_class
     if call is None and not (cls.inherits(NODE) or cls.inherits(SCENE_TREE)):
         raise UsageError(
             f"{file} extends {cls.native.name}, and only a Node or a SceneTree runs by itself. "
             f"Use --call NAME to call one of its methods. {_methods_hint(cls)}"
         )
-    _check_constructible(cls, str(file))
-    return Launch(cls, autoloads, () if call is None else _call_arguments(cls, call, args))
+    check_constructible(cls, str(file))
+    if call is None:
+        return launch
+    return replace(launch, call_arguments=_call_arguments(cls, call, args))
 
 
-def _check_constructible(cls: ScriptClass, name: str) -> None:
+def _scene_name(file: Path) -> str:
+    """`map_maker.gd` runs as the node `MapMaker`."""
+    return "".join(word[:1].upper() + word[1:] for word in file.stem.split("_")) or "Main"
+
+
+def check_constructible(cls: ScriptClass, name: str) -> None:
     if cls.abstract or not cls.native.instantiable:
         raise UsageError(f"Cannot make an instance of {name}, because it is abstract.")
     if "_init" in cls.functions and cls.functions["_init"].signature.required:

@@ -38,7 +38,7 @@ class Mutex(RefCounted):
                 return False
             self._owner = context.owner
             self._depth += 1
-        if context.is_aside:
+        if context.borrowed is not None:
             context.borrowed.append(self._release)
         return True
 
@@ -51,12 +51,14 @@ class Mutex(RefCounted):
     def unlock(self, context: Context) -> None:
         if self._owner is not context.owner:
             raise LoggedError("Cannot unlock a Mutex that this thread has not locked.")
-        if context.is_aside and self._release in context.borrowed:
+        if context.borrowed and self._release in context.borrowed:
             context.borrowed.remove(self._release)
-        self._release()
+        self._release(context.owner)
 
-    def _release(self) -> None:
+    def _release(self, owner: Context) -> None:
         with self._lock:
+            if self._owner is not owner:  # A call within the borrower's has unlocked it.
+                return
             self._depth -= 1
             if self._depth:
                 return

@@ -104,7 +104,7 @@ class WorkerThreadPool(Object):
             if full or idle >= len(self._urgent) + len(self._ordinary):
                 return None
             number = next(self._worker_numbers) if self._roster.enabled else len(self._workers) + 1
-            worker = Context(self.machine, f"pool {number}")
+            worker = self.machine.new_context(f"pool {number}")
             self._workers[worker] = None
             return worker
 

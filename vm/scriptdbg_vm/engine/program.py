@@ -10,12 +10,11 @@ from typing import TextIO
 
 from scriptdbg_vm.engine.catalog import new_machine
 from scriptdbg_vm.engine.launch import Launch, UsageError, prepare_launch
-from scriptdbg_vm.engine.node import Node
-from scriptdbg_vm.engine.roster import Deadlocked
-from scriptdbg_vm.engine.scene_tree import SCENE_TREE, SceneTree
+from scriptdbg_vm.engine.roster import Deadlocked, see_off
+from scriptdbg_vm.engine.scene_tree import SceneTree
+from scriptdbg_vm.engine.staging import set_stage, strike_stage
 from scriptdbg_vm.engine.state import FRAMES_PER_SECOND, engine_of
 from scriptdbg_vm.hooks import Aborted, Hooks, Wait
-from scriptdbg_vm.runtime.classes import ScriptClass
 from scriptdbg_vm.runtime.objects import Object
 
 __all__ = ["Options", "Program", "UsageError"]
@@ -84,50 +83,18 @@ class Program:
                 self.machine.hooks.program_ending()
             self._tear_down(tree)
         finally:
-            self._engine.threads.stop_all()
+            see_off(self._engine.threads.close())
             self._main.stop()  # After a deadlock, not even a destructor may run.
             with suppress(Aborted):
                 self._main.end()
 
     def _start(self, launch: Launch) -> SceneTree:
-        main, cls = self._main, launch.main_class
-        is_tree = cls.native is SCENE_TREE
-        tree = cls.allocate() if is_tree else SCENE_TREE.create(self.machine)
-        assert isinstance(tree, SceneTree)
-        self._engine.tree = tree
-        if is_tree:
-            main.run(cls.construct(tree, ()))
-        self._add_autoloads(tree, launch)
-        if self.options.call is not None:
-            main.run(tree.root.enter(main, tree))
-            self._called = tree if is_tree else self._instance(cls)
-            main.call(self._called.method(self.options.call), launch.call_arguments)
-            return tree
-        if is_tree:
-            main.run(tree.call_virtual("_initialize"))
-        else:
-            tree.current_scene = self._node(cls, _scene_name(self.options.file))
-            main.run(tree.root.attach(main, tree.current_scene))
-        main.run(tree.root.enter(main, tree))
+        call = self.options.call
+        tree, instance = set_stage(self._main, launch, as_scene=call is None)
+        if call is not None:
+            self._called = instance
+            self._main.call(instance.method(call), launch.call_arguments)
         return tree
-
-    def _add_autoloads(self, tree: SceneTree, launch: Launch) -> None:
-        for autoload, cls in launch.autoloads:
-            node = self._node(cls, autoload.name)
-            if autoload.is_global:
-                self.machine.autoloads[autoload.name] = node
-            self._main.run(tree.root.attach(self._main, node))
-
-    def _instance(self, cls: ScriptClass) -> Object:
-        instance = cls.allocate()
-        self._main.run(cls.construct(instance, ()))
-        return instance
-
-    def _node(self, cls: ScriptClass, default_name: str) -> Node:
-        node = self._instance(cls)
-        assert isinstance(node, Node)
-        node.rename(node.name or default_name)
-        return node
 
     def _run_frames(self, tree: SceneTree) -> None:
         clock = self.machine.chance.monotonic
@@ -153,11 +120,4 @@ class Program:
     def _tear_down(self, tree: SceneTree) -> None:
         self._engine.threads.begin_teardown()
         self._called = None
-        self._main.collect()
-        tree.tear_down(self._main)
-        self._engine.threads.abandon_jobs(self._main)
-
-
-def _scene_name(file: Path) -> str:
-    """`map_maker.gd` runs as the node `MapMaker`."""
-    return "".join(word[:1].upper() + word[1:] for word in file.stem.split("_")) or "Main"
+        strike_stage(self._main, tree)

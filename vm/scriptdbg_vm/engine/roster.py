@@ -10,7 +10,7 @@ import itertools
 import threading
 import time
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -56,12 +56,15 @@ class Roster:
     def __init__(self) -> None:
         self.enabled = True
         """Whether threads are real."""
+        self.limit: int | None = None
+        """How many may run at once."""
         self.unguarded: set[Context] = set()
         """The threads that have switched off the scene tree's safety checks."""
         self._turns = Turns() if has_gil() else None
         self._lock = threading.Lock()  # Guards all below.
         self._ids = itertools.count(MAIN_THREAD_ID + 1)
         self._live: dict[Context, _Entry] = {}
+        self._visitors: weakref.WeakKeyDictionary[Context, int] = weakref.WeakKeyDictionary()
         self._jobs: dict[object, _Job] = {}
         self._tearing_down = False
         self._closed = False
@@ -115,6 +118,8 @@ class Roster:
                 raise CannotStart("the program is ending")
             if os_thread is None and len(self._live) >= _MAX_NESTING:
                 raise CannotStart(f"without threads, they can nest only {_MAX_NESTING} deep")
+            if self.limit is not None and len(self._live) >= self.limit:
+                raise CannotStart(f"only {self.limit} may run at once")
             self._live[context] = _Entry(thread_id, os_thread)
             try:
                 if os_thread is not None:
@@ -133,10 +138,19 @@ class Roster:
                 del self._live[context]
             self.unguarded.discard(context)
 
+    def contexts(self) -> list[Context]:
+        """Takes no lock, since a fork's child may ask."""
+        return list(self._live.copy())
+
     def id_of(self, context: Context) -> int:
+        if context.is_main:
+            return MAIN_THREAD_ID
         with self._lock:
-            entry = self._live.get(context.origin)
-        return MAIN_THREAD_ID if entry is None else entry.id
+            if entry := self._live.get(context.origin):
+                return entry.id
+            if context.origin not in self._visitors:  # It is a thread of the host's.
+                self._visitors[context.origin] = next(self._ids)
+            return self._visitors[context.origin]
 
     def block(
         self, context: Context, wait: Wait, attempt: Callable[[], bool], waiters: Waiters
@@ -190,24 +204,30 @@ class Roster:
             raise Aborted
 
     def abandon_jobs(self, context: Context) -> None:
+        whole = "mod" if context.machine.is_confined else "program"
         for job in self.jobs():
-            context.log("warning", f"{job.description} had not finished when the program ended.")
-        self.stop_all()
+            context.log("warning", f"{job.description} had not finished when the {whole} ended.")
+        see_off(self.close())
 
-    def stop_all(self) -> None:
-        """Stops every thread at its next safepoint or wait, and lets no more start."""
+    def close(self) -> list[threading.Thread]:
+        """Stops every thread at its next safepoint or wait, and lets no more start.
+
+        Returns those that this call stopped.
+        """
         with self._lock:
-            if self._closed:
-                return
+            live = {} if self._closed else self._live.copy()
             self._closed = True
-            live = self._live.copy()
         for context in live:
             context.stop()
-        # Python dies if it exits while a daemon thread is writing to a stream.
-        deadline = time.monotonic() + _STOP_SECONDS
-        for entry in live.values():
-            if entry.os_thread is not None and entry.os_thread.is_alive():
-                entry.os_thread.join(max(0.0, deadline - time.monotonic()))
+        return [entry.os_thread for entry in live.values() if entry.os_thread is not None]
+
+
+def see_off(stopped: Iterable[threading.Thread]) -> None:
+    """Python dies if it exits while a daemon thread is writing to a stream."""
+    deadline = time.monotonic() + _STOP_SECONDS
+    for thread in stopped:
+        if thread.is_alive():
+            thread.join(max(0.0, deadline - time.monotonic()))
 
 
 def _until_aborted(run: Callable[[], None]) -> None:

@@ -27,7 +27,7 @@ from scriptdbg_vm.runtime.objects import NOTIFICATION_PREDELETE, Object
 from scriptdbg_vm.values.calls import Call, Steps
 from scriptdbg_vm.values.conversion import convert
 from scriptdbg_vm.values.equality import truth
-from scriptdbg_vm.values.errors import Value
+from scriptdbg_vm.values.errors import ScriptError, Value
 from scriptdbg_vm.values.types import INT
 
 WINDOW = NativeClass("Window", NODE, Node, instantiable=False)
@@ -224,6 +224,8 @@ SCENE_TREE.methods.add(
 
 @SCENE_TREE.methods.define("quit(exit_code = null) -> void")
 def _quit(tree: SceneTree, exit_code: Value) -> None:
+    if tree.machine.is_confined:
+        raise ScriptError("A mod cannot quit the program.")
     # A bare `quit()` gives no code, so that it does not hide an earlier script error.
     tree.quit(None if exit_code is None else convert(exit_code, INT))
 

@@ -27,6 +27,7 @@ class Engine(Object):
         self.frame = 0
         """How many frames have ended."""
         self.in_physics_frame = False
+        self.frame_seconds = 1 / FRAMES_PER_SECOND
         self.time_scale = 1.0
         self.started_at = machine.chance.monotonic()
         self.arguments: tuple[str, ...] = ()
@@ -40,7 +41,7 @@ class Engine(Object):
 
     @property
     def delta(self) -> float:
-        return self.time_scale / FRAMES_PER_SECOND
+        return self.time_scale * self.frame_seconds
 
 
 def engine_of(machine: Machine) -> Engine:

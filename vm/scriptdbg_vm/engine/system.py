@@ -19,7 +19,7 @@ from scriptdbg_vm.runtime.native import NativeClass
 from scriptdbg_vm.runtime.objects import Object, RefCounted
 from scriptdbg_vm.values.containers import Dictionary, PackedStringArray
 from scriptdbg_vm.values.conversion import new_dictionary
-from scriptdbg_vm.values.errors import LoggedError
+from scriptdbg_vm.values.errors import LoggedError, ScriptError
 from scriptdbg_vm.values.random import Pcg32
 
 _STDIN = 0
@@ -66,6 +66,8 @@ def _thread_id(context: Context, _: Object) -> int:
 
 @OS.methods.define("read_string_from_stdin(buffer_size: int = 1024) -> String", context=True)
 def _read_line(context: Context, _: Object, limit: int) -> str:
+    if context.machine.is_confined:
+        raise ScriptError("A mod cannot read the program's input.")
     # Unbuffered, as Python cannot exit while a thread blocks with the lock of `sys.stdin`.
     line = bytearray()
     with context.host(), suppress(OSError):

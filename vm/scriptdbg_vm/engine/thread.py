@@ -59,7 +59,7 @@ class Thread(RefCounted):
         if not is_valid(function):
             text = f"Cannot start a Thread with the invalid callable {function.describe()}."
             raise LoggedError(text, CONSTANTS["ERR_INVALID_PARAMETER"])
-        context = Context(self.machine, function.name, self)
+        context = self.machine.new_context(function.name, self)
         run = _Run(context, function, engine_of(self.machine).threads)
         with self._lock:
             if self._run is not None:

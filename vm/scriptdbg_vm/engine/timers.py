@@ -7,7 +7,7 @@ from operator import attrgetter
 from scriptdbg_vm.engine.declaring import add_field, add_property, guarded
 from scriptdbg_vm.engine.node import INTERNAL_PHYSICS_PROCESS, INTERNAL_PROCESS, READY, Node
 from scriptdbg_vm.engine.node_class import NODE
-from scriptdbg_vm.engine.state import FRAMES_PER_SECOND, engine_of
+from scriptdbg_vm.engine.state import engine_of
 from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.core_classes import REF_COUNTED
 from scriptdbg_vm.runtime.machine import Machine
@@ -22,7 +22,8 @@ _ROUNDING = 1e-9  # So that a tenth of a second is six frames, however the subtr
 
 
 def _frame_time(timer: Object, ignore_time_scale: bool) -> float:
-    return 1 / FRAMES_PER_SECOND if ignore_time_scale else engine_of(timer.machine).delta
+    engine = engine_of(timer.machine)
+    return engine.frame_seconds if ignore_time_scale else engine.delta
 
 
 class SceneTreeTimer(RefCounted):

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -52,7 +52,7 @@ def _member_names(text: str) -> Iterator[str]:
     yield from re.findall(r"\w+", " ".join(_UNNAMED_ENUM.findall(outline)))
 
 
-def walk(root: Path) -> Iterator[Path]:
+def walk(root: Path, admits: Callable[[Path], bool] = lambda path: True) -> Iterator[Path]:
     """Yield the entries of a tree that Godot would see, nearest first and in order of name."""
     folders, seen = deque([root]), set()
     while folders:
@@ -66,6 +66,8 @@ def walk(root: Path) -> Iterator[Path]:
             continue
         seen.add(real)
         for name in sorted(entries, key=lambda name: (not name.endswith(".gd"), name)):
+            if not admits(folder / name):
+                continue
             if os.path.isdir(folder / name):
                 folders.append(folder / name)
             yield folder / name
@@ -83,15 +85,18 @@ def scripts_in(entries: Iterator[Path]) -> Iterator[Path]:
 class ClassIndex:
     """Searches the project, then each folder of stubs. The loader's lock guards it."""
 
-    def __init__(self, root: Path, stubs: Sequence[Path], *, bounded: bool) -> None:
+    def __init__(
+        self, root: Path, stubs: Sequence[Path], admits: Callable[[Path], bool], *, bounded: bool
+    ) -> None:
         self._root = root
+        self._admits = admits
         self._limit = _MAX_ENTRIES_OUTSIDE_A_PROJECT if bounded else None
         self._unread = scripts_in(chain(self._entries(), *map(walk, stubs)))
         self._paths: dict[str, Path] = {}
         self._members: set[str] = set()
 
     def _entries(self) -> Iterator[Path]:
-        return islice(walk(self._root), self._limit)
+        return islice(walk(self._root, self._admits), self._limit)
 
     def add(self, name: str, path: Path) -> None:
         self._paths.setdefault(name, path)

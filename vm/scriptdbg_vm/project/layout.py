@@ -35,19 +35,29 @@ class Autoload(NamedTuple):
 
 
 class Project:
-    """The nearest folder with a project.godot, from `entry` upward; or else that of `entry`."""
+    """The nearest folder with a project.godot, from `entry` upward; or else that of `entry`.
 
-    def __init__(self, entry: Path, stubs: Sequence[Path]) -> None:
+    One that is `confined` is always the folder of `entry`, and reads nothing outside it.
+    """
+
+    def __init__(self, entry: Path, stubs: Sequence[Path], *, confined: bool = False) -> None:
         entry = Path(os.path.realpath(entry))
         start = entry if os.path.isdir(entry) else entry.parent
-        declared = (p for p in (start, *start.parents) if os.path.isfile(p / PROJECT_FILE))
-        root = next(declared, None)
+        folders = (start,) if confined else (start, *start.parents)
+        root = next((each for each in folders if os.path.isfile(each / PROJECT_FILE)), None)
         self.root = root or start
-        self.names = ClassIndex(self.root, [*stubs, _BUNDLED_STUBS], bounded=root is None)
+        self._confined = confined
+        self.names = ClassIndex(
+            self.root, [*stubs, _BUNDLED_STUBS], self._admits, bounded=root is None
+        )
         settings = self.root / PROJECT_FILE
-        self.settings = Source(_shortened(settings), read_text(settings))
+        text = read_text(settings) if self._admits(settings) else ""
+        self.settings = Source(_shortened(settings), text)
         self.autoloads = list(self._read_autoloads(stubs))
         self.global_autoloads = {each.name: each for each in self.autoloads if each.is_global}
+
+    def _admits(self, path: Path) -> bool:
+        return not self._confined or Path(os.path.realpath(path)).is_relative_to(self.root)
 
     def _read_autoloads(self, stubs: Sequence[Path]) -> Iterator[Autoload]:
         """A stub that has the name of an autoload takes its place."""
@@ -69,11 +79,13 @@ class Project:
         path = self.names.path_for_uid(path)
         if not path.endswith(".gd") or "\0" in path:
             raise ScriptError(f'Only scripts can be loaded, and "{path}" is not one.')
-        path = _as_file_name(path)
-        if path.startswith(_RES):
-            found = self.root / path.removeprefix(_RES).lstrip("/")
+        name = _as_file_name(path)
+        if name.startswith(_RES):
+            found = self.root / name.removeprefix(_RES).lstrip("/")
         else:
-            found = (beside.parent if beside else self.root) / path
+            found = (beside.parent if beside else self.root) / name
+        if not self._admits(found):
+            raise ScriptError(f'"{path}" is outside the mod\'s folder.')
         return Path(os.path.realpath(found))
 
     def resource_path(self, path: Path) -> str:
@@ -84,6 +96,8 @@ class Project:
     def read(self, path: Path) -> Source:
         """Raises ScriptError if it cannot be read, and CompileError if it is not text."""
         name = _shortened(path)
+        if self._confined and os.path.exists(path) and not os.path.isfile(path):
+            raise ScriptError(f'Cannot read the script "{name}": it is not a regular file.')
         try:
             return Source.read(path, name)
         except OSError as error:

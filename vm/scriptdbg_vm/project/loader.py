@@ -37,7 +37,7 @@ class _Claim(NamedTuple):
 class Loader:
     def __init__(self, machine: Machine, entry: Path, stubs: Sequence[Path]) -> None:
         self._machine = machine
-        self.project = Project(entry, stubs)
+        self.project = Project(entry, stubs, confined=machine.is_confined)
         self.root = self.project.root
         self.autoloads = self.project.autoloads
         self._compiler_lock = threading.Lock()
@@ -48,8 +48,8 @@ class Loader:
         self._waiters = Waiters()
 
     def scripts(self) -> list[Script]:
-        with self._lock:
-            return list(self._scripts.values())
+        """Takes no lock, since a fork's child may ask."""
+        return list(self._scripts.copy().values())
 
     def resolve(self, path: str) -> Path:
         return self.project.resolve(path)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable as Function
 
-from scriptdbg_vm.hooks import Aborted, DiagnosticKind, ThreadHooks
+from scriptdbg_vm.hooks import Aborted, Diagnostic, ThreadHooks
 from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.frames import Target
 from scriptdbg_vm.values.errors import Value
@@ -37,6 +37,7 @@ class Aside(Context):
         self.hooks = hooks
         self.origin = origin.origin
         self.owner = origin.owner if shares_locks else self
+        self.borrowed = []
 
     def execute(self, start: Function[[Target], Value]) -> Value:
         if self._reentries:
@@ -44,17 +45,16 @@ class Aside(Context):
         try:
             result = super().execute(start)
             if self.owner is not self:
-                self.borrowed.clear()
+                self.borrowed = []
             return result
         except Aborted as error:
             text = str(error) or "The call was aborted."
             aborted = not isinstance(error, _Failure)
         finally:
-            while self.borrowed:
-                self.borrowed.pop()()
+            self.give_back_locks()
         raise AsideFailed(text, aborted=aborted)
 
-    def log(self, kind: DiagnosticKind, text: str, /) -> None:
-        if kind in ("script_error", "assert"):
-            raise _Failure(text)
-        super().log(kind, text)
+    def diagnose(self, diagnostic: Diagnostic) -> None:
+        if diagnostic.ends_function:
+            raise _Failure(diagnostic.text)
+        super().diagnose(diagnostic)

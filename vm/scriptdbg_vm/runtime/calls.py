@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from types import GeneratorType
 from typing import TYPE_CHECKING, Final, NamedTuple
 
+from scriptdbg_vm.hooks import Aborted
 from scriptdbg_vm.runtime.frames import Continuation, Frame, Target
 from scriptdbg_vm.values import objects
 from scriptdbg_vm.values.builtins import Builtin
@@ -150,6 +151,7 @@ class _Refusal(NamedTuple):
     """Takes the place of a result when a call could not start, or a built-in failed."""
 
     text: str
+    cause: Exception | None
 
 
 class _Driver(Continuation):
@@ -166,18 +168,34 @@ class _Driver(Continuation):
         while value is not PENDING:
             try:
                 if type(value) is _Refusal:
-                    callable, args = self.steps.throw(ScriptError(value.text))
+                    callable, args = self.steps.throw(ScriptError(*value))
                 else:
                     callable, args = self.steps.send(value)
             except StopIteration as stop:
                 return stop.value
             except LoggedError as error:
                 return logged(context, error)
+            # Built-ins can keep each other going with no instruction in between.
+            if context.budget is not None and not next(context.budget.steps, False):
+                discard(self)
+                context.overrun()
             try:
                 value = start(context, callable, args, self)
             except ScriptError as error:
-                value = _Refusal(error.text)
+                value = _Refusal(error.text, error.cause)
+            except Aborted:
+                discard(self)
+                raise
         return PENDING
+
+
+def discard(target: Target) -> None:
+    """No result will come. The built-ins that wait for it may hold a node or a script busy, and a
+    resumed frame makes a cycle of them, so they are not left to the garbage collector."""
+    while isinstance(target, Continuation):
+        if type(target) is _Driver:
+            target.steps.close()
+        target = target.then
 
 
 def leave(context: Context, frame: Frame, value: Value) -> None:
@@ -198,7 +216,7 @@ def deliver(context: Context, target: Target, value: Value) -> None:
         except ScriptError as error:
             if type(target.then) is not _Driver:
                 raise
-            value = _Refusal(error.text)
+            value = _Refusal(error.text, error.cause)
         if value is PENDING:
             return
         target = target.then

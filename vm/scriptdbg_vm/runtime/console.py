@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
     from scriptdbg_vm.hooks import Diagnostic
-    from scriptdbg_vm.runtime.frames import Frame
+    from scriptdbg_vm.runtime.frames import Frame, Place
 
 _HEADINGS = {
     "warning": "WARNING",
@@ -37,23 +37,22 @@ class Console:
             _write(self._stdout or sys.stdout, text + "\n")
 
     def report(self, diagnostic: Diagnostic, frames: Sequence[Frame]) -> None:
-        lines = [f"{_HEADINGS[diagnostic.kind]}: {diagnostic.text}", *_stack_lines(frames)]
+        stack = stack_lines([frame.place() for frame in reversed(frames)])
+        lines = [f"{_HEADINGS[diagnostic.kind]}: {diagnostic.text}", *stack]
         with self._stderr_lock:
             _write(self._stderr or sys.stderr, "\n".join(lines) + "\n")
 
 
-def _stack_lines(frames: Sequence[Frame]) -> list[str]:
-    hidden = len(frames) - _INNERMOST_SHOWN - _OUTERMOST_SHOWN
+def stack_lines(places: Sequence[Place]) -> list[str]:
+    """`places` has the innermost first."""
+    hidden = len(places) - _INNERMOST_SHOWN - _OUTERMOST_SHOWN
     if hidden > 1:
         return [
-            *_stack_lines(frames[-_INNERMOST_SHOWN:]),
+            *stack_lines(places[:_INNERMOST_SHOWN]),
             f"    ... {hidden} more frames",
-            *_stack_lines(frames[:_OUTERMOST_SHOWN]),
+            *stack_lines(places[-_OUTERMOST_SHOWN:]),
         ]
-    return [
-        f"    at {frame.code.qualified_name} ({frame.code.script.source.name}:{frame.line})"
-        for frame in reversed(frames)
-    ]
+    return [f"    at {function} ({path}:{line})" for function, path, line in places]
 
 
 def _write(stream: TextIO | None, text: str) -> None:

@@ -7,10 +7,11 @@ from collections.abc import Callable as Function
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from scriptdbg_vm.hooks import Aborted, Diagnostic, DiagnosticKind, ThreadHooks, Wait
 from scriptdbg_vm.runtime import calls, interpreter
+from scriptdbg_vm.runtime.budget import Budget
 from scriptdbg_vm.runtime.frames import Frame, Target
 from scriptdbg_vm.runtime.turns import Turns
 from scriptdbg_vm.runtime.waiting import Waiters
@@ -51,8 +52,9 @@ class Context:
         """The context of the script thread itself."""
         self.owner: Context = self
         """Who holds the mutexes that this context locks."""
-        self.borrowed: list[Function[[], None]] = []
-        """On an aside, what gives back each lock that it holds."""
+        self.borrowed: list[Function[[Context], None]] | None = None
+        """If it may be unwound, what gives back each lock that it holds, given their owner."""
+        self.budget: Budget | None = None
         self.turns: Turns | None = None
         """What a worker shares the GIL by. Set it before `begin`."""
         self._reentries = 0
@@ -66,7 +68,7 @@ class Context:
     def begin(self) -> None:
         """Make this the calling OS thread's context, until `end`."""
         self._outer = self.machine.make_current(self)
-        self.hooks = self.machine.hooks.thread_started(self)
+        self._take_hooks()
         self._leave_seat()
 
     def end(self) -> None:
@@ -76,7 +78,13 @@ class Context:
         finally:
             self._leave_seat()
             self.machine.make_current(self._outer)
-            self.hooks.thread_ended()
+            self._return_hooks()
+
+    def _take_hooks(self) -> None:
+        self.hooks = self.machine.hooks.thread_started(self)
+
+    def _return_hooks(self) -> None:
+        self.hooks.thread_ended()
 
     def stop(self) -> None:
         """Have the context raise `Aborted` at its next safepoint or wait."""
@@ -135,8 +143,19 @@ class Context:
                     return False
                 self._check_stopped()
                 self._leave_seat()
-                self.hooks.wait(wait)
+                self._sleep(wait)
         return True
+
+    def _sleep(self, wait: Wait) -> None:
+        self.hooks.wait(wait)
+
+    def give_back_locks(self) -> None:
+        while self.borrowed:
+            self.borrowed.pop()(self.owner)
+
+    def overrun(self) -> NoReturn:
+        """Unwind the context, because its budget is spent."""
+        raise Aborted("The step budget is spent.")
 
     def _leave_seat(self) -> None:
         if self.turns is not None:
@@ -157,6 +176,10 @@ class Context:
         finally:
             self.in_host = False
 
+    def call_host(self, function: Function[[], object]) -> object:
+        """Run code of the program that embeds the VM."""
+        return self.hooks.call_host(function)
+
     def print(self, text: str, /) -> None:
         with self.host():
             self.machine.console.print(text)
@@ -164,12 +187,17 @@ class Context:
 
     def log(self, kind: DiagnosticKind, text: str, /) -> None:
         """Report a problem, blaming the top frame."""
-        diagnostic = Diagnostic(kind, text)
-        if kind in ("script_error", "assert"):
+        self.diagnose(Diagnostic(kind, text))
+
+    def diagnose(self, diagnostic: Diagnostic) -> None:
+        if diagnostic.ends_function:
             self.machine.failed = True
+        self._report(diagnostic)
+        self.hooks.diagnosed(diagnostic)
+
+    def _report(self, diagnostic: Diagnostic) -> None:
         with self.host():
             self.machine.console.report(diagnostic, self.frames)
-        self.hooks.diagnosed(diagnostic)
 
     @property
     def random(self) -> Pcg32:

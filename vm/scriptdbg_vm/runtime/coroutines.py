@@ -31,6 +31,14 @@ if TYPE_CHECKING:
     from scriptdbg_vm.runtime.machine import Machine
 
 
+class Awaiter(Callable):
+    """Is called with the result that it waits for."""
+
+    __slots__ = ("frame",)
+    frame: Frame | None
+    """The function that goes on then, unless it is the host that waits."""
+
+
 class Coroutine(RefCounted):
     """The result, still to come, of a function that awaits."""
 
@@ -41,16 +49,16 @@ class Coroutine(RefCounted):
         self._lock = threading.Lock()
         self.done = False
         self.result: Value = None
-        self.waiting: _Suspension | None = None
+        self.waiting: Awaiter | None = None
 
-    def add_awaiter(self, suspension: _Suspension) -> bool:
+    def add_awaiter(self, awaiter: Awaiter) -> bool:
         """Return false if it is too late: another thread has finished the function."""
         with self._lock:
             if not self.done:
-                self.waiting = suspension
+                self.waiting = awaiter
             return not self.done
 
-    def finish(self, result: Value) -> _Suspension | None:
+    def finish(self, result: Value) -> Awaiter | None:
         with self._lock:
             self.result, self.done = result, True
             waiting, self.waiting = self.waiting, None
@@ -82,10 +90,11 @@ class _Completion(Continuation):
         return None if self.instance is None else self.instance() or None
 
 
-class _Suspension(Callable):
+class _Suspension(Awaiter):
     """A frame off its stack. Calling it resumes the frame, with the arguments as its value."""
 
-    __slots__ = ("_completion", "_register", "frame")
+    __slots__ = ("_completion", "_register")
+    frame: Frame
 
     def __init__(self, frame: Frame, completion: _Completion, register: int) -> None:
         self.frame = frame
@@ -119,6 +128,12 @@ class _Suspension(Callable):
         if frame.followed:
             context.hooks.frame_resumed(frame)
         return PENDING
+
+
+def last_awaiter(frame: Frame) -> Awaiter | None:
+    """Return whoever waits for the frame's result, at the end of any chain of `await`s."""
+    target = (frame, *frame.awaiters())[-1].target
+    return target.coroutine.waiting if type(target) is _Completion else None
 
 
 def await_value(context: Context, value: Value, register: int) -> None:

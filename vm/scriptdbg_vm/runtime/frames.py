@@ -24,6 +24,15 @@ class Variable(NamedTuple):
     kind: VariableKind
 
 
+class Place(NamedTuple):
+    """Where a frame is."""
+
+    function: str
+    path: str
+    """From the working directory, if it lies within."""
+    line: int
+
+
 class Continuation:
     """Work in Python that waits for the result of a script call."""
 
@@ -71,6 +80,9 @@ class Frame:
         if instance is None and isinstance(self.target, Continuation):
             return self.target.suspended_instance()
         return instance
+
+    def place(self) -> Place:
+        return Place(self.code.qualified_name, self.code.script.source.name, self.line)
 
     def variables(self) -> list[Variable]:
         """List the locals that are in scope, in the order of their declarations."""

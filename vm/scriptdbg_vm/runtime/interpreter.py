@@ -11,7 +11,9 @@ from collections.abc import Callable as Function
 from functools import partial
 from typing import TYPE_CHECKING
 
+from scriptdbg_vm.hooks import Diagnostic
 from scriptdbg_vm.runtime import calls
+from scriptdbg_vm.runtime.budget import Budget
 from scriptdbg_vm.runtime.calls import PENDING, STACK_OVERFLOW
 from scriptdbg_vm.runtime.frames import Continuation, Frame, Target
 from scriptdbg_vm.values.calls import Steps
@@ -39,12 +41,13 @@ def execute(context: Context, start: Function[[Target], Value]) -> Value:
     action: Function[[], None] = partial(_begin, context, start, result)
     try:
         while failure := _attempt(context, base, action):
-            context.log("script_error", failure)
+            context.diagnose(failure)
             if len(context.frames) == base:
                 break
             action = partial(abandon, context)
     finally:
-        del context.frames[base:]
+        while len(context.frames) > base:
+            calls.discard(context.frames.pop().target)
     return result.value
 
 
@@ -60,19 +63,23 @@ def _begin(context: Context, start: Function[[Target], Value], result: _HostResu
         result.value = value
 
 
-def _attempt(context: Context, base: int, action: Function[[], None]) -> str | None:
+def _attempt(context: Context, base: int, action: Function[[], None]) -> Diagnostic | None:
     """Act, then run the frames above `base` until they are gone or one fails. Return why."""
     try:
         action()
-        _dispatch(context, base)
+        if context.budget is None:
+            _dispatch(context, base)
+        else:
+            _dispatch_on_budget(context, base, context.budget)
     except ScriptError as error:
-        return error.text
+        return Diagnostic("script_error", error.text, error.cause)
     except RecursionError:
-        return STACK_OVERFLOW
+        return Diagnostic("script_error", STACK_OVERFLOW)
     except MemoryError:
-        return "Out of memory."
+        return Diagnostic("script_error", "Out of memory.")
     except Exception as error:
-        return f"Internal error in a built-in: {type(error).__name__}: {error}"
+        text = f"Internal error in a built-in: {type(error).__name__}: {error}"
+        return Diagnostic("script_error", text, error)
     return None
 
 
@@ -94,8 +101,36 @@ def _dispatch(context: Context, base: int) -> None:
                 if pc is None:
                     break
         except LoggedError as error:
-            destination = frame.code.instructions[frame.pc].destination
-            calls.deliver(context, destination, calls.logged(context, error))
+            _go_on_after(context, frame, error)
+
+
+def _dispatch_on_budget(context: Context, base: int, budget: Budget) -> None:
+    """A twin of `_dispatch`, so that script with no budget pays nothing for there being any."""
+    frames, steps = context.frames, budget.steps
+    pc: int | None
+    while True:
+        top = len(frames) - 1
+        if top < base:
+            return
+        frame = frames[top]
+        ops = frame.code.ops
+        registers = frame.registers
+        pc = frame.pc + 1
+        try:
+            for _ in steps:
+                frame.pc = pc
+                pc = _trapped(context, frame) if context.trap else ops[pc](registers, context)
+                if pc is None:
+                    break
+            else:
+                context.overrun()
+        except LoggedError as error:
+            _go_on_after(context, frame, error)
+
+
+def _go_on_after(context: Context, frame: Frame, error: LoggedError) -> None:
+    destination = frame.code.instructions[frame.pc].destination
+    calls.deliver(context, destination, calls.logged(context, error))
 
 
 def _trapped(context: Context, frame: Frame) -> int | None:

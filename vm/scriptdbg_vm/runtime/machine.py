@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TextIO, TypeVar, cast
 
 from scriptdbg_vm.compiler.snippets import Snippet
-from scriptdbg_vm.hooks import Hooks
+from scriptdbg_vm.hooks import Diagnostic, Hooks
 from scriptdbg_vm.project.loader import Loader
 from scriptdbg_vm.runtime.callables import Callable
 from scriptdbg_vm.runtime.chance import Chance
@@ -21,11 +21,12 @@ from scriptdbg_vm.runtime.native import NativeClass
 from scriptdbg_vm.runtime.objects import Object, Registry
 from scriptdbg_vm.runtime.resources import RESOURCE
 from scriptdbg_vm.runtime.waiting import Waiters
+from scriptdbg_vm.values.builtins import Builtin
 from scriptdbg_vm.values.calls import Call, Steps
 from scriptdbg_vm.values.errors import ScriptError, Value
 from scriptdbg_vm.values.random import Pcg32
 
-_CORE_CLASSES = (OBJECT, REF_COUNTED, RESOURCE, WEAK_REF, SCRIPT, GDSCRIPT)
+CORE_CLASSES = (OBJECT, REF_COUNTED, RESOURCE, WEAK_REF, SCRIPT, GDSCRIPT)
 
 _Instance = TypeVar("_Instance", bound=Object)
 
@@ -36,6 +37,9 @@ class _Current(threading.local):
 
 class Machine:
     """One VM. `entry` is the script or the folder that decides where `res://` is."""
+
+    is_confined = False
+    """Its scripts are guests in another program: they keep to their folder, and off the process."""
 
     def __init__(
         self,
@@ -65,10 +69,16 @@ class Machine:
         self._singletons: dict[str, Object] = {}
         self._random: Pcg32 | None = None
         self.classes: dict[str, NativeClass[Object]] = {
-            native.name: native for native in (*_CORE_CLASSES, *classes)
+            native.name: native for native in (*CORE_CLASSES, *classes)
         }
         self.class_values = {name: NativeClassValue(self, c) for name, c in self.classes.items()}
+        self.host_names: dict[str, Builtin | Value] = {}
+        """Global functions and values that a host has added. A script's own names hide them."""
         self.loader = Loader(self, entry, stubs)
+
+    def new_context(self, name: str, thread: Object | None = None) -> Context:
+        """For a thread that a script starts."""
+        return Context(self, name, thread)
 
     def current(self) -> Context | None:
         """Return the context of the calling OS thread, if it is a script thread."""
@@ -115,4 +125,5 @@ def _make_deferred_call(context: Context, call: Call) -> Steps:
     try:
         yield call
     except ScriptError as error:
-        context.log("error", f"Error calling deferred method '{callable.describe()}': {error.text}")
+        text = f"Error calling deferred method '{callable.describe()}': {error.text}"
+        context.diagnose(Diagnostic("error", text, error.cause))

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Final
 
 from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.runtime import calls
-from scriptdbg_vm.runtime.callables import FunctionCallable, MethodCallable
+from scriptdbg_vm.runtime.callables import Callable, FunctionCallable, MethodCallable
 from scriptdbg_vm.runtime.frames import Target
 from scriptdbg_vm.runtime.native import Class, NativeClass
 from scriptdbg_vm.runtime.signals import Emitter, Signal
@@ -65,7 +65,7 @@ class Object(Emitter, objects.Object):
     def describe(self) -> str:
         return f"<{self.cls.native.name}#{self.instance_id}>"
 
-    def to_string_method(self) -> MethodCallable | None:
+    def to_string_method(self) -> Callable | None:
         return self.method("_to_string") if self.defines("_to_string") else None
 
     def find(self, name: str) -> Symbol | None:
@@ -78,7 +78,7 @@ class Object(Emitter, objects.Object):
     def has_method(self, name: str) -> bool:
         return isinstance(self.find(name), (Code, Builtin))
 
-    def method(self, name: str) -> MethodCallable:
+    def method(self, name: str) -> Callable:
         return MethodCallable(self, name)
 
     def signal(self, name: str) -> Signal:

@@ -7,6 +7,7 @@ import weakref
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Final
 
+from scriptdbg_vm.hooks import Diagnostic
 from scriptdbg_vm.runtime.callables import Callable
 from scriptdbg_vm.values import objects
 from scriptdbg_vm.values.calls import Call, Steps
@@ -100,7 +101,7 @@ class Emitter:
                 yield Call(callable, passed)
             except ScriptError as error:
                 heading = f"Error calling from signal '{name}' to callable '{callable.describe()}'"
-                context.log("error", f"{heading}: {error.text}")
+                context.diagnose(Diagnostic("error", f"{heading}: {error.text}", error.cause))
 
     def _take_snapshot(self, name: str) -> list[Connection]:
         """Also drops one-shot connections, so that no second emission can reach them."""

@@ -9,9 +9,11 @@ Value: TypeAlias = Any
 class ScriptError(Exception):
     """An error that ends the script function in which it happens."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, cause: Exception | None = None) -> None:
         super().__init__(text)
         self.text = text
+        self.cause = cause
+        """The Python exception behind it, such as that of a host's function."""
 
 
 class LoggedError(Exception):

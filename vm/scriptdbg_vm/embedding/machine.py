@@ -1,0 +1,288 @@
+"""One load of one mod. It is a VM of its own, so mods share no class, static or tree."""
+
+from __future__ import annotations
+
+import atexit
+import threading
+from collections.abc import Callable as Function
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
+
+from scriptdbg_vm.compiler.problems import CompileFailed
+from scriptdbg_vm.embedding import watching
+from scriptdbg_vm.embedding.api import Api
+from scriptdbg_vm.embedding.bridge import Bridge
+from scriptdbg_vm.embedding.contexts import ModContext, ModThread, Visit
+from scriptdbg_vm.embedding.errors import BudgetExceeded, ModError
+from scriptdbg_vm.embedding.futures import Futures
+from scriptdbg_vm.embedding.handles import Limit
+from scriptdbg_vm.embedding.hosted import (
+    CONVERSION_ERRORS,
+    HostFunction,
+    HostObject,
+    host_builtin,
+    host_classes,
+)
+from scriptdbg_vm.engine.catalog import CLASSES
+from scriptdbg_vm.engine.debugger import DEBUGGER
+from scriptdbg_vm.engine.launch import Launch, UsageError, check_constructible, compile_launch
+from scriptdbg_vm.engine.node_class import NODE
+from scriptdbg_vm.engine.roster import see_off
+from scriptdbg_vm.engine.scene_tree import SCENE_TREE
+from scriptdbg_vm.engine.staging import set_stage, strike_stage
+from scriptdbg_vm.engine.state import engine_of
+from scriptdbg_vm.hooks import Hooks
+from scriptdbg_vm.runtime.context import Context
+from scriptdbg_vm.runtime.coroutines import Coroutine
+from scriptdbg_vm.runtime.machine import Machine
+from scriptdbg_vm.runtime.objects import Object
+from scriptdbg_vm.values.containers import make_read_only
+from scriptdbg_vm.values.errors import LoggedError, Value
+
+if TYPE_CHECKING:
+    from scriptdbg_vm.embedding.mods import Mod
+
+MAX_THREADS = 64
+
+Work: TypeAlias = Function[[Visit], Value]
+
+
+@dataclass(frozen=True)
+class Settings:
+    api: Api
+    budget: int | None
+    on_error: Function[[ModError], object]
+    stdout: TextIO | None
+    stderr: TextIO | None
+    main_thread: int
+
+
+class Closed(ModError):
+    """The call did not begin."""
+
+
+class _Admits(Enum):
+    ANY_THREAD = auto()
+    MAIN = auto()  # For what the teardown's own script calls, through the host.
+    NOBODY = auto()
+
+
+class _Caller(threading.local):
+    origin: Context | None = None
+
+
+class ModMachine(Machine):
+    """Main starts it, runs its frames and closes it. Any thread may call it."""
+
+    is_confined = True
+
+    def __init__(self, mod: Mod, folder: Path, settings: Settings) -> None:
+        classes = host_classes(settings.api.exposures)
+        super().__init__(
+            folder,
+            classes=(*CLASSES, *classes.values()),
+            stdout=settings.stdout,
+            stderr=settings.stderr,
+        )
+        self.mod = mod
+        self.settings = settings
+        self.bridge = Bridge(self, classes)
+        self.futures = Futures(self)
+        self.engine = engine_of(self)
+        self.engine.threads.limit = MAX_THREADS
+        self.instance: Object | None = None
+        self._engine_debugger = self.singleton(DEBUGGER)
+        self._caller = _Caller()
+        self._door = threading.Lock()  # Guards changes to the two below.
+        self._admits = _Admits.ANY_THREAD
+        self._visits: set[Visit] = set()
+        for name, value in settings.api.names.items():
+            self._add_global(name, value)
+
+    def _add_global(self, name: str, given: object) -> None:
+        try:
+            (value,) = self.bridge.to_script((given,))
+        except CONVERSION_ERRORS as error:
+            raise type(error)(f"cannot give {name!r} to mods: {error}") from None
+        make_read_only(value, deep=True)
+        if isinstance(value, HostObject):
+            self.autoloads[name] = value
+        is_function = isinstance(value, HostFunction)
+        self.host_names[name] = host_builtin(name, value.function) if is_function else value
+
+    def new_context(self, name: str, thread: Object | None = None) -> Context:
+        return ModThread(self, name, thread)
+
+    def change_hooks(self, hooks: Hooks) -> None:
+        """Tell them all that they have missed. It takes no lock, since a fork's child calls it."""
+        self.hooks = hooks
+        for script in self.loader.scripts():
+            hooks.script_loaded(script)
+        for prefix, capture in self._engine_debugger.captures.entries.copy().items():
+            with suppress(LoggedError):  # The prefix is the debugger's own.
+                hooks.capture_changed(str(prefix), capture)
+        for name, profiler in self._engine_debugger.profilers.entries.copy().items():
+            hooks.profiler_changed(str(name), profiler)
+        for context in (*self._visits.copy(), *self.engine.threads.contexts()):
+            context.trap = True
+            context.hooks.wake()
+
+    # Its life
+
+    def start(self, file: Path) -> None:
+        """Compile and run its start-up. If anything fails, close it and raise `ModError`."""
+        watching.add(self)
+        try:
+            self.call(partial(self._set_up, self._compile(file)), ...)
+        except BaseException as error:
+            for late in self.close():
+                error.add_note(f"Then: {late}")
+            raise
+
+    def _compile(self, file: Path) -> Launch:
+        try:
+            if not file.resolve().is_relative_to(self.loader.root):
+                raise UsageError(f"{file} is a link to a file outside the mod's folder.")
+            launch = compile_launch(self, file)
+            check_constructible(launch.main_class, str(file))
+        except UsageError as error:
+            raise ModError(self.mod, str(error)) from None
+        except CompileFailed as failure:
+            raise ModError(self.mod, f"The mod does not compile.\n{failure}") from None
+        return launch
+
+    def _set_up(self, launch: Launch, visit: Visit) -> None:
+        visit.run(self.loader.initialize(visit))
+        cls = launch.main_class
+        has_place = cls.inherits(NODE) or cls.inherits(SCENE_TREE)
+        _, self.instance = set_stage(visit, launch, as_scene=has_place)
+
+    def run_frame(self, delta: float) -> list[ModError]:
+        if self._admits is not _Admits.ANY_THREAD:
+            return []
+        self.engine.frame_seconds = delta
+        try:
+            return self._visit(self._frame, self.settings.budget)[1]
+        finally:
+            self.engine.in_physics_frame = False
+            self.engine.frame += 1
+            self.futures.settle()
+
+    def _frame(self, visit: Visit) -> None:
+        visit.collect_for(self.main)
+        if tree := self.engine.tree:
+            tree.run_frame(visit)
+
+    def close_if_idle(self) -> list[ModError] | None:
+        """None: a call is still under way."""
+        with self._door:
+            if self._visits:
+                return None
+            self._admits = _Admits.MAIN
+        return self.close()
+
+    def close(self) -> list[ModError]:
+        """End the calls that are under way, then the tree, and then the threads."""
+        with self._door:
+            self._admits = _Admits.MAIN
+            visits = self._visits.copy()
+        for visit in visits:
+            visit.stop()
+        try:
+            return self._visit(self._tear_down, self.settings.budget)[1]
+        finally:
+            self._admits = _Admits.NOBODY
+            see_off(self.engine.threads.close())
+            watching.remove(self)
+            self.futures.close()
+
+    def _tear_down(self, visit: Visit) -> None:
+        self.engine.threads.begin_teardown()
+        self.instance = None
+        visit.collect_for(self.main)
+        if tree := self.engine.tree:
+            strike_stage(visit, tree)
+
+    # Calls
+
+    def call(self, work: Work, budget: Limit) -> Any:
+        """Return the result as a Python value, or raise the first error."""
+        steps = self.settings.budget if budget is ... else checked_budget(budget)
+        try:
+            result, errors = self._visit(work, steps, is_call=True)
+            if errors:
+                raise _as_one(errors)
+            if type(result) is not Coroutine:
+                return self.result_for_host(result)
+            future = self.futures.of(result)
+            if self._admits is _Admits.NOBODY:  # Another thread has closed it meanwhile.
+                self.futures.close()
+            return future
+        finally:
+            if self.futures.due:
+                self.futures.settle()
+
+    def result_for_host(self, result: Value) -> Any:
+        try:
+            return self.bridge.to_python((result,))[0]
+        except CONVERSION_ERRORS as error:
+            raise ModError(self.mod, f"Cannot pass the result to the host: {error}.") from None
+
+    def _visit(
+        self, work: Work, steps: int | None, *, is_call: bool = False
+    ) -> tuple[Value, list[ModError]]:
+        visit = Visit(self, self._origin())
+        try:
+            with self._door:
+                if self._admits is not _Admits.ANY_THREAD and (
+                    self._admits is _Admits.NOBODY or not visit.is_main
+                ):
+                    raise Closed(self.mod, "The mod has been unloaded, or reloaded since.")
+                self._visits.add(visit)
+            result = visit.perform(work, steps)
+        finally:
+            with self._door:
+                self._visits.discard(visit)
+        errors, visit.errors = visit.errors, []
+        if visit.unlisted_errors:
+            errors.append(ModError(self.mod, f"{visit.unlisted_errors:,} more errors followed."))
+        if is_call and visit.was_stopped:
+            errors.append(ModError(self.mod, "The mod was unloaded during the call."))
+        if errors and is_call:
+            visit.give_back_locks()
+        return result, errors
+
+    def _origin(self) -> Context:
+        """What stands for the calling thread in all of its calls."""
+        if isinstance(current := self.current(), ModContext):
+            return current.origin
+        if threading.get_ident() == self.settings.main_thread:
+            return self.main
+        if self._caller.origin is None:
+            self._caller.origin = Context(self, "a thread of the host's")
+        return self._caller.origin
+
+
+def checked_budget(budget: int | None) -> int | None:
+    if budget is not None and (type(budget) is not int or budget < 1):
+        raise ValueError(f"a budget must be a positive int or None, not {budget!r}")
+    return budget
+
+
+def _as_one(errors: list[ModError]) -> ModError:
+    """An overrun outranks the rest, so that a host can count on seeing it."""
+    chief = next((each for each in errors if isinstance(each, BudgetExceeded)), errors[0])
+    for error in errors:
+        if error is not chief:
+            chief.add_note(f"Also: {error}")
+    return chief
+
+
+@atexit.register
+def _stop_threads() -> None:
+    """For a host that exits with mods loaded. Their script does not run again."""
+    see_off([thread for each in watching.machines() for thread in each.engine.threads.close()])

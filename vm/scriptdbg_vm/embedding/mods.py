@@ -1,0 +1,198 @@
+"""A host's mods."""
+
+from __future__ import annotations
+
+import math
+import os
+import sys
+import threading
+import traceback
+from collections.abc import Callable as Function
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any, Self, TextIO
+
+from scriptdbg_vm.embedding import watching
+from scriptdbg_vm.embedding.api import Api
+from scriptdbg_vm.embedding.errors import ModError
+from scriptdbg_vm.embedding.handles import Limit, ScriptObject
+from scriptdbg_vm.embedding.machine import Closed, ModMachine, Settings, Work, checked_budget
+from scriptdbg_vm.engine.state import FRAMES_PER_SECOND
+from scriptdbg_vm.runtime.objects import Object
+
+_MAIN_SCRIPT = "main.gd"
+
+
+class Mods:
+    """The mods of a program, and what they may use of it. Iterating gives those that are loaded.
+
+    The thread that makes it is the mods' main thread, which alone loads, reloads and unloads them
+    and calls `frame`. Any thread may call a mod.
+
+    `api` maps global names to functions, constants and exposed objects. `budget` limits the steps
+    of each call, and of each mod's frame. `on_error` gets the errors that no call can raise, and
+    by default prints them. Scripts print to `stdout`, and log warnings to `stderr`.
+    """
+
+    def __init__(
+        self,
+        api: Mapping[str, object] | None = None,
+        *,
+        budget: int | None = None,
+        on_error: Function[[ModError], object] | None = None,
+        stdout: TextIO | None = None,
+        stderr: TextIO | None = None,
+    ) -> None:
+        if on_error is not None and not callable(on_error):
+            raise TypeError(f"on_error must be callable, and is a {type(on_error).__name__}")
+        self._settings = Settings(
+            Api({} if api is None else api),
+            checked_budget(budget),
+            on_error or partial(_print_error, stderr),
+            stdout,
+            stderr,
+            threading.get_ident(),
+        )
+        self._loaded: tuple[Mod, ...] = ()  # Replaced whole, so that any thread can read it.
+        self._replaced: list[
+            ModMachine
+        ] = []  # By a reload, while calls were still running in them.
+        self._in_frame = False
+
+    def expose(
+        self,
+        cls: type,
+        *,
+        read: Iterable[str] = (),
+        write: Iterable[str] = (),
+        call: Iterable[str] = (),
+        name: str | None = None,
+    ) -> None:
+        """Let mods hold instances of a class, and reach these attributes and methods of theirs."""
+        if self._loaded:
+            raise RuntimeError("expose classes before loading a mod")
+        self._settings.api.expose(cls, name, read, write, call)
+
+    def load(self, path: str | os.PathLike[str]) -> Mod:
+        """Load and start a script, or a folder's `main.gd`. Raises `ModError`."""
+        self._check_thread("load")
+        file = Path(os.path.abspath(path))
+        mod = Mod(self, file / _MAIN_SCRIPT if os.path.isdir(file) else file)
+        self._loaded += (mod,)
+        return mod
+
+    def frame(self, delta: float = 1 / FRAMES_PER_SECOND) -> None:
+        """Move every mod on by `delta` seconds, and poll the debugger if there is one."""
+        self._check_thread("frame")
+        if not 0 <= delta < math.inf:
+            raise ValueError(f"delta must be the seconds since the last frame, not {delta!r}")
+        if self._in_frame:
+            raise RuntimeError("frame() cannot be called from within a frame")
+        self._in_frame = True
+        try:
+            errors = [error for mod in self._loaded for error in mod._frame(float(delta))]
+        finally:
+            self._in_frame = False
+        errors += self._close_replaced()
+        watching.watcher.frame_ended()
+        self._report(errors)
+
+    def close(self) -> None:
+        """Unload every mod, the newest first."""
+        self._check_thread("close")
+        errors: list[ModError] = []
+        while self._loaded:
+            errors += self._unload(self._loaded[-1])
+        self._report(errors)
+
+    def __iter__(self) -> Iterator[Mod]:
+        return iter(self._loaded)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _unload(self, mod: Mod) -> list[ModError]:
+        if mod not in self._loaded:
+            return []
+        self._loaded = tuple(each for each in self._loaded if each is not mod)
+        doomed = [each for each in self._replaced if each.mod is mod]
+        self._replaced = [each for each in self._replaced if each.mod is not mod]
+        return [error for machine in (*doomed, mod._machine()) for error in machine.close()]
+
+    def _close_replaced(self) -> list[ModError]:
+        errors: list[ModError] = []
+        waiting, self._replaced = self._replaced, []
+        for machine in waiting:
+            if (found := machine.close_if_idle()) is None:
+                self._replaced.append(machine)
+            errors += found or ()
+        return errors
+
+    def _report(self, errors: Iterable[ModError]) -> None:
+        for error in errors:
+            self._settings.on_error(error)
+
+    def _check_thread(self, method: str) -> None:
+        if threading.get_ident() != self._settings.main_thread:
+            raise RuntimeError(f"{method}() is only for the thread that made the Mods")
+
+
+class Mod(ScriptObject):
+    """A loaded mod, which `Mods.load` makes. It stands for the instance of its main script."""
+
+    def __init__(self, mods: Mods, path: Path) -> None:
+        self.path = path
+        """The main script."""
+        self.name = path.parent.name if path.name == _MAIN_SCRIPT else path.stem
+        self._mods = mods
+        self._current = ModMachine(self, path.parent, mods._settings)
+        self._current.start(path)
+
+    def reload(self) -> None:
+        """Start afresh from the files. If that raises `ModError`, the old code runs on."""
+        mods = self._mods
+        mods._check_thread("reload")
+        if self not in mods._loaded:
+            raise ModError(self, "The mod has been unloaded.")
+        fresh = ModMachine(self, self.path.parent, mods._settings)
+        fresh.start(self.path)
+        if self not in mods._loaded:  # Its start-up had the host unload it.
+            mods._report(fresh.close())
+            return
+        mods._replaced.append(self._current)
+        self._current = fresh
+        mods._report(mods._close_replaced())
+
+    def unload(self) -> None:
+        """Free its tree and stop its threads. Calls that are under way raise `ModError`."""
+        self._mods._check_thread("unload")
+        self._mods._report(self._mods._unload(self))
+
+    def _frame(self, delta: float) -> list[ModError]:
+        return self._current.run_frame(delta)
+
+    def _machine(self) -> ModMachine:
+        return self._current
+
+    def _instance(self, machine: ModMachine) -> Object | None:
+        return machine.instance
+
+    def _visit(self, work: Work, budget: Limit) -> Any:
+        while True:
+            machine = self._current
+            try:
+                return machine.call(work, budget)
+            except Closed:
+                if machine is self._current:  # Else a reload has just overtaken this call.
+                    raise
+
+    def __repr__(self) -> str:
+        return f"<Mod {self.name}>"
+
+
+def _print_error(stream: TextIO | None, error: ModError) -> None:
+    traceback.print_exception(error, file=stream or sys.stderr)
