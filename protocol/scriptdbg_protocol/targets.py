@@ -45,22 +45,26 @@ def records_folder() -> Path:
 
 @contextmanager
 def published(record: TargetRecord) -> Iterator[Path]:
-    """Keep a record in the folder for the length of the block."""
+    """Keep a record in the folder for the length of the block.
+
+    The child of a fork that leaves the block only closes its copy of the file.
+    """
+    publisher = os.getpid()
     folder = records_folder()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     _check_ours(folder)
     read_records()  # Clears what killed targets left, even if nobody ever lists them.
     descriptor, name = tempfile.mkstemp(".json", f"{record.pid}-", folder)  # Readable by us alone.
     try:
-        with open(descriptor, "w", encoding="utf-8") as file:
+        with open(descriptor, "wb", buffering=0) as file:
             if sys.platform != "win32":
                 fcntl.flock(file, fcntl.LOCK_EX)
-            json.dump(record.to_wire(), file)
-            file.flush()
+            file.write(json.dumps(record.to_wire()).encode())
             yield Path(name)
     finally:
-        with suppress(OSError):
-            os.unlink(name)
+        if os.getpid() == publisher:
+            with suppress(OSError):
+                os.unlink(name)
 
 
 def read_records() -> list[TargetRecord]:

@@ -18,7 +18,7 @@ from scriptdbg_protocol.targets import TOKEN_VARIABLE, TargetRecord, published
 _REACHED_AT = {"0.0.0.0": LOOPBACK, "::": "::1"}
 
 
-class ListenError(Exception):
+class ListenError(OSError):
     """Its text names the cause."""
 
 
@@ -55,11 +55,17 @@ class Server:
             self._hub.finish(exit_code)
             self._transport.stop()
 
+    def abandon(self) -> None:
+        """In the child of a fork: let go of what is the parent's, and take no lock."""
+        self._publication.close()
+        self._transport.abandon()
+
 
 def _bind(address: Address) -> socket.socket:
+    host = address.host.encode() if address.host.isascii() else address.host  # Spares a codec.
     try:
         # The first result is not always one that clients try, as with `localhost`, so prefer IPv4.
-        found = socket.getaddrinfo(address.host, address.port, type=socket.SOCK_STREAM)
+        found = socket.getaddrinfo(host, address.port, type=socket.SOCK_STREAM)
         family, _, _, _, socket_address = min(found, key=lambda each: each[0] != socket.AF_INET)
         return socket.create_server(socket_address, family=family, backlog=128)
     except (OSError, UnicodeError) as error:

@@ -89,6 +89,11 @@ class PolledTransport(Transport):
             self.poll(LINGER_SECONDS)
         self._selector.close()
 
+    def abandon(self) -> None:
+        self._selector.close()
+        for each in (self._listener, *(each.socket for each in self._connections)):
+            each.close()
+
     def poll(self, seconds: float | None) -> None:
         """Do the I/O that is ready, waiting at most this long for some. It may return early."""
         # What changed may be a job for the very thread that is polling, or may set it free.

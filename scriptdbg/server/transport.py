@@ -20,3 +20,8 @@ class Transport(ABC):
     @abstractmethod
     def stop(self) -> None:
         """Send what is left and close, within `FLUSH_SECONDS`."""
+
+    @abstractmethod
+    def abandon(self) -> None:
+        """In the child of a fork, close its copies of the descriptors. Take no lock, and leave the
+        parent's connections as they are."""

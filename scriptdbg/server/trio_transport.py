@@ -4,18 +4,34 @@ from __future__ import annotations
 
 import math
 import socket
-import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from operator import attrgetter
+from typing import Protocol
 
 import trio
 
 from scriptdbg.core import own_threads
+from scriptdbg.core.parking import Parker
 from scriptdbg.server.hub import Hub
 from scriptdbg.server.session import Session
 from scriptdbg.server.transport import FLUSH_SECONDS, LINGER_SECONDS, RECEIVE_BYTES, Transport
 
 ACCEPT_RETRY_SECONDS = 0.1
+
+_LOOP_DESCRIPTORS = (
+    "entry_queue.wakeup.wakeup_sock",
+    "entry_queue.wakeup.write_sock",
+    "io_manager._force_wakeup.wakeup_sock",
+    "io_manager._force_wakeup.write_sock",
+    "io_manager._epoll",
+)
+"""Where trio's runner keeps them. It has no public way to close them in the child of a fork."""
+
+
+class _Closable(Protocol):
+    def close(self) -> None: ...
 
 
 class _Doorbell:
@@ -48,32 +64,43 @@ class TrioTransport(Transport):
     def __init__(self, hub: Hub, listener: socket.socket) -> None:
         self._hub = hub
         self._listener = listener
+        self._open: set[_Closable] = {listener}
+        """All that holds a descriptor."""
         self._ask_to_stop: Callable[[], None] = lambda: None
-        self._is_running = threading.Event()
-        self._has_ended = threading.Event()
+        # Not events, which make their locks with whatever the program has patched in by then.
+        self._is_running = Parker()
+        self._has_ended = Parker()
 
     def start(self) -> None:
         own_threads.start(self._run)
-        self._is_running.wait()
+        self._is_running.sleep(None)
 
     def stop(self) -> None:
         self._ask_to_stop()
-        self._has_ended.wait(FLUSH_SECONDS)
+        self._has_ended.sleep(FLUSH_SECONDS)
+
+    def abandon(self) -> None:
+        for each in self._open:
+            with suppress(OSError):
+                each.close()
 
     def _run(self) -> None:
         try:
             trio.run(self._serve)
         finally:
-            self._is_running.set()
-            self._has_ended.set()
+            self._is_running.post()
+            self._has_ended.post()
 
     async def _serve(self) -> None:
+        for place in _LOOP_DESCRIPTORS:
+            with suppress(AttributeError):
+                self._open.add(attrgetter(f"_runner.{place}")(trio.lowlevel.current_task()))
         stopping = _Doorbell()
         self._ask_to_stop = stopping.ring
         async with trio.open_nursery() as connections, trio.open_nursery() as services:
             services.start_soon(self._run_timers)
             services.start_soon(self._accept, connections)
-            self._is_running.set()
+            self._is_running.post()
             await stopping.wait()
             services.cancel_scope.cancel()
             connections.cancel_scope.deadline = trio.current_time() + FLUSH_SECONDS
@@ -87,14 +114,20 @@ class TrioTransport(Transport):
                 await changed.wait()
 
     async def _accept(self, connections: trio.Nursery) -> None:
-        async with trio.SocketListener(trio.socket.from_stdlib_socket(self._listener)) as listener:
+        with self._listener as listener:
+            listener.setblocking(False)
             while True:
+                await trio.lowlevel.wait_readable(listener)
                 try:
-                    connections.start_soon(self._converse, await listener.accept())
+                    accepted, _ = listener.accept()
                 except OSError:  # Out of descriptors, most likely, which may pass.
                     await trio.sleep(ACCEPT_RETRY_SECONDS)
+                else:
+                    self._open.add(accepted)
+                    connections.start_soon(self._converse, accepted)
 
-    async def _converse(self, stream: trio.SocketStream) -> None:
+    async def _converse(self, accepted: socket.socket) -> None:
+        stream = trio.SocketStream(trio.socket.from_stdlib_socket(accepted))
         news, more_to_send = _Doorbell(), _Doorbell()
         session = self._hub.connect(news.ring)
         try:
@@ -106,6 +139,7 @@ class TrioTransport(Transport):
             pass
         finally:
             session.close()
+            self._open.discard(accepted)
 
 
 async def _read(stream: trio.SocketStream, session: Session) -> None:

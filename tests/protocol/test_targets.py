@@ -47,3 +47,14 @@ def test_addresses(text, shown):
 def test_bad_addresses(text):
     with pytest.raises(ValueError, match="is not HOST:PORT"):
         Address.parse(text)
+
+
+@pytest.mark.filterwarnings("ignore:.*is multi-threaded")
+def test_the_child_of_a_fork_leaves_its_parents_record_alone():
+    with published(record_of(os.getpid())):
+        child = os.fork()
+        if child:
+            os.waitpid(child, 0)
+            assert read_records() == [record_of(os.getpid())]
+    if not child:
+        os._exit(0)
