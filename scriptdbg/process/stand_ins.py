@@ -1,0 +1,45 @@
+"""What the debugger is given in place of a module that the program may patch."""
+
+from __future__ import annotations
+
+import sys
+
+TYPE_CHECKING = False  # This file runs before isolation, and the program may have a `typing.py`.
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
+
+
+class View:
+    """A module whose public functions and classes stay as they were. The rest is read live, and
+    an assignment goes through, since hooks such as `threading.excepthook` are there to be set."""
+
+    def __init__(self, module: ModuleType) -> None:
+        # gevent patches before the program does anything else, and keeps what it replaced.
+        saved = getattr(sys.modules.get("gevent.monkey"), "saved", {}).get(module.__name__, {})
+        for name, value in (vars(module) | saved).items():
+            if callable(value) and not name.startswith("_") and not name.endswith("hook"):
+                vars(self)[name] = value
+        if module.__name__ == "os":
+            vars(self).update(path=View(module.path), _exit=module._exit)
+        elif module.__name__ == "threading":  # Its own looks up what to make at each call.
+            vars(self)["RLock"] = View(sys.modules["_thread"]).RLock
+        vars(self)["__wrapped__"] = module
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.__wrapped__, name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        setattr(self.__wrapped__, name, value)
+
+
+class Hollow:
+    """A module that is imported and never put to use. Whatever is called in it gives None."""
+
+    def __getattr__(self, name: str) -> Hollow:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *args: object) -> None:
+        return None
