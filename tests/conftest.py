@@ -1,3 +1,4 @@
+import functools
 import signal
 from contextlib import ExitStack
 
@@ -21,7 +22,8 @@ for number in (signal.SIGINT, signal.SIGHUP):
 def private_target_records(tmp_path, monkeypatch):
     """Keep each test's targets apart from other tests' and from the developer's own."""
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path / "targets"))
-    monkeypatch.delenv(TOKEN_VARIABLE, raising=False)
+    for name in TOKEN_VARIABLE, "VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONBREAKPOINT":
+        monkeypatch.delenv(name, raising=False)  # The last three would choose how Python runs.
 
 
 @pytest.fixture
@@ -29,12 +31,12 @@ def launch(tmp_path):
     """Start `scriptdbg run` on a script given as text. It waits for `start` unless told not to."""
     debuggees = []
 
-    def launch(source, *options, files=None, wait=True):
+    def launch(source, *options, files=None, wait=True, name="main.gd", args=()):
         project = tmp_path / f"project{len(debuggees)}"
-        for name, text in (files or {}).items():
-            write_script(project / name, text)
-        script = write_script(project / "main.gd", source)
-        debuggees.append(Debuggee(script, (*options, *(["--wait"] if wait else []))))
+        for other, text in (files or {}).items():
+            write_script(project / other, text)
+        script = write_script(project / name, source)
+        debuggees.append(Debuggee(script, (*options, *(["--wait"] if wait else [])), args))
         return debuggees[-1]
 
     with ExitStack() as cleanup:
@@ -47,3 +49,14 @@ def launch(tmp_path):
 def debug(launch):
     """Launch a script, and give a client that has said hello."""
     return lambda *args, **options: launch(*args, **options).attach()
+
+
+@pytest.fixture
+def launch_python(launch):
+    """As `launch`, for a Python program."""
+    return functools.partial(launch, name="main.py")
+
+
+@pytest.fixture
+def debug_python(debug):
+    return functools.partial(debug, name="main.py")

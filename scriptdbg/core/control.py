@@ -24,7 +24,8 @@ def start(debugger: Debugger, stop_on_entry: bool) -> None:
         return
     debugger.is_started = True
     debugger.announce(Started())
-    debugger.thread(MAIN).wake()
+    for thread in debugger.threads.values():
+        thread.post()
     if stop_on_entry:
         debugger.machine.move_step(Step(StepKind.INTO, MAIN, reason=ENTRY), MAIN)
 

@@ -65,6 +65,10 @@ class SettlingLock:
             self._depth -= 1
             self._lock.release()
 
+    def is_held(self) -> bool:
+        """By the calling thread."""
+        return bool(self._lock._is_owned())  # type: ignore[attr-defined]
+
 
 class Debugger:
     """One debugged program. `lock` guards every field, and those of the parts."""
@@ -115,9 +119,12 @@ class Debugger:
         with self.lock:
             self.breakpoints.source_added(source, replaced=self.sources.add(source))
 
-    def wait_for_start(self, main: DebugThread) -> None:
+    def wait_for_start(self, thread: DebugThread) -> None:
         while not self.is_started:
-            main.wait(Wait(lambda: "start"))
+            thread.wait(self.start_wait())
+
+    def start_wait(self) -> Wait:
+        return Wait(lambda: "start", is_needless=lambda: self.is_started)
 
     def announce(self, news: Announcement) -> None:
         self._news.append(news)

@@ -16,7 +16,7 @@ class Wait:
     is_join: bool = False
     is_woken: Callable[[], bool] = bool
     is_needless: Callable[[], bool] = bool
-    """It is a condition's, and the breakpoint has gone."""
+    """The debugger has done away with its cause, such as the breakpoint of a condition."""
 
     @property
     def is_timed(self) -> bool:

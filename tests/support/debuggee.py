@@ -12,6 +12,7 @@ from scriptdbg_protocol.targets import read_records
 from tests.support.wire import HANG_SECONDS, Wire, until
 
 SCRIPTDBG = [sys.executable, "-P", "-m", "scriptdbg"]
+OUR_FRAME = re.compile(r'File "[^"]*[/\\]scriptdbg[/\\](core|languages|process|server)[/\\]')
 
 
 def write_script(path, text):
@@ -78,7 +79,7 @@ class Debuggee:
         return client
 
     def type(self, line=""):
-        """Let go a thread that is native in `OS.read_string_from_stdin`."""
+        """Let go a thread that is native, reading its standard input."""
         self.process.stdin.write(line.encode() + b"\n")
         self.process.stdin.flush()
 
@@ -91,8 +92,13 @@ class Debuggee:
         self.process.stdin.close()
         for wire in self._wires:
             wire.close()
-        assert "Traceback" not in self.stderr, self.stderr
-        assert not [each for wire in self._wires for each in wire.heard("error", code="internal")]
+        if self.script.suffix == ".py":  # It may have tracebacks of its own.
+            assert not OUR_FRAME.search(self.stderr), self.stderr
+        else:
+            assert "Traceback" not in self.stderr, self.stderr
+        for wire in self._wires:
+            assert not wire.heard("error", code="internal")
+            assert not [each for each in wire.heard("notice") if "fault in" in each.text]
 
 
 class Client(Wire):
@@ -182,6 +188,15 @@ class Client(Wire):
             return states == wanted and rows
 
         return until(rows_if_ready)
+
+    def wait_for_waits(self, wanted):
+        """Wait until the threads with these numbers are said to wait for these things."""
+        until(
+            lambda: (
+                wanted.items()
+                <= {n: it.get("waiting_on") for n, it in self.threads().items()}.items()
+            )
+        )
 
     def output(self):
         return [entry for batch in self.heard("output") for entry in batch.entries]

@@ -1,0 +1,65 @@
+"""Whose code a file holds: the program's own, a library's, or the debugger's."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from types import CodeType
+
+_STANDARD_LIBRARY = os.path.dirname(os.path.realpath(os.__file__))
+_PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
+_OUR_FOLDER = os.path.realpath(os.path.join(os.path.dirname(__file__), os.pardir, os.pardir))
+_OUR_OTHER_PACKAGES = {"scriptdbg_vm", "scriptdbg_protocol"}
+_FROZEN = "<frozen "
+
+
+@dataclass(eq=False, slots=True)
+class File:
+    path: str
+    """Absolute, and spelled as Python spells it. For code with no file, a name like `<string>`."""
+    real_path: str
+    is_own: bool = False
+    is_hidden: bool = False
+    """It is the debugger's or the VM's, and is never shown."""
+    is_known: bool = False
+    """The core has it as a source, or never will."""
+
+
+_by_name: dict[str, File] = {}
+
+
+def of(code: CodeType) -> File:
+    return _by_name.get(code.co_filename) or named(code.co_filename)
+
+
+def named(name: str) -> File:
+    return _by_name.get(name) or _by_name.setdefault(name, _classify(name))
+
+
+def is_own(real_path: str) -> bool:
+    if real_path.startswith((_STANDARD_LIBRARY + os.sep, _OUR_FOLDER + os.sep)):
+        return False
+    return (_PACKAGE_FOLDERS | _OUR_OTHER_PACKAGES).isdisjoint(real_path.split(os.sep))
+
+
+def forget_sources() -> None:
+    """For a new debugger, which has none."""
+    _by_name.clear()
+
+
+def _classify(name: str) -> File:
+    path = name
+    if name.startswith(_FROZEN):
+        path = os.path.join(_STANDARD_LIBRARY, *name[len(_FROZEN) : -1].split(".")) + ".py"
+    elif name.startswith("<") or not name or "\0" in name:
+        return File(name, name, is_known=True)
+    try:
+        path, real_path = os.path.abspath(path), os.path.realpath(path)
+    except (OSError, ValueError):  # The working folder has gone, or no file can have that name.
+        return File(name, name, is_known=True)
+    parts = real_path.split(os.sep)
+    if real_path.startswith(_OUR_FOLDER + os.sep) or not _OUR_OTHER_PACKAGES.isdisjoint(parts):
+        return File(path, real_path, is_hidden=True, is_known=True)
+    if not os.path.isfile(real_path):
+        return File(name, name, is_known=True)
+    return File(path, real_path, is_own=is_own(real_path))

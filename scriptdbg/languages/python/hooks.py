@@ -1,0 +1,110 @@
+"""Keeping the process's hooks in line with what the debugger wants, and no more than that."""
+
+from __future__ import annotations
+
+from scriptdbg.core.actions import Notice
+from scriptdbg.core.state import Status
+from scriptdbg.core.stepping import Step
+from scriptdbg.languages.python import files, interrupts, snapshots, values
+from scriptdbg.languages.python.events import Events
+from scriptdbg.languages.python.plan import Needs, Plan
+from scriptdbg.languages.python.threads import Roster
+from scriptdbg.languages.python.tracing import BestTracer
+from scriptdbg.languages.python.tracing.tracer import Tracer, Unavailable
+
+TICK_SECONDS = 0.2
+_STALL_TICKS = 3
+
+
+class Hooks:
+    """Guarded by the debugger's lock."""
+
+    def __init__(self, roster: Roster, events: Events) -> None:
+        self._roster = roster
+        self._debugger = roster.debugger
+        self._events = events
+        self._tracer: Tracer | None = BestTracer(events) if roster.is_traced else None
+        self._needs = Needs()
+        self._stop = 0
+        """The stop that is under way, if one is."""
+        self._stalled: tuple[Step | None, int] = (None, 0)
+
+    def settled(self) -> None:
+        if not self._roster.is_open:
+            return
+        debugger, machine = self._debugger, self._debugger.machine
+        if machine.attached and not self._needs.is_attached:
+            self._roster.streams.start()
+            self._tick()
+        if machine.step is None:
+            self._events.follower.consumer = None
+        if (stop := machine.stop if machine.focus else 0) != self._stop:
+            self._stop = stop
+            if stop:
+                self._roster.scan()
+            else:
+                values.forget_slow_types()
+        needs = Needs.of(debugger, self._events.follower.consumer)
+        if needs != self._needs:
+            self._change_to(needs)
+
+    def trace_this_thread(self) -> None:
+        if self._tracer is not None:
+            self._tracer.trace_this_thread()
+
+    def remove(self) -> None:
+        """It takes no lock."""
+        self._roster.streams.stop()
+        self._roster.language.scratch.clear()
+        if self._needs.is_attached:
+            self._needs = Needs()
+            self._apply(Plan())
+
+    def _change_to(self, needs: Needs) -> None:
+        if not needs.is_attached:
+            self.remove()
+            return
+        is_first_breakpoint = needs.has_breakpoints and not self._needs.has_breakpoints
+        is_new_client = not self._needs.is_attached
+        self._needs = needs
+        self._apply(Plan.make(needs, self._debugger, self._roster.language.armed))
+        if self._tracer is not None and (is_new_client or is_first_breakpoint):
+            self._add_loaded_files()  # After the hooks, so that no file falls between the two.
+
+    def _apply(self, plan: Plan) -> None:
+        try:
+            if self._tracer is not None:
+                self._tracer.apply(plan)
+        except Unavailable as error:
+            self._debugger.announce(Notice(f"Python code cannot stop: {error}"))
+
+    def _add_loaded_files(self) -> None:
+        language = self._roster.language
+        for stack in snapshots.stacks().values():
+            for file in (files.of(frame.f_code) for frame in reversed(stack)):
+                if not file.is_known:
+                    language.add_file(file)
+        language.add_modules()
+
+    def _tick(self) -> None:
+        if not (self._roster.is_open and self._debugger.machine.attached):
+            return
+        self._debugger.timers.start(self, TICK_SECONDS, self._tick)
+        self._roster.scan()
+        interrupts.enforce()
+        if self._tracer is not None and self._tracer.plan.needs.is_attached:
+            self._tracer.tick()
+        self._explain_stall()
+
+    def _explain_stall(self) -> None:
+        """We cannot see who owns a Python lock, so all we can say is who cannot release one."""
+        machine = self._debugger.machine
+        step = machine.step
+        is_native = step and step.thread and machine.status(step.thread) is Status.NATIVE
+        ticks = self._stalled[1] + 1 if is_native and step is self._stalled[0] else 0
+        self._stalled = step, ticks
+        if ticks == _STALL_TICKS and machine.focus is None:
+            held = [f"thread {each}" for each in machine.threads if machine.holds(each)]
+            if held:
+                text = "the step is in native code, and may be waiting for one that is kept parked"
+                self._debugger.announce(Notice(f"{text}: {', '.join(held)}"))

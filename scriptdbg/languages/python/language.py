@@ -1,0 +1,84 @@
+"""Python's sources and values, as the core asks for them."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from types import ModuleType
+
+from scriptdbg.core.debugger import Debugger
+from scriptdbg.core.errors import ScriptFailed
+from scriptdbg.core.language import Language, Preview, Site, Variable
+from scriptdbg.languages.python import files, values
+from scriptdbg.languages.python.files import File
+from scriptdbg.languages.python.source import PythonSource, read_text
+
+NAME = "python"
+
+
+class PythonLanguage(Language):
+    name = NAME
+
+    def __init__(self, debugger: Debugger, on_settled: Callable[[], None]) -> None:
+        self.armed: set[Site] = set()
+        self.scratch: dict[str, object] = {}
+        """The names that evaluations have made. They go with the last client."""
+        self._debugger = debugger
+        self._on_settled = on_settled
+        self._roots = [Path(os.path.realpath(os.curdir))] if os.path.exists(os.curdir) else []
+        files.forget_sources()
+
+    def add_script(self, path: str) -> None:
+        """The main script is the program's own wherever it lies, and so is its folder."""
+        file = files.named(os.path.join(os.getcwd(), path))
+        file.is_own = True
+        self._roots.insert(0, Path(file.real_path).parent)
+        self.add_file(file)
+
+    def add_file(self, file: File) -> None:
+        file.is_known = True
+        self._debugger.add_source(PythonSource(self, file))
+
+    def add_modules(self) -> None:
+        """Those that were imported while nobody was looking."""
+        for module in sys.modules.copy().values():
+            # Not `getattr`, which would set a lazy module loading.
+            if issubclass(type(module), ModuleType):
+                name = object.__getattribute__(module, "__dict__").get("__file__")
+                if type(name) is str and name.endswith(".py") and not files.named(name).is_known:
+                    self.add_file(files.named(name))
+
+    def locate(self, spelling: str) -> Path | None:
+        found = (root / spelling for root in self._roots if "://" not in spelling)
+        return next(filter(os.path.isfile, found), None)
+
+    def project_text(self, path: Path) -> str | None:
+        is_inside = ".." not in path.parts and any(map(path.is_relative_to, self._roots))
+        is_script = is_inside and path.suffix == ".py" and os.path.isfile(path)
+        return read_text(str(path)) if is_script else None
+
+    def arm(self, site: Site) -> None:
+        self.armed.add(site)
+
+    def disarm(self, site: Site) -> None:
+        self.armed.discard(site)
+
+    def settled(self) -> None:
+        self._on_settled()
+
+    def preview(self, value: object) -> Preview:
+        return values.preview(value)
+
+    def children(self, value: object, start: int, count: int) -> Sequence[Variable]:
+        return values.children(value, start, count)
+
+    def is_true(self, value: object) -> bool:
+        try:
+            return bool(value)
+        except (Exception, SystemExit) as error:
+            raise ScriptFailed(values.describe_exception(error)) from None
+
+    def to_text(self, value: object) -> str:
+        return values.to_text(value)

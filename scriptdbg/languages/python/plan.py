@@ -1,0 +1,146 @@
+"""Which events are wanted, from which code. It is worked out afresh whenever the debugger's state
+changes, so that no hook outlives its cause."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from types import CodeType, FrameType
+from typing import NamedTuple
+
+from scriptdbg.core.debugger import Debugger
+from scriptdbg.core.language import Site
+from scriptdbg.core.settings import Raises, Settings
+from scriptdbg.core.state import State
+from scriptdbg.core.stepping import StepKind
+from scriptdbg.languages.python import files
+from scriptdbg.languages.python.gates import Gate, make_gate
+from scriptdbg.languages.python.source import EntrySite, LineSite
+from scriptdbg.languages.python.stack import PythonFrame
+
+
+class Needs(NamedTuple):
+    """All that a plan depends on."""
+
+    is_attached: bool = False
+    has_breakpoints: bool = False
+    """Even pending ones, which need to hear of each file that loads."""
+    breakpoints_version: int = -1
+    is_summoning: bool = False
+    """Some thread must check in, wherever it is."""
+    steps_in: bool = False
+    followed: tuple[FrameType, ...] = ()
+    settings: Settings = Settings()
+
+    @classmethod
+    def of(cls, debugger: Debugger, also_followed: FrameType | None) -> Needs:
+        machine, breakpoints = debugger.machine, debugger.breakpoints
+        if not machine.attached:
+            return cls()
+        step = machine.step
+        frame = step.frame.frame if step and isinstance(step.frame, PythonFrame) else None
+        return cls(
+            is_attached=True,
+            has_breakpoints=any(breakpoints) or bool(step and step.goal),
+            breakpoints_version=breakpoints.version,
+            is_summoning=_holds_anyone(machine),
+            steps_in=bool(step and step.kind is StepKind.INTO and step.thread),
+            followed=tuple(each for each in (frame, also_followed) if frame and each),
+            settings=debugger.settings,
+        )
+
+
+def _holds_anyone(machine: State) -> bool:
+    if machine.barrier_up() or machine.step_restrains() or machine.mark:
+        return True
+    if machine.focus is not None and not machine.threads[machine.focus.thread].checked_in:
+        return True
+    return any(each.frozen and not each.checked_in for each in machine.threads.values())
+
+
+@dataclass(eq=False, slots=True)
+class Watch:
+    """What is wanted of one code object in particular."""
+
+    code: CodeType
+    """Kept, so that its id stays its own."""
+    lines: dict[int, LineSite]
+    entry: EntrySite | None
+    is_followed: bool
+
+
+@dataclass(eq=False, slots=True)
+class Plan:
+    """Its answers never change. Any thread may ask, and fill its caches."""
+
+    needs: Needs = field(default_factory=Needs)
+    gates: dict[int, dict[int, Gate]] = field(default_factory=dict)
+    """By the id of watched code, and by line: where nothing is due unless the gate says so."""
+    dull_files: set[str] = field(default_factory=set)
+    """For a tracer that hears of every call: the files of which nothing is wanted."""
+    _conditions: dict[LineSite, list[str | None]] = field(default_factory=dict)
+    _sites: dict[str, list[LineSite | EntrySite]] = field(default_factory=dict)
+    _watches: dict[int, Watch] = field(default_factory=dict)
+    _ungated: set[tuple[int, int]] = field(default_factory=set)
+
+    @classmethod
+    def make(cls, needs: Needs, debugger: Debugger, armed: Iterable[Site]) -> Plan:
+        plan, step = cls(needs), debugger.machine.step
+        sites: defaultdict[str, list[LineSite | EntrySite]] = defaultdict(list)
+        for site in armed:
+            assert isinstance(site, LineSite | EntrySite)
+            sites[site.real_path].append(site)
+            if isinstance(site, LineSite) and not (step and site in step.goal):
+                plan._conditions[site] = [
+                    it.trigger.condition for it in debugger.breakpoints.at(site)
+                ]
+        plan._sites = dict(sites)
+        return plan
+
+    @property
+    def wants_raises(self) -> bool:
+        return self.needs.settings.break_on_raise is not Raises.NEVER
+
+    @property
+    def wants_any_line(self) -> bool:
+        return self.needs.is_summoning or self.needs.steps_in
+
+    def is_steppable(self, file: files.File) -> bool:
+        return file.is_own or (self.needs.settings.step_into_libraries and not file.is_hidden)
+
+    def wants_all_lines(self, file: files.File) -> bool:
+        if self.needs.is_summoning:
+            return not file.is_hidden
+        return self.needs.steps_in and self.is_steppable(file)
+
+    def may_watch(self, file: files.File) -> bool:
+        followed = (files.of(frame.f_code) for frame in self.needs.followed)
+        return file.real_path in self._sites or file in followed
+
+    def watch(self, code: CodeType) -> Watch | None:
+        watch = self._watches.get(id(code))
+        if watch is None:
+            if not self.may_watch(files.of(code)):
+                return None
+            watch = self._watches.setdefault(id(code), self._make_watch(code))
+        return watch if watch.lines or watch.entry or watch.is_followed else None
+
+    def try_gate(self, watch: Watch, site: LineSite, frame: FrameType) -> None:
+        """Give the line a gate for later passes, if it can have one."""
+        key = id(watch.code), site.line
+        if key in self._ungated or watch.entry or watch.is_followed:
+            return
+        self._ungated.add(key)
+        if self.wants_all_lines(files.of(watch.code)):
+            return
+        if gate := make_gate(frame, self._conditions.get(site, ())):
+            self.gates.setdefault(id(watch.code), {})[site.line] = gate
+
+    def _make_watch(self, code: CodeType) -> Watch:
+        path = files.of(code).real_path
+        sites, own_lines = self._sites.get(path, ()), {line for _, _, line in code.co_lines()}
+        lines = {it.line: it for it in sites if isinstance(it, LineSite) and it.line in own_lines}
+        entry = EntrySite(path, code.co_qualname)
+        is_followed = any(frame.f_code is code for frame in self.needs.followed)
+        return Watch(code, lines, entry if entry in sites else None, is_followed)

@@ -1,0 +1,122 @@
+"""Keeping the program's code out of the middle of the debugger's, on the program's threads."""
+
+from __future__ import annotations
+
+import ctypes
+import signal
+import sys
+from collections.abc import Callable
+from types import FrameType, TracebackType
+from typing import Any
+
+from scriptdbg.languages.python import files
+from scriptdbg.languages.python.snapshots import outwards
+
+_signal = sys.modules["_signal"]  # `signal` makes enums of the results, at ten times the cost.
+_get_handler, _set_handler = _signal.getsignal, _signal.signal
+_SIGNALS = tuple(map(int, signal.valid_signals()))
+_ACTION_BYTES = 512
+"""More than any system's `struct sigaction`."""
+_sigaction = getattr(ctypes.PyDLL(None), "sigaction", None) if sys.platform != "win32" else None
+
+Handler = Callable[[int, FrameType | None], Any]
+
+
+class Shelter:
+    """While a thread is in it, nothing that it runs is debugged."""
+
+    def __init__(self) -> None:
+        self.depth = 0
+
+    def __enter__(self) -> None:
+        self.depth += 1
+
+    def __exit__(self, *exception: object) -> None:
+        self.depth -= 1
+
+
+class MainShelter(Shelter):
+    """Python runs signal handlers on main, wherever that is. These wait until it comes out."""
+
+    def __init__(self, wake: Callable[[], None]) -> None:
+        super().__init__()
+        self._wake = wake
+        self._handlers: dict[int, Handler] = {}
+        self._pending: list[int] = []
+        self._stand_in = self._defer
+
+    def __enter__(self) -> None:
+        if not self.depth:
+            for number, handler in zip(_SIGNALS, map(_get_handler, _SIGNALS), strict=True):
+                if callable(handler) and handler is not self._stand_in:
+                    self._handlers[number] = handler
+                    _replace_handler(number, self._stand_in)
+        self.depth += 1
+
+    def __exit__(self, *exception: object) -> None:
+        self.depth -= 1
+        if not self.depth:
+            try:
+                self.restore()
+            finally:
+                self._deliver()
+
+    def restore(self) -> None:
+        for number, handler in self._handlers.items():
+            if _get_handler(number) is self._stand_in:  # Or else an evaluation has set its own.
+                _replace_handler(number, handler)
+
+    def _defer(self, number: int, frame: FrameType | None) -> None:
+        if not self.depth:  # On the way in or out, or another handler cut the way out short.
+            self._handlers[number](number, frame)
+        elif number not in self._pending:
+            self._pending.append(number)
+            self._wake()  # A wait of the script's must give way to it.
+
+    def _deliver(self) -> None:
+        if self._pending:
+            number = self._pending.pop(0)
+            frames = outwards(sys._getframe())
+            frame = next((each for each in frames if not files.of(each.f_code).is_hidden), None)
+            try:
+                sys.call_tracing(self._handlers[number], (number, frame or sys._getframe()))
+            finally:
+                self._deliver()
+
+
+def _replace_handler(number: int, handler: Handler) -> None:
+    """Python's handler alone. What the system does, as `siginterrupt` or C code set it, stays."""
+    action = ctypes.create_string_buffer(_ACTION_BYTES)
+    is_saved = _sigaction is not None and _sigaction(number, None, action) == 0
+    try:
+        _set_handler(number, handler)
+    except ValueError:  # `threading` took another thread for main, so this one runs no handler.
+        pass
+    finally:
+        if is_saved and _sigaction is not None:
+            _sigaction(number, action, None)
+
+
+def is_from_handler(error: BaseException) -> bool:
+    """Whether a signal handler raised it. No other code of the program's is handed a frame."""
+    traceback = error.__traceback__
+    while traceback is not None:
+        if not files.of(traceback.tb_frame.f_code).is_hidden:
+            for value in list(traceback.tb_frame.f_locals.values()):
+                if FrameType in map(type, value if type(value) is tuple else (value,)):
+                    return True
+        traceback = traceback.tb_next
+    return False
+
+
+def hide_our_frames(error: BaseException) -> None:
+    """Call it just before a bare `raise`, which adds no frame."""
+    kept: list[TracebackType] = []
+    traceback = error.__traceback__
+    while traceback is not None:
+        if not files.of(traceback.tb_frame.f_code).is_hidden:
+            kept.append(traceback)
+        traceback = traceback.tb_next
+    for each in reversed(kept):
+        each.tb_next, traceback = traceback, each
+    error.__traceback__ = traceback

@@ -1,0 +1,185 @@
+"""A run of Python frames on a thread, as the core sees it."""
+
+from __future__ import annotations
+
+import dis
+from collections.abc import Callable, Sequence
+from itertools import takewhile
+from types import FrameType
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from scriptdbg.core.language import Context, Frame, Location, Scope, Variable
+from scriptdbg.core.leash import Leash
+from scriptdbg.core.wait import Wait
+from scriptdbg.languages.python import evaluation, files, interrupts, scopes, snapshots
+from scriptdbg.languages.python.awaiters import awaiting_frames
+from scriptdbg.languages.python.language import NAME, PythonLanguage
+from scriptdbg.languages.python.snapshots import outwards
+from scriptdbg.languages.python.waits import find_wait
+
+if TYPE_CHECKING:
+    from scriptdbg.languages.python.threads import PythonThread
+
+EXCEPTION_NAME = "__exception__"
+_SWITCH_POINTS = {
+    code
+    for name, code in dis.opmap.items()
+    if name.startswith(("RESUME", "POP_JUMP_BACKWARD", "JUMP_BACKWARD"))
+}
+"""Where a thread that is running lets go of the GIL, other than after a call."""
+_CORE = "scriptdbg.core."
+
+
+class Visit(NamedTuple):
+    """Where a thread left the program for the debugger."""
+
+    frame: FrameType
+    is_chosen: bool = False
+    """The stop is about this frame, even if it is a library's."""
+    error: BaseException | None = None
+    unwound: tuple[tuple[FrameType, int], ...] = ()
+    """The frames that the error has left, innermost first, each with the line where it did."""
+
+
+class PythonFrame(Frame):
+    context: PythonContext
+
+    def __init__(
+        self, context: PythonContext, frame: FrameType, line: int = 0, awaiting: bool = False
+    ) -> None:
+        self.context = context
+        self.frame = frame
+        self.awaiting = awaiting
+        self._line = line
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, PythonFrame) and other.frame is self.frame
+
+    def __hash__(self) -> int:
+        return id(self.frame)
+
+    def location(self) -> Location:
+        code = self.frame.f_code
+        file = files.of(code)
+        line = self._line or self.frame.f_lineno or code.co_firstlineno
+        return Location(code.co_qualname, file.path, line, NAME, library=not file.is_own)
+
+    def variables(self, scope: Scope) -> Sequence[Variable]:
+        found = scopes.variables(self.frame, scope)
+        visit = self.context.visit
+        if scope is Scope.LOCAL and visit is not None and visit.error is not None:
+            return [*found, Variable(EXCEPTION_NAME, visit.error)]
+        return found
+
+    def follow(self) -> None:
+        """The plan follows the step's frame by itself."""
+
+
+class PythonContext(Context):
+    """The thread's frames from `base` to `ceiling`. Only the thread itself changes the fields."""
+
+    evaluates_on_any_thread = True
+    language: PythonLanguage
+
+    def __init__(self, owner: PythonThread, base: FrameType | None = None) -> None:
+        self.language = owner.roster.language
+        self.base = base
+        """The frame that called into this segment, unless it is the thread's first."""
+        self.ceiling: FrameType | None = None
+        """The frame that called into a guest, while that runs."""
+        self.visit: Visit | None = None
+        self._owner = owner
+
+    def trap(self) -> None:
+        """Python's hooks are not a thread's own, so the plan sees to this."""
+
+    def in_host(self) -> bool:
+        if not self._owner.roster.is_traced:
+            return True
+        frame = snapshots.top_frames().get(self._owner.ident)
+        if frame is None:
+            return True
+        if str(frame.f_globals.get("__name__")).startswith(_CORE):  # On its way to check in.
+            return False
+        offset = frame.f_lasti
+        if offset < 0 or frame.f_code.co_code[offset] in _SWITCH_POINTS:
+            return False
+        # With no GIL it runs as we look, and is rarely at the same place twice unless it waits.
+        return snapshots.has_gil() or self._is_still_at(frame, offset)
+
+    def wait_in_host(self) -> Wait | None:
+        return find_wait(self._visible(), self._owner.roster.number_of)
+
+    def top(self) -> Frame | None:
+        if (visit := self.visit) is not None and visit.is_chosen:
+            return PythonFrame(self, visit.frame)
+        return self.heir() or next((PythonFrame(self, each) for each in self._visible()), None)
+
+    def heir(self) -> Frame | None:
+        return self.first_steppable(self._visible())
+
+    def frames(self) -> list[Frame]:
+        visit, running = self.visit, self._visible()
+        unwound = visit.unwound if visit else ()
+        awaiting = awaiting_frames(running) if visit or self.ceiling else []
+        return [
+            *(PythonFrame(self, frame, line) for frame, line in unwound),
+            *(PythonFrame(self, frame) for frame in running),
+            *(PythonFrame(self, frame, awaiting=True) for frame in awaiting),
+        ]
+
+    def evaluate(self, frame: Frame | None, expression: str, leash: Leash) -> object:
+        return self._run(evaluation.evaluate, frame, leash, expression)
+
+    def assign(self, frame: Frame | None, target: str, expression: str, leash: Leash) -> object:
+        return self._run(evaluation.assign, frame, leash, target, expression)
+
+    def first_steppable(self, frames: Sequence[FrameType]) -> PythonFrame | None:
+        roster = self._owner.roster
+        anywhere = roster.debugger.settings.step_into_libraries
+        found = (each for each in frames if anywhere or files.of(each.f_code).is_own)
+        return next((PythonFrame(self, each) for each in found if roster.is_traced), None)
+
+    def visible_from(self, top: FrameType | None) -> list[FrameType]:
+        """Innermost first, without the debugger's frames and the library calls that they make."""
+        outside = set(map(id, outwards(self.base)))
+        shown: list[FrameType] = []
+        is_ours = False
+        for frame in reversed([*takewhile(lambda each: id(each) not in outside, outwards(top))]):
+            file = files.of(frame.f_code)
+            is_ours = file.is_hidden or (is_ours and not file.is_own)
+            if not is_ours:
+                shown.append(frame)
+        return shown[::-1]
+
+    def is_ours(self, frame: FrameType) -> bool:
+        """Whether it works for the debugger or the VM, which may hold a lock meanwhile."""
+        for each in takewhile(lambda each: each is not self.base, outwards(frame)):
+            file = files.of(each.f_code)
+            if file.is_own or file.is_hidden:
+                return file.is_hidden
+        return False
+
+    def _visible(self) -> list[FrameType]:
+        visit = self.visit
+        top = visit.frame if visit else self.ceiling
+        return self.visible_from(top or snapshots.top_frames().get(self._owner.ident))
+
+    def _is_still_at(self, frame: FrameType, offset: int) -> bool:
+        return snapshots.top_frames().get(self._owner.ident) is frame and frame.f_lasti == offset
+
+    def _run(
+        self, action: Callable[..., object], frame: Frame | None, leash: Leash, *texts: str
+    ) -> object:
+        owner, scratch, visit = self._owner, self.language.scratch, self.visit
+        real = cast(PythonFrame, frame).frame if frame else None
+        use_locals = owner.is_current() or snapshots.has_gil()
+        if visit is not None and visit.error is not None:
+            scratch[EXCEPTION_NAME] = visit.error
+        try:
+            return interrupts.run_leashed(
+                lambda: action(real, *texts, scratch, use_locals=use_locals), leash
+            )
+        finally:
+            scratch.pop(EXCEPTION_NAME, None)
+            owner.roster.streams.flush(owner.thread)  # Its prints come before its result.

@@ -1,0 +1,165 @@
+"""The process's threads, as Python has them and as the core knows them.
+
+A thread joins at its first event, or when a scan finds it blocked in C. It leaves when Python drops
+its thread-local data, which is before any `join` returns, or else when a scan misses it.
+"""
+
+from __future__ import annotations
+
+import _thread
+import os
+import threading
+from types import FrameType
+
+from scriptdbg.core import own_threads
+from scriptdbg.core.actions import Introduced
+from scriptdbg.core.debugger import Debugger
+from scriptdbg.core.thread import DebugThread
+from scriptdbg.languages.python import files, snapshots
+from scriptdbg.languages.python.frame_locals import read_locals
+from scriptdbg.languages.python.language import PythonLanguage
+from scriptdbg.languages.python.shelter import MainShelter, Shelter
+from scriptdbg.languages.python.stack import PythonContext
+from scriptdbg.languages.python.streams import Streams
+
+BOOTSTRAP = threading.Thread._bootstrap_inner.__code__  # type: ignore[attr-defined]
+"""It calls a thread's `run`, and reports what that raises."""
+
+_get_ident, _get_pid = _thread.get_ident, os.getpid
+
+
+class PythonThread:
+    def __init__(self, roster: Roster, ident: int, handle: object, is_main: bool = False) -> None:
+        self.roster = roster
+        self.ident = ident
+        self.handle = handle
+        """Its `threading.Thread`, if it has one."""
+        self.is_claimed = False
+        """The thread itself has taken it up, and will say when it ends."""
+        self.entering = 0
+        """The id of a frame whose first statement is to fire its function's breakpoint."""
+        self.thread = roster.debugger.add_thread(self.name(), PythonContext(self))
+        self.shelter = MainShelter(self.thread.wake) if is_main else Shelter()
+        self.thread.shelter = self.shelter
+
+    def is_current(self) -> bool:
+        return self.ident == _get_ident()
+
+    def name(self) -> str:
+        name = getattr(self.handle, "_name", None)
+        return name if type(name) is str else f"thread-{self.ident:x}"
+
+
+class _Claim:
+    """It lives in a thread's local data."""
+
+    def __init__(self, member: PythonThread) -> None:
+        self.member = member
+        self._pid = _get_pid()
+
+    def __del__(self) -> None:
+        # A fork's child drops the data of the threads that it lacks, and their lock may be held.
+        if self.member.roster.is_open and self._pid == _get_pid():
+            self.member.roster.remove(self.member)
+
+
+class _Local(_thread._local):
+    claim: _Claim | None = None
+
+
+class Roster:
+    def __init__(self, debugger: Debugger, language: PythonLanguage, is_traced: bool) -> None:
+        self.debugger = debugger
+        self.language = language
+        self.is_traced = is_traced
+        self.is_open = True
+        self.streams = Streams(self._speaker)
+        self._local = _Local()
+        main = threading.main_thread()
+        self.main = PythonThread(self, main.ident or _get_ident(), main, is_main=True)
+        self._by_ident = {self.main.ident: self.main}  # Guarded by the debugger's lock.
+
+    def available(self) -> PythonThread | None:
+        """The calling thread, unless it is one of ours or the debugger is at work on it."""
+        if not self.is_open or self.debugger.lock.is_held():
+            return None
+        member = self.current()
+        return None if member is None or member.shelter.depth else member
+
+    def current(self) -> PythonThread | None:
+        claim = self._local.claim
+        if claim is not None:
+            return claim.member
+        ident = _get_ident()
+        if own_threads.is_own(ident):
+            return None
+        member = self.main if ident == self.main.ident else self._join(ident)
+        self._local.claim = _Claim(member)
+        return member
+
+    def remove(self, member: PythonThread) -> None:
+        with self.debugger.lock:
+            if member is not self.main and self._by_ident.get(member.ident) is member:
+                del self._by_ident[member.ident]
+                self.debugger.remove_thread(member.thread)
+
+    def scan(self) -> None:
+        """Catch up with threads that have had no event. Call it with the debugger's lock held."""
+        live = snapshots.live_threads()
+        for member in list(self._by_ident.values()):
+            if member.ident not in live or (not member.is_claimed and self._is_reused(member)):
+                self.remove(member)
+            else:
+                self._refresh_name(member)
+        unknown = [each for each in live if each not in self._by_ident]
+        if self.is_traced and not all(map(own_threads.is_own, unknown)):
+            tops = snapshots.top_frames()
+            for ident in reversed(tops):  # Oldest first.
+                if ident in unknown and not _is_ours(ident, tops[ident]):
+                    self._by_ident[ident] = PythonThread(self, ident, _handle_of(ident))
+
+    def number_of(self, handle: object) -> int | None:
+        member = self._by_ident.get(getattr(handle, "_ident", 0))
+        return member.thread.number if member and member.handle is handle else None
+
+    def _join(self, ident: int) -> PythonThread:
+        with self.debugger.lock:
+            member = self._by_ident.get(ident)
+            if member is not None and (member.is_claimed or self._is_reused(member)):
+                self.remove(member)
+                member = None
+            if member is None:
+                member = self._by_ident[ident] = PythonThread(self, ident, _handle_of(ident))
+            member.is_claimed = True
+            return member
+
+    def _is_reused(self, member: PythonThread) -> bool:
+        """The system gives an ended thread's ident to the next."""
+        handle = _handle_of(member.ident)
+        return None not in (handle, member.handle) and handle is not member.handle
+
+    def _refresh_name(self, member: PythonThread) -> None:
+        if member.handle is None:
+            member.handle = _handle_of(member.ident)
+        if (name := member.name()) != member.thread.name:
+            member.thread.name = name
+            self.debugger.announce(Introduced(member.thread.number, 0))
+
+    def _speaker(self) -> DebugThread | None:
+        member = self.available()
+        return None if member is None else member.thread
+
+
+def _handle_of(ident: int) -> object:
+    """Not `current_thread`, which would make one, or `enumerate`, which takes a lock."""
+    handle = threading._active.get(ident)  # type: ignore[attr-defined]
+    if handle is None or type(handle).__name__ == "_DummyThread":
+        for frame in snapshots.outwards(snapshots.top_frames().get(ident)):
+            if frame.f_code is BOOTSTRAP:  # It is about to register itself.
+                return read_locals(frame).get("self")
+    return handle
+
+
+def _is_ours(ident: int, top: FrameType) -> bool:
+    *_, root = snapshots.outwards(top)
+    return own_threads.is_own(ident) or files.of(root.f_code).is_hidden

@@ -1,0 +1,191 @@
+"""Events from `sys.monitoring`, on Python 3.12 and later.
+
+Each function is looked at once, when it is next called, and given the events that the plan wants of
+it. A place that is not wanted turns itself off, and then costs nothing until the plan changes.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from types import CodeType, FrameType
+from typing import Any
+
+from scriptdbg.languages.python import files, snapshots, statements
+from scriptdbg.languages.python.events import Events
+from scriptdbg.languages.python.plan import Plan
+from scriptdbg.languages.python.shelter import is_from_handler
+from scriptdbg.languages.python.threads import BOOTSTRAP
+from scriptdbg.languages.python.tracing.tracer import Tracer, Unavailable
+
+_monitoring: Any = vars(sys)["monitoring"]
+_DISABLE, _EVENTS = _monitoring.DISABLE, _monitoring.events
+_TOOLS = (4, 3)
+"""The others are set aside for other tools. debugpy misses breakpoints if it cannot have 0."""
+_NAME = "scriptdbg"
+_ALWAYS = _EVENTS.PY_START | _EVENTS.PY_RESUME | _EVENTS.PY_THROW | _EVENTS.PY_UNWIND
+_LINES = _EVENTS.LINE | _EVENTS.JUMP
+_EXITS = _EVENTS.PY_RETURN | _EVENTS.PY_YIELD
+
+_get_frame = sys._getframe
+
+Handler = Callable[[Plan, FrameType, Any], bool]
+"""Takes the event's last argument, and says whether the plan wants this place again."""
+
+
+class MonitoringTracer(Tracer):
+    def __init__(self, events: Events) -> None:
+        super().__init__(events)
+        self._tool: int | None = None
+        self._equipped: dict[int, CodeType] = {}
+        self._is_fresh = False
+        self._callbacks = {
+            _EVENTS.PY_START: self._callback(self._started),
+            _EVENTS.PY_RESUME: self._callback(self._resumed),
+            _EVENTS.PY_THROW: self._callback(self._thrown_into),
+            _EVENTS.PY_RETURN: self._callback(self._returned),
+            _EVENTS.PY_YIELD: self._callback(self._yielded),
+            _EVENTS.RAISE: self._callback(self._raised),
+            _EVENTS.PY_UNWIND: self._on_unwind,
+            _EVENTS.LINE: self._on_line,
+            _EVENTS.JUMP: self._on_jump,
+        }
+
+    def apply(self, plan: Plan) -> None:
+        if plan.needs.is_attached and self._tool is None:
+            self._take_tool()
+        self.plan, tool = plan, self._tool
+        if tool is None:
+            return
+        wanted = _ALWAYS if plan.needs.is_attached else 0
+        wanted |= _LINES if plan.wants_any_line else 0
+        wanted |= _EVENTS.RAISE if plan.wants_raises else 0
+        _monitoring.set_events(tool, wanted)
+        self._renew()
+        self._is_fresh = True
+        if not plan.needs.is_attached:
+            self._tool = None
+            for event in self._callbacks:
+                _monitoring.register_callback(tool, event, None)
+            _monitoring.free_tool_id(tool)
+
+    def tick(self) -> None:
+        """With no GIL, a thread may turn a place off for the old plan just after the new one has
+        turned all of them on."""
+        if self._is_fresh and self._tool is not None:
+            self._is_fresh = False
+            self._renew()
+
+    def _take_tool(self) -> None:
+        tool = next((each for each in _TOOLS if _monitoring.get_tool(each) is None), None)
+        if tool is None:
+            users = " and ".join(sorted({_monitoring.get_tool(each) for each in _TOOLS}))
+            raise Unavailable(f"{users} took the sys.monitoring tool ids 3 and 4")
+        _monitoring.use_tool_id(tool, _NAME)
+        for event, callback in self._callbacks.items():
+            _monitoring.register_callback(tool, event, callback)
+        self._tool = tool
+
+    def _renew(self) -> None:
+        needs = self.plan.needs
+        codes = self._equipped.copy()
+        if needs.has_breakpoints or needs.followed:
+            running = (frame for stack in snapshots.stacks().values() for frame in stack)
+            codes.update((id(it.f_code), it.f_code) for it in (*running, *needs.followed))
+        for code in codes.values():
+            self._equip(code)
+        if needs.is_attached:
+            _monitoring.restart_events()
+
+    def _equip(self, code: CodeType) -> None:
+        plan = None
+        while plan is not self.plan and (tool := self._tool) is not None:
+            plan = self.plan
+            if watch := plan.watch(code):
+                self._equipped[id(code)] = code
+                _monitoring.set_local_events(tool, code, _LINES | _EXITS * watch.is_followed)
+            elif self._equipped.pop(id(code), None) is not None:
+                _monitoring.set_local_events(tool, code, 0)
+
+    def _callback(self, handler: Handler) -> Callable[..., object]:
+        def callback(code: CodeType, offset: int, argument: object = None) -> object:
+            return self._handle(handler, _get_frame(1), argument)
+
+        return callback
+
+    def _handle(self, handler: Handler, frame: FrameType, argument: object) -> object:
+        try:
+            plan = self.plan
+            # Turning a place off holds for every thread, so it must be the present plan's word.
+            return None if handler(plan, frame, argument) or plan is not self.plan else _DISABLE
+        except BaseException as error:
+            if self._events.contain(error):
+                return None
+            raise
+
+    def _on_line(self, code: CodeType, line: int) -> object:
+        try:
+            if not self.plan.gates[id(code)][line](_get_frame(1)):
+                return None
+        except BaseException as error:  # There is no gate, or the core must explain the failure.
+            if not isinstance(error, Exception) or is_from_handler(error):
+                self._events.contain(error)
+                raise
+        return self._handle(self._line, _get_frame(1), line)
+
+    def _on_jump(self, code: CodeType, origin: int, target: int) -> object:
+        """A loop that is all on one line has no line event after its first."""
+        if target > origin:
+            return _DISABLE
+        line = statements.line_at(code, target)
+        if line is None or line != statements.line_at(code, origin):
+            return _DISABLE
+        return self._handle(self._loop, _get_frame(1), (target, line))
+
+    def _on_unwind(self, code: CodeType, offset: int, error: BaseException) -> None:
+        """It cannot be turned off, so most frames must be let go quickly."""
+        frame = _get_frame(1)
+        caller, plan = frame.f_back, self.plan
+        if caller is None or caller.f_code is BOOTSTRAP or plan.needs.followed or plan.wants_raises:
+            self._handle(self._unwound, frame, error)
+
+    def _line(self, plan: Plan, frame: FrameType, line: int) -> bool:
+        return self._events.line(plan, frame, frame.f_lasti, line)
+
+    def _loop(self, plan: Plan, frame: FrameType, place: tuple[int, int]) -> bool:
+        return self._events.line(plan, frame, *place)
+
+    def _started(self, plan: Plan, frame: FrameType, _: object) -> bool:
+        code = frame.f_code
+        self._events.started(plan, frame)
+        self._equip(code)
+        file, watch = files.of(code), plan.watch(code)
+        if code is BOOTSTRAP or not file.is_known or plan.wants_all_lines(file):
+            return True
+        # From 3.13, a function that is all on one line has a line event only while this is live.
+        return bool(watch and (watch.entry or code.co_firstlineno in watch.lines))
+
+    def _resumed(self, plan: Plan, frame: FrameType, _: object) -> bool:
+        self._equip(frame.f_code)
+        self._events.resumed(plan, frame)
+        return bool((watch := plan.watch(frame.f_code)) and watch.is_followed)
+
+    def _thrown_into(self, plan: Plan, frame: FrameType, _: object) -> bool:
+        self._resumed(plan, frame, None)
+        return True
+
+    def _returned(self, plan: Plan, frame: FrameType, _: object) -> bool:
+        self._events.returned(plan, frame)
+        return True
+
+    def _yielded(self, plan: Plan, frame: FrameType, _: object) -> bool:
+        self._events.yielded(plan, frame)
+        return True
+
+    def _raised(self, plan: Plan, frame: FrameType, error: BaseException) -> bool:
+        self._events.raised(plan, frame, error, error.__traceback__)
+        return True
+
+    def _unwound(self, plan: Plan, frame: FrameType, error: BaseException) -> bool:
+        self._events.unwound(plan, frame, error, error.__traceback__)
+        return True

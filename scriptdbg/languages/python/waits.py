@@ -1,0 +1,55 @@
+"""What a thread that is blocked in C waits for, where the standard library's frames tell."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from types import FrameType
+
+from scriptdbg.core.wait import Wait
+from scriptdbg.languages.python import files
+from scriptdbg.languages.python.frame_locals import read_locals
+
+_JOIN = ("threading", "Thread.join")
+_WORDS = {
+    ("threading", "Condition.wait"): "a condition",
+    ("threading", "Condition.__enter__"): "a condition's lock",
+    ("threading", "Event.wait"): "an event",
+    ("threading", "Semaphore.acquire"): "a semaphore",
+    ("threading", "Barrier.wait"): "a barrier",
+    ("threading", "Timer.run"): "its timer",
+    ("threading", "_shutdown"): "the other threads to end",
+    ("queue", "Queue.get"): "an item from a queue",
+    ("queue", "Queue.put"): "room in a queue",
+    ("queue", "Queue.join"): "a queue's tasks to be done",
+    ("concurrent.futures._base", "Future.result"): "a future",
+    ("concurrent.futures._base", "Future.exception"): "a future",
+    ("concurrent.futures._base", "wait"): "futures",
+    ("concurrent.futures._base", "as_completed"): "futures",
+    ("asyncio.base_events", "BaseEventLoop._run_once"): "its event loop's next event",
+    ("subprocess", "Popen.wait"): "a child process",
+    ("subprocess", "Popen.communicate"): "a child process",
+    ("multiprocessing.process", "BaseProcess.join"): "a child process",
+}
+_POOL_WORKER = ("concurrent.futures.thread", "_worker")
+_RUNS_OTHER_WORK = {("asyncio.events", "Handle._run")}
+
+
+def find_wait(stack: Iterable[FrameType], number_of: Callable[[object], int | None]) -> Wait | None:
+    """The outermost call that the program made says most. `number_of` takes a `Thread`."""
+    words = None
+    for depth, frame in enumerate(stack):
+        place = frame.f_globals.get("__name__"), frame.f_code.co_qualname
+        if files.of(frame.f_code).is_own or place in _RUNS_OTHER_WORK:
+            break
+        if place == _JOIN:
+            return _join(number_of(read_locals(frame).get("self")))
+        if place == _POOL_WORKER and depth == 0:
+            words = "a pool task to run"
+        words = _WORDS.get(place, words)  # type: ignore[arg-type]
+    return None if words is None else Wait(lambda: words)
+
+
+def _join(number: int | None) -> Wait:
+    if number is None:
+        return Wait(lambda: "join of a thread")
+    return Wait(lambda: f"join of thread {number}", lambda: (number,), is_join=True)
