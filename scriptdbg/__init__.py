@@ -1,0 +1,36 @@
+"""A debugger for threaded scripts and Python programs.
+
+Importing this loads nothing else, so a program can keep the import and pay only for a call.
+"""
+
+__all__ = ["listen", "trace_this_thread"]
+
+
+def listen(
+    address: str | int | tuple[str, int] | None = None,
+    *,
+    wait: bool = False,
+    follow_forks: bool = False,
+) -> str:
+    """Open this process to debugger clients, and give the `HOST:PORT` where it listens.
+
+    `address` is `"HOST:PORT"`, `(host, port)` or a loopback port, and by default a free loopback
+    port. A process that listens already keeps its address. With `wait`, the call returns once a
+    client has sent `start`. With `follow_forks`, each later child process becomes a target too.
+
+    Any thread may call it. It raises `ValueError` for a bad address, or else `OSError`.
+    """
+    from scriptdbg.process import entry
+
+    return entry.listen(address, wait=wait, follow_forks=follow_forks)
+
+
+def trace_this_thread() -> None:
+    """Let the calling thread hit breakpoints, on Python 3.11, if native code made it.
+
+    Later versions need no such call. It does nothing in a process that does not listen.
+    """
+    from scriptdbg.process import target
+
+    if (current := target.current()) is not None:
+        current.host.trace_this_thread()

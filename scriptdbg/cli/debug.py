@@ -2,51 +2,72 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable
 from typing import BinaryIO
 
 import click
 
-from scriptdbg.cli.options import ProgramOptions, program_options
+from scriptdbg.cli.options import (
+    PYTHON,
+    ProgramCommand,
+    ProgramOptions,
+    language_of,
+    program_options,
+)
+from scriptdbg_protocol.targets import TOKEN_VARIABLE
 
 
-class _DebugCommand(click.Command):
-    """Takes its own options on either side of FILE, and leaves all other words to the program.
+class _DebugCommand(ProgramCommand):
+    """After a GDScript file it takes its own options too, and leaves all other words to the script.
 
-    Click's `ignore_unknown_options` will not do: it finds our `-x` in the program's `-max`.
+    Click's `ignore_unknown_options` will not do: it finds our `-x` in the script's `-max`.
     """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ours, program = self._split(ctx, args)
         try:
-            return super().parse_args(ctx, [*ours, "--", *program] if program else list(ours))
+            return super().parse_args(ctx, args)
         except click.UsageError as error:
-            if "--json" in ours:
-                from scriptdbg_editor.terminal import main as terminal
-
-                terminal.report_bad_usage(error.format_message())
+            if "--json" in self.split(ctx, args)[0]:
+                _report_as_json(error)
             raise
 
-    def _split(self, ctx: click.Context, args: list[str]) -> tuple[list[str], list[str]]:
-        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
-        takes_value = {name: not option.is_flag for option in options for name in option.opts}
-        ours: list[str] = []
-        program: list[str] = []
-        words = iter(args)
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            if ctx.params["json"]:
+                _report_as_json(error)
+            raise
+
+    def split(self, ctx: click.Context, args: list[str]) -> tuple[list[str], list[str]]:
+        ours, rest = super().split(ctx, args)
+        is_after_dashes = "--" in args[len(ours) : len(ours) + 1]
+        if not rest or is_after_dashes or language_of(rest[0], "-m" in ours) == PYTHON:
+            return ours, rest
+        takes_value = self.value_takers(ctx)
+        del takes_value["-m"]
+        program, words = rest[:1], iter(rest[1:])
         for word in words:
             name = word.partition("=")[0] if word.startswith("--") else word
             if word == "--":
                 program += words
-            elif name in takes_value or (word.startswith("-") and not program):
-                ours.append(word)
-                if takes_value.get(word):
-                    if (value := next(words, None)) is None:
-                        return ours, []  # Click says that the value is missing.
-                    ours.append(value)
-            else:
+            elif name not in takes_value:
                 program.append(word)
+            elif not takes_value.get(word):
+                ours.append(word)
+            elif (value := next(words, None)) is not None:
+                ours += [word, value]
+            else:
+                return [*ours, word], []  # Click says that the value is missing.
         return ours, program
+
+
+def _report_as_json(error: click.UsageError) -> None:
+    from scriptdbg_editor.terminal import main as terminal
+
+    terminal.report_bad_usage(error.format_message())
 
 
 def _terminal_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -65,36 +86,66 @@ def _terminal_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def _run_command(program: ProgramOptions) -> list[str]:
     # -P keeps the user's folder, and any `trio.py` in it, off the child's import path.
-    # -u lets its output through as it comes, which shows after `detach`.
+    # -u lets a script's output through as it comes, which shows after `detach`.
     return [sys.executable, "-P", "-u", "-m", "scriptdbg", "run", "--wait", *program.to_arguments()]
 
 
 @click.command(cls=_DebugCommand)
 @_terminal_options
+@click.option(
+    "--stdin",
+    metavar="FILE",
+    type=click.File("rb"),
+    help="Give a Python program FILE as its standard input.",
+)
 @program_options
-def debug(program: ProgramOptions, scripts: tuple[BinaryIO, ...], json: bool) -> None:
-    """Debug a script in the terminal.
+def debug(
+    program: ProgramOptions, stdin: BinaryIO | None, scripts: tuple[BinaryIO, ...], json: bool
+) -> None:
+    """Debug a Python program or a script in the terminal.
 
     The program waits for `run` or `start`, and is killed if you leave before it ends. Commands may
-    also come from a pipe. These options may follow FILE too; any others, and all that follows
-    `--`, go to the script.
+    also come from a pipe. All that follows a Python program goes to it. These options may follow
+    a .gd script too; any others, and all that follows `--`, go to the script.
     """
     from scriptdbg_editor.terminal import main as terminal
 
-    sys.exit(terminal.debug(_run_command(program), terminal.Options(scripts, json)))
+    is_python = program.language == PYTHON
+    if stdin is not None and not is_python:
+        raise program.wrong_language("--stdin", PYTHON)
+    options = terminal.Options(scripts, json, stdin=stdin)
+    sys.exit(terminal.debug(_run_command(program), options, real_streams=is_python))
 
 
 @click.command()
 @_terminal_options
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(min=0, min_open=True),
+    default=5.0,
+    show_default=True,
+    help="How long a process that does not listen has to notice the request.",
+)
 @click.argument("target", required=False)
-def attach(target: str | None, scripts: tuple[BinaryIO, ...], json: bool) -> None:
+def attach(target: str | None, timeout: float, scripts: tuple[BinaryIO, ...], json: bool) -> None:
     """Debug a program that is already running.
 
-    TARGET is a pid, a name or HOST:PORT, and by default the only running target. For an address
-    that `scriptdbg targets` does not list, set SCRIPTDBG_TOKEN. When you leave, it runs on.
+    TARGET is a pid, a name or HOST:PORT, and by default the only running target. The pid may be
+    that of any Python 3.14 or later. For an address that `scriptdbg targets` does not list, set
+    SCRIPTDBG_TOKEN. When you leave, it runs on.
     """
+    from scriptdbg.process import injection
     from scriptdbg_editor.terminal import main as terminal
 
+    if target is not None and injection.is_closed_process(target):
+        try:
+            target, os.environ[TOKEN_VARIABLE] = injection.open_process(int(target), timeout)
+        except injection.CannotAttach as error:
+            message = f"cannot attach to process {target}: {error}"
+            if json:
+                terminal.report_bad_usage(message, code="cannot_connect")
+            raise click.ClickException(message) from None
     sys.exit(terminal.attach(target, terminal.Options(scripts, json)))
 
 
@@ -106,4 +157,4 @@ def demo(scripts: tuple[BinaryIO, ...], json: bool) -> None:
     from scriptdbg_editor.terminal import main as terminal
 
     options = terminal.Options(scripts, json, tour.opening(), tour.INTRODUCTION, tour.SUGGESTIONS)
-    sys.exit(terminal.debug(_run_command(ProgramOptions(tour.SCRIPT)), options))
+    sys.exit(terminal.debug(_run_command(ProgramOptions(str(tour.SCRIPT))), options))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -10,8 +11,18 @@ from typing import Any
 
 import click
 
-# Everything after FILE belongs to the program, options included.
-PROGRAM_COMMAND = {"allow_interspersed_args": False}
+GDSCRIPT, PYTHON = "GDScript", "Python"
+
+_LANGUAGE_BY_SUFFIX = {".gd": GDSCRIPT}
+_OWN_OPTIONS = {
+    GDSCRIPT: ("call", "frames", "stubs", "no_threads"),
+    PYTHON: ("python", "follow_forks"),
+}
+
+
+def language_of(file: str, is_module: bool) -> str:
+    """Python runs a folder, a zip or a file of any name, so it has all that no other claims."""
+    return PYTHON if is_module else _LANGUAGE_BY_SUFFIX.get(Path(file).suffix, PYTHON)
 
 
 class BadInput(click.ClickException):
@@ -22,12 +33,35 @@ class BadInput(click.ClickException):
 
 @dataclass(frozen=True)
 class ProgramOptions:
-    file: Path
+    file: str
+    """As it was typed, which is what a Python program finds in `sys.argv`."""
     args: tuple[str, ...] = ()
     call: str | None = None
     frames: int | None = None
     stubs: tuple[Path, ...] = ()
     no_threads: bool = False
+    is_module: bool = False
+    python: str | None = None
+    follow_forks: bool = False
+
+    @property
+    def language(self) -> str:
+        return language_of(self.file, self.is_module)
+
+    def check(self) -> None:
+        if not self.is_module:
+            path = click.Path(exists=True, dir_okay=self.language == PYTHON)
+            path.convert(self.file, click.Argument(["file"]), click.get_current_context())
+        defaults = ProgramOptions(self.file)
+        for language, names in _OWN_OPTIONS.items():
+            for name in names:
+                if language != self.language and getattr(self, name) != getattr(defaults, name):
+                    raise self.wrong_language(f"--{name.replace('_', '-')}", language)
+
+    def wrong_language(self, option: str, language: str) -> click.UsageError:
+        return click.UsageError(
+            f"{option} is for {language}, and {self.file} runs as {self.language}."
+        )
 
     def to_arguments(self) -> list[str]:
         """The words that give these options to `scriptdbg run`."""
@@ -38,7 +72,41 @@ class ProgramOptions:
             words.append(f"--frames={self.frames}")
         if self.no_threads:
             words.append("--no-threads")
-        return [*words, "--", str(self.file), *self.args]
+        if self.python is not None:
+            words.append(f"--python={self.python}")
+        if self.follow_forks:
+            words.append("--follow-forks")
+        if self.is_module:
+            words.append("-m")
+        return [*words, "--", self.file, *self.args]
+
+
+class ProgramCommand(click.Command):
+    """Takes its options before FILE, and leaves all that follows to the program."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ours, program = self.split(ctx, args)
+        return super().parse_args(ctx, [*ours, "--", *program] if program else ours)
+
+    def split(self, ctx: click.Context, args: list[str]) -> tuple[list[str], list[str]]:
+        """Our words, and FILE with the program's."""
+        takes_value = self.value_takers(ctx)
+        ours: list[str] = []
+        words = iter(args)
+        for word in words:
+            if word == "--":
+                return ours, list(words)
+            if not word.startswith("-") or word == "-":
+                return ours, [word, *words]
+            if word.startswith("-m") and word != "-m":  # As Python takes `-mpytest`.
+                return [*ours, "-m"], [word.removeprefix("-m"), *words]
+            ours += [word, *itertools.islice(words, takes_value.get(word, False))]
+        return ours, []
+
+    def value_takers(self, ctx: click.Context) -> dict[str, bool]:
+        """For each spelling of an option, whether a value follows it."""
+        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
+        return {name: not option.is_flag for option in options for name in option.opts}
 
 
 stubs_option = click.option(
@@ -51,6 +119,13 @@ stubs_option = click.option(
 file_argument = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 
 _PROGRAM_PARAMETERS = (
+    click.option("-m", "is_module", is_flag=True, help="Run FILE as a Python module's name."),
+    click.option(
+        "--python",
+        metavar="PYTHON",
+        help="Use this Python or virtual environment, rather than the active one.",
+    ),
+    click.option("--follow-forks", is_flag=True, help="Make each child process a target too."),
     click.option(
         "--call",
         metavar="NAME",
@@ -59,7 +134,7 @@ _PROGRAM_PARAMETERS = (
     click.option("--frames", metavar="N", type=click.IntRange(min=0), help="End after N frames."),
     stubs_option,
     click.option("--no-threads", is_flag=True, help="Start no thread: each runs in place."),
-    file_argument,
+    click.argument("file"),
     click.argument("args", nargs=-1, type=click.UNPROCESSED),
 )
 
@@ -70,7 +145,9 @@ def program_options(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def gather(**given: Any) -> None:
         ours = {field.name: given.pop(field.name) for field in fields(ProgramOptions)}
-        command(program=ProgramOptions(**ours), **given)
+        program = ProgramOptions(**ours)
+        program.check()
+        command(program=program, **given)
 
     decorated: Callable[..., None] = gather
     for parameter in reversed(_PROGRAM_PARAMETERS):

@@ -4,11 +4,19 @@ from __future__ import annotations
 
 import signal
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from scriptdbg.cli.options import PROGRAM_COMMAND, BadInput, ProgramOptions, program_options
+from scriptdbg.cli.options import (
+    GDSCRIPT,
+    PYTHON,
+    BadInput,
+    ProgramCommand,
+    ProgramOptions,
+    program_options,
+)
 from scriptdbg_protocol.address import LOOPBACK, Address
 
 if TYPE_CHECKING:
@@ -26,7 +34,7 @@ def _parse_address(context: click.Context, option: click.Parameter, text: str) -
         raise click.BadParameter(str(error)) from None
 
 
-@click.command(context_settings=PROGRAM_COMMAND)
+@click.command(cls=ProgramCommand)
 @click.option(
     "--listen",
     metavar="HOST:PORT",
@@ -37,13 +45,42 @@ def _parse_address(context: click.Context, option: click.Parameter, text: str) -
 @click.option("--wait", is_flag=True, help="Hold the program until a client starts it.")
 @program_options
 def run(program: ProgramOptions, listen: Address | None, no_listen: bool, wait: bool) -> None:
-    """Run a Node or SceneTree script, open to debugger clients.
+    """Run a Python program, or a Node or SceneTree script, open to debugger clients.
 
-    It ends when the script quits or has nothing left to do. The exit code is the one given to
+    A Python program, or with -m a module, runs just as Python would run it.
+
+    A .gd script ends when it quits or has nothing left to do. The exit code is the one given to
     quit, or else 0; 1 after a script error; 2 for bad usage or a script that does not compile.
     """
     if no_listen and (listen or wait):
         raise click.UsageError("--no-listen cannot go with --listen or --wait.")
+    if no_listen and program.follow_forks:
+        raise click.UsageError("--no-listen cannot go with --follow-forks.")
+    _RUNNERS[program.language](program, listen, no_listen, wait)
+
+
+def _run_python(
+    program: ProgramOptions, listen: Address | None, no_listen: bool, wait: bool
+) -> None:
+    from scriptdbg.process import launch
+    from scriptdbg.process.options import StartupOptions
+
+    options = StartupOptions(str(listen) if listen else None, wait, program.follow_forks)
+    try:
+        launch.run(
+            program.file,
+            program.args,
+            is_module=program.is_module,
+            chosen_python=program.python,
+            options=None if no_listen else options,
+        )
+    except launch.LaunchError as error:
+        raise BadInput(str(error)) from None
+
+
+def _run_gdscript(
+    program: ProgramOptions, listen: Address | None, no_listen: bool, wait: bool
+) -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         # End at once, as Godot does. KeyboardInterrupt could land inside any lock, or be missed.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -58,12 +95,15 @@ def run(program: ProgramOptions, listen: Address | None, no_listen: bool, wait: 
     sys.exit(exit_code)
 
 
+_RUNNERS = {PYTHON: _run_python, GDSCRIPT: _run_gdscript}
+
+
 def _run_program(program: ProgramOptions, hooks: Hooks | None) -> int:
     from scriptdbg_vm.compiler.problems import CompileFailed
     from scriptdbg_vm.engine.program import Options, Program, UsageError
 
     options = Options(
-        program.file,
+        Path(program.file),
         program.args,
         frames=program.frames,
         call=program.call,
@@ -89,7 +129,7 @@ def _debugger(
     from scriptdbg.server.listening import ListenError, Server
 
     debugger, captures = Debugger(hold_at_start=wait), Captures()
-    name, threads = program.file.name, not program.no_threads
+    name, threads = Path(program.file).name, not program.no_threads
     try:
         server = Server(debugger, captures, name, address or Address(LOOPBACK, 0), threads)
     except ListenError as error:
@@ -106,4 +146,4 @@ def _debugger(
                 raise BadInput(str(error)) from None
             click.echo(f"scriptdbg: {error}", err=True)
 
-    return server, DebugHooks(debugger, captures, program.file, on_ready=start_serving)
+    return server, DebugHooks(debugger, captures, Path(program.file), on_ready=start_serving)

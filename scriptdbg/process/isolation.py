@@ -39,7 +39,7 @@ PRIVATE = "_scriptdbg_private"
 _PACKAGES = ("scriptdbg", "scriptdbg_protocol", "scriptdbg_vm")
 _LIBRARIES = ("trio", "msgpack")
 _NEVER_SHARED = (
-    *("hmac", "logging", "queue", "random", "secrets"),
+    *("genericpath", "hmac", "logging", "ntpath", "posixpath", "queue", "random", "secrets"),
     *("selectors", "socket", "subprocess", "tempfile"),
 )
 """These have state that the program would notice, or are patched from within, as by gevent."""
@@ -224,8 +224,14 @@ class _Importer:
             return module if fromlist else sys.modules[f"{PRIVATE}.{top}"]
         module = self._plain_import(name, globals, locals, fromlist, 0)
         if top in _VIEWED and (name == top or not fromlist):
-            return self._stand_ins.get(top) or self._stand_ins.setdefault(top, View(module))
+            return self._stand_ins.get(top) or self._view(top, module)
         return module
+
+    def _view(self, name: str, module: ModuleType) -> View:
+        view = self._stand_ins[name] = View(module)
+        if name == "os":  # The program's `os.path` would call its `os.stat`.
+            vars(view)["path"] = self._import(module.path.__name__)
+        return view
 
     def _remake(self, name: str) -> ModuleType:
         spec = BuiltinImporter.find_spec(name) or PathFinder.find_spec(name, self._standard_path)

@@ -21,7 +21,7 @@ class View:
             if callable(value) and not name.startswith("_") and not name.endswith("hook"):
                 vars(self)[name] = value
         if module.__name__ == "os":
-            vars(self).update(path=View(module.path), _exit=module._exit)
+            vars(self)["_exit"] = module._exit
         elif module.__name__ == "threading":  # Its own looks up what to make at each call.
             vars(self)["RLock"] = View(sys.modules["_thread"]).RLock
         vars(self)["__wrapped__"] = module

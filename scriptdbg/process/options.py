@@ -1,0 +1,16 @@
+"""What `scriptdbg run` tells the Python that it becomes."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class StartupOptions(NamedTuple):
+    address: str | None = None
+    wait: bool = False
+    follow_forks: bool = False
+    debugpy_port: int | None = None
+    name: str | None = None
+    """The target's, where Python's own command line does not give it."""
+    python_path: str | None = None
+    """PYTHONPATH, as the program is to find it."""

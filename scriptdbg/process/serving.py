@@ -1,0 +1,154 @@
+"""The life of a process's target: its start, its end, and what a fork does to it.
+
+All that the debugger will ever need is imported with this file, and nothing on the way to a stop,
+when a parked thread may hold an import's lock.
+"""
+
+from __future__ import annotations
+
+import atexit
+import json
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+import scriptdbg.server.handlers.scene
+import scriptdbg.server.trio_transport  # noqa: F401
+from scriptdbg.captures.registry import Captures
+from scriptdbg.core import own_threads
+from scriptdbg.core.debugger import Debugger
+from scriptdbg.languages.python.host import PythonHost
+from scriptdbg.process import environment, forks, plugins, program, target
+from scriptdbg.process.complaints import complain
+from scriptdbg.process.options import StartupOptions
+from scriptdbg.process.target import Target
+from scriptdbg.server.listening import ListenError, Server
+from scriptdbg_protocol.address import LOOPBACK, Address
+
+_BAD_USAGE = 2
+_ANY_PORT = Address(LOOPBACK, 0)
+
+_family: str | None = None
+"""What child processes are named after, if they are followed."""
+
+
+def start_up() -> None:
+    """The program has not begun, and runs when this returns."""
+    if environment.OPTIONS_VARIABLE not in os.environ:
+        _follow_forks(os.environ.get(environment.FAMILY_VARIABLE, program.name()))
+        if not program.is_multiprocessing_helper("forkserver"):
+            _start_as_child()
+        return
+    options = StartupOptions(*json.loads(os.environ[environment.OPTIONS_VARIABLE]))
+    environment.restore(options.python_path)
+    name = options.name or program.name()
+    if options.follow_forks:
+        _follow_forks(name)
+    try:
+        started = _start(name, _as_address(options.address), hold=options.wait)
+    except ListenError as error:
+        if options.wait:
+            complain(f"Error: {error}")
+            os._exit(_BAD_USAGE)
+        complain(f"scriptdbg: {error}; running without the debugger")
+        return
+    _wait_for_start(started)
+
+
+def listen(address: object, *, wait: bool, follow_forks: bool) -> str:
+    wanted = _as_address(address)
+    with target.changing():
+        listening = target.current() or _start(program.name(), wanted, hold=wait)
+        if follow_forks and _family is None:
+            _follow_forks(listening.server.record.name)
+    if wait:
+        listening.host.wait_for_client()
+    return listening.server.record.address
+
+
+def _as_address(given: object) -> Address:
+    match given:
+        case None:
+            return _ANY_PORT
+        case str():
+            return Address.parse(given)
+        case int(port):
+            return Address.parse(f"{LOOPBACK}:{port}")
+        case (str(host), int(port)):
+            return Address.parse(f"{host}:{port}")
+    raise ValueError(f'{given!r:.80} is not "HOST:PORT", (host, port) or a port')
+
+
+def _start(name: str, address: Address, *, hold: bool) -> Target:
+    debugger, captures = Debugger(hold_at_start=hold), Captures()
+    server = Server(debugger, captures, name, address, threads=True)
+    started = Target(debugger, captures, PythonHost(debugger), server)
+    if script := program.file():
+        started.host.add_file(script)
+    target.set_current(started)
+    try:
+        server.start()
+    except ListenError as error:
+        if address.port == 0:  # Nobody could ever find the port.
+            _stop()
+            raise
+        complain(f"scriptdbg: {error}")
+    return started
+
+
+def _start_as_child() -> None:
+    try:
+        _start(f"{_family}-child-{os.getpid()}", _ANY_PORT, hold=False)
+    except ListenError as error:
+        complain(f"scriptdbg: {error}; this child runs without the debugger")
+
+
+def _wait_for_start(started: Target) -> None:
+    try:
+        started.host.wait_for_start()
+    except KeyboardInterrupt:  # Python would call it a fatal error in its start-up.
+        _stop(128 + signal.SIGINT)
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
+
+
+def _stop(exit_code: int | None = None) -> None:
+    if (ending := target.current()) is not None:
+        known_code = ending.host.close()
+        target.set_current(None)
+        with suppress(KeyboardInterrupt):  # It ends the wait for a client that does not read.
+            ending.server.stop(known_code if exit_code is None else exit_code)
+
+
+def _follow_forks(name: str) -> None:
+    global _family
+    _family = os.environ[environment.FAMILY_VARIABLE] = name.removesuffix(".py")
+    os.environ.update(environment.startup_variables())
+
+
+def _after_fork_in_child() -> None:
+    """Only the thread that forked is here, and any lock may be held for ever."""
+    own_threads.forget_all()
+    forks.remove_warning_filter()
+    if (inherited := target.current()) is not None:
+        target.set_current(None)
+        inherited.host.abandon()
+        inherited.server.abandon()
+    if _family is not None and not forks.is_about_to_exec(sys._getframe().f_back):
+        _start_as_child()
+        setattr(os, "_exit", _exit_child)  # noqa: B010
+
+
+def _exit_child(status: int) -> NoReturn:
+    """Stands for `os._exit`, which is how a forked child ends. That runs no exit handler."""
+    if isinstance(status, int):
+        _stop(status)
+    os._exit(status)  # Ours is still the true one.
+
+
+plugins.watch_for_interpreters()
+atexit.register(_stop)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=forks.hide_own_threads, after_in_child=_after_fork_in_child)

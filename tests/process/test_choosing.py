@@ -1,0 +1,71 @@
+"""Which Python runs the program, which words are the program's, and bad usage."""
+
+import socket
+
+import pytest
+from click.testing import CliRunner
+
+from scriptdbg.cli import main
+from scriptdbg.cli.debug import debug
+from tests.process.support import run
+
+
+def test_the_active_environment_runs_it_though_it_lacks_scriptdbg(write, venv, monkeypatch):
+    script = write("app.py", "import sys, scriptdbg; print(sys.prefix, bool(scriptdbg.listen()))")
+    monkeypatch.setenv("VIRTUAL_ENV", str(venv.root))
+    monkeypatch.setenv("CONDA_PREFIX", "/usr")
+    assert run(script) == (0, f"{venv.root} True\n", "")
+    assert "No module named 'scriptdbg'" in run("--no-listen", script).stderr
+
+
+def test_an_old_python_is_refused(write, venv):
+    (venv.packages / "old.pth").write_text("import sys; sys.version_info = (3, 10, 0)\n")
+    result = run("--python", venv.root, write("app.py", "print('ran')"))
+    assert (result.code, result.stdout) == (2, "")
+    assert f"needs Python 3.11 or later, and {venv.python} is" in result.stderr
+
+
+def test_a_busy_port_is_named_and_the_program_runs_unless_it_would_wait_for_ever(write):
+    script = write("app.py", "print('ran')")
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        address = f"127.0.0.1:{taken.getsockname()[1]}"
+        running, waiting = (run("--listen", address, *wait, script) for wait in ([], ["--wait"]))
+    assert (running[:2], waiting[:2]) == ((0, "ran\n"), (2, ""))
+    for result in running, waiting:
+        assert f"cannot listen on {address}: Address already in use" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("run missing.py", "'missing.py' does not exist"),
+        ("run -m", "Missing argument 'FILE'"),
+        ("run --python nowhere app.py", "no Python at 'nowhere'"),
+        ("run --python . app.py", "not a virtual environment"),
+        ("run --python app.py app.py", "app.py is not executable"),
+        ("run --frames 0 app.py", "--frames is for GDScript"),
+        ("run --follow-forks main.gd", "--follow-forks is for Python"),
+        ("run --no-listen --follow-forks app.py", "cannot go with"),
+        ("debug --stdin app.py main.gd", "--stdin is for Python"),
+        ("debug main.gd --python python3", "--python is for Python"),
+    ],
+)
+def test_bad_usage(write, line, complaint):
+    write("app.py", ""), write("main.gd", "")
+    result = CliRunner().invoke(main, line.split())
+    assert (result.exit_code, complaint in result.output) == (2, True), result.output
+
+
+@pytest.mark.parametrize(
+    ("line", "json", "program"),
+    [
+        ("-m pytest -x --json", False, "pytest -x --json"),
+        ("--json -mpytest -x", True, "pytest -x"),
+        ("--json app.py --json -- -x", True, "app.py --json -- -x"),
+        ("main.gd -max --json -m -- --json", True, "main.gd -max -m --json"),
+        ("-- main.gd --json", False, "main.gd --json"),
+    ],
+)
+def test_debug_leaves_all_after_a_python_program_to_it(line, json, program):
+    given = debug.make_context("debug", line.split()).params
+    assert (given["json"], [given["file"], *given["args"]]) == (json, program.split())

@@ -1,0 +1,89 @@
+"""Child processes: free of the debugger, or with `--follow-forks` targets of their own."""
+
+import re
+import sys
+
+from scriptdbg_protocol.targets import read_records
+from tests.process.support import greet, outcome_of, record_of, run
+from tests.support.wire import until
+
+
+def test_a_child_drops_all_that_is_ours_and_runs_past_breakpoints(write, run_in_background):
+    source = """
+        import os, sys, warnings
+        warnings.simplefilter("always")
+        filters = list(warnings.filters)
+        def is_open(descriptor):
+            try:
+                return bool(os.fstat(descriptor))
+            except OSError:
+                return False
+        def work():
+            return "worked" #@work
+        if (child := os.fork()) == 0:
+            print(work(), sys.gettrace(), list(filter(is_open, range(64))), flush=True)
+            sys.exit(3)
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), warnings.filters == filters)
+        work()
+    """
+    debuggee = run_in_background(write("app.py", source), "--wait")
+    client = debuggee.attach()
+    client.run_to("work")
+    assert read_records() == [debuggee.record]
+    assert client.finish() == 0
+    assert (debuggee.stdout, debuggee.stderr) == ("worked None [0, 1, 2]\n3 True\n", "")
+
+
+def test_a_fork_among_the_programs_own_threads_still_warns_as_python_does(write):
+    source = """
+        import os, threading
+        threading.Thread(target=threading.Event().wait, daemon=True).start()
+        os.fork() or os._exit(0)
+        os.wait()
+    """
+    script = write("app.py", source)
+    ours, bare = (re.sub(r"pid=\d+", "", run(*it, script).stderr) for it in ([], ["--no-listen"]))
+    assert ours == bare
+
+
+def test_each_kind_of_followed_child_is_a_target(write, run_in_background, cleanup):
+    source = """
+        import multiprocessing, os, subprocess, sys, time
+        def work(kind):
+            os.write(1, f"{kind} {os.getpid()}\\n".encode())
+            is_released = False
+            while not is_released:
+                time.sleep(0.005) #@loop
+        if __name__ == "__main__":
+            for kind in ("fork", "spawn", "forkserver"):
+                child = multiprocessing.get_context(kind).Process(target=work, args=[kind])
+                child.daemon = True
+                child.start()
+                child.join()
+            subprocess.run([sys.executable, "-c", "import app; app.work('subprocess')"])
+    """
+    script = write("app.py", source)
+    debuggee = run_in_background(script, "--follow-forks")
+    for kind in ("fork", "spawn", "forkserver", "subprocess"):
+        pid = int(until(lambda: re.search(rf"{kind} (\d+)\n", debuggee.stdout))[1])  # noqa: B023
+        child = greet(record_of(pid), cleanup)
+        assert {each.name for each in read_records()} == {"app.py", f"app-child-{pid}"}
+        child.ask("set_breakpoints", path=str(script), breakpoints=[{"line": 6}])
+        child.expect("debug_enter_thread")
+        child.ask("set_variable", frame=0, name="is_released", value="True")
+        child.ask("continue")
+        assert child.expect("exited").code == 0
+        child.close()
+    assert (debuggee.wait(), debuggee.stderr, read_records()) == (0, "", [])
+
+
+def test_a_child_that_is_not_followed_can_listen_for_itself(write):
+    source = """
+        import os, scriptdbg
+        parents = scriptdbg.listen()
+        if os.fork() == 0:
+            print(scriptdbg.listen() != parents)
+        else:
+            os.wait()
+    """
+    assert outcome_of(sys.executable, write("app.py", source)) == (0, "True\n", "")

@@ -1,0 +1,88 @@
+"""The language that docs/languages.md builds, installed just as it is printed there."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from tests.process.support import run
+
+MANUAL = Path(__file__).parents[2] / "docs/languages.md"
+FILES = dict(re.findall(r"```\w+\n# (\S+)\n(.*?)```", MANUAL.read_text(), re.DOTALL))
+
+
+def install_tally(folder, **changed_files):
+    (folder / "tally-1.0.dist-info").mkdir(parents=True)
+    groups = tomllib.loads(FILES["pyproject.toml"])["project"]["entry-points"]
+    with (folder / "tally-1.0.dist-info/entry_points.txt").open("w") as listing:
+        for group, entries in {"console_scripts": {".tally": "other:main"}, **groups}.items():
+            print(f"[{group}]", *map(" = ".join, entries.items()), sep="\n", file=listing)
+    for name in ("tally", "tally_debug"):
+        (folder / f"{name}.py").write_text(changed_files.get(name, FILES[f"{name}.py"]))
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    return tmp_path / "site"
+
+
+def places(client):
+    return [(each["function"], each["line"]) for each in client.stack()]
+
+
+def test_a_file_with_its_suffix_is_debugged_where_only_the_programs_python_has_it(
+    write, venv, run_in_background
+):
+    install_tally(venv.packages)
+    write("inner.tally", "part = 5\nprint part")
+    script = write("sums.tally", "total = 20\n\ncall inner.tally\nprint total\nprint missing")
+    debuggee = run_in_background(script, "--wait", "--python", venv.python)
+    client = debuggee.attach()
+    assert debuggee.record.name == "sums.tally"
+    client.ask("set_breakpoints", path=str(script), breakpoints=[{"line": 2}])
+    client.do("start")
+    assert (places(client)[0], client.locals()["total"]) == (("sums", 3), "20")
+    client.do("step")
+    assert places(client)[:2] == [("inner", 1), ("sums", 3)]
+    client.do("next")
+    assert client.evaluate("part * 2") == "10"
+    assert client.evaluate("total + 1", frame=1) == "21"
+    assert "nothing" in client.refusal("evaluate", frame=0, expression="nothing").message
+    client.do("next")
+    assert places(client)[0] == ("sums", 4)
+    client.ask("set_variable", frame=0, name="total", value="total + 22")
+    assert "missing" in client.do("continue").text
+    assert (places(client)[0], debuggee.stdout) == (("sums", 5), "5\n42\n")
+
+
+def test_steps_cross_from_python_and_back(write, site, run_in_background):
+    install_tally(site)
+    write("sums.tally", "total = 1")
+    source = """
+        import tally
+        tally.run("sums.tally") #@call
+        print("back") #@back
+    """
+    client = run_in_background(write("app.py", source), "--wait").attach()
+    client.ask("add_breakpoint", function="sums")
+    client.do("start")
+    languages = [each["language"] for each in client.stack()]
+    assert (languages[0], languages[-1], client.label(frame=-1)) == ("tally", "python", "call")
+    client.do("next")
+    assert client.stack()[0]["language"] == "python"
+    assert client.finish() == 0
+
+
+def test_an_adapter_loads_only_with_its_interpreter_and_a_broken_one_harms_nothing(write, site):
+    adapter = FILES["tally_debug.py"] + "    raise SystemExit('bad')\n"
+    install_tally(site, tally_debug=adapter)
+    source = """
+        import sys
+        print([each for each in ("tally_debug", "scriptdbg_vm") if each in sys.modules])
+        import tally
+        print(type(tally.__loader__).__name__, tally.__spec__.loader is tally.__loader__)
+    """
+    complaint = "scriptdbg: cannot debug tally's scripts; its plug-in raised SystemExit: bad\n"
+    assert run(write("app.py", source)) == (0, "[]\nSourceFileLoader True\n", complaint)
