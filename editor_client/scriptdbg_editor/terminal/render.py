@@ -38,7 +38,13 @@ _VERBS = {
     "exception": "raised an exception",
     "deadlock": "is deadlocked",
 }
-_STATE_STYLES = {"focused": "bold green", "alert": "bold yellow", "blocked": "magenta"}
+_POST_MORTEM = "has an uncaught exception"
+_STATE_STYLES = {
+    "focused": "bold green",
+    "alert": "bold yellow",
+    "blocked": "magenta",
+    "native": "magenta",
+}
 _OUTPUT_STYLES = {"warning": "yellow", "error": "red", "stderr": "red", "log": "cyan"}
 _ERROR_FRAMES = 5
 _THREADS_AT_A_STOP = 12
@@ -62,7 +68,8 @@ def render(report: reports.Report, page: Page) -> _Lines:
 @render.register
 def _stop(report: reports.Stop, page: Page) -> _Lines:
     trouble = report.reason in ("error", "exception", "deadlock")
-    verb = styled(_verb(report), "red" if trouble else "")
+    is_post_mortem = report.reason == "error" and report.frame and report.frame.language == "python"
+    verb = styled(_POST_MORTEM if is_post_mortem else _verb(report), "red" if trouble else "")
     yield line(_thread(report.thread, report.thread_name), " ", verb, _within(report.frame))
     if report.text not in _verb(report):
         yield from paragraph(report.text, "red" if trouble else "yellow", "  ")
@@ -74,6 +81,8 @@ def _stop(report: reports.Stop, page: Page) -> _Lines:
         yield styled(f"  … {rest} more; `threads` lists them", "dim")
     if report.frame is None and report.can_continue:
         yield styled("`next` goes to the next statement that it runs.", "dim")
+    if is_post_mortem:
+        yield styled("Post-mortem: these frames have ended, and are as they were then.", "dim")
     if not report.can_continue:
         yield styled("Going on will end the program.", "yellow")
 
@@ -110,7 +119,7 @@ def _threads(report: reports.Threads, page: Page) -> _Lines:
 def _stacks(report: reports.Stacks, page: Page) -> _Lines:
     for stack in report.stacks:
         thread = stack.thread
-        waits = f": {thread.waiting_on}" if thread.waiting_on else ""
+        waits = f": {_wait(thread)}" if _wait(thread) else ""
         yield line(_thread(thread.number, thread.name), " ", _state(thread), waits)
         selected = report.selected_frame if thread.number == report.selected else None
         yield from _frames(stack, selected, report.folded, page)
@@ -342,7 +351,11 @@ def _state(thread: reports.Thread) -> Line:
 def _why(thread: reports.Thread) -> str:
     if thread.state == "alert":
         return f"the focus ({thread.reason})"
-    return thread.waiting_on or ""
+    return _wait(thread)
+
+
+def _wait(thread: reports.Thread) -> str:
+    return thread.waiting_on or (f"`{thread.code}`" if thread.code else "")
 
 
 def _variable(variable: reports.Variable, indent: str, room: int | None) -> Line:

@@ -37,7 +37,8 @@ class SourceLine(Struct):
 class Thread(Struct):
     """`state` is `running`, `paused`, `alert`, `focused`, `blocked` or `native`. `waiting_on` says
     in words what it waits for, and `waiting_for` lists the threads that can end the wait. `reason`
-    is why an alerted or focused thread stopped. One that `has_focus` may be `native`."""
+    is why an alerted or focused thread stopped. One that `has_focus` may be `native`. `code` is
+    the text of the line in `where`, for a native thread whose wait is not known."""
 
     number: int
     name: str
@@ -48,6 +49,7 @@ class Thread(Struct):
     waiting_for: tuple[int, ...]
     reason: str | None
     has_focus: bool
+    code: str | None = None
 
 
 class Variable(Struct):

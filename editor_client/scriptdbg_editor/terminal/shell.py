@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import trio
@@ -39,6 +39,8 @@ class View:
     stop: events.DebugEnterThread | None
     thread: Thread | None
     frame: int = 0
+    steps: bool = False
+    """The thread was chosen for the focus, which it is to be given at the next step."""
     listed: tuple[str, range] | None = None
     """What `list` showed last."""
     next_page: Callable[[], Awaitable[reports.Report]] | None = None
@@ -108,6 +110,8 @@ class Shell:
         if focus is None or viewed is None:
             running = self.model.started and not self.session.ended
             return "(scriptdbg running) " if running else "(scriptdbg) "
+        if self.view.steps:
+            return f"(scriptdbg {viewed.number}) "
         viewing = "" if viewed is focus else f" view {viewed.number}"
         return f"(scriptdbg {focus.number}{viewing}) "
 
@@ -215,13 +219,13 @@ class Shell:
             frame,
             await self._source_around(frame),
             stack[frame.index - 1] if index is None and frame.index else None,
-            await self._native_row(view.thread) if index is None else None,
+            await self.native_row(view.thread) if index is None else None,
         )
 
     def is_own(self, frame: reports.Frame) -> bool:
         return not frame.library or self.model.settings.step_into_libraries
 
-    async def _native_row(self, thread: Thread) -> structs.ThreadRow | None:
+    async def native_row(self, thread: Thread) -> structs.ThreadRow | None:
         rows = (await self.ask(requests.GetThreads())).threads
         return next((r for r in rows if r.number == thread.number and r.state == "native"), None)
 
@@ -232,6 +236,19 @@ class Shell:
             return ()
         lines = range(frame.line - _CONTEXT_LINES, frame.line + _CONTEXT_LINES + 1)
         return describe.source_lines(self.model, source.path, source.text, lines, frame)
+
+    async def describe_threads(self) -> tuple[reports.Thread, ...]:
+        rows = await self.session.settled_threads()
+        return tuple([await self.describe_thread(row) for row in rows])
+
+    async def describe_thread(self, row: structs.ThreadRow) -> reports.Thread:
+        thread = describe.thread(self.model, row)
+        if thread.state == "native" and thread.where and thread.waiting_on is None:
+            around = await self._source_around(thread.where)
+            return replace(
+                thread, code=next((it.text.strip() for it in around if it.current), None)
+            )
+        return thread
 
     async def outcome(self) -> reports.Report:
         """Wait for a stop or the end, which then counts as told."""
@@ -248,11 +265,11 @@ class Shell:
         if stop is None or thread is None:
             return None
         view, sight = View(stop, thread), Sight()
-        rows: tuple[structs.ThreadRow, ...] = ()
+        threads: tuple[reports.Thread, ...] = ()
         with suppress(RequestError, ConnectionLost):
             sight = await self.look_at(view, 0 if stop.reason in _CHOSEN_PLACES else None)
             if stop.reason == "pause" and sight.native and len(self.model.threads) > 1:
-                rows = await self.session.settled_threads()
+                threads = await self.describe_threads()
         if self.model.stop is not stop:
             return None
         self._told_stop, self._view = stop, view
@@ -267,7 +284,7 @@ class Shell:
             source=sight.source,
             inside=sight.inside,
             waiting_on=sight.waiting_on,
-            threads=tuple(describe.thread(self.model, row) for row in rows),
+            threads=threads,
         )
 
     async def wait_for_news(self, or_else: Callable[[], bool] = bool) -> None:

@@ -1,12 +1,11 @@
 """Explains a silence, while a command waits for a stop.
 
-The target ends a step that waits for a thread it holds, but only where it knows who waits for whom.
-Of a thread in native code it may not, so then the step goes on, and we say what is in the way.
+The target speaks up when a step may be waiting for a thread that it holds. That leaves a step that
+waits in native code with nobody held, and a `continue` that waits for a frozen thread.
 """
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -39,29 +38,16 @@ async def explain_stall(shell: Shell, stepper: int | None) -> None:
 
 
 def _obstacle_to_program(rows: Sequence[ThreadRow]) -> str | None:
-    frozen = [row for row in rows if row.frozen]
+    frozen = ", ".join(f"thread {row.number}" for row in rows if row.frozen)
     if frozen and all(row.frozen or row.state == "native" for row in rows):
-        return f"all threads wait, with {_named(frozen)} frozen; Ctrl-C pauses, and `thaw` frees"
+        return f"every thread waits, or is frozen ({frozen}); Ctrl-C pauses, and `thaw all` thaws"
     return None
 
 
 def _obstacle_to_step(rows: Sequence[ThreadRow], stepper: int, mode: str) -> str | None:
-    row = next((each for each in rows if each.number == stepper), None)
-    if row is None or row.state != "native":
+    if mode in ("hold", "lockstep") or any(row.frozen for row in rows):
         return None
-    others = [each for each in rows if each is not row]
-    waits = f"thread {stepper} waits"
-    if row.where is not None:
-        waits += f" at {os.path.basename(row.where.path)}:{row.where.line}"
-    if row.waiting_on is not None:
-        waits += f" for {row.waiting_on}"
-    if others and mode in ("hold", "lockstep"):
-        holds = f"{mode} mode keeps {_named(others)} parked"
-        return f"{waits}, while {holds}; Ctrl-C pauses, and `mode barrier` lets them run"
-    if frozen := [each for each in others if each.frozen]:
-        return f"{waits}, with {_named(frozen)} frozen; Ctrl-C pauses, and `thaw` frees"
-    return None if row.waiting_on is None else f"{waits}; Ctrl-C pauses"
-
-
-def _named(rows: Sequence[ThreadRow]) -> str:
-    return f"thread{'s' * (len(rows) > 1)} {', '.join(str(row.number) for row in rows)}"
+    for row in rows:
+        if row.number == stepper and row.state == "native" and row.waiting_on:
+            return f"the step waits for {row.waiting_on}; Ctrl-C pauses"
+    return None

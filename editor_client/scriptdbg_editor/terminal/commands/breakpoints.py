@@ -219,8 +219,10 @@ def _is_at(
 ) -> bool:
     if not function:
         return (breakpoint.path, breakpoint.line) == (path, line)
-    name = (breakpoint.function or "").rpartition(".")[2]
-    return function in (breakpoint.function, name, f"{PurePath(breakpoint.path or '').stem}.{name}")
+    if breakpoint.function is None:
+        return False
+    in_its_file = f".{PurePath(breakpoint.path or '').stem}.{breakpoint.function}"
+    return in_its_file.endswith(f".{function}")
 
 
 async def _remove(shell: Shell, chosen: list[int]) -> reports.Report:

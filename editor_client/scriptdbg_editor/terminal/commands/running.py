@@ -84,7 +84,7 @@ async def finish(shell: Shell, text: str) -> reports.Report:
     """Run until the selected frame returns."""
     background = _only_ampersand(text)
     thread, frame = shell.require_stop(), shell.view.frame
-    if thread is not shell.model.focus or frame == 0:
+    if not (thread is shell.model.focus or shell.view.steps) or frame == 0:
         return await _resume(shell, requests.Out, background)
     if background:
         raise UsageError("`&` goes only with the innermost frame")
@@ -164,9 +164,13 @@ async def _resume(
 ) -> reports.Report:
     if shell.has_untold_stop or shell.session.ended:
         return await shell.outcome()
-    shell.require_stop()
+    viewed = shell.require_stop()
+    is_step = request is not requests.Continue
+    stepper = viewed if shell.view.steps else shell.model.focus
 
     async def leave_stops() -> None:
+        if is_step and shell.view.steps and not await _take_over(shell, viewed, request):
+            return
         while stop := shell.model.stop:
             await _leave(shell, stop, request(stop=stop.stop))
             if background or goes_on is None:
@@ -175,8 +179,30 @@ async def _resume(
             if not (shell.model.stop and await goes_on(shell.model.stop)):
                 return
 
-    stepper = None if request is requests.Continue else shell.model.focus
-    return await _drive(shell, leave_stops, background=background, stepper=stepper)
+    return await _drive(
+        shell, leave_stops, background=background, stepper=stepper if is_step else None
+    )
+
+
+async def hand_over(shell: Shell, thread: Thread) -> None:
+    """Ask for the focus to go to a thread, and wait until this stop is over."""
+    before = shell.model.stop
+    await shell.ask((requests.Thread if before else requests.Break)(tid=thread.tid))
+    await shell.session.until(lambda: shell.model.stop is not before)
+
+
+async def _take_over(shell: Shell, thread: Thread, step: Callable[..., requests.Resume]) -> bool:
+    """Give the focus to a thread that was native. Says whether it still has the step to take."""
+    was_native = await shell.native_row(thread) is not None
+    await hand_over(shell, thread)
+    await shell.session.until(lambda: shell.model.stop)
+    stop = shell.model.stop
+    if stop is None or stop.reason != "focus" or shell.model.focus is not thread:
+        return False
+    if was_native and step in (requests.Next, requests.Step):
+        # To take the focus it has run to a statement, which is a step unless that is a library's.
+        return not any(map(shell.is_own, (await shell.stack(thread))[:1]))
+    return True
 
 
 async def _leave(shell: Shell, stop: events.DebugEnterThread, request: requests.Resume) -> None:

@@ -172,7 +172,7 @@ async def _stack(shell: Shell, row: structs.ThreadRow, limit: int, *, full: bool
         frames = ()  # It was still running, and has ended since.
     detailed = range(min(len(frames), limit) if full else 0)
     return reports.Stack(
-        thread=describe.thread(shell.model, row),
+        thread=await shell.describe_thread(row),
         frames=describe.frames(frames[:limit]),
         omitted=max(0, len(frames) - limit),
         locals=tuple([await _locals(shell, row.tid, index) for index in detailed]),

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import typing
 
+from scriptdbg_editor.model import Thread
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands import arguments
+from scriptdbg_editor.terminal.commands.running import hand_over
 from scriptdbg_editor.terminal.commands.stack import select_frame
-from scriptdbg_editor.terminal.shell import Shell
+from scriptdbg_editor.terminal.shell import PYTHON, Shell
 from scriptdbg_editor.terminal.table import Group, UsageError
 from scriptdbg_protocol import requests
 
@@ -23,11 +25,9 @@ async def threads(shell: Shell, text: str) -> reports.Report:
     `*` marks the focus, and `>` another thread that is viewed. At a stop it first waits, for up to
     2 seconds, until no thread is still running.
     """
-    rows = await shell.session.settled_threads()
-    return reports.Threads(
-        selected=shell.view.thread.number if shell.view.thread else None,
-        threads=tuple(describe.thread(shell.model, row) for row in rows),
-    )
+    listed = await shell.describe_threads()
+    viewed = shell.view.thread
+    return reports.Threads(selected=viewed.number if viewed else None, threads=listed)
 
 
 @GROUP.command("thread", "[THREAD]", aliases=("t",), completes=("thread",))
@@ -35,16 +35,17 @@ async def thread(shell: Shell, text: str) -> reports.Report:
     """Give a thread the focus, to step it.
 
     A running program is paused on that thread. With no number, it shows the current stop again.
+    A Python thread that is native could take the focus only if the others ran, so it is viewed,
+    and takes the focus when you step it.
     """
     if not text or not shell.model.started:
         shell.require_stop()
     wanted = arguments.thread(shell, text) if text else shell.model.focus
-    before = shell.model.stop
     if wanted is not None and wanted is not shell.model.focus:
-        if before is not None:
-            await shell.session.settled_threads()  # Else the others would run until it checks in.
-        await shell.ask((requests.Thread if before else requests.Break)(tid=wanted.tid))
-        await shell.session.until(lambda: shell.model.stop is not before)
+        if shell.model.stop is not None and await _is_native_python(shell, wanted):
+            shell.view.thread, shell.view.steps = wanted, True
+            return await select_frame(shell, None)
+        await hand_over(shell, wanted)
     return await shell.outcome()
 
 
@@ -58,6 +59,7 @@ async def view(shell: Shell, text: str) -> reports.Report:
     shell.require_stop()
     await shell.session.settled_threads()
     shell.view.thread = arguments.thread(shell, text) if text else shell.model.focus
+    shell.view.steps = False
     return await select_frame(shell, None)
 
 
@@ -98,3 +100,11 @@ async def mode(shell: Shell, text: str) -> reports.Report:
             raise UsageError(f"the modes are {', '.join(MODES)}")
         await shell.ask(requests.SetMode(mode=matches[0]))
     return describe.settings(shell.model)
+
+
+async def _is_native_python(shell: Shell, wanted: Thread) -> bool:
+    # Until a running thread has checked in, handing it the focus would let the others run.
+    for row in await shell.session.settled_threads():
+        if row.number == wanted.number:
+            return row.state == "native" and row.where is not None and row.where.language == PYTHON
+    return False
