@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from scriptdbg.process import environment, isolation, program, target
+from scriptdbg.process.complaints import complain, give_up
 
 TYPE_CHECKING = False  # This file runs before isolation, and the program may have a `typing.py`.
 if TYPE_CHECKING:
@@ -16,9 +18,22 @@ _SERVING = "scriptdbg.process.serving"
 
 def start_up() -> None:
     """Before the program's first line, for `scriptdbg run` and the children that it follows."""
-    if not (program.is_multiprocessing_helper("resource_tracker") or program.is_subinterpreter()):
+    if program.is_multiprocessing_helper("resource_tracker") or program.is_subinterpreter():
+        return
+    is_followed = environment.OPTIONS_VARIABLE not in os.environ
+    try:
         libraries = os.environ[environment.LIBRARIES_VARIABLE].split(os.pathsep)
         _serving(libraries, program.front_folder()).start_up()
+    except KeyboardInterrupt:  # Python would call it a fatal error in its start-up.
+        import signal
+
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)
+    except Exception as error:
+        why = f"the debugger cannot start in {sys.executable}: {type(error).__name__}: {error}"
+        if not is_followed:
+            give_up(why)
+        complain(f"scriptdbg: {why}")
 
 
 def listen(address: object, *, wait: bool, follow_forks: bool) -> str:

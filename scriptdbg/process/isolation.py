@@ -111,7 +111,7 @@ def instantiate(spec: ModuleSpec, *names: str) -> ModuleType:
 
 def _has_installs(folder: str) -> bool:
     try:
-        return any(name.endswith((".dist-info", ".egg-info")) for name in os.listdir(folder))
+        return any(name.endswith(".dist-info") for name in os.listdir(folder))
     except OSError:
         return False
 

@@ -20,14 +20,13 @@ from scriptdbg.captures.registry import Captures
 from scriptdbg.core import own_threads
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.languages.python.host import PythonHost
-from scriptdbg.process import environment, forks, plugins, program, target
-from scriptdbg.process.complaints import complain
+from scriptdbg.process import descriptors, environment, forks, plugins, program, target
+from scriptdbg.process.complaints import complain, give_up
 from scriptdbg.process.options import StartupOptions
 from scriptdbg.process.target import Target
 from scriptdbg.server.listening import ListenError, Server
 from scriptdbg_protocol.address import LOOPBACK, Address
 
-_BAD_USAGE = 2
 _ANY_PORT = Address(LOOPBACK, 0)
 
 _family: str | None = None
@@ -50,8 +49,7 @@ def start_up() -> None:
         started = _start(name, _as_address(options.address), hold=options.wait)
     except ListenError as error:
         if options.wait:
-            complain(f"Error: {error}")
-            os._exit(_BAD_USAGE)
+            give_up(str(error))
         complain(f"scriptdbg: {error}; running without the debugger")
         return
     _wait_for_start(started)
@@ -83,13 +81,15 @@ def _as_address(given: object) -> Address:
 
 def _start(name: str, address: Address, *, hold: bool) -> Target:
     debugger, captures = Debugger(hold_at_start=hold), Captures()
-    server = Server(debugger, captures, name, address, threads=True)
+    with descriptors.low_numbers_reserved():
+        server = Server(debugger, captures, name, address, threads=True)
     started = Target(debugger, captures, PythonHost(debugger), server)
     if script := program.file():
         started.host.add_file(script)
     target.set_current(started)
     try:
-        server.start()
+        with descriptors.low_numbers_reserved():
+            server.start()
     except ListenError as error:
         if address.port == 0:  # Nobody could ever find the port.
             _stop()
@@ -108,17 +108,17 @@ def _start_as_child() -> None:
 def _wait_for_start(started: Target) -> None:
     try:
         started.host.wait_for_start()
-    except KeyboardInterrupt:  # Python would call it a fatal error in its start-up.
+    except KeyboardInterrupt:
         _stop(128 + signal.SIGINT)
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        signal.raise_signal(signal.SIGINT)
+        raise
 
 
 def _stop(exit_code: int | None = None) -> None:
     if (ending := target.current()) is not None:
         known_code = ending.host.close()
         target.set_current(None)
-        with suppress(KeyboardInterrupt):  # It ends the wait for a client that does not read.
+        # Ctrl-C ends the wait for a client that does not read. Our descriptors may be closed.
+        with suppress(KeyboardInterrupt, OSError):
             ending.server.stop(known_code if exit_code is None else exit_code)
 
 

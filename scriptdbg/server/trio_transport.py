@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import socket
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +18,9 @@ from scriptdbg.core.parking import Parker
 from scriptdbg.server.hub import Hub
 from scriptdbg.server.session import Session
 from scriptdbg.server.transport import FLUSH_SECONDS, LINGER_SECONDS, RECEIVE_BYTES, Transport
+
+if sys.platform != "win32":
+    import fcntl
 
 ACCEPT_RETRY_SECONDS = 0.1
 
@@ -47,7 +51,7 @@ class _Doorbell:
             try:
                 self._is_rung = True
                 self._token.run_sync_soon(lambda: self._event.set())
-            except trio.RunFinishedError:
+            except (trio.RunFinishedError, OSError):  # Our descriptors may have been closed.
                 pass
             except BaseException:  # A signal handler raised; the next ring must not be lost.
                 self._is_rung = False
@@ -66,6 +70,7 @@ class TrioTransport(Transport):
         self._listener = listener
         self._open: set[_Closable] = {listener}
         """All that holds a descriptor."""
+        self._sessions: set[Session] = set()
         self._ask_to_stop: Callable[[], None] = lambda: None
         # Not events, which make their locks with whatever the program has patched in by then.
         self._is_running = Parker()
@@ -87,9 +92,23 @@ class TrioTransport(Transport):
     def _run(self) -> None:
         try:
             trio.run(self._serve)
+        except (OSError, trio.TrioInternalError, ExceptionGroup) as failure:
+            self._outlive(failure)
         finally:
             self._is_running.post()
             self._has_ended.post()
+
+    def _outlive(self, failure: Exception) -> None:
+        """The program has closed our descriptors, as a daemon does. Nobody may stay parked.
+
+        This never returns, so the failure keeps the loop's tasks from being finalized. They would
+        complain on stderr, and close numbers that may be the program's by then.
+        """
+        for session in tuple(self._sessions):
+            session.close()
+        self._is_running.post()
+        self._has_ended.post()
+        Parker().sleep(None)
 
     async def _serve(self) -> None:
         for place in _LOOP_DESCRIPTORS:
@@ -119,7 +138,7 @@ class TrioTransport(Transport):
             while True:
                 await trio.lowlevel.wait_readable(listener)
                 try:
-                    accepted, _ = listener.accept()
+                    accepted = _accept_above(listener)
                 except OSError:  # Out of descriptors, most likely, which may pass.
                     await trio.sleep(ACCEPT_RETRY_SECONDS)
                 else:
@@ -130,6 +149,7 @@ class TrioTransport(Transport):
         stream = trio.SocketStream(trio.socket.from_stdlib_socket(accepted))
         news, more_to_send = _Doorbell(), _Doorbell()
         session = self._hub.connect(news.ring)
+        self._sessions.add(session)
         try:
             async with stream, trio.open_nursery() as helpers, trio.open_nursery() as pumps:
                 pumps.start_soon(_read, stream, session)
@@ -139,7 +159,17 @@ class TrioTransport(Transport):
             pass
         finally:
             session.close()
+            self._sessions.discard(session)
             self._open.discard(accepted)
+
+
+def _accept_above(listener: socket.socket) -> socket.socket:
+    """The descriptor numbers below the listener's may be kept for the program."""
+    accepted, _ = listener.accept()
+    if sys.platform == "win32":
+        return accepted
+    with accepted:
+        return socket.socket(fileno=fcntl.fcntl(accepted, fcntl.F_DUPFD_CLOEXEC, listener.fileno()))
 
 
 async def _read(stream: trio.SocketStream, session: Session) -> None:

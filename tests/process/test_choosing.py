@@ -25,6 +25,13 @@ def test_an_old_python_is_refused(write, venv):
     assert f"needs Python 3.11 or later, and {venv.python} is" in result.stderr
 
 
+def test_a_python_that_cannot_load_the_debugger_is_named(write, venv):
+    (venv.packages / "lacking.pth").write_text("import sys; sys.modules['atexit'] = None\n")
+    result = run("--python", venv.root, write("app.py", "print('ran')"))
+    assert (result.code, result.stdout) == (2, "")
+    assert f"cannot start in {venv.python}: ModuleNotFoundError" in result.stderr
+
+
 def test_a_busy_port_is_named_and_the_program_runs_unless_it_would_wait_for_ever(write):
     script = write("app.py", "print('ran')")
     with socket.create_server(("127.0.0.1", 0)) as taken:

@@ -21,7 +21,7 @@ def test_a_child_drops_all_that_is_ours_and_runs_past_breakpoints(write, run_in_
         def work():
             return "worked" #@work
         if (child := os.fork()) == 0:
-            print(work(), sys.gettrace(), list(filter(is_open, range(64))), flush=True)
+            print(work(), sys.gettrace(), list(filter(is_open, range(256))), flush=True)
             sys.exit(3)
         print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), warnings.filters == filters)
         work()

@@ -106,7 +106,20 @@ def test_patches_do_not_reach_us_and_a_stop_imports_nothing(write, run_in_backgr
     assert inspect_and_finish(client) == "patched\n['MainThread'] []\n"
 
 
-def test_nor_does_a_clock_that_was_patched_before_we_came(write, start_bare, cleanup):
+def test_a_program_that_closes_every_descriptor_runs_on(write, run_in_background):
+    source = """
+        import os
+        os.closerange(3, 256)
+        print("ran on") #@here
+    """
+    client = run_in_background(write("app.py", source), "--wait").attach()
+    client.set_breakpoints("here")
+    client.send("start")
+    debuggee = client.debuggee
+    assert (debuggee.wait(), debuggee.stdout, debuggee.stderr) == (0, "ran on\n", "")
+
+
+def test_a_clock_that_was_patched_before_we_came_is_not_ours(write, start_bare, cleanup):
     source = """
         import scriptdbg, select, sys, time
         time.monotonic = time.perf_counter = select.epoll = select.select = None

@@ -22,7 +22,7 @@ OBSERVER = """
     print([each.name for each in threading.enumerate()], sys.get_asyncgen_hooks())
     print(sys.gettrace(), sys.getprofile(), sys.getswitchinterval(), sys.getrecursionlimit())
     print(sys.excepthook, sys.unraisablehook, builtins.__import__, warnings.filters)
-    print(getattr(sys, "_is_gil_enabled", bool)(), os.times().children_user, sys.stdout)
+    print(getattr(sys, "_is_gil_enabled", bool)(), os.times().children_user, os.pipe())
 """
 
 
