@@ -1,4 +1,5 @@
 import functools
+import os
 import signal
 from contextlib import ExitStack
 
@@ -16,6 +17,9 @@ settings.load_profile("untimed")
 for number in (signal.SIGINT, signal.SIGHUP):
     if signal.getsignal(number) is signal.SIG_IGN:
         signal.signal(number, lambda *_: None)
+
+# Each test starts a process, which would otherwise compile the whole debugger again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(autouse=True)

@@ -8,13 +8,17 @@ the host's own when that script calls back.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from scriptdbg.core.language import Context
+from scriptdbg.core.leash import Leash
 
 if TYPE_CHECKING:
     from scriptdbg.core.thread import DebugThread
+
+T = TypeVar("T")
 
 
 class Host(ABC):
@@ -31,6 +35,14 @@ class Host(ABC):
     @abstractmethod
     def leave(self) -> None:
         """The script that entered last has returned, failed or suspended."""
+
+    @abstractmethod
+    def inside(self) -> AbstractContextManager[object]:
+        """The debugger itself is at work on the calling thread, so nothing stops."""
+
+    @abstractmethod
+    def run_leashed(self, work: Callable[[], T], leash: Leash) -> T:
+        """Run the program's code for the debugger. Raises what it or the leash does."""
 
     @abstractmethod
     def calling_back(self) -> AbstractContextManager[None]:

@@ -60,6 +60,9 @@ class Debuggee:
     def stdout(self):
         return self._stdout.read_text()
 
+    def wait_for_stdout(self, text):
+        until(lambda: text in self.stdout)
+
     def stdout_size(self):
         return self._stdout.stat().st_size
 
@@ -167,8 +170,7 @@ class Client(Wire):
         return {each.name: each for each in found}
 
     def locals(self, tid=None, frame=0):
-        found = self.variables(tid, frame).values()
-        return {each.name: each.value for each in found if each.scope == "local"}
+        return {name: it.value for name, it in self.variables(tid, frame, scope="local").items()}
 
     def evaluate(self, expression, tid=None, frame=0, **fields):
         return self.ask("evaluate", tid=tid, frame=frame, expression=expression, **fields).value

@@ -44,11 +44,12 @@ class Events:
     def started(self, plan: Plan, frame: FrameType) -> None:
         """A call begins. This may change the plan."""
         code = frame.f_code
-        file = files.of(code)
-        if not file.is_known or (file.is_own and code.co_name == "<module>"):
+        file = files.seen(code)
+        if file is None or not file.is_known or (file.is_own and code.co_name == "<module>"):
             if member := self._available():
                 with member.shelter:
-                    self._roster.language.add_file(file)
+                    if not (file := files.of(code)).is_known or file.is_own:
+                        self._roster.language.add_file(file)
         elif code is BOOTSTRAP:
             self.born()
         elif (watch := plan.watch(code)) and watch.entry and (member := self._available()):
@@ -58,10 +59,8 @@ class Events:
         """Python is about to run a line. Says whether the plan wants this place again."""
         code = frame.f_code
         file, watch = files.of(code), plan.watch(code)
-        needs, is_general = plan.needs, plan.wants_all_lines(files.of(code))
-        if not is_general and not (
-            watch and (watch.is_followed or watch.entry or line in watch.lines)
-        ):
+        needs, is_general = plan.needs, plan.wants_all_lines(file)
+        if not is_general and not (watch and watch.may_want(line)):
             return False
         may_end_step = plan.is_steppable(file) or frame in needs.followed
         is_statement = (may_end_step or watch is not None) and offset in statements.starts(code)
@@ -130,8 +129,6 @@ class Events:
     def contain(self, error: BaseException) -> bool:
         """Whether an exception that left a hook is a fault of ours, which the program must not
         see. If not, it is the program's, and must be raised on with a bare `raise`."""
-        if isinstance(error, RecursionError):
-            return True
         is_plain = isinstance(error, Exception) and type(error).__module__ == "builtins"
         if not is_plain or isinstance(error, TimeoutError) or is_from_handler(error):
             hide_our_frames(error)
@@ -151,7 +148,9 @@ class Events:
             member.entering = 0
             sites.append(watch.entry)
         if site := watch.lines.get(line):
-            plan.try_gate(watch, site, frame)
+            if plan.lacks_gate(watch, site):
+                with member.shelter:
+                    plan.try_gate(watch, site, frame)
             sites.append(site)
         return sites
 
@@ -180,11 +179,14 @@ class Events:
         return is_statement or not (state and state.ticket and thread.segments[-1].heir())
 
     def _available(self) -> PythonThread | None:
+        depth = max(sys.getrecursionlimit() - _HEADROOM, 0)
         try:
-            sys._getframe(max(sys.getrecursionlimit() - _HEADROOM, 0))
+            sys._getframe(depth)
         except ValueError:
-            return self._roster.available()
-        return None
+            pass
+        else:
+            return None
+        return self._roster.available()
 
     def _attend(self, visit: Visit, action: Action) -> None:
         member = self._available()

@@ -32,6 +32,11 @@ def of(code: CodeType) -> File:
     return _by_name.get(code.co_filename) or named(code.co_filename)
 
 
+def seen(code: CodeType) -> File | None:
+    """As `of`, if that needs no look at the disk."""
+    return _by_name.get(code.co_filename)
+
+
 def named(name: str) -> File:
     return _by_name.get(name) or _by_name.setdefault(name, _classify(name))
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from scriptdbg.core.actions import Notice
 from scriptdbg.core.state import Status
 from scriptdbg.core.stepping import Step
@@ -24,9 +26,11 @@ class Hooks:
         self._debugger = roster.debugger
         self._events = events
         self._tracer: Tracer | None = BestTracer(events) if roster.is_traced else None
+        self._is_tracing = False
         self._needs = Needs()
         self._stop = 0
         """The stop that is under way, if one is."""
+        self._modules = 0
         self._stalled: tuple[Step | None, int] = (None, 0)
 
     def settled(self) -> None:
@@ -64,22 +68,25 @@ class Hooks:
         if not needs.is_attached:
             self.remove()
             return
-        is_first_breakpoint = needs.has_breakpoints and not self._needs.has_breakpoints
-        is_new_client = not self._needs.is_attached
-        self._needs = needs
+        was_idle, self._needs = self._needs.is_idle, needs
         self._apply(Plan.make(needs, self._debugger, self._roster.language.armed))
-        if self._tracer is not None and (is_new_client or is_first_breakpoint):
-            self._add_loaded_files()  # After the hooks, so that no file falls between the two.
+        if was_idle:  # A tracer need not have reported calls. It does now, so no file is missed.
+            self._add_loaded_files()
 
     def _apply(self, plan: Plan) -> None:
         try:
+            self._is_tracing = False
             if self._tracer is not None:
                 self._tracer.apply(plan)
+                self._is_tracing = plan.needs.is_attached
         except Unavailable as error:
             self._debugger.announce(Notice(f"Python code cannot stop: {error}"))
 
     def _add_loaded_files(self) -> None:
+        if self._tracer is None:
+            return
         language = self._roster.language
+        self._modules = len(sys.modules)
         for stack in snapshots.stacks().values():
             for file in (files.of(frame.f_code) for frame in reversed(stack)):
                 if not file.is_known:
@@ -92,8 +99,10 @@ class Hooks:
         self._debugger.timers.start(self, TICK_SECONDS, self._tick)
         self._roster.scan()
         interrupts.enforce()
-        if self._tracer is not None and self._tracer.plan.needs.is_attached:
+        if self._tracer is not None and self._is_tracing:
             self._tracer.tick()
+            if self._needs.is_idle and self._modules != len(sys.modules):
+                self._add_loaded_files()
         self._explain_stall()
 
     def _explain_stall(self) -> None:

@@ -83,7 +83,6 @@ class PythonHost(Host):
         self._hooks.trace_this_thread()
 
     def inside(self) -> AbstractContextManager[object]:
-        """The debugger itself is at work on the calling thread, so nothing stops."""
         member = self._roster.current()
         return nullcontext() if member is None else member.shelter
 

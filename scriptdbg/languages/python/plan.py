@@ -33,6 +33,12 @@ class Needs(NamedTuple):
     followed: tuple[FrameType, ...] = ()
     settings: Settings = Settings()
 
+    @property
+    def is_idle(self) -> bool:
+        """Nothing but an uncaught exception could stop a thread."""
+        is_busy = self.has_breakpoints or self.followed or self.is_summoning or self.steps_in
+        return not is_busy and self.settings.break_on_raise is Raises.NEVER
+
     @classmethod
     def of(cls, debugger: Debugger, also_followed: FrameType | None) -> Needs:
         machine, breakpoints = debugger.machine, debugger.breakpoints
@@ -69,6 +75,9 @@ class Watch:
     entry: EntrySite | None
     is_followed: bool
 
+    def may_want(self, line: int) -> bool:
+        return self.is_followed or self.entry is not None or line in self.lines
+
 
 @dataclass(eq=False, slots=True)
 class Plan:
@@ -79,10 +88,12 @@ class Plan:
     """By the id of watched code, and by line: where nothing is due unless the gate says so."""
     dull_files: set[str] = field(default_factory=set)
     """For a tracer that hears of every call: the files of which nothing is wanted."""
+    plain_calls: dict[int, bool] = field(default_factory=dict)
+    """Likewise, by id: code whose calls do not matter, and whether its lines do."""
     _conditions: dict[LineSite, list[str | None]] = field(default_factory=dict)
     _sites: dict[str, list[LineSite | EntrySite]] = field(default_factory=dict)
     _watches: dict[int, Watch] = field(default_factory=dict)
-    _ungated: set[tuple[int, int]] = field(default_factory=set)
+    _tried: set[tuple[int, int]] = field(default_factory=set)
 
     @classmethod
     def make(cls, needs: Needs, debugger: Debugger, armed: Iterable[Site]) -> Plan:
@@ -126,13 +137,13 @@ class Plan:
             watch = self._watches.setdefault(id(code), self._make_watch(code))
         return watch if watch.lines or watch.entry or watch.is_followed else None
 
+    def lacks_gate(self, watch: Watch, site: LineSite) -> bool:
+        return (id(watch.code), site.line) not in self._tried
+
     def try_gate(self, watch: Watch, site: LineSite, frame: FrameType) -> None:
         """Give the line a gate for later passes, if it can have one."""
-        key = id(watch.code), site.line
-        if key in self._ungated or watch.entry or watch.is_followed:
-            return
-        self._ungated.add(key)
-        if self.wants_all_lines(files.of(watch.code)):
+        self._tried.add((id(watch.code), site.line))
+        if watch.entry or watch.is_followed or self.wants_all_lines(files.of(watch.code)):
             return
         if gate := make_gate(frame, self._conditions.get(site, ())):
             self.gates.setdefault(id(watch.code), {})[site.line] = gate

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ctypes
+import dis
 import signal
 import sys
 from collections.abc import Callable
 from types import FrameType, TracebackType
-from typing import Any
+from typing import Any, TypeVar
 
 from scriptdbg.languages.python import files
 from scriptdbg.languages.python.snapshots import outwards
@@ -19,7 +20,11 @@ _ACTION_BYTES = 512
 """More than any system's `struct sigaction`."""
 _sigaction = getattr(ctypes.PyDLL(None), "sigaction", None) if sys.platform != "win32" else None
 
+_AFTER_AWAIT = 3
+"""As the argument of RESUME."""
+
 Handler = Callable[[int, FrameType | None], Any]
+Hook = TypeVar("Hook", bound=Callable[..., Any])
 
 
 class Shelter:
@@ -79,9 +84,16 @@ class MainShelter(Shelter):
             frames = outwards(sys._getframe())
             frame = next((each for each in frames if not files.of(each.f_code).is_hidden), None)
             try:
-                sys.call_tracing(self._handlers[number], (number, frame or sys._getframe()))
+                arguments = self._handlers[number], number, frame or sys._getframe()
+                sys.call_tracing(_call_traced, arguments)
             finally:
                 self._deliver()
+
+
+def _call_traced(handler: Handler, number: int, frame: FrameType) -> None:
+    if sys.version_info < (3, 12):  # There, `call_tracing` only lifts the ban on tracing.
+        sys.settrace(sys.gettrace())
+    handler(number, frame)
 
 
 def _replace_handler(number: int, handler: Handler) -> None:
@@ -90,11 +102,23 @@ def _replace_handler(number: int, handler: Handler) -> None:
     is_saved = _sigaction is not None and _sigaction(number, None, action) == 0
     try:
         _set_handler(number, handler)
-    except ValueError:  # `threading` took another thread for main, so this one runs no handler.
-        pass
+    except ValueError as error:  # `threading` may take another thread for main.
+        if is_from_handler(error):
+            raise
     finally:
         if is_saved and _sigaction is not None:
             _sigaction(number, action, None)
+
+
+def uninterrupted_entry(hook: Hook) -> Hook:
+    """Python looks for signals as a function begins, before any `try` in it. This has the hook
+    begin as a coroutine resumes, with no look. So it can deal with all that a handler raises."""
+    code = hook.__code__
+    resume = next(each for each in dis.get_instructions(code) if each.opname == "RESUME")
+    patched = bytearray(code.co_code)
+    patched[resume.offset + 1] = _AFTER_AWAIT
+    hook.__code__ = code.replace(co_code=bytes(patched))
+    return hook
 
 
 def is_from_handler(error: BaseException) -> bool:

@@ -25,9 +25,13 @@ class _Unsent(_thread._local):
 
 
 class Streams:
-    def __init__(self, speaker: Callable[[], DebugThread | None]) -> None:
+    def __init__(
+        self, speaker: Callable[[], DebugThread | None], is_in_guest: Callable[[], bool]
+    ) -> None:
         """`speaker` gives the calling thread, unless the debugger is at work on it. A finalizer
-        can print from anywhere, even from under the lock of a client's queue."""
+        can print from anywhere, even from under the lock of a client's queue. A guest language
+        reports its own prints."""
+        self._is_in_guest = is_in_guest
         self._speaker = speaker
         self._unsent = _Unsent()
         self._covered: list[tuple[Any, Callable[[str], object]]] = []
@@ -67,7 +71,7 @@ class Streams:
         def write(text: str, /) -> int:
             try:
                 count = plain_write(text)
-                if self._covered:
+                if self._covered and not self._is_in_guest():
                     self._copy(kind, text)
             except BaseException as error:
                 hide_our_frames(error)

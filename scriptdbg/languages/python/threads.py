@@ -73,7 +73,7 @@ class Roster:
         self.language = language
         self.is_traced = is_traced
         self.is_open = True
-        self.streams = Streams(self._speaker)
+        self.streams = Streams(self._speaker, self._is_in_guest)
         self._local = _Local()
         main = threading.main_thread()
         self.main = PythonThread(self, main.ident or _get_ident(), main, is_main=True)
@@ -91,7 +91,7 @@ class Roster:
         if claim is not None:
             return claim.member
         ident = _get_ident()
-        if own_threads.is_own(ident):
+        if own_threads.is_own(ident) or not self.is_open:
             return None
         member = self.main if ident == self.main.ident else self._join(ident)
         self._local.claim = _Claim(member)
@@ -144,6 +144,10 @@ class Roster:
         if (name := member.name()) != member.thread.name:
             member.thread.name = name
             self.debugger.announce(Introduced(member.thread.number, 0))
+
+    def _is_in_guest(self) -> bool:
+        claim = self._local.claim
+        return claim is not None and not isinstance(claim.member.thread.segments[-1], PythonContext)
 
     def _speaker(self) -> DebugThread | None:
         member = self.available()

@@ -14,7 +14,7 @@ from typing import Any
 from scriptdbg.languages.python import files, snapshots, statements
 from scriptdbg.languages.python.events import Events
 from scriptdbg.languages.python.plan import Plan
-from scriptdbg.languages.python.shelter import is_from_handler
+from scriptdbg.languages.python.shelter import is_from_handler, uninterrupted_entry
 from scriptdbg.languages.python.threads import BOOTSTRAP
 from scriptdbg.languages.python.tracing.tracer import Tracer, Unavailable
 
@@ -29,8 +29,8 @@ _EXITS = _EVENTS.PY_RETURN | _EVENTS.PY_YIELD
 
 _get_frame = sys._getframe
 
-Handler = Callable[[Plan, FrameType, Any], bool]
-"""Takes the event's last argument, and says whether the plan wants this place again."""
+Handler = Callable[[Plan, FrameType, int, Any], bool]
+"""Takes the event's arguments, and says whether the plan wants this place again."""
 
 
 class MonitoringTracer(Tracer):
@@ -46,9 +46,9 @@ class MonitoringTracer(Tracer):
             _EVENTS.PY_RETURN: self._callback(self._returned),
             _EVENTS.PY_YIELD: self._callback(self._yielded),
             _EVENTS.RAISE: self._callback(self._raised),
-            _EVENTS.PY_UNWIND: self._on_unwind,
+            _EVENTS.PY_UNWIND: self._callback(self._unwound),
             _EVENTS.LINE: self._on_line,
-            _EVENTS.JUMP: self._on_jump,
+            _EVENTS.JUMP: self._callback(self._jumped),
         }
 
     def apply(self, plan: Plan) -> None:
@@ -108,54 +108,50 @@ class MonitoringTracer(Tracer):
                 _monitoring.set_local_events(tool, code, 0)
 
     def _callback(self, handler: Handler) -> Callable[..., object]:
-        def callback(code: CodeType, offset: int, argument: object = None) -> object:
-            return self._handle(handler, _get_frame(1), argument)
+        @uninterrupted_entry
+        def callback(code: CodeType, place: int, argument: object = None) -> object:
+            try:
+                plan = self.plan
+                is_wanted = handler(plan, _get_frame(1), place, argument)
+                # Turning a place off holds for every thread, so it must be the present plan's word.
+                return None if is_wanted or plan is not self.plan else _DISABLE
+            except RecursionError:
+                return None
+            except BaseException as error:
+                if self._events.contain(error):
+                    return None
+                raise
 
         return callback
 
-    def _handle(self, handler: Handler, frame: FrameType, argument: object) -> object:
+    @uninterrupted_entry
+    def _on_line(self, code: CodeType, line: int) -> object:
+        """As `_callback` makes them, but with the gate first and no call to spare."""
         try:
-            plan = self.plan
-            # Turning a place off holds for every thread, so it must be the present plan's word.
-            return None if handler(plan, frame, argument) or plan is not self.plan else _DISABLE
+            plan, frame = self.plan, _get_frame(1)
+            try:
+                if not plan.gates[id(code)][line](frame):
+                    return None
+            except Exception as error:  # There is no gate, or the core must explain the failure.
+                if is_from_handler(error):
+                    raise
+            is_wanted = self._events.line(plan, frame, frame.f_lasti, line)
+            return None if is_wanted or plan is not self.plan else _DISABLE
+        except RecursionError:
+            return None
         except BaseException as error:
             if self._events.contain(error):
                 return None
             raise
 
-    def _on_line(self, code: CodeType, line: int) -> object:
-        try:
-            if not self.plan.gates[id(code)][line](_get_frame(1)):
-                return None
-        except BaseException as error:  # There is no gate, or the core must explain the failure.
-            if not isinstance(error, Exception) or is_from_handler(error):
-                self._events.contain(error)
-                raise
-        return self._handle(self._line, _get_frame(1), line)
-
-    def _on_jump(self, code: CodeType, origin: int, target: int) -> object:
+    def _jumped(self, plan: Plan, frame: FrameType, origin: int, target: int) -> bool:
         """A loop that is all on one line has no line event after its first."""
-        if target > origin:
-            return _DISABLE
-        line = statements.line_at(code, target)
-        if line is None or line != statements.line_at(code, origin):
-            return _DISABLE
-        return self._handle(self._loop, _get_frame(1), (target, line))
+        line = statements.line_at(frame.f_code, target) if target <= origin else None
+        if line is None or line != statements.line_at(frame.f_code, origin):
+            return False
+        return self._events.line(plan, frame, target, line)
 
-    def _on_unwind(self, code: CodeType, offset: int, error: BaseException) -> None:
-        """It cannot be turned off, so most frames must be let go quickly."""
-        frame = _get_frame(1)
-        caller, plan = frame.f_back, self.plan
-        if caller is None or caller.f_code is BOOTSTRAP or plan.needs.followed or plan.wants_raises:
-            self._handle(self._unwound, frame, error)
-
-    def _line(self, plan: Plan, frame: FrameType, line: int) -> bool:
-        return self._events.line(plan, frame, frame.f_lasti, line)
-
-    def _loop(self, plan: Plan, frame: FrameType, place: tuple[int, int]) -> bool:
-        return self._events.line(plan, frame, *place)
-
-    def _started(self, plan: Plan, frame: FrameType, _: object) -> bool:
+    def _started(self, plan: Plan, frame: FrameType, *_: object) -> bool:
         code = frame.f_code
         self._events.started(plan, frame)
         self._equip(code)
@@ -165,27 +161,30 @@ class MonitoringTracer(Tracer):
         # From 3.13, a function that is all on one line has a line event only while this is live.
         return bool(watch and (watch.entry or code.co_firstlineno in watch.lines))
 
-    def _resumed(self, plan: Plan, frame: FrameType, _: object) -> bool:
+    def _resumed(self, plan: Plan, frame: FrameType, *_: object) -> bool:
         self._equip(frame.f_code)
         self._events.resumed(plan, frame)
         return bool((watch := plan.watch(frame.f_code)) and watch.is_followed)
 
-    def _thrown_into(self, plan: Plan, frame: FrameType, _: object) -> bool:
-        self._resumed(plan, frame, None)
+    def _thrown_into(self, plan: Plan, frame: FrameType, *_: object) -> bool:
+        self._resumed(plan, frame)
         return True
 
-    def _returned(self, plan: Plan, frame: FrameType, _: object) -> bool:
+    def _returned(self, plan: Plan, frame: FrameType, *_: object) -> bool:
         self._events.returned(plan, frame)
         return True
 
-    def _yielded(self, plan: Plan, frame: FrameType, _: object) -> bool:
+    def _yielded(self, plan: Plan, frame: FrameType, *_: object) -> bool:
         self._events.yielded(plan, frame)
         return True
 
-    def _raised(self, plan: Plan, frame: FrameType, error: BaseException) -> bool:
+    def _raised(self, plan: Plan, frame: FrameType, _: int, error: BaseException) -> bool:
         self._events.raised(plan, frame, error, error.__traceback__)
         return True
 
-    def _unwound(self, plan: Plan, frame: FrameType, error: BaseException) -> bool:
-        self._events.unwound(plan, frame, error, error.__traceback__)
+    def _unwound(self, plan: Plan, frame: FrameType, _: int, error: BaseException) -> bool:
+        """It cannot be turned off, so most frames must be let go quickly."""
+        caller = frame.f_back
+        if caller is None or caller.f_code is BOOTSTRAP or plan.needs.followed or plan.wants_raises:
+            self._events.unwound(plan, frame, error, error.__traceback__)
         return True
