@@ -1,8 +1,8 @@
 """The debugger's own threads, which the program must never notice.
 
 They are bare, so they stay out of `threading.enumerate()` and never delay exit. No tracer sees
-them, be it ours, a profiler or another debugger. They block every signal, or one that the program
-blocks in order to wait for it would be delivered to them.
+them. They block every signal, or one that the program blocks in order to wait for it would be
+delivered to them.
 """
 
 from __future__ import annotations
@@ -14,16 +14,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 
-try:
-    import ctypes
-
-    _thread_state = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThreadState_Get", ctypes.pythonapi))
-    _suspend_tracing = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(
-        ("PyThreadState_EnterTracing", ctypes.pythonapi)
-    )
-    _CAN_SUSPEND_TRACING = True
-except (ImportError, AttributeError):
-    _CAN_SUSPEND_TRACING = False
+from scriptdbg.core import untraced
 
 Work = Callable[[], object]
 
@@ -47,8 +38,7 @@ class _Worker:
 
     def _serve(self) -> None:
         _idents.add(_thread.get_ident())
-        if _CAN_SUSPEND_TRACING:
-            _suspend_tracing(_thread_state())
+        untraced.begin()
         if hasattr(signal, "pthread_sigmask"):
             signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
         try:

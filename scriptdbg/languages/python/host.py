@@ -29,17 +29,20 @@ T = TypeVar("T")
 _BREAKPOINT_CALL = Reason("breakpoint", "breakpoint()", Severity.BREAKPOINT_STATEMENT)
 
 
-class _CallBack:
+class CallBack(AbstractContextManager[None]):
     """The Python frames above a guest's."""
 
     def __init__(self, member: PythonThread) -> None:
-        self._member = member
+        self.member = member
 
     def __enter__(self) -> None:
-        self._member.thread.push(PythonContext(self._member, base=sys._getframe(1)))
+        self.push(sys._getframe(1))
 
-    def __exit__(self, *exception: object) -> None:
-        self._member.thread.pop()
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.member.thread.pop()
+
+    def push(self, base: FrameType) -> None:
+        self.member.thread.push(PythonContext(self.member, base))
 
 
 class PythonHost(Host):
@@ -112,7 +115,7 @@ class PythonHost(Host):
         member = self._roster.available()
         if member is None or isinstance(member.thread.segments[-1], PythonContext):
             return nullcontext()
-        return _CallBack(member)
+        return self._call_back(member)
 
     def close(self) -> int:
         """On main, at exit. Gives the exit code, as far as it can be known."""
@@ -142,6 +145,9 @@ class PythonHost(Host):
         interrupts.forget_all()
         if isinstance(shelter := self._roster.main.shelter, MainShelter):
             shelter.restore()
+
+    def _call_back(self, member: PythonThread) -> AbstractContextManager[None]:
+        return CallBack(member)
 
     def _release(self) -> None:
         self._roster.is_open = False
