@@ -91,6 +91,16 @@ def test_get_and_set_by_name_find_nothing_else_either(game, unit):
     assert unit.secret == "key"
 
 
+@pytest.mark.parametrize("use", ["hp = 1", "get('hp')", "set('hp', 1)", "callv('heal', [1])"])
+def test_a_propertys_exception_is_never_hidden(game, unit, use):
+    class Ghost(Unit):
+        hp = property(lambda self: 1 / 0, lambda self, value: 1 / 0)
+
+    with pytest.raises(ModError) as caught:
+        game.load(f"func f(it): it.{use}").call("f", Ghost.__new__(Ghost))
+    assert isinstance(caught.value.__cause__, ZeroDivisionError)
+
+
 def test_classes_are_exposed_before_loading(game):
     game.load("")
     with pytest.raises(RuntimeError, match="before loading"):

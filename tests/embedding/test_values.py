@@ -97,8 +97,14 @@ def test_what_python_cannot_give(game, value, kind, text):
         mod.call("echo", value)
     with pytest.raises(ModError, match=rf"give\(\): .*{text}"):
         mod.call("f")
-    with pytest.raises(kind, match=f"cannot give 'bad' to mods: .*{text}"):
-        game.open({"bad": value}).load(mod.path)
+
+
+def test_the_api_takes_any_callable_and_names_what_it_cannot_take(game):
+    game.open({"sorted_text": sorted, "text": str})
+    mod = game.load("func f(): return text(sorted_text('ba'))")
+    assert mod.call("f") == "['a', 'b']"
+    with pytest.raises(TypeError, match="cannot give 'bad' to mods: a set has no"):
+        game.open({"bad": {1}}).load(mod.path)
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ class ThreadHooks:
         """The script caused a warning or an error."""
 
     def frame_left(self, frame: Frame, successor: Frame | None) -> None:
-        """A `followed` frame returned or failed.
+        """A `followed` frame returned, failed or was unwound.
 
         `successor` is the script frame that goes on from it: the one that awaits it, else the
         nearest one below it on this stack.

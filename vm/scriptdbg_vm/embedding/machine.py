@@ -22,7 +22,6 @@ from scriptdbg_vm.embedding.futures import Futures
 from scriptdbg_vm.embedding.handles import Limit
 from scriptdbg_vm.embedding.hosted import (
     CONVERSION_ERRORS,
-    HostFunction,
     HostObject,
     host_builtin,
     host_classes,
@@ -97,13 +96,17 @@ class ModMachine(Machine):
         self.instance: Object | None = None
         self._engine_debugger = self.singleton(DEBUGGER)
         self._caller = _Caller()
-        self._door = threading.Lock()  # Guards changes to the two below.
+        # Guards changes to the two below. A signal handler or a finalizer may call under it.
+        self._door = threading.RLock()
         self._admits = _Admits.ANY_THREAD
         self._visits: set[Visit] = set()
         for name, value in settings.api.names.items():
             self._add_global(name, value)
 
     def _add_global(self, name: str, given: object) -> None:
+        if callable(given) and self.bridge.wrap(given) is None:
+            self.host_names[name] = host_builtin(name, given)
+            return
         try:
             (value,) = self.bridge.to_script((given,))
         except CONVERSION_ERRORS as error:
@@ -111,8 +114,7 @@ class ModMachine(Machine):
         make_read_only(value, deep=True)
         if isinstance(value, HostObject):
             self.autoloads[name] = value
-        is_function = isinstance(value, HostFunction)
-        self.host_names[name] = host_builtin(name, value.function) if is_function else value
+        self.host_names[name] = value
 
     def new_context(self, name: str, thread: Object | None = None) -> Context:
         return ModThread(self, name, thread)

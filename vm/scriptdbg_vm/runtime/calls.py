@@ -177,19 +177,26 @@ class _Driver(Continuation):
                 return logged(context, error)
             # Built-ins can keep each other going with no instruction in between.
             if context.budget is not None and not next(context.budget.steps, False):
-                discard(self)
+                _discard(self)
                 context.overrun()
             try:
                 value = start(context, callable, args, self)
             except ScriptError as error:
                 value = _Refusal(error.text, error.cause)
             except Aborted:
-                discard(self)
+                _discard(self)
                 raise
         return PENDING
 
 
-def discard(target: Target) -> None:
+def drop(context: Context, frame: Frame) -> None:
+    """End a frame that was just popped, because its context is being unwound."""
+    if frame.followed:
+        context.hooks.frame_left(frame, context.frames[-1] if context.frames else None)
+    _discard(frame.target)
+
+
+def _discard(target: Target) -> None:
     """No result will come. The built-ins that wait for it may hold a node or a script busy, and a
     resumed frame makes a cycle of them, so they are not left to the garbage collector."""
     while isinstance(target, Continuation):

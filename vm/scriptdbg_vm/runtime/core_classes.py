@@ -96,6 +96,12 @@ def _notification(context: Context, obj: Object, what: int, reverse: bool) -> St
 # Calls and properties by name
 
 
+def _keep_host_error(error: ScriptError) -> None:
+    """These methods forgive a wrong name or type, but must not hide an exception of the host's."""
+    if error.cause is not None:
+        raise error
+
+
 @_METHODS.define("call(method: StringName, ...) -> Variant")
 def _call(obj: Object, name: str, *args: Value) -> Steps:
     return (yield Call(obj.method(name), args))
@@ -106,6 +112,7 @@ def _callv(obj: Object, name: str, args: Array) -> Steps:
     try:
         return (yield Call(obj.method(name), tuple(args.items)))
     except ScriptError as error:
+        _keep_host_error(error)
         raise LoggedError(f"Error calling method from 'callv': {error.text}") from None
 
 
@@ -118,7 +125,8 @@ def _call_deferred(obj: Object, name: str, *args: Value) -> None:
 def _get(context: Context, obj: Object, name: str) -> Steps:
     try:
         return (yield from obj.get_property(context, name))
-    except ScriptError:
+    except ScriptError as error:
+        _keep_host_error(error)
         return None
 
 
@@ -126,8 +134,8 @@ def _get(context: Context, obj: Object, name: str) -> Steps:
 def _set(context: Context, obj: Object, name: str, value: Value) -> Steps:
     try:
         yield from obj.set_property(context, name, value)
-    except ScriptError:
-        return
+    except ScriptError as error:
+        _keep_host_error(error)
 
 
 @_METHODS.define("set_deferred(property: StringName, value) -> void")

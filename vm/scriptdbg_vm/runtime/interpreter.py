@@ -47,7 +47,7 @@ def execute(context: Context, start: Function[[Target], Value]) -> Value:
             action = partial(abandon, context)
     finally:
         while len(context.frames) > base:
-            calls.discard(context.frames.pop().target)
+            calls.drop(context, context.frames.pop())
     return result.value
 
 
