@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, TypeVar
 
 from scriptdbg.captures.scene import SceneSource
+from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.errors import BadRequest, Busy, DebugError
 from scriptdbg.core.jobs import Job
 from scriptdbg.core.leash import Leash
+from scriptdbg.core.state import MAIN
 from scriptdbg.core.thread import DebugThread
 
 Capture = Callable[[str, list[Any], Leash], bool]
 """Takes a message's name, less its prefix, and its plain data. Says whether it knew the name."""
 
 BUILT_IN_PREFIXES = ("scene", "profiler")
+
+_Entry = TypeVar("_Entry")
 
 
 class UnknownCapture(DebugError):
@@ -36,41 +40,74 @@ class Profiler(ABC):
     def tick(self, leash: Leash) -> None: ...
 
 
-class Captures:
-    """Any thread may register, with a single dictionary operation. Only main runs them."""
+class _Claims(Generic[_Entry]):
+    """What each owner has put under each name. The program's own wins, and else the newest."""
 
     def __init__(self) -> None:
-        self.scene: SceneSource | None = None
+        self._entries: dict[tuple[str, Hashable], _Entry] = {}
+
+    def set(self, name: str, owner: Hashable, entry: _Entry | None) -> None:
+        if entry is None:
+            self._entries.pop((name, owner), None)
+        else:
+            self._entries[name, owner] = entry
+
+    def drop(self, owner: Hashable) -> None:
+        for name, _ in self._entries.copy():
+            self.set(name, owner, None)
+
+    def winners(self) -> dict[str, _Entry]:
+        entries = sorted(self._entries.copy().items(), key=lambda item: item[0][1] is None)
+        return {name: entry for (name, _), entry in entries}
+
+
+class Captures:
+    """Any thread may register, with a single dictionary operation. Only main runs them.
+
+    `owner` is a guest in the program, such as one load of a mod, or None for the program itself.
+    """
+
+    def __init__(self) -> None:
         self.send: Callable[[str, list[Any]], None] = lambda name, data: None
         """Sends a capture message to every client. The server replaces it."""
-        self._captures: dict[str, Capture] = {"profiler": self._toggle_profiler}
-        self._profilers: dict[str, Profiler] = {}
+        self._captures = _Claims[Capture]()
+        self._captures.set("profiler", None, self._toggle_profiler)
+        self._profilers = _Claims[Profiler]()
+        self._scenes = _Claims[SceneSource]()
         self._failed: set[str] = set()  # Main's alone.
 
-    def set_capture(self, prefix: str, capture: Capture | None) -> None:
+    @property
+    def scene(self) -> SceneSource | None:
+        return self._scenes.winners().get("scene")
+
+    def set_scene(self, scene: SceneSource | None, owner: Hashable = None) -> None:
+        self._scenes.set("scene", owner, scene)
+
+    def set_capture(self, prefix: str, capture: Capture | None, owner: Hashable = None) -> None:
         if prefix in BUILT_IN_PREFIXES:
             raise BadRequest(f"the capture prefix '{prefix}' belongs to the debugger")
-        if capture is None:
-            self._captures.pop(prefix, None)
-        else:
-            self._captures[prefix] = capture
+        self._captures.set(prefix, owner, capture)
 
-    def set_profiler(self, name: str, profiler: Profiler | None) -> None:
-        if profiler is None:
-            self._profilers.pop(name, None)
-        else:
-            self._profilers[name] = profiler
+    def set_profiler(self, name: str, profiler: Profiler | None, owner: Hashable = None) -> None:
+        self._profilers.set(name, owner, profiler)
+
+    def drop(self, owner: Hashable) -> None:
+        self._captures.drop(owner)
+        self._profilers.drop(owner)
 
     def deliver(self, message: str, data: list[Any], leash: Leash) -> None:
         prefix, _, name = message.partition(":")
-        capture = self._captures.get(prefix)
+        capture = self._captures.winners().get(prefix)
         if capture is None:
             raise UnknownCapture(f"no capture is registered for {prefix[:80]!r}")
         if not capture(name, data, leash):
             raise UnknownCapture(f"the capture {prefix!r} does not know {name[:80]!r}")
 
-    def end_frame(self, main: DebugThread) -> None:
-        for name, profiler in self._profilers.copy().items():
+    def end_frame(self, debugger: Debugger) -> None:
+        """Main calls this once a frame."""
+        debugger.frame_number += 1
+        main = debugger.threads[MAIN]
+        for name, profiler in self._profilers.winners().items():
             if profiler.is_enabled() and name not in self._failed:
                 report = functools.partial(self._tick_finished, main, name)
                 main.serve_captures(first=Job(profiler.tick, report))
@@ -84,7 +121,7 @@ class Captures:
             main.report("error", text)
 
     def _toggle_profiler(self, name: str, data: list[Any], leash: Leash) -> bool:
-        profiler = self._profilers.get(name)
+        profiler = self._profilers.winners().get(name)
         if profiler is None:
             return False
         self._failed.discard(name)

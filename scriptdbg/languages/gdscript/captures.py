@@ -4,18 +4,55 @@ stack of its own that owns none of main's mutexes."""
 from __future__ import annotations
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
-from scriptdbg.captures.registry import Profiler
+from scriptdbg.captures.registry import Captures, Profiler
+from scriptdbg.core.errors import BadRequest
 from scriptdbg.core.leash import Leash
-from scriptdbg.languages.gdscript.plain import from_plain
+from scriptdbg.languages.gdscript.plain import from_plain, to_plain
 from scriptdbg.languages.gdscript.stack import ScriptContext
+from scriptdbg_vm import hooks
 from scriptdbg_vm.engine.debugger import EngineProfiler
 from scriptdbg_vm.engine.state import FRAMES_PER_SECOND
 from scriptdbg_vm.values.calls import Steps
+from scriptdbg_vm.values.errors import LoggedError
 
 
-def call_capture(
+class CapturingHooks(hooks.Hooks):
+    """A VM's EngineDebugger, joined to the debugger's captures."""
+
+    is_debugging = True
+    _main: ScriptContext
+
+    def __init__(self, captures: Captures) -> None:
+        self._captures = captures
+
+    def capture_changed(self, prefix: str, callable: object) -> None:
+        capture = None if callable is None else partial(_call_capture, self._main, callable)
+        with _refusals_logged():
+            self._captures.set_capture(prefix, capture, owner=self)
+
+    def profiler_changed(self, name: str, profiler: EngineProfiler | None) -> None:
+        adapted = ScriptProfiler(self._main, profiler) if profiler else None
+        self._captures.set_profiler(name, adapted, owner=self)
+
+    def message_sent(self, name: str, data: object) -> None:
+        with _refusals_logged():
+            self._captures.send(name, to_plain(data))
+
+
+@contextmanager
+def _refusals_logged() -> Iterator[None]:
+    try:
+        yield
+    except BadRequest as error:
+        raise LoggedError(f"EngineDebugger: {error}.") from None
+
+
+def _call_capture(
     main: ScriptContext, callable: object, name: str, data: list[Any], leash: Leash
 ) -> bool:
     arguments = (name, from_plain(data))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -20,15 +21,17 @@ NAME = "gdscript"
 class GDScript(Language):
     name = NAME
 
-    def __init__(self, root: Path) -> None:
-        """`root` is `res://`."""
-        self._root = root.resolve()
+    def __init__(self, *roots: Path) -> None:
+        self.roots = tuple(root.resolve() for root in roots)
+        """What `res://` means: the project's folder, or each mod's."""
 
     def locate(self, spelling: str) -> Path | None:
-        return self._root / spelling.removeprefix("res://")
+        paths = [root / spelling.removeprefix("res://") for root in self.roots]
+        return next(filter(os.path.isfile, paths), paths[0] if paths else None)
 
     def project_text(self, path: Path) -> str | None:
-        if path.suffix == ".gd" and path.is_relative_to(self._root) and ".." not in path.parts:
+        is_inside = any(map(path.is_relative_to, self.roots)) and ".." not in path.parts
+        if path.suffix == ".gd" and is_inside:
             with suppress(OSError, syntax.CompileError):
                 return syntax.Source.read(path).text if path.is_file() else None
         return None
@@ -55,13 +58,15 @@ class GDScript(Language):
 
 
 class ScriptSource(Source):
-    def __init__(self, language: GDScript, script: Script) -> None:
+    def __init__(self, language: GDScript, script: Script, *twins: Script) -> None:
+        """`twins` are the same text, as other machines compiled it."""
         self.language = language
         self.path = str(script.path)
         self.text = script.source.text
         self._script = script
+        self._codes = [code for each in (script, *twins) for code in each.codes]
         self._sites_by_line: dict[int, list[Site]] = {}
-        for code in script.codes:
+        for code in self._codes:
             for pc, line in code.safepoints.items():
                 self._sites_by_line.setdefault(line, []).append((code, pc))
 
@@ -71,11 +76,11 @@ class ScriptSource(Source):
         return Placement(self.path, line, tuple(self._sites_by_line[line])) if line else None
 
     def place_function(self, name: str) -> list[Placement]:
-        return [
-            Placement(self.path, code.safepoints[pc], ((code, pc),))
-            for code in self._script.codes
-            if name in self._names_of(code) and (pc := code.entry_safepoint) is not None
-        ]
+        sites_by_line: dict[int, list[Site]] = {}
+        for code in self._codes:
+            if name in self._names_of(code) and (pc := code.entry_safepoint) is not None:
+                sites_by_line.setdefault(code.safepoints[pc], []).append((code, pc))
+        return [Placement(self.path, line, tuple(sites)) for line, sites in sites_by_line.items()]
 
     def _names_of(self, code: Code) -> list[str]:
         owners = (self._script.main_class.global_name, self._script.path.stem)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 from scriptdbg.core.errors import ScriptFailed
+from scriptdbg.core.host import Host
 from scriptdbg.core.language import Context, Frame, Location, Scope, Variable
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.thread import DebugThread
@@ -57,6 +58,8 @@ class ScriptFrame(Frame):
 class ScriptContext(Context):
     thread: DebugThread
     """Set as soon as the context is registered."""
+    host: Host | None = None
+    """Set for a mod's, whose evaluations can call the program."""
 
     def __init__(self, language: GDScript, context: vm.Context) -> None:
         self.language: GDScript = language
@@ -119,6 +122,5 @@ class ScriptContext(Context):
 
     def leash_hooks(self, context: vm.Context, leash: Leash) -> LeashedHooks:
         context.trap = True
-        return LeashedHooks(
-            self.thread, ScriptContext(self.language, context), context.frames, leash
-        )
+        segment = ScriptContext(self.language, context)
+        return LeashedHooks(self.thread, segment, context.frames, leash, self.host)

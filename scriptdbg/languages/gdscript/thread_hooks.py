@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from scriptdbg.core.errors import DebugError
+from scriptdbg.core.host import Host
 from scriptdbg.core.language import Context
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.thread import DebugThread
@@ -47,10 +49,16 @@ class LeashedHooks(ReportingHooks):
     """They pass over breakpoints, and answer only to their leash."""
 
     def __init__(
-        self, thread: DebugThread, context: Context, frames: Sequence[Frame], leash: Leash
+        self,
+        thread: DebugThread,
+        context: Context,
+        frames: Sequence[Frame],
+        leash: Leash,
+        host: Host | None,
     ) -> None:
         super().__init__(thread, context, frames)
         self._leash = leash
+        self._host = host
 
     def safepoint(self, at_breakpoint: bool) -> bool:
         _obey(self._leash.check)
@@ -62,9 +70,13 @@ class LeashedHooks(ReportingHooks):
     def wake(self) -> None:
         self._leash.wake()
 
+    def call_host(self, function: Callable[[], object]) -> object:
+        assert self._host is not None
+        return _obey(partial(self._host.run_leashed, function, self._leash))
 
-def _obey(action: Callable[[], None]) -> None:
+
+def _obey(action: Callable[[], object]) -> object:
     try:
-        action()
+        return action()
     except DebugError as error:
         raise hooks.Aborted(str(error)) from None
