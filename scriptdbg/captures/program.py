@@ -1,0 +1,192 @@
+"""The captures, profilers, scene and idle callback that a Python program supplies."""
+
+from __future__ import annotations
+
+import time
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import islice
+from typing import Any, TypeVar
+
+from scriptdbg.captures.registry import Captures, Profiler
+from scriptdbg.captures.scene import NodeFacts, SceneSource
+from scriptdbg.core.debugger import Debugger
+from scriptdbg.core.errors import BadRequest, DebugError, ScriptFailed
+from scriptdbg.core.jobs import CAPTURE_SECONDS, Job
+from scriptdbg.core.language import Variable
+from scriptdbg.core.leash import Leash
+from scriptdbg.core.state import MAIN
+
+MAX_PROPERTIES = 500
+MAX_SEARCHED = 100_000
+
+_T = TypeVar("_T")
+
+
+class Program:
+    """What `scriptdbg.game` does when there is a debugger."""
+
+    def __init__(self, debugger: Debugger, captures: Captures) -> None:
+        assert debugger.host is not None
+        self.main = debugger.threads[MAIN]
+        self._debugger = debugger
+        self._captures = captures
+        self._host = debugger.host
+
+    def poll(self) -> None:
+        self._captures.end_frame(self._debugger)
+
+    def send(self, name: str, data: list[Any]) -> None:
+        try:
+            self._captures.send(name, data)
+        except BadRequest as error:
+            self.main.report("error", f"the message {name!r:.80} was not sent: {error}")
+
+    def set_capture(self, prefix: str, capture: Callable[[str, list[Any]], object] | None) -> None:
+        def deliver(name: str, data: list[Any], leash: Leash) -> bool:
+            assert capture is not None
+            return self.run(partial(capture, name, data), leash) is not False
+
+        self._captures.set_capture(prefix, None if capture is None else deliver)
+
+    def set_profiler(
+        self,
+        name: str,
+        tick: Callable[[float], object] | None,
+        toggle: Callable[[bool, list[Any]], object] | None,
+    ) -> None:
+        profiler = None if tick is None else _Profiler(self, tick, toggle)
+        self._captures.set_profiler(name, profiler)
+
+    def set_scene(
+        self,
+        root: object,
+        children: Callable[[Any], Iterable[object]] | None,
+        name: Callable[[Any], object] | None,
+    ) -> None:
+        scene = _Scene(self, root, children or _own_children, name or _own_name)
+        self._captures.set_scene(None if root is None else scene)
+
+    def set_idle(self, idle: Callable[[], object] | None) -> None:
+        def finished(outcome: object) -> None:
+            if isinstance(outcome, Exception) and self.main.idle_job is make_job:
+                self.set_idle(None)  # It would fail thirty times a second.
+                self.main.report("error", f"the idle callback is not called again: {outcome}")
+
+        def make_job() -> Job | None:
+            return None if idle is None else Job(partial(self.run, idle), finished)
+
+        self.main.idle_job = make_job
+
+    def run(self, callback: Callable[[], _T], leash: Leash | None = None) -> _T:
+        """Whatever the program's code raises, even `SystemExit`, only fails the request."""
+        try:
+            leash = leash or Leash(self._debugger.new_parker(), CAPTURE_SECONDS)
+            return self._host.run_leashed(callback, leash)
+        except DebugError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise ScriptFailed(_describe(error)) from None
+
+
+def _describe(error: BaseException) -> str:
+    *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+    text = "".join(traceback.format_exception_only(error)).strip()
+    is_ours = str(frame.f_globals.get("__name__")).startswith("scriptdbg.")
+    return text if is_ours else f"{text} (at {frame.f_code.co_filename}:{line})"
+
+
+class _Profiler(Profiler):
+    def __init__(
+        self,
+        program: Program,
+        tick: Callable[[float], object],
+        toggle: Callable[[bool, list[Any]], object] | None,
+    ) -> None:
+        self._program = program
+        self._tick = tick
+        self._toggle = toggle
+        self._is_enabled = False
+        self._last_tick = 0.0
+
+    def is_enabled(self) -> bool:
+        return self._is_enabled
+
+    def toggle(self, enable: bool, options: list[Any], leash: Leash) -> None:
+        self._is_enabled = False  # So it stays, if the program's toggle fails.
+        if self._toggle is not None:
+            self._program.run(partial(self._toggle, enable, options), leash)
+        self._is_enabled, self._last_tick = enable, time.monotonic()
+
+    def tick(self, leash: Leash) -> None:
+        before, self._last_tick = self._last_tick, time.monotonic()
+        self._program.run(partial(self._tick, self._last_tick - before), leash)
+
+
+def _own_children(node: Any) -> Iterable[object]:
+    children: Iterable[object] = getattr(node, "children", ())
+    return children
+
+
+def _own_name(node: Any) -> object:
+    return getattr(node, "name", type(node).__name__)
+
+
+class _Scene(SceneSource):
+    """A node's id is Python's. It is found by a search, so that no node is kept alive for us."""
+
+    def __init__(
+        self,
+        program: Program,
+        root: object,
+        children: Callable[[Any], Iterable[object]],
+        name: Callable[[Any], object],
+    ) -> None:
+        self._context = program.main.segments[0]
+        self.language = self._context.language
+        self._program = program
+        self._root = root
+        self._children = children
+        self._name = name
+
+    def find(self, object_id: int | None) -> object:
+        return (
+            self._root if object_id is None else self._program.run(partial(self._search, object_id))
+        )
+
+    def _search(self, object_id: int) -> object:
+        pending = deque([self._root])
+        seen: dict[int, object] = {}
+        while pending and len(seen) < MAX_SEARCHED:
+            node = pending.popleft()
+            if id(node) == object_id:
+                return node
+            if id(node) not in seen:
+                seen[id(node)] = node
+                pending += islice(self._children(node), MAX_SEARCHED)
+        raise BadRequest(f"there is no node {object_id}; it may have left the scene")
+
+    def describe(self, node: object) -> NodeFacts:
+        def ask() -> NodeFacts:
+            children = [*islice(self._children(node), MAX_SEARCHED)]
+            return NodeFacts(id(node), str(self._name(node)), type(node).__name__, None, children)
+
+        return self._program.run(ask)
+
+    def properties(self, node: object) -> Sequence[Variable]:
+        return self.language.children(node, 0, MAX_PROPERTIES)
+
+    def set_property(self, node: object, name: str, plain_value: Any, leash: Leash) -> None:
+        def assign() -> None:
+            if name not in dir(node):  # Python would take a misspelt name for a new attribute.
+                raise BadRequest(f"a {type(node).__name__} has no attribute {name!r:.80}")
+            setattr(node, name, plain_value)
+
+        self._program.run(assign, leash)
+
+    def set_property_to_result(
+        self, node: object, name: str, expression: str, leash: Leash
+    ) -> None:
+        self.set_property(node, name, self._context.evaluate(None, expression, leash), leash)
