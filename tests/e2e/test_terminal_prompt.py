@@ -35,6 +35,20 @@ GAME = """
             OS.delay_msec(1)
 """
 
+APP = """
+    import getpass, os, sys
+    print("terminal:", sys.stdin.isatty(), os.get_terminal_size().columns, os.environ["TERM"])
+    visitor = input("name? ")
+    print("\\x1b[31mhello", visitor, end="")
+    breakpoint()
+    print(len(getpass.getpass("secret? ")), "characters")
+    try:
+        print("rest:", repr(sys.stdin.read()))
+        input("forever? ")
+    except KeyboardInterrupt:
+        sys.exit(9)
+"""
+
 
 class Terminal:
     def __init__(self, descriptor, started):
@@ -61,20 +75,25 @@ class Terminal:
     def is_raw(self):
         return not termios.tcgetattr(self._descriptor)[3] & termios.ICANON
 
+    def is_editing(self):
+        """The editor takes Ctrl-C as a key, and otherwise it is a signal."""
+        return not termios.tcgetattr(self._descriptor)[3] & termios.ISIG
+
     def _text(self):
         return re.sub(r"\x1b\[[\d;]*m", "", self.everything.decode(errors="ignore"))
 
 
 @pytest.fixture
 def terminal(tmp_path):
-    path = write_script(tmp_path / "game.gd", GAME)
+    write_script(tmp_path / "game.gd", GAME)
+    write_script(tmp_path / "app.py", APP)
     home = {"HOME": str(tmp_path), "XDG_STATE_HOME": str(tmp_path)}
 
     def take_the_terminal():
         os.close(os.open(os.ttyname(0), os.O_RDWR))
 
     @contextmanager
-    def begin(term="xterm"):
+    def begin(term="xterm", name="game.gd"):
         env = os.environ | home | {"TERM": term}
         ours, theirs = pty.openpty()
         termios.tcsetwinsize(theirs, (24, 100))
@@ -83,7 +102,7 @@ def terminal(tmp_path):
         with (
             open(ours, "rb"),
             open(theirs, "rb"),
-            process("debug", path, env=env, **streams, **session) as started,
+            process("debug", tmp_path / name, env=env, **streams, **session) as started,
         ):
             yield Terminal(ours, started)
 
@@ -155,4 +174,35 @@ def test_a_killed_program_closes_the_prompt_and_restores_the_terminal(terminal):
         os.kill(only_target().pid, 9)
         screen.expect("Lost the program")
         assert screen.process.wait() == 137
+        assert not screen.is_raw()
+
+
+def test_a_python_program_has_the_terminal_while_it_runs(terminal):
+    with terminal(name="app.py") as screen:
+        screen.enter("run", "terminal: True 100 xterm")
+        screen.expect("name? ")
+        screen.press(CTRL_C)
+        screen.expect("Thread 1 (MainThread) paused")
+        screen.enter("continue", "continue")
+        until(lambda: not screen.is_editing())
+        screen.press("Adx\x7fa\r")
+        screen.expect("hello Ada")
+        screen.expect("app.py:5")
+        assert b"\x1b[31mhello Ada\x1b[0m" in screen.everything
+
+        screen.enter("visi\t.upp\t()", "'ADA'")
+        screen.enter("for n in 1, 2:\r\tprint(n * 111)\r", "222")
+
+        screen.enter("continue", "secret? ")
+        screen.press("hunter2\r")
+        screen.expect("7 characters")
+        assert b"hunter2" not in screen.everything
+        screen.press(f"one\r{CTRL_D}")
+        screen.expect("rest: 'one\\n'")
+        screen.expect("forever? ")
+        screen.press(CTRL_C)
+        screen.expect("paused")
+        screen.enter("detach", "Detached")
+        screen.press(CTRL_C)
+        assert screen.process.wait() == 9
         assert not screen.is_raw()

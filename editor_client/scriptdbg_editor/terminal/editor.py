@@ -23,7 +23,7 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output.vt100 import Vt100_Output
 
-from scriptdbg_editor.terminal.output import write_stdout
+from scriptdbg_editor.terminal.output import leaves_line_open, write_stdout
 
 CONTINUATION = "... "
 """The prompt for the rest of a block."""
@@ -129,9 +129,11 @@ class LineEditor:
     def _write_above(self, text: str) -> None:
         # `run_in_terminal` would leave raw mode, where keys typed during a flood get echoed.
         app = self._session.app
-        if text and self._ended_line:
-            text, self._ended_line = text.removeprefix("\n"), False
-        if self._reading is not None and not self._reading.done() and text[-1:] not in "\n":
+        if self._ended_line and (leaves_line_open(text) or "\n" in text):
+            start, newline, rest = text.partition("\n")
+            text = start + newline * leaves_line_open(start) + rest
+            self._ended_line = False
+        if self._reading is not None and not self._reading.done() and leaves_line_open(text):
             text, self._ended_line = text + "\n", True
         if app.is_running and not app.is_done:
             app.renderer.erase()

@@ -93,8 +93,8 @@ class _Front:
         self._options = options
         self._output = JsonOutput() if options.json else TextOutput()
         self._shell: Shell | None = None
-        self._released: Child | None = None
-        """A program that we have detached from, and that gets Ctrl-C for itself."""
+        self._forward_ctrl_c: Callable[[], bool] = lambda: False
+        """Says whether the program took it."""
         self._command_files = [each.fileno() for each in options.scripts] or [_STDIN]
         at_terminal = os.isatty(_STDIN) and sys.stdout.isatty()
         self._interactive = at_terminal and not options.scripts and not options.json
@@ -142,11 +142,11 @@ class _Front:
                 tasks.start_soon(self._tell_offspring, child)
                 session = Session(client, lambda: self._process_end(child))
                 shell = Shell(session, TABLE, self._output, launched=True, relayed=True)
+                self._forward_ctrl_c = lambda: _interrupt_if_detached(shell, child)
                 await self._converse(shell, keyboard)
                 if shell.model.exit_code is not None or shell.leaving != "detach":
                     return shell.model.exit_code or 0
                 child.release()
-            self._released = child
             if keyboard is not None:
                 tasks.start_soon(keyboard.lend)
             return self._tell_exit(await child.wait())
@@ -228,10 +228,10 @@ class _Front:
 
     def _take_ctrl_c(self) -> bool:
         """Ctrl-C goes to the command that is running. With none, it ends a script."""
-        if self._released is not None:
-            self._released.interrupt()
+        if self._forward_ctrl_c():
+            return True
         if self._shell is None:
-            return self._released is not None
+            return False
         if self._interactive:
             self._output.write("\r")  # What comes next covers the terminal's "^C".
         return self._shell.interrupt_command() or self._interactive
@@ -246,6 +246,12 @@ class _Front:
             return error.exit_code or _NO_CONNECTION
         _write_stderr(f"Error: {error}")
         return _NO_CONNECTION
+
+
+def _interrupt_if_detached(shell: Shell, child: Child) -> bool:
+    if shell.leaving == "detach":
+        child.interrupt()
+    return shell.leaving == "detach"
 
 
 def _is_stdin(descriptor: int) -> bool:

@@ -14,16 +14,22 @@ from rich.console import Console
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.plain import plain
 from scriptdbg_editor.terminal.render import Page, render
-from scriptdbg_editor.terminal.text import Line
+from scriptdbg_editor.terminal.text import Line, safe
 from scriptdbg_protocol import replies
 
 _PIPE_WIDTH = 1000  # Nothing is cut to fit.
+_RESET = "\x1b[0m\x1b[?25h"  # No colour, and a cursor that shows.
 _CONTROL_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
 def write_stdout(text: str) -> None:
     sys.stdout.write(text)
     sys.stdout.flush()
+
+
+def leaves_line_open(text: str) -> bool:
+    """What follows the last newline may only set a mode, and leave the cursor where it was."""
+    return bool(_CONTROL_SEQUENCE.sub("", text.rpartition("\n")[2]))
 
 
 def json_lines(objects: Iterable[object]) -> str:
@@ -40,6 +46,7 @@ class Output(ABC):
         self.has_python = False
         """Whether the settings that concern only Python are worth showing."""
         self._line_is_open = False
+        self._needs_reset = False
 
     def show(self, shown: Iterable[reports.Report], command: str | None = None) -> None:
         """`command` names the command whose result this is."""
@@ -47,22 +54,20 @@ class Output(ABC):
             self._say(self._format(batch, command))
 
     def relay(self, written: list[reports.Output]) -> None:
-        """Show text from the program's own streams."""
+        """Show lines from one of the program's own streams."""
         self.relay_verbatim(self._format(written, None))
 
     def relay_verbatim(self, text: str) -> None:
-        # What follows the last newline may only set a mode, and leave the cursor where it was.
-        _, newline, rest = text.rpartition("\n")
-        is_visible = bool(_CONTROL_SEQUENCE.sub("", rest))
-        self._line_is_open = is_visible or (self._line_is_open and not newline)
+        self._line_is_open = leaves_line_open(text) or (self._line_is_open and "\n" not in text)
+        self._needs_reset = self._needs_reset or "\x1b" in text
         self.write(text)
 
     def end_line(self) -> None:
         """Get to the start of a line, below all that the program has written."""
         self.catch_up()
-        if self._line_is_open:
-            self._line_is_open = False
-            self.write("\n")
+        if text := _RESET * self._needs_reset + "\n" * self._line_is_open:
+            self._line_is_open = self._needs_reset = False
+            self.write(text)
 
     def _say(self, text: str) -> None:
         if text:
@@ -95,7 +100,10 @@ class TextOutput(Output):
         self._coloured = self._console.color_system is not None and not self._console.no_color
 
     def relay(self, written: list[reports.Output]) -> None:
-        text = self._format(written, None)
+        if written[0].kind == "stdout":  # It has no style, and may be a flood.
+            text = "".join(f"{safe(each.text)}\n" for each in written)
+        else:
+            text = self._format(written, None)
         self.relay_verbatim(text.removesuffix("\n") if written[-1].unfinished else text)
 
     def write_lines(self, lines: Iterable[Line]) -> None:

@@ -20,7 +20,7 @@ GROUP = Group("Breakpoints")
 _BREAK = "[PLACE] [thread THREAD] [if CONDITION]"
 _CONDITION = re.compile(r"if\b\s*(.+)")
 _TRAILING_THREAD = re.compile(r"(if\b.+?)\s+(thread\s+\d+)")
-_PDB_CONDITION = re.compile(r"([^\s,\"]+)\s*,\s*(.+)")
+_PDB_CONDITION = re.compile(r"([^\s,(\"]+)\s*,\s*(.+)")
 _CATCH_WHEN = {"never": "never", "escaping": "escaping", "always": "always", "throw": "always"}
 
 
