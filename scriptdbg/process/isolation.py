@@ -26,7 +26,7 @@ import sys
 from _frozen_importlib import BuiltinImporter, FrozenImporter, ModuleSpec, module_from_spec
 from _frozen_importlib_external import PathFinder, SourceFileLoader
 
-from scriptdbg.process.stand_ins import Hollow, View
+from scriptdbg.process.stand_ins import Hollow, View, detach_generics
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,6 +83,10 @@ def load(name: str) -> Any:
     """Import a module of ours, and keep the program's modules from all that it brings in."""
     assert _importer is not None
     return _importer.import_past_shadows(name)
+
+
+def is_shadowed(name: str) -> bool:
+    return _importer is not None and _importer.is_shadowed(name)
 
 
 def find(
@@ -171,12 +175,12 @@ class _Importer:
 
         def redirect(name: str, /, *args: Any, **options: Any) -> Any:
             is_ours = _thread.get_ident() == thread and len(args) == 4 and args[3] == 0
-            if is_ours and self._is_shadowed(name.partition(".")[0]):
+            if is_ours and self.is_shadowed(name.partition(".")[0]):
                 return self._import(name, *args)
             return theirs(name, *args, **options)
 
         vars(builtins)["__import__"] = redirect
-        displaced = {it: sys.modules.get(it) for it in _FOUND_BY_NAME if self._is_shadowed(it)}
+        displaced = {it: sys.modules.get(it) for it in _FOUND_BY_NAME if self.is_shadowed(it)}
         try:
             for each in displaced:
                 self._lend(each)
@@ -198,7 +202,7 @@ class _Importer:
         if private in sys.modules:
             sys.modules[name] = sys.modules[private]
         elif spec := self.find_spec(private, None):
-            instantiate(spec, private, name)
+            detach_generics(instantiate(spec, private, name))
 
     def _import(
         self,
@@ -240,10 +244,10 @@ class _Importer:
 
     def _is_private(self, top: str, is_for_a_library: bool) -> bool:
         if top in sys.stdlib_module_names:
-            return top in _NEVER_SHARED or self._is_shadowed(top)
+            return top in _NEVER_SHARED or self.is_shadowed(top)
         return top in _LIBRARIES or (is_for_a_library and top != PRIVATE)
 
-    def _is_shadowed(self, top: str) -> bool:
+    def is_shadowed(self, top: str) -> bool:
         """Whether this name of the standard library's means something else to the program."""
         if top not in self._shadowed:
             self._shadowed[top] = top in sys.stdlib_module_names and self._has_a_rival(top)

@@ -43,3 +43,15 @@ class Hollow:
 
     def __call__(self, *args: object) -> None:
         return None
+
+
+def detach_generics(module: Any) -> None:
+    """For a private `typing`. From 3.12, subscripting a `Generic` class has C look for that name
+    in `sys.modules`, so each class that we make is given this copy's own way to do it."""
+    if init_subclass := vars(module).get("_generic_init_subclass"):
+
+        def init_detached(cls: Any, *args: object, **options: object) -> None:
+            init_subclass(cls, *args, **options)
+            cls.__class_getitem__ = classmethod(module._generic_class_getitem)
+
+        module._generic_init_subclass = init_detached
