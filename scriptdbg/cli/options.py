@@ -16,7 +16,7 @@ GDSCRIPT, PYTHON = "GDScript", "Python"
 _LANGUAGE_BY_SUFFIX = {".gd": GDSCRIPT}
 _OWN_OPTIONS = {
     GDSCRIPT: ("call", "frames", "stubs", "no_threads"),
-    PYTHON: ("python", "follow_forks"),
+    PYTHON: ("python", "follow_forks", "debugpy"),
 }
 
 
@@ -43,6 +43,7 @@ class ProgramOptions:
     is_module: bool = False
     python: str | None = None
     follow_forks: bool = False
+    debugpy: int | None = None
 
     @property
     def language(self) -> str:
@@ -76,6 +77,8 @@ class ProgramOptions:
             words.append(f"--python={self.python}")
         if self.follow_forks:
             words.append("--follow-forks")
+        if self.debugpy is not None:
+            words.append(f"--debugpy={self.debugpy}")
         if self.is_module:
             words.append("-m")
         return [*words, "--", self.file, *self.args]
@@ -126,6 +129,12 @@ _PROGRAM_PARAMETERS = (
         help="Use this Python or virtual environment, rather than the active one.",
     ),
     click.option("--follow-forks", is_flag=True, help="Make each child process a target too."),
+    click.option(
+        "--debugpy",
+        metavar="PORT",
+        type=click.IntRange(1, 65535),
+        help="Leave the Python frames to debugpy, on this loopback port, and debug only scripts.",
+    ),
     click.option(
         "--call",
         metavar="NAME",

@@ -54,8 +54,8 @@ def run(program: ProgramOptions, listen: Address | None, no_listen: bool, wait: 
     """
     if no_listen and (listen or wait):
         raise click.UsageError("--no-listen cannot go with --listen or --wait.")
-    if no_listen and program.follow_forks:
-        raise click.UsageError("--no-listen cannot go with --follow-forks.")
+    if no_listen and (program.follow_forks or program.debugpy):
+        raise click.UsageError("--no-listen cannot go with --follow-forks or --debugpy.")
     _RUNNERS[program.language](program, listen, no_listen, wait)
 
 
@@ -65,7 +65,9 @@ def _run_python(
     from scriptdbg.process import launch
     from scriptdbg.process.options import StartupOptions
 
-    options = StartupOptions(str(listen) if listen else None, wait, program.follow_forks)
+    options = StartupOptions(
+        str(listen) if listen else None, wait, program.follow_forks, program.debugpy
+    )
     try:
         launch.run(
             program.file,

@@ -33,6 +33,11 @@ def file() -> str | None:
     return os.path.abspath(found) if os.path.isfile(found) else None
 
 
+def is_module() -> bool:
+    spec = getattr(sys.modules.get("__main__"), "__spec__", None)
+    return spec is not None or _module_to_run() is not None
+
+
 def front_folder() -> str | None:
     """What Python is about to put at the front of `sys.path`."""
     first = _first_argument()

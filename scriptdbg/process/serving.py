@@ -11,6 +11,7 @@ import json
 import os
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
@@ -19,13 +20,18 @@ import scriptdbg.server.trio_transport  # noqa: F401
 from scriptdbg.captures.registry import Captures
 from scriptdbg.core import own_threads
 from scriptdbg.core.debugger import Debugger
+from scriptdbg.languages.python import files
 from scriptdbg.languages.python.host import PythonHost
-from scriptdbg.process import descriptors, environment, forks, plugins, program, target
+from scriptdbg.process import descriptors, environment, forks, isolation, plugins, program, target
 from scriptdbg.process.complaints import complain, give_up
 from scriptdbg.process.options import StartupOptions
 from scriptdbg.process.target import Target
 from scriptdbg.server.listening import ListenError, Server
 from scriptdbg_protocol.address import LOOPBACK, Address
+from scriptdbg_protocol.errors import BadMessage
+from scriptdbg_protocol.schema import Struct
+
+_NewHost = Callable[[Debugger], PythonHost]
 
 _ANY_PORT = Address(LOOPBACK, 0)
 
@@ -45,8 +51,9 @@ def start_up() -> None:
     name = options.name or program.name()
     if options.follow_forks:
         _follow_forks(name)
+    new_host = PythonHost if options.debugpy_port is None else _start_debugpy(options.debugpy_port)
     try:
-        started = _start(name, _as_address(options.address), hold=options.wait)
+        started = _start(name, _as_address(options.address), new_host, hold=options.wait)
     except ListenError as error:
         if options.wait:
             give_up(str(error))
@@ -79,12 +86,23 @@ def _as_address(given: object) -> Address:
     raise ValueError(f'{given!r:.80} is not "HOST:PORT", (host, port) or a port')
 
 
-def _start(name: str, address: Address, *, hold: bool) -> Target:
+def _start_debugpy(port: int) -> _NewHost:
+    beside = isolation.load("scriptdbg.process.beside_debugpy")
+    try:
+        debugpy = beside.Debugpy(port)
+    except beside.DebugpyError as error:
+        give_up(str(error))
+    return lambda debugger: beside.HostBesideDebugpy(debugger, debugpy)
+
+
+def _start(name: str, address: Address, new_host: _NewHost = PythonHost, *, hold: bool) -> Target:
     debugger, captures = Debugger(hold_at_start=hold), Captures()
     with descriptors.low_numbers_reserved():
         server = Server(debugger, captures, name, address, threads=True)
-    started = Target(debugger, captures, PythonHost(debugger), server)
-    if script := program.file():
+    started = Target(debugger, captures, new_host(debugger), server)
+    script = program.file()
+    # An installed module, such as pytest, is a library even when it is the one that runs.
+    if script and (not program.is_module() or files.is_own(os.path.realpath(script))):
         started.host.add_file(script)
     target.set_current(started)
     try:
@@ -148,6 +166,17 @@ def _exit_child(status: int) -> NoReturn:
     os._exit(status)  # Ours is still the true one.
 
 
+def _read_annotations(struct: type[Struct]) -> None:
+    """A structure does so at its first use, which is too late if the program has a `typing.py`:
+    from 3.14, making a union has C look for that name."""
+    for each in struct.__subclasses__():
+        with suppress(BadMessage):
+            each.from_wire({}, each.__name__)
+        _read_annotations(each)
+
+
+if isolation.is_shadowed("typing"):
+    _read_annotations(Struct)
 plugins.watch_for_interpreters()
 atexit.register(_stop)
 if hasattr(os, "register_at_fork"):

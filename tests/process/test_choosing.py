@@ -7,7 +7,8 @@ from click.testing import CliRunner
 
 from scriptdbg.cli import main
 from scriptdbg.cli.debug import debug
-from tests.process.support import run
+from tests.process.support import greet, record_of, run
+from tests.support.debuggee import SCRIPTDBG
 
 
 def test_the_active_environment_runs_it_though_it_lacks_scriptdbg(write, venv, monkeypatch):
@@ -53,6 +54,8 @@ def test_a_busy_port_is_named_and_the_program_runs_unless_it_would_wait_for_ever
         ("run --frames 0 app.py", "--frames is for GDScript"),
         ("run --follow-forks main.gd", "--follow-forks is for Python"),
         ("run --no-listen --follow-forks app.py", "cannot go with"),
+        ("run --debugpy 5678 main.gd", "--debugpy is for Python"),
+        ("run --debugpy 0.0.0.0:5678 app.py", "not a valid integer"),
         ("debug --stdin app.py main.gd", "--stdin is for Python"),
         ("debug main.gd --python python3", "--python is for Python"),
     ],
@@ -76,3 +79,18 @@ def test_bad_usage(write, line, complaint):
 def test_debug_leaves_all_after_a_python_program_to_it(line, json, program):
     given = debug.make_context("debug", line.split()).params
     assert (given["json"], [given["file"], *given["args"]]) == (json, program.split())
+
+
+@pytest.mark.parametrize(("module", "first"), [("tool", "tool/__main__.py"), ("runpy", "app.py")])
+def test_a_module_is_the_programs_own_code_unless_it_is_installed(
+    write, tmp_path, start_bare, cleanup, module, first
+):
+    write("tool/__main__.py", "import app"), write("app.py", "pass")
+    process = start_bare(*SCRIPTDBG[1:], "run", "--wait", "-m", module, "app")
+    record = record_of(process.pid)
+    client = greet(record, cleanup)
+    known = client.ask("get_sources").paths[:1] == [str(tmp_path / first)]
+    client.ask("start", stop_on_entry=True)
+    client.expect("debug_enter_thread")
+    own = [each["path"] for each in client.ask("get_stack_dump").frames if not each["library"]]
+    assert (record.name, known, own) == (module, module == "tool", [str(tmp_path / first)])
