@@ -98,6 +98,11 @@ class Thread:
         if self._debugger._is_live():
             self._thread.frame_returned(frame, caller)
 
+    def printed(self, line: str) -> None:
+        """Give the clients a copy of a line. They get none of what script writes to a stream."""
+        if self._debugger._is_live():
+            self._thread.report("print", line)
+
     def stop_at_error(self, text: str) -> None:
         """Call it while the failing frame is still on the stack."""
         if self._debugger._is_live():

@@ -55,6 +55,7 @@ def test_a_file_with_its_suffix_is_debugged_where_only_the_programs_python_has_i
     client.ask("set_variable", frame=0, name="total", value="total + 22")
     assert "missing" in client.do("continue").text
     assert (places(client)[0], debuggee.stdout) == (("sums", 5), "5\n42\n")
+    assert client.printed() == ["5", "42"]
 
 
 def test_steps_cross_from_python_and_back(write, site, run_in_background):
