@@ -80,6 +80,10 @@ class FrameNames:
         if home is self._scratch and name in home.get(_CELLS, ()):
             del self._scratch[_CELLS][name].cell_contents
 
+    def keys(self) -> list[str]:
+        """The frame's names and the console's, as `dir()` lists them."""
+        return sorted({*self._locals(), *filter(str.isidentifier, self._scratch)})
+
     def is_slot(self, name: str) -> bool:
         frame = self._frame
         if frame is None or name in self._declared:
@@ -131,15 +135,18 @@ class FrameNames:
         if self.is_defined(name):
             shadow: Any = self[name]
             return shadow()
-        frame = self._frame
         if name == "super":
             with suppress(KeyError):
                 return super(self["__class__"], self._first_argument())
             raise RuntimeError("super() needs the frame of a method")
-        if frame is not None and not self._use_locals:
-            raise ScriptFailed(f"{name}() needs the GIL while the frame's thread is running")
-        found = frame_locals.read_locals(frame) if frame else self.globals.copy()
-        return sorted(found) if name == "dir" else found
+        return self.keys() if name == "dir" else self._locals()
+
+    def _locals(self) -> dict[str, object]:
+        if self._frame is None:
+            return self.globals.copy()
+        if not self._use_locals:
+            raise ScriptFailed("the frame's thread is running, and without the GIL has no locals")
+        return frame_locals.read_locals(self._frame)
 
     def _first_argument(self) -> Any:
         if self._frame is None or not self._frame.f_code.co_argcount:

@@ -1,6 +1,6 @@
 """Ending Python code that the debugger runs.
 
-That code mostly runs inside a trace callback, where no event fires, so it cannot check its leash as
+No trace event fires in that code, so it cannot check its leash as
 it goes. Another thread *hits* it instead, with an asynchronous exception. Python raises that after
 a call, on entering a function or at a loop's back edge, and nowhere else.
 
@@ -27,20 +27,30 @@ from scriptdbg.languages.python.snapshots import top_frames
 
 try:
     import ctypes
+except ImportError:  # Python can be built without it. Nothing can then be interrupted.
 
-    _raise_in: Callable[[int, type], object] = ctypes.PYFUNCTYPE(
-        ctypes.c_int, ctypes.c_ulong, ctypes.py_object
-    )(("PyThreadState_SetAsyncExc", ctypes.pythonapi))
-except (ImportError, AttributeError):
+    def _c_function(name: str, result: str | None, *arguments: str) -> Callable[..., object]:
+        return lambda *_: None
 
-    def _raise_in(ident: int, kind: type, /) -> object:
-        return 0
+else:
 
+    def _c_function(name: str, result: str | None, *arguments: str) -> Callable[..., object]:
+        types = [getattr(ctypes, each) for each in arguments]
+        prototype = ctypes.PYFUNCTYPE(getattr(ctypes, result) if result else None, *types)
+        return prototype((name, ctypes.pythonapi))
+
+
+_raise_in = _c_function("PyThreadState_SetAsyncExc", "c_int", "c_ulong", "py_object")
+_thread_state = _c_function("PyThreadState_Get", "c_void_p")
+_suspend_tracing = _c_function("PyThreadState_EnterTracing", None, "c_void_p")
+_resume_tracing = _c_function("PyThreadState_LeaveTracing", None, "c_void_p")
 
 T = TypeVar("T")
 
 CLEANUP_SECONDS = 0.1
 """After a hit, `finally` blocks have at least this long before the next."""
+FOLLOW_UPS = 8
+"""How many handlers in a row a swallowed hit is sent on past."""
 
 
 class Interrupted(BaseException):
@@ -50,14 +60,15 @@ class Interrupted(BaseException):
         """If the code swallowed it, hit again right now, just past the handler. A hit from another
         thread would nearly always land inside the same `try`."""
         run = _runs.get(get_ident())
-        if run is not None and run.is_open and run.hit_at is not None:
+        if run is not None and run.is_open and run.follow_ups:
+            run.follow_ups -= 1
             run.hit_at = time.monotonic()
             # Not a call, or it would land in here.
             (_,) = starmap(_raise_in, [(run.ident, Interrupted)])
 
 
 class _Run:
-    __slots__ = ("hit_at", "ident", "is_open", "leash", "lock", "outer")
+    __slots__ = ("follow_ups", "hit_at", "ident", "is_open", "leash", "lock", "outer")
 
     def __init__(self, leash: Leash) -> None:
         self.leash = leash
@@ -67,6 +78,7 @@ class _Run:
         self.is_open = False
         """Only its own thread writes this."""
         self.hit_at: float | None = None
+        self.follow_ups = 0
 
     def passage(self) -> Iterator[object]:
         """Unpacking this waits for a hit that is being sent."""
@@ -80,7 +92,7 @@ class _Run:
             if self.hit_at is not None and time.monotonic() < self.hit_at + CLEANUP_SECONDS:
                 return
             if not _is_delicate(top_frames().get(self.ident)):
-                self.hit_at = time.monotonic()
+                self.hit_at, self.follow_ups = time.monotonic(), FOLLOW_UPS
                 _raise_in(self.ident, Interrupted)
 
 
@@ -91,13 +103,16 @@ _runs: dict[int, _Run] = {}
 def run_leashed(work: Callable[[], T], leash: Leash) -> T:
     """Give what the work gives, or raise the leash's verdict if it had to be hit.
 
-    No trace function may be called meanwhile, or a hit could land in that.
+    No tracer sees the work, since a hit could land in a trace function.
     """
     if leash.failure is not None:
         raise leash.failure
     run = _Run(leash)
     passage = run.passage()
     on_pull = leash.on_pull
+    state = [_thread_state()]
+    resuming = map(_resume_tracing, state)
+    (_,) = map(_suspend_tracing, state)  # Not calls, as an outer run may be hit at any time.
     try:
         try:
             _runs[run.ident] = run
@@ -119,12 +134,14 @@ def run_leashed(work: Callable[[], T], leash: Leash) -> T:
     else:
         if run.hit_at is None:
             return result
+    finally:
+        (_,) = resuming
     raise leash.verdict() or leash.timeout_error()
 
 
 def shielded(work: Callable[[], T]) -> T:
-    """For the debugger's own code that leashed code may call, such as the copying of a print. No
-    hit lands in it, so it can take the debugger's locks."""
+    """For the debugger's own code that leashed code may call, such as a call into a guest
+    language. No hit lands in it, so it can take locks and start threads."""
     return _shielded(_runs.get(get_ident()), work)
 
 

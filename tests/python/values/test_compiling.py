@@ -1,7 +1,6 @@
 import __future__
 
 import ast
-import sys
 import threading
 import warnings
 from contextlib import suppress
@@ -34,7 +33,7 @@ def test_only_the_future_features_asked_for_apply():
     assert isinstance(parse_quietly("x", "eval"), ast.Expression)
 
 
-def test_another_thread_never_sees_its_filters_change():
+def test_another_thread_never_sees_its_filters_change(quick_switches):
     done = threading.Event()
 
     def compile_until_done():
@@ -44,11 +43,9 @@ def test_another_thread_never_sees_its_filters_change():
                 parse_quietly("x is", "eval")
 
     thread = threading.Thread(target=compile_until_done)
-    interval = sys.getswitchinterval()
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         before = list(warnings.filters)
-        sys.setswitchinterval(1e-5)
         thread.start()
         try:
             for _ in range(5000):
@@ -58,4 +55,3 @@ def test_another_thread_never_sees_its_filters_change():
         finally:
             done.set()
             thread.join()
-            sys.setswitchinterval(interval)

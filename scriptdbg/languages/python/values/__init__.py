@@ -9,12 +9,11 @@ from typing import Any
 from scriptdbg.core.language import Preview, Variable
 from scriptdbg.languages.python.values import attributes, forms, static, text
 from scriptdbg.languages.python.values.items import Items, items_of, of_dict
-from scriptdbg.languages.python.values.reprs import forget_all, forget_slow_types
+from scriptdbg.languages.python.values.reprs import forget_slow_types
 
 __all__ = [
     "children",
     "describe_exception",
-    "forget_all",
     "forget_slow_types",
     "members",
     "preview",

@@ -52,7 +52,11 @@ _FIELDS: dict[str, tuple[str, ...]] = {
 """For these built-in classes, the only attributes listed. Their getters are known to be harmless.
 One that is None is left out."""
 
-_BOOKKEEPING = ("_abc_impl", "_is_protocol", "_is_runtime_protocol", "_fields", "_field_defaults")
+_BOOKKEEPING = (
+    *("_abc_impl", "_is_protocol", "_is_runtime_protocol"),
+    *("_fields", "_field_defaults", "_sort_order_", "_inverted_"),
+)
+_ENUM_NAMES = {"_name_": "name", "_value_": "value"}
 
 
 class NotRun:
@@ -67,7 +71,7 @@ class NotRun:
 
 def own_dict(value: object) -> dict[Any, Any]:
     """The instance's dict, which is listed as it is. It may be huge, so it is paged."""
-    return {} if issubclass(type(value), type | ModuleType) else static.instance_dict(value)
+    return {} if _is_listed_apart(type(value)) else static.instance_dict(value)
 
 
 def stored_attributes(value: Any, *, is_container: bool) -> list[Variable]:
@@ -75,9 +79,10 @@ def stored_attributes(value: Any, *, is_container: bool) -> list[Variable]:
     cls = type(value)
     if issubclass(cls, type):
         return _of_class(value)
-    if issubclass(cls, ModuleType):
+    if _is_listed_apart(cls):
         entries = list(dict.items(static.instance_dict(value)))
-        return [Variable(name, each) for name, each in entries if _is_listed(name)]
+        listed = (each for each in entries if _is_listed(each[0]))
+        return [Variable(_ENUM_NAMES.get(name, name), held) for name, held in listed]
     found = list(_variables_within(value))
     for base in static.lineage(cls):
         if static.is_builtin(base) and is_container:
@@ -95,7 +100,7 @@ def stored_attributes(value: Any, *, is_container: bool) -> list[Variable]:
 def class_attributes(value: object, *, is_container: bool) -> list[Variable]:
     """What it gets from its classes: their data, and properties. Methods are left out."""
     cls = type(value)
-    if issubclass(cls, type | ModuleType):
+    if _is_listed_apart(cls):
         return []
     own = static.instance_dict(value)
     found, seen = [], set()
@@ -112,6 +117,13 @@ def class_attributes(value: object, *, is_container: bool) -> list[Variable]:
             elif not is_library and not static.is_descriptor(held) and not callable(held):
                 found.append(Variable(name, held))
     return found
+
+
+def _is_listed_apart(cls: type) -> bool:
+    """Classes, modules and enum members keep much in their dicts that is not the program's."""
+    if issubclass(cls, type | ModuleType):
+        return True
+    return "enum.Enum" in map(static.full_name, static.lineage(cls))
 
 
 def _fields_of(base: type) -> tuple[str, ...] | None:

@@ -60,9 +60,9 @@ def cut(text: str, room: int) -> str:
 
 
 def _excuse(function: Callable[[object], str], answer: reprs.Answer) -> str:
-    if answer.error is None:
+    if answer.raised is None:
         return f"<{function.__name__}() is too slow>"
-    return f"<{function.__name__}() raised {static.name(type(answer.error))}>"
+    return f"<{function.__name__}() raised {answer.raised}>"
 
 
 class _Writer:
