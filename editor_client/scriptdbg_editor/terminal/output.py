@@ -45,7 +45,8 @@ class Output(ABC):
         """Whole texts, for highlighting."""
         self.has_python = False
         """Whether the settings that concern only Python are worth showing."""
-        self._line_is_open = False
+        self.line_is_open = False
+        """The program's last text had no newline."""
         self._needs_reset = False
 
     def show(self, shown: Iterable[reports.Report], command: str | None = None) -> None:
@@ -58,15 +59,15 @@ class Output(ABC):
         self.relay_verbatim(self._format(written, None))
 
     def relay_verbatim(self, text: str) -> None:
-        self._line_is_open = leaves_line_open(text) or (self._line_is_open and "\n" not in text)
+        self.line_is_open = leaves_line_open(text) or (self.line_is_open and "\n" not in text)
         self._needs_reset = self._needs_reset or "\x1b" in text
         self.write(text)
 
     def end_line(self) -> None:
         """Get to the start of a line, below all that the program has written."""
         self.catch_up()
-        if text := _RESET * self._needs_reset + "\n" * self._line_is_open:
-            self._line_is_open = self._needs_reset = False
+        if text := _RESET * self._needs_reset + "\n" * self.line_is_open:
+            self.line_is_open = self._needs_reset = False
             self.write(text)
 
     def _say(self, text: str) -> None:

@@ -17,7 +17,7 @@ from scriptdbg_editor.terminal.shell import PYTHON, Shell
 from scriptdbg_protocol import requests
 from scriptdbg_protocol.structs import ThreadRow
 
-LOOK_SECONDS = 0.5
+_LOOK_SECONDS = 0.5
 
 
 async def explain_stall(shell: Shell, stepper: int | None) -> None:
@@ -25,29 +25,26 @@ async def explain_stall(shell: Shell, stepper: int | None) -> None:
     before = None
     with suppress(ClientError):
         while PYTHON in shell.session.client.hello.languages:
-            await trio.sleep(LOOK_SECONDS)
+            await trio.sleep(_LOOK_SECONDS)
             rows = (await shell.ask(requests.GetThreads())).threads
-            if stepper is None:
-                found = _obstacle_to_program(rows)
-            else:
-                found = _obstacle_to_step(rows, stepper, shell.model.settings.mode)
-            if found is not None and found == before and shell.model.stop is None:
+            found = obstacle(rows, stepper, shell.model.settings.mode)
+            is_asking = shell.output.line_is_open  # The program may be waiting for the user.
+            if found and found == before and shell.model.stop is None and not is_asking:
                 shell.output.show([reports.Notice(text=found)])
                 return
             before = found
 
 
-def _obstacle_to_program(rows: Sequence[ThreadRow]) -> str | None:
+def obstacle(rows: Sequence[ThreadRow], stepper: int | None, mode: str) -> str | None:
     frozen = ", ".join(f"thread {row.number}" for row in rows if row.frozen)
-    if frozen and all(row.frozen or row.state == "native" for row in rows):
-        return f"every thread waits, or is frozen ({frozen}); Ctrl-C pauses, and `thaw all` thaws"
-    return None
-
-
-def _obstacle_to_step(rows: Sequence[ThreadRow], stepper: int, mode: str) -> str | None:
-    if mode in ("hold", "lockstep") or any(row.frozen for row in rows):
-        return None
-    for row in rows:
-        if row.number == stepper and row.state == "native" and row.waiting_on:
-            return f"the step waits for {row.waiting_on}; Ctrl-C pauses"
+    all_wait = all(row.frozen or row.state == "native" for row in rows)
+    if stepper is None:
+        if frozen and all_wait:
+            return f"every thread waits, or is frozen ({frozen}); Ctrl-C pauses, for `thaw`"
+    elif not frozen and mode not in ("hold", "lockstep"):
+        for row in rows:
+            if row.number == stepper and row.state == "native" and row.waiting_on:
+                return f"the step waits for {row.waiting_on}; Ctrl-C pauses"
+        if all_wait and len(rows) > 1:
+            return "the step waits in native code, as does every other thread; Ctrl-C shows where"
     return None
