@@ -10,6 +10,7 @@ from types import FrameType
 from typing import Any, cast
 
 from scriptdbg.core import own_threads
+from scriptdbg.languages.python import snapshots
 
 
 class _OurFault:
@@ -54,7 +55,7 @@ def _filters() -> list[Any]:
 
 def _count_program_threads() -> int:
     """As Python counts them: with those that native code made, where the system tells."""
-    idents = list(sys._current_frames())
+    idents = snapshots.live_threads()
     total = len(idents)
     with suppress(OSError):
         total = len(os.listdir("/proc/self/task"))

@@ -376,3 +376,29 @@ def test_no_signal_is_lost_in_a_hook(debug_python):
     breakpoints = [{"line": lines[label], "condition": text} for label, text in wanted]
     client.ask("set_breakpoints", path=client.path, breakpoints=breakpoints)
     assert client.trail("start") == ["end"]
+
+
+@pytest.mark.skipif(sys.version_info < (3, 13), reason="it has no module for them")
+def test_other_interpreters_are_left_alone(debug_python):
+    client = debug_python("""
+        import _interpreters, os, threading
+        other, (ours, theirs) = _interpreters.create(), os.pipe()
+        code = f'''if True:
+            import os, threading
+            def nested(depth):
+                return nested(depth - 1) if depth else os.write({theirs}, b".") and os.read(0, 1)
+            thread = threading.Thread(target=nested, args=(20,))
+            thread.start()
+            thread.join()
+        '''
+        caller = threading.Thread(target=_interpreters.exec, args=(other, code))
+        caller.start()
+        os.read(ours, 1)
+        caller.join()  #@join
+        _interpreters.destroy(other)
+    """)
+    client.run_to("join")
+    assert client.functions(client.tid(2))[0] == "Thread.run"
+    assert list(client.threads()) == [1, 2]
+    client.debuggee.type()
+    assert client.finish() == 0

@@ -126,8 +126,10 @@ class PythonHost(Host):
         if isinstance(error, BaseException) and id(error) != seen_id:
             exit_code = raises.exit_code_for(error)
             # Python 3.11 drops its trace function at the recursion limit, so we missed this one.
-            if traceback is not None and raises.stops_as_uncaught(
-                traceback.tb_frame, error, traceback
+            if (
+                self._roster.is_traced
+                and traceback
+                and raises.stops_as_uncaught(traceback.tb_frame, error, traceback)
             ):
                 visit = raises.visit_for(traceback.tb_frame, error, traceback)
                 self._events.stop(visit, lambda: raises.reason_for(error, Severity.FATAL))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import gc
 import inspect
 import operator
@@ -9,6 +10,8 @@ import sys
 from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import TypeVar, cast
+
+from scriptdbg.languages.python import thread_states
 
 T = TypeVar("T")
 
@@ -34,11 +37,15 @@ def without_collection(work: Callable[[], T]) -> T:
 
 def top_frames() -> dict[int, FrameType]:
     """A finalizer that ran in here could deadlock on the interpreter's list of threads."""
+    if _must_keep_to_ourselves():
+        return {ident: frame for ident, frame in _own_threads().items() if frame}
     return without_collection(sys._current_frames)
 
 
 def live_threads() -> set[int]:
     """With those that have no frame just now."""
+    if _must_keep_to_ourselves():
+        return set(_own_threads())
     return set(without_collection(sys._current_exceptions))
 
 
@@ -56,3 +63,16 @@ def stacks() -> dict[int, list[FrameType]]:
         if not any(stack[-1].f_code.co_flags & SUSPENDABLE for stack in found.values()):
             break
     return found
+
+
+def _must_keep_to_ourselves() -> bool:
+    """`sys` lists the threads of every interpreter. It makes frame objects for them without their
+    GIL and from our heap, and they crash when they free those."""
+    is_possible = thread_states.CAN_STOP_THE_WORLD or has_gil()
+    return is_possible and thread_states.has_other_interpreters()
+
+
+def _own_threads() -> dict[int, FrameType | None]:
+    found: list[tuple[int, int | None]] = []
+    without_collection(functools.partial(found.extend, thread_states.idents_and_frames()))
+    return {ident: thread_states.adopt(frame) if frame else None for ident, frame in found}

@@ -1,0 +1,102 @@
+"""Runs the standard library's own tests of threads, with and without the debugger, and compares.
+
+    python -m tools.stdlib_check [--python PYTHON] [MODULE...]
+
+That Python needs its `test` package, which some distributions ship apart.
+"""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import click
+import trio
+
+from scriptdbg_editor import launch
+from scriptdbg_protocol import events, requests
+
+MODULES = (
+    *("test_threading", "test_threading_local", "test_thread", "test_threadsignals"),
+    *("test_queue", "test_concurrent_futures"),
+)
+HOT_FUNCTIONS = (
+    *("threading.Thread.run", "threading.Condition.wait", "queue.Queue.put"),
+    "futures._base.Future.result",
+)
+"""Each gets a breakpoint that never holds, so that the tests run through our hooks."""
+
+RUNNER = """
+import json, sys, test.support, unittest
+
+class Outcomes(unittest.TestResult):
+    def startTest(self, test):
+        super().startTest(test)
+        outcomes[test.id()] = "passed"
+
+if __name__ == "__main__":
+    outcomes, result, test.support.verbose = {}, Outcomes(), 0
+    loader = unittest.TestLoader()
+    suite = loader.loadTestsFromName("test." + sys.argv[1])
+    if loader.errors or not suite.countTestCases():
+        sys.exit("".join(loader.errors) or "no tests were found")
+    suite.run(result)
+    for case, _ in result.skipped:
+        outcomes[case.id()] = "skipped"
+    for case, text in result.failures + result.errors:
+        outcomes[getattr(case, "test_case", case).id()] = "failed"
+        print(case.id(), text, file=sys.stderr)
+    with open(sys.argv[2], "w") as file:
+        json.dump(outcomes, file)
+"""
+
+
+async def run_debugged(python: str, arguments: list[str]) -> None:
+    """Tests raise on purpose in their threads, and each of those stops is continued."""
+    command = [sys.executable, "-m", "scriptdbg", "run", "--wait", "--python", python, *arguments]
+    async with launch(command) as client:
+        for function in HOT_FUNCTIONS:
+            await client.request(requests.AddBreakpoint(function=function, condition="False"))
+        await client.request(requests.Start())
+        async for event in client.events:
+            if isinstance(event, events.DebugEnterThread):
+                await client.request(requests.Continue(stop=event.stop))
+            elif isinstance(event, events.Notice):
+                click.echo(f"  notice: {event.text}")
+            elif isinstance(event, events.Exited):
+                break
+
+
+def compare(python: str, module: str, folder: Path) -> bool:
+    runner, plain_file, debugged_file = (folder / it for it in ("run.py", "plain", "debugged"))
+    runner.write_text(RUNNER)
+    subprocess.run([python, runner, module, plain_file], check=True)
+    trio.run(run_debugged, python, [str(runner), module, str(debugged_file)])
+    plain, debugged = (json.loads(each.read_text()) for each in (plain_file, debugged_file))
+    counts = ", ".join(f"{count} {name}" for name, count in Counter(plain.values()).items())
+    differing = sorted({name for name, _ in plain.items() ^ debugged.items()})
+    click.echo(f"{module}: {counts}; {len(differing)} differ under the debugger")
+    for name in differing:
+        click.echo(f"  {name}: {plain.get(name)} without, {debugged.get(name)} with")
+    return not differing
+
+
+@click.command(help=__doc__)
+@click.option("--python", default=sys.executable)
+@click.argument("modules", nargs=-1)
+def main(python: str, modules: tuple[str, ...]) -> None:
+    if subprocess.run([python, "-c", "import test.test_queue"], capture_output=True).returncode:
+        raise click.UsageError(f"{python} was installed without the standard library's tests")
+    results = []
+    for module in modules or MODULES:
+        with tempfile.TemporaryDirectory() as folder:
+            results.append(compare(python, module, Path(folder)))
+    sys.exit(not all(results))
+
+
+if __name__ == "__main__":
+    main()
