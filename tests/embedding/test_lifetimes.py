@@ -144,6 +144,28 @@ def test_unloading_ends_threads_and_calls(game):
     assert 'Thread "mod_spinner" had not finished' in game.stderr.getvalue()
 
 
+@pytest.mark.parametrize("ending", ["reload", "unload"])
+def test_a_thread_that_the_teardown_joins_can_call_through_the_host_to_its_end(game, ending):
+    game.open({"call_back": lambda function: function()})
+    mod = game.load("""
+        extends Node
+        var thread := Thread.new()
+        var begun := Semaphore.new()
+        var ending := Semaphore.new()
+        func work():
+            call_back(func(): begun.post(); ending.wait())
+            return call_back(func(): return "finished")
+        func _ready():
+            thread.start(work)
+            begun.wait()
+        func _exit_tree():
+            ending.post()
+            print(thread.wait_to_finish())
+    """)
+    getattr(mod, ending)()
+    assert game.printed == ["finished"]
+
+
 def test_a_mod_can_have_itself_unloaded_in_a_frame(game):
     game.open({"unload": lambda: mod.unload()})
     mod = game.load("extends Node\nfunc _process(delta):\n\tunload(); print('never')")

@@ -116,6 +116,10 @@ class Visit(ModContext):
     def was_stopped(self) -> bool:
         return self._stopped
 
+    @property
+    def is_on_mod_thread(self) -> bool:
+        return isinstance(self.origin, ModThread)
+
     def perform(self, work: Work, steps: int | None) -> Value:
         """Run `work`, and leave its failures in `errors`."""
         if self._depth > MAX_NESTING:
@@ -152,7 +156,7 @@ class Visit(ModContext):
 
     def _take_hooks(self) -> None:
         super()._take_hooks()
-        if not (self.hooks.is_errand or isinstance(self.origin, ModThread)):
+        if not (self.hooks.is_errand or self.is_on_mod_thread):
             self.origin.hooks = self.hooks  # A debugger finds a mutex's holder through these.
 
     def overrun(self) -> NoReturn:

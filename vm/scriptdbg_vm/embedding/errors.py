@@ -32,6 +32,9 @@ class BudgetExceeded(ModError):
 
 def summarize(error: BaseException) -> str:
     """The type and the first line of its text. This survives a `__str__` that raises."""
-    lines = traceback.format_exception_only(error)
-    heading = next(line for line in lines if not line.startswith(" "))
+    if isinstance(error, ModError):
+        heading = f"ModError: {error}"
+    else:
+        lines = traceback.format_exception_only(error)
+        heading = next(line for line in lines if not line.startswith(" "))
     return heading.partition("\n")[0][:_SUMMARY_CHARACTERS]

@@ -66,7 +66,7 @@ class Closed(ModError):
 
 class _Admits(Enum):
     ANY_THREAD = auto()
-    MAIN = auto()  # For what the teardown's own script calls, through the host.
+    ITS_OWN = auto()  # The teardown, and the threads that it joins, may call through the host.
     NOBODY = auto()
 
 
@@ -182,25 +182,31 @@ class ModMachine(Machine):
     def close_if_idle(self) -> list[ModError] | None:
         """None: a call is still under way."""
         with self._door:
-            if self._visits:
+            if self._visits_of_the_host():
                 return None
-            self._admits = _Admits.MAIN
+            self._admits = _Admits.ITS_OWN
         return self.close()
 
     def close(self) -> list[ModError]:
         """End the calls that are under way, then the tree, and then the threads."""
         with self._door:
-            self._admits = _Admits.MAIN
-            visits = self._visits.copy()
+            self._admits = _Admits.ITS_OWN
+            visits = self._visits_of_the_host()
         for visit in visits:
             visit.stop()
         try:
             return self._visit(self._tear_down, self.settings.budget)[1]
         finally:
             self._admits = _Admits.NOBODY
-            see_off(self.engine.threads.close())
+            stopped = self.engine.threads.close()
+            for visit in self._visits.copy():
+                visit.stop()
+            see_off(stopped)
             watching.remove(self)
             self.futures.close()
+
+    def _visits_of_the_host(self) -> list[Visit]:
+        return [visit for visit in self._visits.copy() if not visit.is_on_mod_thread]
 
     def _tear_down(self, visit: Visit) -> None:
         self.engine.threads.begin_teardown()
@@ -241,7 +247,7 @@ class ModMachine(Machine):
         try:
             with self._door:
                 if self._admits is not _Admits.ANY_THREAD and (
-                    self._admits is _Admits.NOBODY or not visit.is_main
+                    self._admits is _Admits.NOBODY or not (visit.is_main or visit.is_on_mod_thread)
                 ):
                     raise Closed(self.mod, "The mod has been unloaded, or reloaded since.")
                 self._visits.add(visit)
