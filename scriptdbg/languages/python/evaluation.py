@@ -1,8 +1,7 @@
 """Evaluating text as if it were written in a frame.
 
 `scratch` holds the names that the user has made. Its keeper may add names, and must leave alone the
-keys that are not identifiers. `use_locals=False` is for a frame whose thread runs with no GIL. With
-no frame, the names are those of `__main__`.
+keys that are not identifiers. With no frame, the names are those of `__main__`.
 """
 
 from __future__ import annotations
@@ -25,23 +24,16 @@ T = TypeVar("T")
 _EMPTY = object()
 
 
-def evaluate(
-    frame: FrameType | None, text: str, scratch: dict[str, object], *, use_locals: bool = True
-) -> object:
+def evaluate(frame: FrameType | None, text: str, scratch: dict[str, object]) -> object:
     """Run an expression or statements, and give the value of the last if it is an expression."""
-    return contained(_evaluate, frame, text, "exec", scratch, use_locals)
+    return contained(_evaluate, frame, text, "exec", scratch)
 
 
 def assign(
-    frame: FrameType | None,
-    target: str,
-    expression: str,
-    scratch: dict[str, object],
-    *,
-    use_locals: bool = True,
+    frame: FrameType | None, target: str, expression: str, scratch: dict[str, object]
 ) -> object:
     """Give what the target then holds, or None if reading it would run the program's code."""
-    return contained(_assign, frame, target, expression, scratch, use_locals)
+    return contained(_assign, frame, target, expression, scratch)
 
 
 def contained(work: Callable[..., T], *arguments: object) -> T:
@@ -57,11 +49,9 @@ def contained(work: Callable[..., T], *arguments: object) -> T:
     raise ScriptFailed(text) from None
 
 
-def _evaluate(
-    frame: FrameType | None, text: str, mode: str, scratch: dict[str, object], use_locals: bool
-) -> object:
+def _evaluate(frame: FrameType | None, text: str, mode: str, scratch: dict[str, object]) -> object:
     snippet = snippets.compile_snippet(text, *_setting(frame), mode)
-    names = FrameNames(frame, scratch, use_locals, snippet.declared_global)
+    names = FrameNames(frame, scratch, snippet.declared_global)
     value = None
     for step in snippet.steps:
         value = _run(step, names)
@@ -69,17 +59,13 @@ def _evaluate(
 
 
 def _assign(
-    frame: FrameType | None,
-    text: str,
-    expression: str,
-    scratch: dict[str, object],
-    use_locals: bool,
+    frame: FrameType | None, text: str, expression: str, scratch: dict[str, object]
 ) -> object:
     target = snippets.compile_target(text, *_setting(frame))
-    names = FrameNames(frame, scratch, use_locals)
+    names = FrameNames(frame, scratch)
     if target.owner is None and not names.is_defined(target.name):
         raise ScriptFailed(f"there is no variable {target.name} here; evaluate it to make one")
-    value = _evaluate(frame, expression, "eval", scratch, use_locals)
+    value = _evaluate(frame, expression, "eval", scratch)
     if target.owner is None:
         names[target.name] = value
         return value

@@ -6,21 +6,26 @@ and has slots only for the variables of an inlined comprehension.
 
 from __future__ import annotations
 
+import operator
 import sys
 from collections.abc import MutableMapping
 from contextlib import suppress
+from itertools import starmap
 from types import CodeType, FrameType, ModuleType
+from typing import Any
 
 from scriptdbg.core.errors import ScriptFailed
+from scriptdbg.languages.python import thread_states
+from scriptdbg.languages.python.snapshots import outwards
 
 _CO_OPTIMIZED = 1
+_UNBOUND = object()
 
 _slots: ModuleType | None = None
 if sys.version_info < (3, 13):
-    with suppress(ImportError):  # Python can be built without ctypes.
-        from scriptdbg.languages.python import frame_slots
+    from scriptdbg.languages.python import frame_slots
 
-        _slots = frame_slots
+    _slots = frame_slots
 
 
 def is_function(code: CodeType) -> bool:
@@ -39,8 +44,10 @@ def read_slot(frame: FrameType, name: str) -> object:
     if _slots:
         return _slots.read(frame, name)
     names = frame.f_locals
-    if is_function(frame.f_code) or _is_proxy(names):
-        return names[name]
+    if _is_proxy(names):
+        (value,) = _safely(frame, [(names.get, name, _UNBOUND)])
+        if value is not _UNBOUND:
+            return value
     raise KeyError(name)
 
 
@@ -90,10 +97,9 @@ def write_local(frame: FrameType, name: str, value: object) -> None:
         namespace(frame)[name] = value
     elif _slots:
         _slots.write(frame, name, value)
-    elif sys.version_info < (3, 13):
-        raise ScriptFailed(f"{name} cannot be set: before Python 3.13 that needs ctypes")
     elif is_function(code):
-        frame.f_locals[name] = value
+        names = frame.f_locals  # The old value must outlive the write, or its finalizer runs in it.
+        _safely(frame, [(names.get, name, None), (names.__setitem__, name, value)])
     else:
         raise ScriptFailed(
             f"{name} cannot be set: it belongs to a comprehension outside any function"
@@ -108,6 +114,14 @@ def prevent_write_back(frame: FrameType) -> None:
     """
     if _slots:
         _slots.prevent_write_back(frame)
+
+
+def _safely(frame: FrameType, calls: list[tuple[Any, ...]]) -> list[object]:
+    """With no GIL, the frame's thread could free a value as we take it."""
+    results = starmap(operator.call, calls)
+    if thread_states.has_gil() or frame in outwards(sys._getframe()):
+        return list(results)
+    return list(thread_states.alone(results))
 
 
 def _find_proxy_type() -> type | None:

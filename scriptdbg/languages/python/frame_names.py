@@ -13,7 +13,6 @@ from contextlib import suppress
 from types import CellType, FrameType
 from typing import Any
 
-from scriptdbg.core.errors import ScriptFailed
 from scriptdbg.languages.python import frame_locals
 from scriptdbg.languages.python.snippets import FRAME_CALLS, enclosing_class
 from scriptdbg.languages.python.values import static
@@ -25,18 +24,16 @@ _CELLS = "<cells>"
 class FrameNames:
     """A live view, for use as the locals of `eval`."""
 
-    __slots__ = ("_declared", "_frame", "_scratch", "_use_locals", "globals")
+    __slots__ = ("_declared", "_frame", "_scratch", "globals")
 
     def __init__(
         self,
         frame: FrameType | None,
         scratch: dict[str, Any],
-        use_locals: bool,
         declared_global: frozenset[str] = frozenset(),
     ) -> None:
         self._frame = frame
         self._scratch = scratch
-        self._use_locals = use_locals
         self._declared = declared_global
         self.globals = frame.f_globals if frame else vars(sys.modules["__main__"])
 
@@ -56,7 +53,7 @@ class FrameNames:
             return self._own_class()
         if frame is not None and frame.f_back is not None and name in frame.f_code.co_freevars:
             # A class body's free variables are its caller's.
-            return FrameNames(frame.f_back, self._scratch, self._use_locals)[name]
+            return FrameNames(frame.f_back, self._scratch)[name]
         raise KeyError(name)
 
     def __setitem__(self, name: str, value: object) -> None:
@@ -86,16 +83,9 @@ class FrameNames:
 
     def is_slot(self, name: str) -> bool:
         frame = self._frame
-        if frame is None or name in self._declared:
-            return False
-        if self._use_locals:
-            return frame_locals.has_slot(frame, name)
-        if frame_locals.is_function(frame.f_code) and name in frame_locals.slot_names(frame.f_code):
-            raise ScriptFailed(
-                f"{name} is local to a thread that is running, "
-                "and without the GIL it cannot be used safely"
-            )
-        return False
+        return (
+            frame is not None and name not in self._declared and frame_locals.has_slot(frame, name)
+        )
 
     def is_defined(self, name: str) -> bool:
         return self.is_slot(name) or self._home(name) is not None
@@ -123,7 +113,7 @@ class FrameNames:
         """For a name that is not a slot's."""
         if name in self._declared:
             return self.globals
-        if self._frame is not None and self._use_locals:
+        if self._frame is not None:
             namespace = frame_locals.namespace(self._frame)
             if name in namespace:
                 return namespace
@@ -144,8 +134,6 @@ class FrameNames:
     def _locals(self) -> dict[str, object]:
         if self._frame is None:
             return self.globals.copy()
-        if not self._use_locals:
-            raise ScriptFailed("the frame's thread is running, and without the GIL has no locals")
         return frame_locals.read_locals(self._frame)
 
     def _first_argument(self) -> Any:

@@ -1,8 +1,8 @@
 """Ending Python code that the debugger runs.
 
-No trace event fires in that code, so it cannot check its leash as
-it goes. Another thread *hits* it instead, with an asynchronous exception. Python raises that after
-a call, on entering a function or at a loop's back edge, and nowhere else.
+No trace event fires in that code, so it cannot check its leash as it goes. Another thread *hits* it
+instead, with an asynchronous exception. Python raises that after a call, on entering a function or
+at a loop's back edge, and nowhere else.
 
 A hit is sent only under the run's lock and while the run is open. To close a run, its thread clears
 the flag and passes through the lock, with no such point between. At most one hit is then pending,
@@ -17,6 +17,7 @@ import sys
 import time
 from _thread import allocate_lock, get_ident
 from collections.abc import Callable, Iterator
+from ctypes import c_int, c_ulong, c_void_p, py_object
 from itertools import starmap
 from operator import call
 from types import FrameType
@@ -24,26 +25,11 @@ from typing import TypeVar
 
 from scriptdbg.core.leash import Leash
 from scriptdbg.languages.python.snapshots import top_frames
+from scriptdbg.languages.python.thread_states import api, this_state
 
-try:
-    import ctypes
-except ImportError:  # Python can be built without it. Nothing can then be interrupted.
-
-    def _c_function(name: str, result: str | None, *arguments: str) -> Callable[..., object]:
-        return lambda *_: None
-
-else:
-
-    def _c_function(name: str, result: str | None, *arguments: str) -> Callable[..., object]:
-        types = [getattr(ctypes, each) for each in arguments]
-        prototype = ctypes.PYFUNCTYPE(getattr(ctypes, result) if result else None, *types)
-        return prototype((name, ctypes.pythonapi))
-
-
-_raise_in = _c_function("PyThreadState_SetAsyncExc", "c_int", "c_ulong", "py_object")
-_thread_state = _c_function("PyThreadState_Get", "c_void_p")
-_suspend_tracing = _c_function("PyThreadState_EnterTracing", None, "c_void_p")
-_resume_tracing = _c_function("PyThreadState_LeaveTracing", None, "c_void_p")
+_raise_in = api("PyThreadState_SetAsyncExc", c_int, c_ulong, py_object)
+_suspend_tracing = api("PyThreadState_EnterTracing", None, c_void_p)
+_resume_tracing = api("PyThreadState_LeaveTracing", None, c_void_p)
 
 T = TypeVar("T")
 
@@ -110,7 +96,7 @@ def run_leashed(work: Callable[[], T], leash: Leash) -> T:
     run = _Run(leash)
     passage = run.passage()
     on_pull = leash.on_pull
-    state = [_thread_state()]
+    state = [this_state()]
     resuming = map(_resume_tracing, state)
     (_,) = map(_suspend_tracing, state)  # Not calls, as an outer run may be hit at any time.
     try:

@@ -19,15 +19,15 @@ class Console:
     def __init__(self):
         self.scratch = {}
 
-    def __call__(self, text, **options):
-        return evaluate(sys._getframe(1), text, self.scratch, **options)
+    def __call__(self, text):
+        return evaluate(sys._getframe(1), text, self.scratch)
 
     def set(self, target, expression):
         return assign(sys._getframe(1), target, expression, self.scratch)
 
-    def failure(self, text, **options):
+    def failure(self, text):
         with pytest.raises(ScriptFailed) as caught:
-            evaluate(sys._getframe(1), text, self.scratch, **options)
+            evaluate(sys._getframe(1), text, self.scratch)
         return str(caught.value)
 
 
@@ -172,13 +172,6 @@ def test_module_and_class_frames_and_no_frame(console):
 
     assert Body.a == [10]
     assert evaluate(None, "__name__", {}) == "__main__"
-
-
-def test_without_locals_only_the_globals_serve(console):
-    factor = 1  # noqa: F841
-    assert console("[LIMIT for _ in 'a']", use_locals=False) == [100]
-    for text in "factor", "factor = 1", "(lambda: factor)()", "locals()":
-        assert "without the GIL" in console.failure(text, use_locals=False)
 
 
 @pytest.mark.parametrize(

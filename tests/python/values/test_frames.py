@@ -135,7 +135,6 @@ def test_a_parked_trace_function_undoes_no_other_threads_write(takes_snapshot):
     assert result == ("new", "set")
 
 
-@pytest.mark.skipif(not getattr(sys, "_is_gil_enabled", lambda: True)(), reason="needs the GIL")
 def test_frames_are_read_as_their_calls_end_on_another_thread(quick_switches):
     done, frames = threading.Event(), [None]
 

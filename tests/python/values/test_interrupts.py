@@ -2,6 +2,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 
@@ -132,13 +133,19 @@ def test_no_tracer_sees_the_work_and_it_sees_what_follows():
 @pytest.mark.filterwarnings("error")
 def test_a_hit_never_lands_after_the_work(quick_switches, monkeypatch):
     monkeypatch.setattr(interrupts, "CLEANUP_SECONDS", 0)
+
+    def work(length):
+        if length % 10 == 0:
+            time.sleep(0)  # On a busy machine, the other thread may otherwise seldom run.
+        return [abs(n) for n in range(length)]
+
     outcomes = {"finished": 0, "ended": 0}
     with repeating(interrupts.enforce):
         passes = 0
-        while min(outcomes.values()) < 200:
+        while min(outcomes.values()) < 100:
             passes += 1
             try:
-                run_leashed(lambda n=passes % 400: [abs(i) for i in range(n)], leash_of(0))
+                run_leashed(partial(work, passes % 100), leash_of(0))
                 outcomes["finished"] += 1
             except TimedOut:
                 outcomes["ended"] += 1

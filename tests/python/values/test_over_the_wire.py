@@ -111,18 +111,19 @@ def test_an_endless_evaluation_is_ended_and_the_program_goes_on(debug_python):
 
 def test_an_evaluation_that_waits_in_c_leaves_its_thread_native_until_it_returns(debug_python):
     client = debug_python("""
-        import sys
         n = 1  #@stop
         print("end")
     """)
     client.run_to("stop")
-    refusal = client.refusal("evaluate", frame=0, expression="sys.stdin.readline()", timeout=0.2)
-    assert "cannot be interrupted" in refusal.message
+    asked = client.send("evaluate", frame=0, expression="input('asked ')", timeout=60)
+    client.debuggee.wait_for_stdout("asked")
+    client.ask("cancel", request=asked)
+    assert "cannot be interrupted" in client.expect("error", re=asked).message
     client.wait_for_states({1: "native"})
     client.debuggee.type()
     client.wait_for_states({1: "focused"})
     assert client.finish() == 0
-    assert (client.debuggee.stdout, client.debuggee.stderr) == ("end\n", "")
+    assert (client.debuggee.stdout, client.debuggee.stderr) == ("asked end\n", "")
 
 
 def test_a_stop_undoes_no_write_to_a_shared_variable(debug_python):

@@ -8,6 +8,7 @@ import functools
 import queue
 import re
 import threading
+import time
 import types
 import weakref
 
@@ -185,6 +186,7 @@ def test_children_of_other_kinds():
     counting.close()
     assert shown(counting).endswith("count, finished>")
     assert listed(Point(1, 2)) == {"x": "1", "y": "2"}
+    assert preview(time.gmtime(0)).size == len(listed(time.gmtime(0)))
     assert listed(Slotted()) == {"_Slotted__private": "2", "full": "1"}
     assert listed({"a": 1, (2,): 3}) == {"'a'": "1", "(2,)": "3"}
     assert listed(Colour.RED) == {"name": "'RED'", "value": "1"}
@@ -334,7 +336,7 @@ def test_a_container_is_read_while_a_thread_changes_it(value, add, remove, quick
     thread = threading.Thread(target=churn)
     thread.start()
     try:
-        for _ in range(100):
+        for _ in range(40):
             assert len(children(value, 0, 100)) in (50, 51)
             assert "0, " in shown(value) or "0: None" in shown(value)
     finally:

@@ -87,6 +87,7 @@ def test_one_that_waits_for_a_lock_is_asked_once_and_gives_the_lock_back(impatie
 
     value = with_repr(locked)
     with lock:
+        until(lambda: forget_slow_types() or (preview(value) and calls))
         for _ in range(3):
             assert preview(value).text == "<repr() is too slow> <Odd x=1>"
             forget_slow_types()

@@ -31,12 +31,10 @@ def preview(value: Any) -> Preview:
     if cls is attributes.NotRun:
         return Preview(value.kind, text.show(value, PREVIEW_CHARACTERS), 0, False)
     name = text.cut(static.name(cls), KEY_CHARACTERS)
-    count = sum(section.size for section in _sections(value))
-    for base in (str, bytes, bytearray):
-        if issubclass(cls, base):
-            size = count or base.__len__(value)
-            return Preview(name, text.show(value, STRING_CHARACTERS), size, count > 0)
-    return Preview(name, text.show(value, PREVIEW_CHARACTERS), count, count > 0)
+    string = next((base for base in (str, bytes, bytearray) if issubclass(cls, base)), None)
+    shown = text.show(value, STRING_CHARACTERS if string else PREVIEW_CHARACTERS)
+    count = sum(section.size for section in _sections(value))  # After, as a `repr` may cache.
+    return Preview(name, shown, count or (string.__len__(value) if string else 0), count > 0)
 
 
 def children(value: object, start: int, count: int) -> Sequence[Variable]:
@@ -45,11 +43,10 @@ def children(value: object, start: int, count: int) -> Sequence[Variable]:
 
 
 def members(value: object) -> list[Variable]:
-    """All of its attributes."""
+    """All of its attributes, and its fields if it is a named tuple."""
     sections = _attribute_sections(value, is_container=items_of(value) is not None)
-    named = forms.field_names(value)
-    fields = children(value, sum(section.size for section in sections), len(named))
-    return [*fields, *_page(sections, 0, sum(section.size for section in sections))]
+    size = sum(section.size for section in sections) + len(forms.field_names(value))
+    return _page(_sections(value), 0, size)
 
 
 def to_text(value: object) -> str:
@@ -80,10 +77,14 @@ def _attribute_sections(value: object, *, is_container: bool) -> list[Items]:
     def own_page(start: int, stop: int) -> list[Variable]:
         return [Variable(_attribute_name(name), held) for name, held in own.page(start, stop)]
 
+    fields = forms.field_names(value)  # Those are listed as items.
+    stored = attributes.stored_attributes(value, is_container=is_container)
+    inherited = attributes.class_attributes(value, is_container=is_container)
+    taken = {*fields, *(each.name for each in stored)}
     return [
-        _of_variables(attributes.stored_attributes(value, is_container=is_container)),
+        _of_variables([each for each in stored if each.name not in fields]),
         Items(own.size, own_page),
-        _of_variables(attributes.class_attributes(value, is_container=is_container)),
+        _of_variables([each for each in inherited if each.name not in taken]),
     ]
 
 

@@ -143,10 +143,9 @@ def _is_listed(name: object) -> bool:
 
 
 def _is_computed(held: object) -> bool:
-    kind = static.name(type(held))
-    if type(held) is MemberDescriptorType or kind == "_tuplegetter":  # Those are listed as stored.
+    if type(held) is MemberDescriptorType:
         return False
-    return kind == "cached_property" or static.is_data_descriptor(held)
+    return static.name(type(held)) == "cached_property" or static.is_data_descriptor(held)
 
 
 def _of_class(cls: type) -> list[Variable]:

@@ -1,14 +1,13 @@
 """The items of containers, a page at a time, through the methods of their built-in bases.
 
-Running threads may be changing a container. A page is then one that it had at some moment, or is
-short, but reading it does not fail.
+Running threads may be changing a container. A page may then be short, but reading it does not fail.
 """
 
 from __future__ import annotations
 
 import gc
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from types import MappingProxyType
@@ -16,6 +15,8 @@ from typing import Any, NamedTuple
 
 from scriptdbg.languages.python.values import static
 
+MAX_COPIED = 100_000
+_ATTEMPTS = 3
 MAX_REORDERED = 10_000
 """Finding an `OrderedDict`'s own order takes a pass over all of it."""
 
@@ -33,7 +34,7 @@ class Items(NamedTuple):
 def items_of(value: Any) -> Items | None:
     cls = type(value)
     if issubclass(cls, OrderedDict) and dict.__len__(value) <= MAX_REORDERED:
-        return _listed(_in_own_order(value), is_keyed=True)
+        return of_dict(value)._replace(page=lambda start, stop: _in_own_order(value)[start:stop])
     if issubclass(cls, dict):
         return of_dict(value)
     if issubclass(cls, list):
@@ -60,27 +61,25 @@ def items_of(value: Any) -> Items | None:
 def of_dict(value: dict[Any, Any]) -> Items:
     """In the order of insertion."""
     pairs = dict.items(value)
+    return _iterated(len(pairs), pairs.__iter__, lambda: list(pairs))._replace(is_keyed=True)
+
+
+def _iterated(size: int, begin: Callable[[], Iterator[Any]], copy: Callable[[], Any]) -> Items:
+    """An iterator fails or ends early if the container changes. `copy` is one step, even with no
+    GIL, but is too dear for a large one."""
 
     def page(start: int, stop: int) -> list[Any]:
-        try:
-            return _from_nearer_end(iter(pairs), reversed(pairs), len(pairs), start, stop)
-        except RuntimeError:  # It changed. Listing all of it is one step, even with no GIL.
-            return list(pairs)[start:stop]
+        start, stop = min(start, size), min(stop, size)
+        found: list[Any] = []
+        for _ in range(_ATTEMPTS):
+            found = []
+            with suppress(RuntimeError):
+                found.extend(islice(begin(), start, stop))
+            if len(found) == stop - start:
+                return found
+        return list(islice(copy(), start, stop)) if size <= MAX_COPIED else found
 
-    return Items(len(pairs), page, is_keyed=True)
-
-
-def _from_nearer_end(
-    forward: Iterable[Any], backward: Iterable[Any], size: int, start: int, stop: int
-) -> list[Any]:
-    start, stop = min(start, size), min(stop, size)
-    if start <= size - stop:
-        return list(islice(forward, start, stop))
-    return list(islice(backward, size - stop, size - start))[::-1]
-
-
-def _listed(items: list[Any], *, is_keyed: bool) -> Items:
-    return Items(len(items), lambda start, stop: items[start:stop], is_keyed)
+    return Items(size, page)
 
 
 def _sliced(base: Any, value: object) -> Items:
@@ -89,28 +88,20 @@ def _sliced(base: Any, value: object) -> Items:
     )
 
 
-def _of_set(base: Any, value: object) -> Items:
-    def page(start: int, stop: int) -> list[Any]:
-        try:
-            return list(islice(base.__iter__(value), start, stop))
-        except RuntimeError:  # It changed. A copy is one step, and reuses the stored hashes.
-            return list(islice(set(value), start, stop))  # type: ignore[call-overload]
-
-    return Items(base.__len__(value), page)
+def _of_set(base: Any, value: Any) -> Items:
+    return _iterated(base.__len__(value), lambda: base.__iter__(value), lambda: set(value))
 
 
 def _of_deque(value: deque[Any]) -> Items:
-    def page(start: int, stop: int) -> list[Any]:
-        ends = deque.__iter__(value), deque.__reversed__(value)
-        with suppress(RuntimeError):  # It changed.
-            return _from_nearer_end(*ends, deque.__len__(value), start, stop)
+    def copy() -> list[Any]:
+        """Nothing copies a deque in one step, but indexing never fails for a change."""
         found = []
         with suppress(IndexError):
-            for index in range(start, stop):
+            for index in range(MAX_COPIED):
                 found.append(deque.__getitem__(value, index))
         return found
 
-    return Items(deque.__len__(value), page)
+    return _iterated(deque.__len__(value), lambda: deque.__iter__(value), copy)
 
 
 def _of_view(view: object) -> Items | None:
