@@ -31,7 +31,7 @@ HOT_FUNCTIONS = (
 """Each gets a breakpoint that never holds, so that the tests run through our hooks."""
 
 RUNNER = """
-import json, sys, test.support, unittest
+import json, os, sys, test.support, unittest
 
 class Outcomes(unittest.TestResult):
     def startTest(self, test):
@@ -39,6 +39,7 @@ class Outcomes(unittest.TestResult):
         outcomes[test.id()] = "passed"
 
 if __name__ == "__main__":
+    os.chdir(os.path.dirname(__file__))  # Some tests leave files.
     outcomes, result, test.support.verbose = {}, Outcomes(), 0
     loader = unittest.TestLoader()
     suite = loader.loadTestsFromName("test." + sys.argv[1])

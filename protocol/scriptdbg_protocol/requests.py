@@ -78,6 +78,13 @@ class SetStepIntoLibraries(Request[replies.Ok], name="set_step_into_libraries"):
     enabled: bool
 
 
+class SetStreamCopies(Request[replies.Ok], name="set_stream_copies"):
+    """Say whether this client wants `output` events for what a Python program writes to its
+    standard streams. They slow printing, and stop once no client does. It is on at first."""
+
+    enabled: bool
+
+
 class Start(Request[replies.Ok], name="start"):
     """Let a program that was run with `--wait` begin, or run to its first statement."""
 

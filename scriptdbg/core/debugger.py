@@ -80,6 +80,8 @@ class Debugger:
         self.may_start_threads = True
         self.is_started = not hold_at_start
         self.settings = Settings()
+        self.copies_streams = False
+        """Some client wants to hear what the program writes to its standard streams."""
         self.frame_number = 0
         """Written by main alone."""
         self.languages: list[Language] = []

@@ -91,7 +91,8 @@ class Context(ABC):
 
     language: Language
     evaluates_on_any_thread = False
-    """Whether a stand-in may call `evaluate` and `assign`, while this thread is native."""
+    """Whether a stand-in may evaluate and use variables, even with no GIL, while this thread is
+    native."""
 
     @abstractmethod
     def trap(self) -> None:

@@ -34,7 +34,8 @@ class Stack(NamedTuple):
 
     def variables(self, index: int, scopes: list[Scope]) -> list[tuple[Scope, Variable]]:
         frame = self.frame(index)
-        if self.is_live and not getattr(sys, "_is_gil_enabled", lambda: True)():
+        has_gil = getattr(sys, "_is_gil_enabled", lambda: True)()
+        if self.is_live and not (has_gil or frame.context.evaluates_on_any_thread):
             raise BadRequest(
                 f"thread {self.thread.number} is native, "
                 "and without the GIL its variables cannot be read safely"

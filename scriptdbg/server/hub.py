@@ -65,6 +65,7 @@ class Hub(Listener):
             self.remove(session)
             session.is_admitted = True
             debugger.machine.attach()
+            debugger.copies_streams = True
             debugger.settle()  # A language may only now find out which threads there are.
             hello.answer(
                 replies.Hello(
@@ -79,12 +80,16 @@ class Hub(Listener):
                 self._tell(session, news)
             self._clients += (session,)
 
+    def review_wishes(self) -> None:
+        self.debugger.copies_streams = any(each.wants_stream_copies for each in self._clients)
+
     def remove(self, session: Session) -> None:
         if session in self._strangers:
             self._strangers.remove(session)
             self.debugger.timers.cancel(session)
         elif session in self._clients:
             self._clients = tuple(each for each in self._clients if each is not session)
+            self.review_wishes()
             if not self._clients:
                 control.detach(self.debugger)
 

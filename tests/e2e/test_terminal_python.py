@@ -10,8 +10,6 @@ from tests.support.debuggee import labelled_lines, scriptdbg, write_script
 from tests.support.terminal import driving
 from tests.support.wire import until
 
-HAS_GIL = getattr(sys, "_is_gil_enabled", lambda: True)()
-
 
 @pytest.fixture
 def session(tmp_path):
@@ -108,9 +106,8 @@ def test_a_deadlock_shows_every_thread_and_each_can_be_examined(session):
     assert (viewed["thread"], viewed["frame"]["line"]) == (3, do.at["stuck"])
     assert do("bt")["stacks"][0]["frames"][0]["function"] == "take"
     assert do.value("second.locked()") == "True"
-    if HAS_GIL:
-        assert do.value("label") == "'two'"
-        assert [each["name"] for each in do("locals")["variables"]] == ["mine", "other", "label"]
+    assert do.value("label") == "'two'"
+    assert [each["name"] for each in do("locals")["variables"]] == ["mine", "other", "label"]
     assert "thread 3 is in native code" in do("next")["text"]
 
 

@@ -187,3 +187,18 @@ def test_a_failed_write_shows_no_frame_of_ours(debug_python):
     assert client.functions() == ["<module>"]
     assert client.finish() == 1
     assert client.debuggee.stderr.count('File "') == 1
+
+
+def test_output_is_not_copied_once_no_client_wants_that(debug_python):
+    client = debug_python("""
+        print("unheard")
+        x = 1  #@stop
+        print("heard")
+    """)
+    client.ask("set_stream_copies", enabled=False)
+    client.run_to("stop")
+    other = client.debuggee.attach()
+    client.ask("continue")
+    other.expect("exited")
+    client.expect("exited")
+    assert other.printed() == client.printed() == ["heard"]

@@ -140,11 +140,10 @@ def test_pause_works_in_a_full_deadlock(debug_python):
     assert client.do("break").is_main
     assert client.functions(client.tid(3)) == ["take", *THREAD_BASE]
     assert client.evaluate("left.locked()", client.tid(3)) == "True"
-    if getattr(sys, "_is_gil_enabled", lambda: True)():
-        assert client.locals(client.tid(3))["name"] == "'b'"
-    else:
-        refusal = client.refusal("get_stack_frame_vars", tid=client.tid(3), frame=0)
-        assert "without the GIL" in refusal.message
+    assert client.locals(client.tid(3))["name"] == "'b'"
+    client.evaluate("second.release()", client.tid(3))
+    client.ask("set_break_on_error", enabled=False)  # Its owner will release it again.
+    assert client.finish() == 0
 
 
 THREAD_BASE = ["Thread.run", "Thread._bootstrap_inner", "Thread._bootstrap"]

@@ -28,6 +28,7 @@ from scriptdbg_editor.terminal.script import run_script
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.text import columns, safe, styled, titles
 from scriptdbg_editor.wiring import Wiring, through_pipes, through_pty
+from scriptdbg_protocol import requests
 from scriptdbg_protocol.targets import TargetRecord
 
 _STDIN = 0
@@ -138,6 +139,7 @@ class _Front:
             in_background() as tasks,
         ):
             async with child.connected() as client:
+                await client.request(requests.SetStreamCopies(enabled=False))
                 await tasks.start(relay, child, self._output, child.written)
                 tasks.start_soon(self._tell_offspring, child)
                 session = Session(client, lambda: self._process_end(child))

@@ -64,7 +64,8 @@ def _assign(
     target = snippets.compile_target(text, *_setting(frame))
     names = FrameNames(frame, scratch)
     if target.owner is None and not names.is_defined(target.name):
-        raise ScriptFailed(f"there is no variable {target.name} here; evaluate it to make one")
+        name = target.name
+        raise ScriptFailed(f"there is no variable {name} here; to make one, evaluate {name} = …")
     value = _evaluate(frame, expression, "eval", scratch)
     if target.owner is None:
         names[target.name] = value

@@ -67,8 +67,13 @@ class Events:
         if not is_statement and not needs.is_summoning:
             return False
         if (member := self._available()) is not None:
-            sites = self._sites(plan, member, frame, watch, line) if is_statement and watch else []
+            sites = _sites(member, frame, watch, line) if is_statement and watch else []
+            stop = self._machine.stop
             self._arrive(member, frame, sites, may_end_step and is_statement)
+            # A gate has no leash, so only conditions that have just ended well may have one.
+            if sites and watch and stop == self._machine.stop and plan.lacks_gate(watch, line):
+                with member.shelter:
+                    plan.try_gate(watch, line, frame)
         if watch is None or is_general or watch.is_followed or line in watch.lines:
             return True
         return offset == min(statements.starts(code))
@@ -140,20 +145,6 @@ class Events:
                 self._debugger.announce(Notice(text))
         return True
 
-    def _sites(
-        self, plan: Plan, member: PythonThread, frame: FrameType, watch: Watch, line: int
-    ) -> list[Site]:
-        sites: list[Site] = []
-        if watch.entry and member.entering == id(frame):
-            member.entering = 0
-            sites.append(watch.entry)
-        if site := watch.lines.get(line):
-            if plan.lacks_gate(watch, site):
-                with member.shelter:
-                    plan.try_gate(watch, site, frame)
-            sites.append(site)
-        return sites
-
     def _arrive(
         self, member: PythonThread, frame: FrameType, sites: list[Site], may_end_step: bool
     ) -> None:
@@ -193,3 +184,13 @@ class Events:
         context = member and member.thread.segments[-1]
         if member and isinstance(context, PythonContext) and not context.is_ours(visit.frame):
             self.visit(member, visit, action)
+
+
+def _sites(member: PythonThread, frame: FrameType, watch: Watch, line: int) -> list[Site]:
+    sites: list[Site] = []
+    if watch.entry and member.entering == id(frame):
+        member.entering = 0
+        sites.append(watch.entry)
+    if line in watch.lines:
+        sites.append(watch.lines[line])
+    return sites

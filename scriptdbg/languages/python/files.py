@@ -42,9 +42,8 @@ def named(name: str) -> File:
 
 
 def is_own(real_path: str) -> bool:
-    if real_path.startswith((_STANDARD_LIBRARY + os.sep, _OUR_FOLDER + os.sep)):
-        return False
-    return (_PACKAGE_FOLDERS | _OUR_OTHER_PACKAGES).isdisjoint(real_path.split(os.sep))
+    is_standard = real_path.startswith(_STANDARD_LIBRARY + os.sep)
+    return not is_standard and _PACKAGE_FOLDERS.isdisjoint(real_path.split(os.sep))
 
 
 def forget_sources() -> None:

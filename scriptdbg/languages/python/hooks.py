@@ -37,8 +37,8 @@ class Hooks:
         if not self._roster.is_open:
             return
         debugger, machine = self._debugger, self._debugger.machine
+        self._roster.streams.set_copying(debugger.copies_streams)
         if machine.attached and not self._needs.is_attached:
-            self._roster.streams.start()
             self._tick()
         if machine.step is None:
             self._events.follower.consumer = None
@@ -58,7 +58,7 @@ class Hooks:
 
     def remove(self) -> None:
         """It takes no lock."""
-        self._roster.streams.stop()
+        self._roster.streams.set_copying(False)
         self._roster.language.scratch.clear()
         if self._needs.is_attached:
             self._needs = Needs()

@@ -9,9 +9,10 @@ from pathlib import Path
 from types import ModuleType
 
 from scriptdbg.core.debugger import Debugger
-from scriptdbg.core.errors import ScriptFailed
+from scriptdbg.core.hits import CONDITION_SECONDS
 from scriptdbg.core.language import Language, Preview, Site, Variable
-from scriptdbg.languages.python import files, values
+from scriptdbg.core.leash import Leash
+from scriptdbg.languages.python import evaluation, files, interrupts, values
 from scriptdbg.languages.python.files import File
 from scriptdbg.languages.python.source import PythonSource, read_text
 
@@ -31,9 +32,9 @@ class PythonLanguage(Language):
         files.forget_sources()
 
     def add_script(self, path: str) -> None:
-        """The main script is the program's own wherever it lies, and so is its folder."""
+        """The main script's folder is the project's."""
         file = files.named(os.path.join(os.getcwd(), path))
-        file.is_own = True
+        file.is_own = True  # Wherever it lies.
         self._roots.insert(0, Path(file.real_path).parent)
         self.add_file(file)
 
@@ -75,10 +76,10 @@ class PythonLanguage(Language):
         return values.children(value, start, count)
 
     def is_true(self, value: object) -> bool:
-        try:
-            return bool(value)
-        except (Exception, SystemExit) as error:
-            raise ScriptFailed(values.describe_exception(error)) from None
+        if type(value) is bool:
+            return value
+        leash = Leash(self._debugger.new_parker(), CONDITION_SECONDS)
+        return interrupts.run_leashed(lambda: evaluation.contained(bool, value), leash)
 
     def to_text(self, value: object) -> str:
         return values.to_text(value)

@@ -137,16 +137,16 @@ class Plan:
             watch = self._watches.setdefault(id(code), self._make_watch(code))
         return watch if watch.lines or watch.entry or watch.is_followed else None
 
-    def lacks_gate(self, watch: Watch, site: LineSite) -> bool:
-        return (id(watch.code), site.line) not in self._tried
+    def lacks_gate(self, watch: Watch, line: int) -> bool:
+        return (id(watch.code), line) not in self._tried
 
-    def try_gate(self, watch: Watch, site: LineSite, frame: FrameType) -> None:
+    def try_gate(self, watch: Watch, line: int, frame: FrameType) -> None:
         """Give the line a gate for later passes, if it can have one."""
-        self._tried.add((id(watch.code), site.line))
+        self._tried.add((id(watch.code), line))
         if watch.entry or watch.is_followed or self.wants_all_lines(files.of(watch.code)):
             return
-        if gate := make_gate(frame, self._conditions.get(site, ())):
-            self.gates.setdefault(id(watch.code), {})[site.line] = gate
+        if gate := make_gate(frame, self._conditions.get(watch.lines[line], ())):
+            self.gates.setdefault(id(watch.code), {})[line] = gate
 
     def _make_watch(self, code: CodeType) -> Watch:
         path = files.of(code).real_path

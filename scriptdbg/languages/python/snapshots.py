@@ -19,10 +19,6 @@ SUSPENDABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GEN
 _ATTEMPTS = 5
 
 
-def has_gil() -> bool:
-    return bool(getattr(sys, "_is_gil_enabled", lambda: True)())
-
-
 def without_collection(work: Callable[[], T]) -> T:
     """Before 3.12 any allocation may run finalizers. `work` must be all C, so that no other thread
     runs while the collector is off."""
@@ -68,8 +64,7 @@ def stacks() -> dict[int, list[FrameType]]:
 def _must_keep_to_ourselves() -> bool:
     """`sys` lists the threads of every interpreter. It makes frame objects for them without their
     GIL and from our heap, and they crash when they free those."""
-    is_possible = thread_states.CAN_STOP_THE_WORLD or has_gil()
-    return is_possible and thread_states.has_other_interpreters()
+    return thread_states.can_be_alone() and thread_states.has_other_interpreters()
 
 
 def _own_threads() -> dict[int, FrameType | None]:

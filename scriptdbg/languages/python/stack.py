@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from scriptdbg.core.language import Context, Frame, Location, Scope, Variable
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.wait import Wait
-from scriptdbg.languages.python import evaluation, files, interrupts, scopes, snapshots
+from scriptdbg.languages.python import (
+    evaluation,
+    files,
+    interrupts,
+    scopes,
+    snapshots,
+    thread_states,
+)
 from scriptdbg.languages.python.awaiters import awaiting_frames
 from scriptdbg.languages.python.language import NAME, PythonLanguage
 from scriptdbg.languages.python.snapshots import outwards
@@ -78,7 +85,7 @@ class PythonFrame(Frame):
 class PythonContext(Context):
     """The thread's frames from `base` to `ceiling`. Only the thread itself changes the fields."""
 
-    evaluates_on_any_thread = True
+    evaluates_on_any_thread = thread_states.can_be_alone()
     language: PythonLanguage
 
     def __init__(self, owner: PythonThread, base: FrameType | None = None) -> None:
@@ -105,7 +112,7 @@ class PythonContext(Context):
         if offset < 0 or frame.f_code.co_code[offset] in _SWITCH_POINTS:
             return False
         # With no GIL it runs as we look, and is rarely at the same place twice unless it waits.
-        return snapshots.has_gil() or self._is_still_at(frame, offset)
+        return thread_states.has_gil() or self._is_still_at(frame, offset)
 
     def wait_in_host(self) -> Wait | None:
         return find_wait(self._visible(), self._owner.roster.number_of)
@@ -173,13 +180,10 @@ class PythonContext(Context):
     ) -> object:
         owner, scratch, visit = self._owner, self.language.scratch, self.visit
         real = cast(PythonFrame, frame).frame if frame else None
-        use_locals = owner.is_current() or snapshots.has_gil()
         if visit is not None and visit.error is not None:
             scratch[EXCEPTION_NAME] = visit.error
         try:
-            return interrupts.run_leashed(
-                lambda: action(real, *texts, scratch, use_locals=use_locals), leash
-            )
+            return interrupts.run_leashed(lambda: action(real, *texts, scratch), leash)
         finally:
             scratch.pop(EXCEPTION_NAME, None)
             owner.roster.streams.flush(owner.thread)  # Its prints come before its result.

@@ -34,16 +34,25 @@ class Streams:
         self._is_in_guest = is_in_guest
         self._speaker = speaker
         self._unsent = _Unsent()
+        self._is_copying = False
         self._covered: list[tuple[Any, Callable[[str], object]]] = []
 
-    def start(self) -> None:
+    def set_copying(self, is_wanted: bool) -> None:
+        if is_wanted != self._is_copying:
+            self._is_copying = is_wanted
+            if is_wanted:
+                self._start()
+            else:
+                self._stop()
+
+    def _start(self) -> None:
         for stream, kind in (sys.__stdout__, "print"), (sys.__stderr__, "stderr"):
             with suppress(AttributeError, TypeError):  # It is missing, or not an ordinary one.
                 if stream is not None and "write" not in vars(stream):
                     vars(stream)["write"] = write = self._copying(stream.write, kind)
                     self._covered.append((stream, write))
 
-    def stop(self) -> None:
+    def _stop(self) -> None:
         covered, self._covered = self._covered, []
         for stream, write in covered:
             if vars(stream).get("write") is write:
@@ -71,7 +80,7 @@ class Streams:
         def write(text: str, /) -> int:
             try:
                 count = plain_write(text)
-                if self._covered and not self._is_in_guest():
+                if self._is_copying and not self._is_in_guest():
                     self._copy(kind, text)
             except BaseException as error:
                 hide_our_frames(error)

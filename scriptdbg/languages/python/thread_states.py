@@ -5,16 +5,18 @@ from __future__ import annotations
 import _thread
 import ctypes
 import functools
+import sys
 from collections.abc import Iterator
 from ctypes import c_int, c_ulong, c_void_p, py_object
 from itertools import accumulate, chain, repeat, takewhile, tee
 from operator import attrgetter
 from types import FrameType
-from typing import Any
+from typing import Any, TypeVar
 
 _SEARCHED_BYTES = 256
 """The start of a `PyThreadState`, which has the thread's ident somewhere in every version."""
-CAN_STOP_THE_WORLD = hasattr(ctypes.pythonapi, "_PyEval_StopTheWorld")
+
+T = TypeVar("T")
 
 
 def api(name: str, result: Any, *arguments: Any) -> Any:
@@ -29,10 +31,32 @@ _first_state = api("PyInterpreterState_ThreadHead", c_void_p, c_void_p)
 _next_state = api("PyThreadState_Next", c_void_p, c_void_p, c_int)  # `accumulate` passes two.
 _frame_of = api("PyThreadState_GetFrame", c_void_p, c_void_p)
 _release = api("Py_DecRef", None, c_void_p)
+_WORLD_SWITCHES = [
+    api(name, None, c_void_p)
+    for name in ("_PyEval_StopTheWorld", "_PyEval_StartTheWorld")
+    if hasattr(ctypes.pythonapi, name)
+]
+
+
+def has_gil() -> bool:
+    return bool(getattr(sys, "_is_gil_enabled", lambda: True)())
+
+
+def can_be_alone() -> bool:
+    return bool(_WORLD_SWITCHES) or has_gil()
 
 
 def has_other_interpreters() -> bool:
     return bool(_newest_interpreter() != _this_interpreter())
+
+
+def alone(calls: Iterator[T]) -> Iterator[T]:
+    """With no GIL, no other thread runs while these are used up, by C code such as `list`. They
+    must be C too, and neither raise nor drop the last reference to anything."""
+    if not _WORLD_SWITCHES:
+        return calls
+    stop, start = (filter(None, map(each, [_this_interpreter()])) for each in _WORLD_SWITCHES)
+    return chain(stop, calls, start)
 
 
 def addresses() -> Iterator[int]:
@@ -43,17 +67,10 @@ def addresses() -> Iterator[int]:
 
 
 def idents_and_frames() -> Iterator[tuple[int, int | None]]:
-    """Such a chain, which with no GIL stops the other threads. Pass each frame to `adopt`."""
+    """Such a chain. Pass each frame to `adopt`."""
     states, copies = tee(addresses())
     fields = map(c_ulong.from_address, map(_ident_offset().__add__, copies))
-    found = zip(map(attrgetter("value"), fields), map(_frame_of, states), strict=True)
-    if not CAN_STOP_THE_WORLD:
-        return found
-    stop, start = (
-        filter(None, map(api(name, None, c_void_p), [_this_interpreter()]))
-        for name in ("_PyEval_StopTheWorld", "_PyEval_StartTheWorld")
-    )
-    return chain(stop, found, start)
+    return alone(zip(map(attrgetter("value"), fields), map(_frame_of, states), strict=True))
 
 
 def adopt(address: int) -> FrameType:

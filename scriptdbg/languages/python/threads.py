@@ -42,9 +42,6 @@ class PythonThread:
         self.shelter = MainShelter(self.thread.wake) if is_main else Shelter()
         self.thread.shelter = self.shelter
 
-    def is_current(self) -> bool:
-        return self.ident == _get_ident()
-
     def name(self) -> str:
         name = getattr(self.handle, "_name", None)
         return name if type(name) is str else f"thread-{self.ident:x}"

@@ -94,6 +94,12 @@ def _set_step_into_libraries(request: requests.SetStepIntoLibraries, exchange: E
     control.change_settings(exchange.debugger, settings)
 
 
+@handles(Served.AT_ONCE, requests.SetStreamCopies)
+def _set_stream_copies(request: requests.SetStreamCopies, exchange: Exchange) -> None:
+    exchange.session.wants_stream_copies = request.enabled
+    exchange.session.hub.review_wishes()
+
+
 @handles(Served.AT_ONCE, requests.GetThreads)
 def _get_threads(request: requests.GetThreads, exchange: Exchange) -> replies.Threads:
     debugger, spellings = exchange.debugger, exchange.session.spellings

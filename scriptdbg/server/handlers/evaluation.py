@@ -58,12 +58,14 @@ def _submit(
     debugger, handles_now = exchange.debugger, exchange.debugger.handles
     thread = convert.thread_or_focus(debugger, request.tid)
 
+    is_native = not debugger.machine.is_readable(thread.number)
+
     def work(leash: Leash) -> replies.Evaluation:
         stack = Stack(thread, thread.frames(), Status.PAUSED)
         # An idle thread has no frames, but the language may still have a scope for it.
         frame = stack.frame(request.frame) if stack.frames or request.frame else None
         context = frame.context if frame else thread.segments[-1]
-        if job.errand is None and not context.evaluates_on_any_thread:
+        if is_native and not context.evaluates_on_any_thread:
             raise BadRequest(f"thread {thread.number} is native; only its own thread runs script")
         value = run(context, frame, leash)
         return replies.Evaluation(**convert.value_fields(context.language, value, handles_now))
