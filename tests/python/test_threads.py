@@ -401,3 +401,32 @@ def test_other_interpreters_are_left_alone(debug_python):
     assert list(client.threads()) == [1, 2]
     client.debuggee.type()
     assert client.finish() == 0
+
+
+def test_nothing_of_an_ended_thread_or_call_is_kept_alive(debug_python):
+    client = debug_python("""
+        import gc, threading, weakref
+        gc.disable()
+        class Thing:
+            pass
+        def work(thing):
+            x = 1  #@work
+            y = 2
+        def run():
+            thing = Thing()
+            thread = threading.Thread(target=work, args=(thing,))
+            thread.start()
+            thread.join()
+            return weakref.ref(thread), weakref.ref(thing)
+        watched = run()
+        input()
+        print(*(each() for each in watched))
+    """)
+    client.run_to("work")
+    client.locals()
+    client.do("next")
+    client.ask("continue")
+    client.expect("thread_exited")
+    client.debuggee.type()
+    assert client.exit_code() == 0
+    assert client.debuggee.stdout == "None None\n"

@@ -41,7 +41,7 @@ class Hooks:
         if machine.attached and not self._needs.is_attached:
             self._tick()
         if machine.step is None:
-            self._events.follower.consumer = None
+            self._events.follower.consumer, self._stalled = None, (None, 0)
         if (stop := machine.stop if machine.focus else 0) != self._stop:
             self._stop = stop
             if stop:

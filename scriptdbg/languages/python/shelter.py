@@ -11,7 +11,7 @@ from types import FrameType, TracebackType
 from typing import Any, TypeVar
 
 from scriptdbg.languages.python import files
-from scriptdbg.languages.python.snapshots import outwards
+from scriptdbg.languages.python.snapshots import first_outside
 
 _signal = sys.modules["_signal"]  # `signal` makes enums of the results, at ten times the cost.
 _get_handler, _set_handler = _signal.getsignal, _signal.signal
@@ -81,16 +81,14 @@ class MainShelter(Shelter):
     def _deliver(self) -> None:
         if self._pending:
             number = self._pending.pop(0)
-            frames = outwards(sys._getframe())
-            frame = next((each for each in frames if not files.of(each.f_code).is_hidden), None)
             try:
-                arguments = self._handlers[number], number, frame or sys._getframe()
+                arguments = self._handlers[number], number, first_outside(sys._getframe())
                 sys.call_tracing(_call_traced, arguments)
             finally:
                 self._deliver()
 
 
-def _call_traced(handler: Handler, number: int, frame: FrameType) -> None:
+def _call_traced(handler: Handler, number: int, frame: FrameType | None) -> None:
     if sys.version_info < (3, 12):  # There, `call_tracing` only lifts the ban on tracing.
         sys.settrace(sys.gettrace())
     handler(number, frame)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import functools
 import gc
 import inspect
@@ -11,7 +12,7 @@ from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import TypeVar, cast
 
-from scriptdbg.languages.python import thread_states
+from scriptdbg.languages.python import files, thread_states
 
 T = TypeVar("T")
 
@@ -32,10 +33,20 @@ def without_collection(work: Callable[[], T]) -> T:
 
 
 def top_frames() -> dict[int, FrameType]:
-    """A finalizer that ran in here could deadlock on the interpreter's list of threads."""
+    """The calling thread's is its last before the debugger's own. One of those would hold this
+    result and be held by it, and that cycle would keep every thread's variables alive."""
     if _must_keep_to_ourselves():
-        return {ident: frame for ident, frame in _own_threads().items() if frame}
-    return without_collection(sys._current_frames)
+        tops = {ident: frame for ident, frame in _own_threads().items() if frame}
+    else:  # A finalizer that ran in there could deadlock on the interpreter's list of threads.
+        tops = without_collection(sys._current_frames)
+    if outside := first_outside(tops.pop(_thread.get_ident(), None)):
+        tops[_thread.get_ident()] = outside
+    return tops
+
+
+def first_outside(frame: FrameType | None) -> FrameType | None:
+    """The nearest frame that is not the debugger's."""
+    return next((each for each in outwards(frame) if not files.of(each.f_code).is_hidden), None)
 
 
 def live_threads() -> set[int]:

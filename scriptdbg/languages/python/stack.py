@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import dis
 from collections.abc import Callable, Sequence
 from itertools import takewhile
@@ -103,6 +104,8 @@ class PythonContext(Context):
     def in_host(self) -> bool:
         if not self._owner.roster.is_traced:
             return True
+        if self._owner.ident == _thread.get_ident():
+            return False
         frame = snapshots.top_frames().get(self._owner.ident)
         if frame is None:
             return True

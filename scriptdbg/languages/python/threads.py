@@ -98,6 +98,7 @@ class Roster:
         with self.debugger.lock:
             if member is not self.main and self._by_ident.get(member.ident) is member:
                 del self._by_ident[member.ident]
+                member.handle = None  # We are garbage that only the collector can free.
                 self.debugger.remove_thread(member.thread)
 
     def scan(self) -> None:

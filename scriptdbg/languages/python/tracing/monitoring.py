@@ -103,9 +103,13 @@ class MonitoringTracer(Tracer):
             plan = self.plan
             if watch := plan.watch(code):
                 self._equipped[id(code)] = code
-                _monitoring.set_local_events(tool, code, _LINES | _EXITS * watch.is_followed)
-            elif self._equipped.pop(id(code), None) is not None:
-                _monitoring.set_local_events(tool, code, 0)
+                wanted = _LINES | _EXITS * watch.is_followed
+            else:
+                self._equipped.pop(id(code), None)
+                wanted = 0
+            # With no GIL, even a change to nothing new stops every thread.
+            if _monitoring.get_local_events(tool, code) != wanted:
+                _monitoring.set_local_events(tool, code, wanted)
 
     def _callback(self, handler: Handler) -> Callable[..., object]:
         @uninterrupted_entry
