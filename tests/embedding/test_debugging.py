@@ -170,22 +170,23 @@ def test_a_mods_threads_and_the_hosts_are_one_list(debug_mod):
 def test_a_wait_through_a_stop_costs_no_budget(debug_mod):
     session = debug_mod(
         """
-        print(Mods(budget=400_000).load(MOD).call("f"))
+        print(Mods({"wait": input}, budget=1000).load(MOD).call("f"))
         """,
         """
         func work():
-            return "done"  #@work
+            pass  #@work
         func f():
-            var thread := Thread.new()
-            thread.start(work)
-            return thread.wait_to_finish()
+            Thread.new().start(work)
+            wait()
+            OS.delay_msec(20)
+            return "done"
         """,
     )
     session.ask("set_mode", mode="run")
     session.run_to("work")
-    session.evaluate("OS.delay_msec(450)", context="watch", timeout=HANG_SECONDS)
+    session.debuggee.type()
+    session.wait_for_print("done")
     assert session.finish() == 0
-    assert session.debuggee.stdout == "done\n"
 
 
 def test_breakpoints_follow_reloads_and_cover_every_load_of_a_file(debug_mod):
