@@ -11,7 +11,7 @@ from scriptdbg.core.actions import Announcement
 from scriptdbg.core.errors import BadRequest
 from scriptdbg.core.language import Language, Placement, Site, Source
 from scriptdbg.core.reasons import Reason, Severity
-from scriptdbg.core.sources import FilePattern, Sources, real_path
+from scriptdbg.core.sources import FilePattern, Sources
 from scriptdbg.core.triggers import Trigger
 
 MAX_BREAKPOINTS = 10_000
@@ -134,7 +134,7 @@ class Breakpoints:
 
     def source_added(self, source: Source, replaced: Source | None) -> None:
         """A program may load thousands, so only this one is searched."""
-        path = real_path(source.path)
+        path = source.real_path()
         for each in self:
             place, before = each.place, (each.placements, each.is_loaded)
             if isinstance(place, Line) and not place.file.matches(path):

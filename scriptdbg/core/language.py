@@ -3,6 +3,7 @@ its interpreter's hooks. Values are the language's own; the core only passes the
 
 from __future__ import annotations
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from enum import StrEnum
@@ -57,6 +58,9 @@ class Source(ABC):
     language: Language
     path: str
     text: str
+
+    def real_path(self) -> Path:
+        return Path(os.path.realpath(self.path))
 
     @abstractmethod
     def place_line(self, line: int) -> Placement | None:

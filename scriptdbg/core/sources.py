@@ -29,7 +29,7 @@ class Sources:
 
     def add(self, source: Source) -> Source | None:
         """Gives the one that it replaces."""
-        path = real_path(source.path)
+        path = source.real_path()
         replaced, self._loaded[path] = self._loaded.get(path), source
         return replaced
 

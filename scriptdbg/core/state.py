@@ -96,10 +96,14 @@ class Mark:
     """It is in host code, which may be waiting for them."""
 
 
+def _no_wait(number: int) -> None:
+    return None
+
+
 class State:
     def __init__(self, in_host: Callable[[int], bool]) -> None:
         self.in_host = in_host
-        self.wait_in_host: Callable[[int], Waiting | None] = lambda number: None
+        self.wait_in_host: Callable[[int], Waiting | None] = _no_wait
         self.threads: dict[int, ThreadState] = {}
         self.attached = False
         self.mode = Mode.BARRIER

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import os
+import stat
 from dataclasses import dataclass
 from types import CodeType
 
@@ -26,6 +28,7 @@ class File:
 
 
 _by_name: dict[str, File] = {}
+_real_folder = functools.cache(os.path.realpath)
 
 
 def of(code: CodeType) -> File:
@@ -35,6 +38,10 @@ def of(code: CodeType) -> File:
 def seen(code: CodeType) -> File | None:
     """As `of`, if that needs no look at the disk."""
     return _by_name.get(code.co_filename)
+
+
+def is_known(name: str) -> bool:
+    return name in _by_name and _by_name[name].is_known
 
 
 def named(name: str) -> File:
@@ -58,12 +65,19 @@ def _classify(name: str) -> File:
     elif name.startswith("<") or not name or "\0" in name:
         return File(name, name, is_known=True)
     try:
-        path, real_path = os.path.abspath(path), os.path.realpath(path)
-    except (OSError, ValueError):  # The working folder has gone, or no file can have that name.
+        path = os.path.abspath(path) if os.pardir not in path else os.path.realpath(path)
+        real_path = _resolve(path)
+    except (OSError, ValueError):
         return File(name, name, is_known=True)
     parts = real_path.split(os.sep)
     if real_path.startswith(_OUR_FOLDER + os.sep) or not _OUR_OTHER_PACKAGES.isdisjoint(parts):
         return File(path, real_path, is_hidden=True, is_known=True)
-    if not os.path.isfile(real_path):
-        return File(name, name, is_known=True)
     return File(path, real_path, is_own=is_own(real_path))
+
+
+def _resolve(path: str) -> str:
+    """With one look at the disk, as a rule. Each look gives the GIL to the program's threads."""
+    if stat.S_ISLNK(os.lstat(path).st_mode):
+        return os.path.realpath(path, strict=True)
+    folder, name = os.path.split(path)
+    return os.path.join(_real_folder(folder), name)

@@ -7,7 +7,7 @@ import sys
 from scriptdbg.core.actions import Notice
 from scriptdbg.core.state import Status
 from scriptdbg.core.stepping import Step
-from scriptdbg.languages.python import files, interrupts, snapshots, values
+from scriptdbg.languages.python import interrupts, snapshots, values
 from scriptdbg.languages.python.events import Events
 from scriptdbg.languages.python.plan import Needs, Plan
 from scriptdbg.languages.python.threads import Roster
@@ -85,13 +85,9 @@ class Hooks:
     def _add_loaded_files(self) -> None:
         if self._tracer is None:
             return
-        language = self._roster.language
         self._modules = len(sys.modules)
-        for stack in snapshots.stacks().values():
-            for file in (files.of(frame.f_code) for frame in reversed(stack)):
-                if not file.is_known:
-                    language.add_file(file)
-        language.add_modules()
+        running = (frame for stack in snapshots.stacks().values() for frame in reversed(stack))
+        self._roster.language.add_files([frame.f_code.co_filename for frame in running])
 
     def _tick(self) -> None:
         if not (self._roster.is_open and self._debugger.machine.attached):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
@@ -17,6 +18,9 @@ from scriptdbg.languages.python.files import File
 from scriptdbg.languages.python.source import PythonSource, read_text
 
 NAME = "python"
+_SWITCH_SECONDS = 1e-4
+_ROUNDING_SECONDS = 1e-7
+"""Python rounds the interval down to a microsecond."""
 
 
 class PythonLanguage(Language):
@@ -42,14 +46,14 @@ class PythonLanguage(Language):
         file.is_known = True
         self._debugger.add_source(PythonSource(self, file))
 
-    def add_modules(self) -> None:
-        """Those that were imported while nobody was looking."""
-        for module in sys.modules.copy().values():
-            # Not `getattr`, which would set a lazy module loading.
-            if issubclass(type(module), ModuleType):
-                name = object.__getattribute__(module, "__dict__").get("__file__")
-                if type(name) is str and name.endswith(".py") and not files.named(name).is_known:
-                    self.add_file(files.named(name))
+    def add_files(self, running: list[str]) -> None:
+        """These, and the modules that were imported while nobody was looking."""
+        names = [name for name in (*running, *_module_files()) if not files.is_known(name)]
+        if names:
+            with _quick_switches():
+                for file in map(files.named, names):
+                    if not file.is_known:
+                        self.add_file(file)
 
     def locate(self, spelling: str) -> Path | None:
         found = (root / spelling for root in self._roots if "://" not in spelling)
@@ -83,3 +87,24 @@ class PythonLanguage(Language):
 
     def to_text(self, value: object) -> str:
         return values.to_text(value)
+
+
+def _module_files() -> Iterator[str]:
+    for module in sys.modules.copy().values():
+        if issubclass(type(module), ModuleType):  # `getattr` would set a lazy module loading.
+            name = object.__getattribute__(module, "__dict__").get("__file__")
+            if type(name) is str and name.endswith(".py"):
+                yield name
+
+
+@contextmanager
+def _quick_switches() -> Iterator[None]:
+    """After each of hundreds of looks at the disk, a busy thread would keep the GIL for 5 ms."""
+    theirs = sys.getswitchinterval()
+    sys.setswitchinterval(min(theirs, _SWITCH_SECONDS))
+    ours = sys.getswitchinterval()
+    try:
+        yield
+    finally:
+        if sys.getswitchinterval() == ours:
+            sys.setswitchinterval(theirs + _ROUNDING_SECONDS)

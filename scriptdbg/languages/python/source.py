@@ -9,6 +9,7 @@ import os
 import tokenize
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from types import CodeType
 
 from scriptdbg.core.language import Language, Placement, Source
@@ -62,6 +63,9 @@ class PythonSource(Source):
     @property
     def text(self) -> str:  # type: ignore[override]
         return self._text or read_text(self._file.real_path) or ""
+
+    def real_path(self) -> Path:
+        return Path(self._file.real_path)
 
     def place_line(self, line: int) -> Placement | None:
         self._compile()

@@ -15,6 +15,7 @@ from scriptdbg.languages.python import files, snapshots, statements
 from scriptdbg.languages.python.events import Events
 from scriptdbg.languages.python.plan import Plan
 from scriptdbg.languages.python.shelter import is_from_handler, uninterrupted_entry
+from scriptdbg.languages.python.thread_states import has_gil
 from scriptdbg.languages.python.threads import BOOTSTRAP
 from scriptdbg.languages.python.tracing.tracer import Tracer, Unavailable
 
@@ -23,6 +24,8 @@ _DISABLE, _EVENTS = _monitoring.DISABLE, _monitoring.events
 _TOOLS = (4, 3)
 """The others are set aside for other tools. debugpy misses breakpoints if it cannot have 0."""
 _NAME = "scriptdbg"
+_HOT = 500
+"""Unwanted events from one code object."""
 _ALWAYS = _EVENTS.PY_START | _EVENTS.PY_RESUME | _EVENTS.PY_THROW | _EVENTS.PY_UNWIND
 _LINES = _EVENTS.LINE | _EVENTS.JUMP
 _EXITS = _EVENTS.PY_RETURN | _EVENTS.PY_YIELD
@@ -38,6 +41,7 @@ class MonitoringTracer(Tracer):
         super().__init__(events)
         self._tool: int | None = None
         self._equipped: dict[int, CodeType] = {}
+        self._heat: dict[int, int] = {}
         self._is_fresh = False
         self._callbacks = {
             _EVENTS.PY_START: self._callback(self._started),
@@ -94,6 +98,7 @@ class MonitoringTracer(Tracer):
             codes.update((id(it.f_code), it.f_code) for it in (*running, *needs.followed))
         for code in codes.values():
             self._equip(code)
+        self._heat = {}
         if needs.is_attached:
             _monitoring.restart_events()
 
@@ -116,7 +121,7 @@ class MonitoringTracer(Tracer):
         def callback(code: CodeType, place: int, argument: object = None) -> object:
             try:
                 plan = self.plan
-                is_wanted = handler(plan, _get_frame(1), place, argument)
+                is_wanted = handler(plan, _get_frame(1), place, argument) or self._is_cold(code)
                 # Turning a place off holds for every thread, so it must be the present plan's word.
                 return None if is_wanted or plan is not self.plan else _DISABLE
             except RecursionError:
@@ -139,7 +144,7 @@ class MonitoringTracer(Tracer):
             except Exception as error:  # There is no gate, or the core must explain the failure.
                 if is_from_handler(error):
                     raise
-            is_wanted = self._events.line(plan, frame, frame.f_lasti, line)
+            is_wanted = self._events.line(plan, frame, frame.f_lasti, line) or self._is_cold(code)
             return None if is_wanted or plan is not self.plan else _DISABLE
         except RecursionError:
             return None
@@ -147,6 +152,13 @@ class MonitoringTracer(Tracer):
             if self._events.contain(error):
                 return None
             raise
+
+    def _is_cold(self, code: CodeType) -> bool:
+        """With no GIL, turning a place off stops every thread, which is dearer than many events."""
+        if has_gil():
+            return False
+        heat = self._heat[id(code)] = self._heat.get(id(code), 0) + 1
+        return heat < _HOT
 
     def _jumped(self, plan: Plan, frame: FrameType, origin: int, target: int) -> bool:
         """A loop that is all on one line has no line event after its first."""
