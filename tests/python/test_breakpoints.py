@@ -304,3 +304,26 @@ def test_a_client_is_told_when_no_tool_id_is_free(launch_python):
     client = debuggee.attach()
     client.ask("add_breakpoint", function="anything")
     assert "greedy took the sys.monitoring tool ids" in client.expect("notice").text
+
+
+def test_the_programs_own_tracer_goes_on_working(debug_python):
+    client = debug_python("""
+        import sys
+        lines = []
+        def trace(frame, event, argument):
+            lines.append(event)
+            return trace
+        def work():
+            x = 1  #@work
+        previous = sys.gettrace()
+        sys.settrace(trace)
+        work()
+        sys.settrace(previous)
+        print(lines)  #@end
+    """)
+    client.run_to("work", "end")
+    if sys.version_info >= (3, 12):
+        assert client.label() == "work"
+        client.do("continue")
+    assert (client.label(), client.finish()) == ("end", 0)
+    assert client.debuggee.stdout == "['call', 'line', 'return']\n"

@@ -202,3 +202,26 @@ def test_output_is_not_copied_once_no_client_wants_that(debug_python):
     other.expect("exited")
     client.expect("exited")
     assert other.printed() == client.printed() == ["heard"]
+
+
+@pytest.mark.parametrize(
+    "runner",
+    ["asyncio.run(main())", "unittest.FunctionTestCase(fail).run(unittest.TestResult())"],
+)
+def test_an_exception_that_a_library_catches_stops_as_it_escapes(debug_python, runner):
+    client = debug_python(f"""
+        import asyncio, unittest
+        def fail():
+            with open(__file__):
+                raise KeyError("lost")  #@raise
+        async def task():
+            await asyncio.sleep(0)
+            fail()
+        async def main():
+            await asyncio.wait([asyncio.create_task(task())])
+        {runner}
+    """)
+    client.ask("set_break_on_raise", when="escaping")
+    assert (client.do("start").reason, client.label()) == ("exception", "raise")
+    client.ask("continue")
+    assert client.exit_code() == 0
