@@ -67,7 +67,7 @@ class Debugger:
         None means that it must run undebugged, as when an evaluation is behind the call.
         """
         thread = self._target.host.enter(context) if self._is_live() else None
-        return None if thread is None else Thread(self, thread)
+        return None if thread is None else Thread(self, thread, context)
 
     def _is_live(self) -> bool:
         """In the child of a fork it is not, and its lock may be held for ever."""
@@ -82,10 +82,11 @@ class Debugger:
 class Thread:
     """The thread that runs a script. Only it may call these, and any of them may stop it."""
 
-    def __init__(self, debugger: Debugger, thread: DebugThread) -> None:
+    def __init__(self, debugger: Debugger, thread: DebugThread, context: Context) -> None:
         self._debugger = debugger
         self._host = debugger._target.host
         self._thread = thread
+        self._context = context
 
     def safepoint(self, *sites: Site) -> None:
         """Call it before a statement if the context is trapped or one of its sites is armed, with
@@ -114,4 +115,4 @@ class Thread:
 
     def leave(self) -> None:
         """The script has returned or failed."""
-        self._host.leave()
+        self._host.leave(self._context)

@@ -11,7 +11,7 @@ import itertools
 import threading
 from collections.abc import Callable
 
-from scriptdbg.core import actions
+from scriptdbg.core import actions, own_threads
 from scriptdbg.core.actions import Announcement, Timeout
 from scriptdbg.core.breakpoints import Breakpoints
 from scriptdbg.core.errors import BadRequest
@@ -177,6 +177,9 @@ class Debugger:
             case actions.Entered(reason=reason):
                 self.breakpoints.retire_temporary(reason)
             case actions.Left() if self.machine.focus is None:
+                # A host's finalizer may wait for one of the program's locks, so not under ours.
+                if self.host is not None and (dying := self.handles.release()):
+                    own_threads.start(dying.clear)
                 self.handles = self.handles.successor()
             case actions.Ended(number):
                 del self.threads[number]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import threading
 
 from scriptdbg.core.errors import BadRequest
@@ -20,6 +21,18 @@ class Handles:
 
     def successor(self) -> Handles:
         return Handles(self._generation + 1)
+
+    def release(self) -> list[object]:
+        """Drop the values that the program holds too, and give those that would die here."""
+        with self._lock:
+            values = [value for _, value in self._values.values()]
+            self._values.clear()
+        probe, dying = [object()], []
+        while values:
+            if sys.getrefcount(values[-1]) == sys.getrefcount(probe[-1]):
+                dying.append(values[-1])
+            values.pop()
+        return dying
 
     def add(self, language: Language, value: object) -> int:
         with self._lock:

@@ -29,12 +29,13 @@ class Host(ABC):
         """Script is about to run on the calling thread, until `leave`.
 
         None means that the debugger itself is behind the call, as in an evaluation or a capture.
-        Then run the script undebugged, and do not call `leave`.
+        Then run the script undebugged.
         """
 
     @abstractmethod
-    def leave(self) -> None:
-        """The script that entered last has returned, failed or suspended."""
+    def leave(self, guest: Context) -> None:
+        """The script has returned, failed or suspended. It is harmless if that is not in, so call
+        it again if a signal handler may have cut it or `enter` short."""
 
     @abstractmethod
     def inside(self) -> AbstractContextManager[object]:

@@ -143,6 +143,11 @@ class State:
     def is_stopping(self) -> bool:
         return bool(self.focus or self.alerts or self.mark)
 
+    def is_holding(self) -> bool:
+        """Whether any thread may be held."""
+        is_any_frozen = any(each.frozen for each in tuple(self.threads.values()))
+        return self.is_stopping() or self.step_restrains() or is_any_frozen
+
     def barrier_up(self) -> bool:
         if self.mode is Mode.RUN or self.yielding:
             return False

@@ -95,9 +95,14 @@ class DebugThread:
         self.segments = (*self.segments, context)
         context.trap()  # Whatever was asked of the segment below now falls to this one.
 
-    def pop(self) -> None:
-        self.segments = self.segments[:-1]
-        self.segments[-1].trap()
+    def pop(self, context: Context) -> None:
+        """With any above it, if it is there. A signal handler may have cut their ends short."""
+        segments = self.segments
+        for depth in range(len(segments) - 1, 0, -1):
+            if segments[depth] is context:
+                self.segments = segments[:depth]
+                self.segments[-1].trap()
+                return
 
     def safepoint(self, *sites: Site) -> bool:
         """A statement is about to run, and these of its sites are armed.
@@ -134,9 +139,10 @@ class DebugThread:
             with self._debugger.lock:
                 self.wait_in_progress = wait
                 self._machine.check_in(self.number, wait=wait)
-            self._rest(wait)
-            self._woken = False  # The language looks at the cause after this, so no wake is lost.
-            self.wait_in_progress = None
+            try:
+                self._rest(wait)
+            finally:  # The language looks at the cause after this, so no wake is lost.
+                self._woken, self.wait_in_progress = False, None
 
     def make_way(self, is_its_turn: Callable[[], bool]) -> None:
         """Rest before a statement, for the language's own scheduling, which must `wake` it for its
@@ -233,13 +239,14 @@ class DebugThread:
         """Do the debugger's jobs and sleep, until the frames can be reclaimed."""
         jobs = self._debugger.jobs
         idle_at = time.monotonic() + IDLE_SECONDS
+        sent: list[BaseException] = []
         while True:
             with self._debugger.lock:
                 # Read before `reclaim` reads the clock, so that no deadline passes unseen.
                 remaining = wait and wait.deadline and wait.deadline - time.monotonic()
                 job = jobs.take(self.number)
                 if job is None and self._wants_to_run() and self._machine.reclaim(self.number):
-                    return
+                    break
                 # Past the deadline only the debugger holds us, and it posts when it lets go.
                 nap = remaining if remaining and remaining > 0 else None
                 if job is None and (idle := self.idle_job()):
@@ -248,5 +255,11 @@ class DebugThread:
                     nap = min(nap or IDLE_SECONDS, IDLE_SECONDS)
             if job is not None:
                 jobs.run(job)
-            else:
+                continue
+            try:
                 self._parker.sleep(nap)
+            except BaseException as error:  # From another thread. The frames are not ours yet.
+                sent[:] = [error]
+                self.wake()
+        if sent:
+            raise sent.pop()

@@ -87,6 +87,20 @@ class Debugpy:
         self._pydevd.PyDevdAPI().set_dont_trace_start_end_patterns(debugger, (*starts, *ours), ends)
 
 
+class _Hiding(threading.local):
+    """A state and not a count, so that a crossing that a signal cuts short leaves no harm."""
+
+    is_on = False
+
+    def set(self, is_on: bool) -> None:
+        if is_on != self.is_on:
+            self.is_on = is_on
+            (untraced.begin if is_on else untraced.end)()
+
+
+_hiding = _Hiding()
+
+
 class _CallBackToDebugpy(CallBack):
     def __init__(self, member: PythonThread, debugpy: Debugpy) -> None:
         super().__init__(member)
@@ -98,17 +112,17 @@ class _CallBackToDebugpy(CallBack):
         step = self.member.roster.debugger.machine.step
         if step and step.kind is StepKind.INTO and step.thread == self.member.thread.number:
             self._step = None if step.is_orphan else self._debugpy.step_in()
-        untraced.end()
+        _hiding.set(False)
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        untraced.begin()
+        _hiding.set(True)
         try:
             if self._step is not None:
                 self._debugpy.end_step(self._step)
             if isinstance(error, Exception):
                 self._debugpy.post_mortem(error)
         finally:
-            self.member.thread.pop()
+            super().__exit__(kind, error, traceback)
 
 
 class HostBesideDebugpy(PythonHost):
@@ -129,15 +143,17 @@ class HostBesideDebugpy(PythonHost):
             untraced.end()
 
     def enter(self, guest: Context) -> DebugThread | None:
-        untraced.begin()
+        _hiding.set(True)
         thread = super().enter(guest)
-        if thread is None:
-            untraced.end()
+        self._hide_if_in_script()
         return thread
 
-    def leave(self) -> None:
-        super().leave()
-        untraced.end()
+    def leave(self, guest: Context) -> None:
+        super().leave(guest)
+        self._hide_if_in_script()
+
+    def _hide_if_in_script(self) -> None:
+        _hiding.set(self._roster.is_in_guest())
 
     def _call_back(self, member: PythonThread) -> AbstractContextManager[None]:
         return _CallBackToDebugpy(member, self._debugpy)

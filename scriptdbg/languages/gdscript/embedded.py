@@ -92,10 +92,14 @@ class _ModHooks(CapturingHooks):
     def thread_started(self, context: vm.Context) -> hooks.ThreadHooks:
         watcher = self._watcher
         segment = GuestContext(watcher.language, context, watcher.debugger, watcher.host)
-        if (thread := watcher.host.enter(segment)) is None:
-            return ErrandHooks()
-        segment.thread = thread
-        return GuestHooks(watcher.debugger, segment)
+        try:
+            if (thread := watcher.host.enter(segment)) is None:
+                return ErrandHooks()
+            segment.thread = thread
+            return GuestHooks(watcher.debugger, segment)
+        except BaseException:  # From a signal handler.
+            watcher.host.leave(segment)
+            raise
 
     def script_loaded(self, script: Script) -> None:
         self._watcher.add_script(script)

@@ -49,7 +49,7 @@ class GuestHooks(ProgramHooks):
 
     def thread_ended(self) -> None:
         self.has_ended = self._context.vm.origin is self._context.vm
-        self._context.host.leave()
+        self._context.host.leave(self._context)
 
 
 class ErrandHooks(hooks.ThreadHooks):

@@ -61,7 +61,7 @@ class ProgramHooks(ReportingHooks):
 
     def thread_ended(self) -> None:
         if len(self.thread.segments) > 1:
-            self.thread.pop()
+            self.thread.pop(self._context)
             return
         if self._context.vm.is_main:
             self.thread.wait_for_stops()

@@ -5,11 +5,13 @@ from __future__ import annotations
 import sys
 import threading
 from collections.abc import Callable
+from traceback import walk_tb
 from types import FrameType, TracebackType
 from typing import cast
 
 from scriptdbg.core.actions import Notice
 from scriptdbg.core.language import Site
+from scriptdbg.core.parking import Parker
 from scriptdbg.core.reasons import Reason, Severity
 from scriptdbg.core.stepping import StepKind
 from scriptdbg.core.thread import DebugThread
@@ -130,12 +132,14 @@ class Events:
                 action(member.thread, context, visit.frame)
             finally:
                 context.visit = None
+        if not self._machine.is_holding():
+            self._roster.collector.restore()
 
     def contain(self, error: BaseException) -> bool:
         """Whether an exception that left a hook is a fault of ours, which the program must not
         see. If not, it is the program's, and must be raised on with a bare `raise`."""
         is_plain = isinstance(error, Exception) and type(error).__module__ == "builtins"
-        if not is_plain or isinstance(error, TimeoutError) or is_from_handler(error):
+        if not is_plain or _was_sent(error) or is_from_handler(error):
             hide_our_frames(error)
             return False
         text = f"a fault in the debugger, which let the program go on: {error!r}"
@@ -194,3 +198,9 @@ def _sites(member: PythonThread, frame: FrameType, watch: Watch, line: int) -> l
     if line in watch.lines:
         sites.append(watch.lines[line])
     return sites
+
+
+def _was_sent(error: BaseException) -> bool:
+    """By another thread, as a watchdog does."""
+    *_, (origin, _) = walk_tb(error.__traceback__)
+    return isinstance(error, TimeoutError) or origin.f_code is Parker.sleep.__code__

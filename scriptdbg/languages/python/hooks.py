@@ -49,6 +49,8 @@ class Hooks:
             else:
                 values.forget_slow_types()
         needs = Needs.of(debugger, self._events.follower.consumer)
+        if machine.is_holding():
+            self._roster.collector.put_off()
         if needs != self._needs:
             self._change_to(needs)
 
@@ -60,6 +62,7 @@ class Hooks:
         """It takes no lock."""
         self._roster.streams.set_copying(False)
         self._roster.language.scratch.clear()
+        self._roster.collector.restore()
         if self._needs.is_attached:
             self._needs = Needs()
             self._apply(Plan())
@@ -93,6 +96,8 @@ class Hooks:
         if not (self._roster.is_open and self._debugger.machine.attached):
             return
         self._debugger.timers.start(self, TICK_SECONDS, self._tick)
+        if not self._debugger.machine.is_holding():
+            self._roster.collector.restore()
         self._roster.scan()
         interrupts.enforce()
         if self._tracer is not None and self._is_tracing:

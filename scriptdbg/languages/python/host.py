@@ -34,15 +34,18 @@ class CallBack(AbstractContextManager[None]):
 
     def __init__(self, member: PythonThread) -> None:
         self.member = member
+        self._context = PythonContext(member)
 
     def __enter__(self) -> None:
         self.push(sys._getframe(1))
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        self.member.thread.pop()
+        self.member.thread.pop(self._context)
+        self._context.base = None  # That frame holds us.
 
     def push(self, base: FrameType) -> None:
-        self.member.thread.push(PythonContext(self.member, base))
+        self._context.base = base
+        self.member.thread.push(self._context)
 
 
 class PythonHost(Host):
@@ -103,10 +106,10 @@ class PythonHost(Host):
         member.thread.push(guest)
         return member.thread
 
-    def leave(self) -> None:
-        member = self._roster.current()
-        assert member is not None
-        member.thread.pop()
+    def leave(self, guest: Context) -> None:
+        if (member := self._roster.current()) is None:
+            return
+        member.thread.pop(guest)
         below = member.thread.segments[-1]
         if isinstance(below, PythonContext):
             below.ceiling = None
@@ -152,7 +155,7 @@ class PythonHost(Host):
         return CallBack(member)
 
     def _release(self) -> None:
-        self._roster.is_open = False
+        self._roster.close()
         self._hooks.remove()
         if sys.breakpointhook is self._breakpoint_hook:
             sys.breakpointhook = sys.__breakpointhook__

@@ -89,9 +89,9 @@ class PythonContext(Context):
     evaluates_on_any_thread = thread_states.can_be_alone()
     language: PythonLanguage
 
-    def __init__(self, owner: PythonThread, base: FrameType | None = None) -> None:
+    def __init__(self, owner: PythonThread) -> None:
         self.language = owner.roster.language
-        self.base = base
+        self.base: FrameType | None = None
         """The frame that called into this segment, unless it is the thread's first."""
         self.ceiling: FrameType | None = None
         """The frame that called into a guest, while that runs."""

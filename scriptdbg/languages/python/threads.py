@@ -16,6 +16,7 @@ from scriptdbg.core.actions import Introduced
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.thread import DebugThread
 from scriptdbg.languages.python import files, snapshots
+from scriptdbg.languages.python.collector import Collector
 from scriptdbg.languages.python.frame_locals import read_locals
 from scriptdbg.languages.python.language import PythonLanguage
 from scriptdbg.languages.python.shelter import MainShelter, Shelter
@@ -52,11 +53,9 @@ class _Claim:
 
     def __init__(self, member: PythonThread) -> None:
         self.member = member
-        self._pid = _get_pid()
 
     def __del__(self) -> None:
-        # A fork's child drops the data of the threads that it lacks, and their lock may be held.
-        if self.member.roster.is_open and self._pid == _get_pid():
+        if self.member.roster.is_open:
             self.member.roster.remove(self.member)
 
 
@@ -69,16 +68,26 @@ class Roster:
         self.debugger = debugger
         self.language = language
         self.is_traced = is_traced
-        self.is_open = True
-        self.streams = Streams(self._speaker, self._is_in_guest)
+        self.collector = Collector()
+        self.streams = Streams(self._speaker, self.is_in_guest)
+        self._pid: int | None = _get_pid()
         self._local = _Local()
         main = threading.main_thread()
         self.main = PythonThread(self, main.ident or _get_ident(), main, is_main=True)
         self._by_ident = {self.main.ident: self.main}  # Guarded by the debugger's lock.
 
+    @property
+    def is_open(self) -> bool:
+        """Never in the child of a fork, where code runs before our own hook can, and any lock may
+        be held for ever."""
+        return self._pid == _get_pid()
+
+    def close(self) -> None:
+        self._pid = None
+
     def available(self) -> PythonThread | None:
         """The calling thread, unless it is one of ours or the debugger is at work on it."""
-        if not self.is_open or self.debugger.lock.is_held():
+        if not self.is_open or self.debugger.lock.is_held() or self.streams.is_sending():
             return None
         member = self.current()
         return None if member is None or member.shelter.depth else member
@@ -143,7 +152,7 @@ class Roster:
             member.thread.name = name
             self.debugger.announce(Introduced(member.thread.number, 0))
 
-    def _is_in_guest(self) -> bool:
+    def is_in_guest(self) -> bool:
         claim = self._local.claim
         return claim is not None and not isinstance(claim.member.thread.segments[-1], PythonContext)
 

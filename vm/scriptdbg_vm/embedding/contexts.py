@@ -109,6 +109,7 @@ class Visit(ModContext):
         self.borrowed = []
         self.errors: list[ModError] = []
         self.unlisted_errors = 0
+        self._outer = machine.current()  # `end` may come with no `begin`.
         self._caller = _innermost.visit
         self._depth: int = 1 if self._caller is None else self._caller._depth + 1
 
@@ -126,6 +127,13 @@ class Visit(ModContext):
             text = f"Stack overflow: the host and its mods call each other over {MAX_NESTING} deep."
             self.errors.append(ModError(self.machine.mod, text))
             return None
+        try:
+            return self._perform(work, steps)
+        except BaseException:
+            self.end()  # Again, since a signal handler may have raised on the way in or out.
+            raise
+
+    def _perform(self, work: Work, steps: int | None) -> Value:
         self.begin()
         shared = None if self._caller is None or self.hooks.is_errand else self._caller.budget
         if shared is not None:
@@ -139,7 +147,6 @@ class Visit(ModContext):
             if not isinstance(error, Aborted):
                 raise
         finally:
-            _innermost.visit = self._caller
             if shared is not None and budget is not None:
                 shared.spend(budget.limit - budget.left)
             self.end()
@@ -150,8 +157,10 @@ class Visit(ModContext):
         self.collect()
 
     def end(self) -> None:
+        _innermost.visit = self._caller
         self.machine.make_current(self._outer)
-        self.machine.main.dying.extend(self.dying)
+        while self.dying:
+            self.machine.main.dying.append(self.dying.popleft())
         self._return_hooks()
 
     def _take_hooks(self) -> None:

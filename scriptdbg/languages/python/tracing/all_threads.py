@@ -7,6 +7,7 @@ import ctypes
 import functools
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from ctypes import c_int, c_ulong, c_void_p
 from itertools import compress, repeat, tee
 from operator import attrgetter
@@ -34,6 +35,11 @@ class _ThreadState(ctypes.Structure):
 
 
 _set_trace = api("_PyEval_SetTrace", c_int, c_void_p, c_void_p, c_void_p)
+_raise_in = api("PyThreadState_SetAsyncExc", c_int, c_ulong, ctypes.py_object)
+
+
+class _Decoy(BaseException):
+    pass
 
 
 @functools.cache
@@ -51,12 +57,24 @@ def _trampoline() -> int:
     return found
 
 
-def replace_trace(old: set[int | None], new: Callable[..., object] | None) -> None:
-    """On each thread whose trace function has one of these ids, where None is for none."""
+def replace_trace(old: set[int | None], new: Callable[..., object] | None) -> bool:
+    """On each thread whose trace function has one of these ids, where None is for none. Says
+    whether there was any."""
     states, copies = tee(addresses())
     current = map(attrgetter("c_traceobj"), map(_ThreadState.from_address, copies))
     chosen = compress(states, map(old.__contains__, current))
     function, argument = (None, None) if new is None else (_trampoline(), id(new))
-    without_collection(
-        functools.partial(list, map(_set_trace, chosen, repeat(function), repeat(argument)))
-    )
+    changes = map(_set_trace, chosen, repeat(function), repeat(argument))
+    return bool(without_collection(functools.partial(list, changes)))
+
+
+def calm_interpreter() -> None:
+    """While an asynchronous exception waits for a thread that is blocked, every traced thread spins
+    at its next call. Taking one ourselves lowers that flag until the blocked thread wakes."""
+    with suppress(_Decoy):
+        _raise_in(_thread.get_ident(), _Decoy)
+        _let_it_land()
+
+
+def _let_it_land() -> None:
+    """Entering a function is enough."""

@@ -19,7 +19,7 @@ from scriptdbg.languages.python.events import Events
 from scriptdbg.languages.python.frame_locals import prevent_write_back
 from scriptdbg.languages.python.plan import Plan
 from scriptdbg.languages.python.shelter import is_from_handler, uninterrupted_entry
-from scriptdbg.languages.python.tracing.all_threads import replace_trace
+from scriptdbg.languages.python.tracing.all_threads import calm_interpreter, replace_trace
 from scriptdbg.languages.python.tracing.tracer import Tracer
 
 TraceFunction = Callable[[FrameType, str, Any], Any]
@@ -78,28 +78,34 @@ class SettraceTracer(Tracer):
     def __init__(self, events: Events) -> None:
         super().__init__(events)
         self._of_threads: TraceFunction | None = None
+        self._walks_due = 0
+        self._has_begun = False
         # Bound once, since they are known by identity.
         self._of_busy_threads, self._of_newborns = self._on_call, self._on_first_call
         self._of_frames = self._on_frame_event
 
     def apply(self, plan: Plan) -> None:
         self.plan = plan
+        self._walks_due = 2  # The second is for a frame that a hook was equipping just then.
         self.tick()
 
     def tick(self) -> None:
         needs = self.plan.needs
         wanted: TraceFunction | None = None
         if needs.is_attached:
-            wanted = _IDLE if needs.is_idle and _has_program_begun() else self._of_busy_threads
+            self._has_begun = self._has_begun or _has_program_begun()
+            wanted = _IDLE if needs.is_idle and self._has_begun else self._of_busy_threads
         self._of_threads = wanted
         if threading.gettrace() in (None, self._of_newborns):
             threading.settrace(wanted and self._of_newborns)
-        replace_trace(
-            {None, id(_IDLE), id(self._of_busy_threads)} - {wanted and id(wanted)}, wanted
-        )
-        for stack in snapshots.stacks().values():
-            for frame in stack:
-                self._equip(frame)
+        others = {None, id(_IDLE), id(self._of_busy_threads)} - {wanted and id(wanted)}
+        # A walk is rare, because a call that ends during one has its variables freed by us.
+        if replace_trace(others, wanted) or self._walks_due:
+            self._walks_due = max(self._walks_due - 1, 0)
+            for stack in snapshots.stacks().values():
+                for frame in stack:
+                    self._equip(frame)
+        calm_interpreter()
 
     def trace_this_thread(self) -> None:
         if sys.gettrace() is None and (wanted := self._of_threads):
@@ -122,7 +128,10 @@ class SettraceTracer(Tracer):
             # No call from here on, so no other thread can change the plan before we return.
             key, plan = id(code), self.plan
             if key in plan.plain_calls:
-                return self._of_frames if plan.plain_calls[key] else None
+                if not plan.plain_calls[key]:
+                    return None
+                frame.f_trace_lines = True  # A generator may have been suspended without.
+                return self._of_frames
             self._look_at_call(frame)
         except RecursionError:
             pass

@@ -1,0 +1,171 @@
+"""The program's code can run in the middle of the debugger's: finalizers, signal handlers, fork
+hooks and asynchronous exceptions. None of them may hang either one."""
+
+from tests.support.wire import until
+
+GUARDED = """
+    import gc, threading
+    lock = threading.RLock()
+    class Connection:
+        def __init__(self, is_in_cycle):
+            self.cycle = is_in_cycle and self
+        def __del__(self):
+            with lock:
+                pass
+        def __repr__(self):
+            with lock:
+                return "Connection"
+    def helper():
+        pass
+    with lock:
+        gc.set_threshold(500)
+        helper()  #@a
+        helper()  #@b
+        helper()  #@c
+    print(gc.get_threshold()[0])
+"""
+
+
+def test_the_debugger_collects_no_garbage_during_a_stop(debug_python):
+    client = debug_python(GUARDED)
+    client.run_to("a")
+    client.evaluate("gc.collect(); Connection(is_in_cycle=True); None")
+    for n in range(400):  # Each leaves objects behind, as the collector counts them.
+        client.ask("add_breakpoint", function=f"absent{n}")
+    assert client.finish() == 0
+    assert client.debuggee.stdout == "500\n"
+
+
+def test_a_result_whose_repr_and_finalizer_need_a_parked_threads_lock(debug_python):
+    client = debug_python(GUARDED)
+    client.run_to("a")
+    assert "too slow" in client.evaluate("Connection(is_in_cycle=False)")
+    assert client.trail("next", "next") == ["b", "c"]
+    assert client.finish() == 0
+
+
+def test_an_evaluation_that_cannot_be_ended_holds_up_no_other_thread(debug_python):
+    client = debug_python("""
+        import queue, threading
+        def helper():
+            pass
+        never = queue.Queue()
+        threading.Thread(target=never.get, daemon=True).start()
+        helper()  #@stop
+    """)
+    client.run_until({2: "native"}, "stop")
+    client.wait_for_waits({2: "an item from a queue"})
+    text = "__import__('__main__').never.get()"
+    refusal = client.refusal("evaluate", tid=client.tid(2), frame=0, expression=text, timeout=0.1)
+    assert refusal.code == "timeout"
+    assert client.finish() == 0
+
+
+def test_a_handler_that_interrupts_a_print_can_stop(debug_python):
+    client = debug_python("""
+        import signal
+        def handler(*_):
+            signal.setitimer(signal.ITIMER_REAL, 0.0007)  #@handler
+        signal.signal(signal.SIGALRM, handler)
+        handler()
+        while True:
+            print("x")
+    """)
+    client.run_to("handler")
+    for _ in range(60):
+        client.forget("output")
+        assert client.do("continue").reason == "breakpoint"
+
+
+def test_a_handler_that_raises_between_python_and_script_leaves_no_trace(debug_python):
+    client = debug_python(
+        """
+        import pathlib, signal
+        from scriptdbg_vm import Mods
+        class Tick(BaseException):
+            pass
+        def handler(*_):
+            raise Tick
+        signal.signal(signal.SIGALRM, handler)
+        mod = Mods({"add": lambda n: n + 1}).load(pathlib.Path(__file__).parent / "mod")
+        for n in range(300):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 0.001 + n / 300_000)
+                while True:
+                    mod.call("f", 1)
+            except Tick:
+                pass
+        x = 1  #@end
+        """,
+        files={"mod/main.gd": "func f(n):\n\treturn add(n)\n"},
+    )
+    client.run_to("end")
+    assert client.functions() == ["<module>"]
+
+
+def test_a_child_that_is_forked_during_a_stop_runs_on(debug_python):
+    client = debug_python("""
+        import os, threading
+        gate = threading.Lock()
+        gate.acquire()
+        os.register_at_fork(before=gate.acquire)
+        def fork():
+            if not (pid := os.fork()):  #@fork
+                os._exit(7)
+            print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+        threading.Thread(target=fork).start()
+        input()
+        x = 1  #@stop
+    """)
+    client.set_breakpoints("stop")
+    client.ask("start")
+    line = client.debuggee.lines["fork"]
+    until(lambda: client.threads().get(2, {}).get("where", {}).get("line") == line)
+    client.debuggee.type()
+    client.stop()
+    client.evaluate("gate.release()")
+    client.wait_for_states({2: "paused"})
+    assert client.finish() == 0
+    assert client.debuggee.stdout == "7\n"
+
+
+def test_an_exception_sent_to_a_parked_thread_waits_until_it_goes_on(debug_python):
+    client = debug_python("""
+        import ctypes, sys, threading
+        def work():
+            try:
+                x = 1  #@stop
+            except ValueError:
+                print("timed out")
+        thread = threading.Thread(target=work)
+        thread.start()
+        input()
+        while sys._current_frames()[thread.ident].f_code.co_name != "sleep":
+            pass
+        send = ctypes.pythonapi.PyThreadState_SetAsyncExc
+        send(ctypes.c_ulong(thread.ident), ctypes.py_object(ValueError))
+        print("sent")
+    """)
+    client.ask("set_mode", mode="run")
+    client.run_to("stop")
+    client.debuggee.type()
+    client.wait_for_print("sent")
+    assert [client.label(), client.label()] == ["stop", "stop"]
+    assert client.finish() == 0
+    assert client.debuggee.stdout == "sent\ntimed out\n"
+
+
+def test_a_suspended_generator_hits_a_breakpoint_that_was_set_meanwhile(debug_python):
+    client = debug_python("""
+        def pair(name):
+            yield 1
+            yield 2  #@second
+        a, b = pair("a"), pair("b")
+        next(a), next(b)
+        next(a), next(b)  #@again
+    """)
+    client.ask("set_break_on_raise", when="always")
+    client.run_to("again")
+    client.ask("set_break_on_raise", when="never")
+    client.set_breakpoints("second", condition="name == 'b'")
+    assert client.trail("continue") == ["second"]
