@@ -10,6 +10,10 @@ POLL_INTERVAL = 1000
 """Safepoints from one poll to the next, in a process without threads."""
 
 
+def take_sent_exception() -> None:
+    """If another thread has sent this one an exception, entering a function raises it."""
+
+
 class Parker:
     """A semaphore that counts to one. A post is only a hint: the sleeper must look again."""
 
@@ -26,6 +30,7 @@ class Parker:
     def sleep(self, seconds: float | None) -> None:
         timeout = -1 if seconds is None else min(max(seconds, 0), threading.TIMEOUT_MAX)
         self._post.acquire(timeout=timeout)
+        take_sent_exception()
 
     def tick(self) -> bool:
         """Count a safepoint, and say whether the network was polled."""

@@ -1,6 +1,8 @@
 """The program's code can run in the middle of the debugger's: finalizers, signal handlers, fork
 hooks and asynchronous exceptions. None of them may hang either one."""
 
+import sys
+
 from tests.support.wire import until
 
 GUARDED = """
@@ -169,3 +171,52 @@ def test_a_suspended_generator_hits_a_breakpoint_that_was_set_meanwhile(debug_py
     client.ask("set_break_on_raise", when="never")
     client.set_breakpoints("second", condition="name == 'b'")
     assert client.trail("continue") == ["second"]
+
+
+def test_a_client_that_leaves_a_stop_frees_nothing_under_the_debuggers_lock(debug_python):
+    client = debug_python(GUARDED)
+    client.run_to("a")
+    client.evaluate("kept = Connection(is_in_cycle=False); Connection(is_in_cycle=True); None")
+    client.evaluate("many = [[] for _ in range(1000)]; None")
+    client.close()
+    assert client.debuggee.wait() == 0
+
+
+def test_an_endless_condition_ends_when_its_client_leaves(debug_python):
+    client = debug_python("""
+        def spin():
+            print("spinning", flush=True)
+            while True:
+                pass
+        x = 1  #@stop
+    """)
+    client.set_breakpoints("stop", condition="spin()")
+    client.ask("start")
+    client.debuggee.wait_for_stdout("spinning")
+    client.close()
+    assert client.debuggee.wait() == 0
+
+
+def test_plans_change_beside_a_thread_whose_generators_come_and_go(debug_python):
+    client = debug_python("""
+        import threading
+        def nested(depth):
+            if depth:
+                yield from nested(depth - 1)
+            yield depth
+        def work():
+            while running:
+                sum(nested(6))
+        def never():
+            pass  #@never
+        running = True
+        threading.Thread(target=work).start()
+        running = input()
+    """)
+    client.ask("start")
+    has_gil = getattr(sys, "_is_gil_enabled", lambda: True)()
+    for _ in range(5 if has_gil else 600):  # With none, a walk of its stack could crash.
+        client.set_breakpoints("never")
+        client.set_breakpoints()
+    client.debuggee.type()
+    assert client.exit_code() == 0

@@ -430,3 +430,27 @@ def test_nothing_of_an_ended_thread_or_call_is_kept_alive(debug_python):
     client.debuggee.type()
     assert client.exit_code() == 0
     assert client.debuggee.stdout == "None None\n"
+
+
+def test_a_thread_that_was_frozen_in_c_parks_as_it_comes_out(debug_python):
+    client = debug_python("""
+        import threading
+        def helper():
+            pass
+        def read():
+            input()
+            print("moved")
+        threading.Thread(target=read).start()
+        helper()  #@stop
+        while True:
+            helper()  #@busy
+    """)
+    client.run_until({2: "native"}, "stop")
+    client.ask("freeze", tid=client.tid(2))
+    client.set_breakpoints()
+    client.ask("continue")
+    client.debuggee.type()
+    client.wait_for_states({2: "paused"})
+    client.set_breakpoints("busy")
+    assert client.stop().is_main
+    assert "moved" not in client.printed()

@@ -22,7 +22,16 @@ class Collector:
             self._programs_threshold = threshold
             gc.set_threshold(_HIGH_THRESHOLD)
 
+    def is_put_off(self) -> bool:
+        return bool(self._programs_threshold) and gc.get_threshold()[0] == _HIGH_THRESHOLD
+
     def restore(self) -> None:
-        """Best on one of the program's threads, since a collection may follow at once."""
-        if self._programs_threshold and gc.get_threshold()[0] == _HIGH_THRESHOLD:
+        """An overdue collection follows, so not on the I/O thread nor under the debugger's lock."""
+        if self.is_put_off():
             gc.set_threshold(self._programs_threshold)
+
+    def catch_up(self) -> None:
+        """As `restore`, on a thread of ours that is free to wait in a finalizer."""
+        if self.is_put_off() and gc.isenabled():
+            gc.collect(0)
+        self.restore()

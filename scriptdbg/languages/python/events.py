@@ -22,7 +22,7 @@ from scriptdbg.languages.python.shelter import hide_our_frames, is_from_handler
 from scriptdbg.languages.python.stack import PythonContext, Visit
 from scriptdbg.languages.python.threads import BOOTSTRAP, PythonThread, Roster
 
-_HEADROOM = 50
+_HEADROOM = 100
 """Calls that the debugger may need. Nearer than this to the recursion limit, events pass."""
 _THREADING = threading.Thread.start.__code__.co_filename
 
@@ -64,6 +64,7 @@ class Events:
         needs, is_general = plan.needs, plan.wants_all_lines(file)
         if not is_general and not (watch and watch.may_want(line)):
             return False
+        plan.note_passable(code)
         may_end_step = plan.is_steppable(file) or frame in needs.followed
         is_statement = (may_end_step or watch is not None) and offset in statements.starts(code)
         if not is_statement and not needs.is_summoning:
@@ -202,5 +203,5 @@ def _sites(member: PythonThread, frame: FrameType, watch: Watch, line: int) -> l
 
 def _was_sent(error: BaseException) -> bool:
     """By another thread, as a watchdog does."""
-    *_, (origin, _) = walk_tb(error.__traceback__)
-    return isinstance(error, TimeoutError) or origin.f_code is Parker.sleep.__code__
+    codes = (frame.f_code for frame, _ in walk_tb(error.__traceback__))
+    return isinstance(error, TimeoutError) or Parker.sleep.__code__ in codes

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 
+from scriptdbg.core import own_threads
 from scriptdbg.core.actions import Notice
 from scriptdbg.core.state import Status
 from scriptdbg.core.stepping import Step
@@ -48,7 +49,7 @@ class Hooks:
                 self._roster.scan()
             else:
                 values.forget_slow_types()
-        needs = Needs.of(debugger, self._events.follower.consumer)
+        needs = Needs.of(self._roster, self._events.follower.consumer)
         if machine.is_holding():
             self._roster.collector.put_off()
         if needs != self._needs:
@@ -59,10 +60,8 @@ class Hooks:
             self._tracer.trace_this_thread()
 
     def remove(self) -> None:
-        """It takes no lock."""
+        """It takes no lock, and starts no thread."""
         self._roster.streams.set_copying(False)
-        self._roster.language.scratch.clear()
-        self._roster.collector.restore()
         if self._needs.is_attached:
             self._needs = Needs()
             self._apply(Plan())
@@ -70,6 +69,8 @@ class Hooks:
     def _change_to(self, needs: Needs) -> None:
         if not needs.is_attached:
             self.remove()
+            self._debugger.timers.start(self, TICK_SECONDS, self._tick)
+            self._tidy_up()
             return
         was_idle, self._needs = self._needs.is_idle, needs
         self._apply(Plan.make(needs, self._debugger, self._roster.language.armed))
@@ -93,18 +94,31 @@ class Hooks:
         self._roster.language.add_files([frame.f_code.co_filename for frame in running])
 
     def _tick(self) -> None:
-        if not (self._roster.is_open and self._debugger.machine.attached):
+        machine = self._debugger.machine
+        # Code that a client set going must be ended even if the client has left.
+        if not (self._roster.is_open and (machine.attached or interrupts.is_any_running())):
             return
         self._debugger.timers.start(self, TICK_SECONDS, self._tick)
-        if not self._debugger.machine.is_holding():
-            self._roster.collector.restore()
-        self._roster.scan()
         interrupts.enforce()
+        if not machine.attached:
+            return
+        self._tidy_up()
+        self._roster.scan()
         if self._tracer is not None and self._is_tracing:
             self._tracer.tick()
             if self._needs.is_idle and self._modules != len(sys.modules):
                 self._add_loaded_files()
         self._explain_stall()
+
+    def _tidy_up(self) -> None:
+        """Both of these run finalizers, which may wait for a thread that needs our lock."""
+        machine = self._debugger.machine
+        language, collector = self._roster.language, self._roster.collector
+        if language.scratch and not machine.attached:
+            drop, language.scratch = language.scratch.clear, {}
+            own_threads.start(drop)
+        if collector.is_put_off() and not machine.is_holding():
+            own_threads.start(collector.catch_up)
 
     def _explain_stall(self) -> None:
         """We cannot see who owns a Python lock, so all we can say is who cannot release one."""

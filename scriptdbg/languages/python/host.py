@@ -142,11 +142,13 @@ class PythonHost(Host):
         with self.inside(), self._debugger.lock:
             self._release()
             self._debugger.machine.detach()
+        self._roster.collector.restore()
         return exit_code
 
     def abandon(self) -> None:
         """In the child of a fork, where any lock may be held for ever."""
         self._release()
+        self._roster.collector.restore()
         interrupts.forget_all()
         if isinstance(shelter := self._roster.main.shelter, MainShelter):
             shelter.restore()

@@ -24,6 +24,7 @@ from types import FrameType
 from typing import TypeVar
 
 from scriptdbg.core.leash import Leash
+from scriptdbg.core.parking import take_sent_exception
 from scriptdbg.languages.python.snapshots import top_frames
 from scriptdbg.languages.python.thread_states import api, this_state
 
@@ -113,7 +114,7 @@ def run_leashed(work: Callable[[], T], leash: Leash) -> T:
             else:
                 _runs[run.ident] = run.outer
             _, _ = passage
-            _let_hit_land()
+            take_sent_exception()
     except BaseException:
         if run.hit_at is None:
             raise
@@ -139,6 +140,10 @@ def enforce() -> None:
             if run.leash.verdict() is not None:
                 run.hit()
             run = run.outer
+
+
+def is_any_running() -> bool:
+    return bool(_runs)
 
 
 def forget_all() -> None:
@@ -167,10 +172,6 @@ def _shielded(run: _Run | None, work: Callable[[], T]) -> T:
         run.hit_at = time.monotonic()
         raise Interrupted
     return result
-
-
-def _let_hit_land() -> None:
-    """Entering a function is enough."""
 
 
 def _is_delicate(frame: FrameType | None) -> bool:

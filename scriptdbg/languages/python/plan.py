@@ -3,6 +3,7 @@ changes, so that no hook outlives its cause."""
 
 from __future__ import annotations
 
+from _thread import get_ident
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from scriptdbg.languages.python import files
 from scriptdbg.languages.python.gates import Gate, make_gate
 from scriptdbg.languages.python.source import EntrySite, LineSite
 from scriptdbg.languages.python.stack import PythonFrame
+from scriptdbg.languages.python.threads import BOOTSTRAP, Roster
 
 
 class Needs(NamedTuple):
@@ -29,6 +31,8 @@ class Needs(NamedTuple):
     breakpoints_version: int = -1
     is_summoning: bool = False
     """Some thread must check in, wherever it is."""
+    summoned: frozenset[int] = frozenset()
+    """Their idents, unless that is all of them."""
     steps_in: bool = False
     followed: tuple[FrameType, ...] = ()
     settings: Settings = Settings()
@@ -40,29 +44,32 @@ class Needs(NamedTuple):
         return not is_busy and self.settings.break_on_raise is Raises.NEVER
 
     @classmethod
-    def of(cls, debugger: Debugger, also_followed: FrameType | None) -> Needs:
+    def of(cls, roster: Roster, also_followed: FrameType | None) -> Needs:
+        debugger = roster.debugger
         machine, breakpoints = debugger.machine, debugger.breakpoints
         if not machine.attached:
             return cls()
         step = machine.step
         frame = step.frame.frame if step and isinstance(step.frame, PythonFrame) else None
+        holds_all = machine.barrier_up() or machine.step_restrains()
+        summoned = roster.idents_of(set() if holds_all else _singled_out(machine))
         return cls(
             is_attached=True,
             has_breakpoints=any(breakpoints) or bool(step and step.goal),
             breakpoints_version=breakpoints.version,
-            is_summoning=_holds_anyone(machine),
+            is_summoning=holds_all or bool(summoned),
+            summoned=summoned,
             steps_in=bool(step and step.kind is StepKind.INTO and step.thread),
             followed=tuple(each for each in (frame, also_followed) if frame and each),
             settings=debugger.settings,
         )
 
 
-def _holds_anyone(machine: State) -> bool:
-    if machine.barrier_up() or machine.step_restrains() or machine.mark:
-        return True
-    if machine.focus is not None and not machine.threads[machine.focus.thread].checked_in:
-        return True
-    return any(each.frozen and not each.checked_in for each in machine.threads.values())
+def _singled_out(machine: State) -> set[int]:
+    """Those that are held for a reason of their own, and have yet to check in."""
+    held = {number for number, each in machine.threads.items() if each.frozen}
+    held.update(each.thread for each in (machine.focus, machine.mark) if each)
+    return {number for number in held if not machine.threads[number].checked_in}
 
 
 @dataclass(eq=False, slots=True)
@@ -90,6 +97,8 @@ class Plan:
     """For a tracer that hears of every call: the files of which nothing is wanted."""
     plain_calls: dict[int, bool] = field(default_factory=dict)
     """Likewise, by id: code whose calls do not matter, and whether its lines do."""
+    passed_files: set[str] = field(default_factory=set)
+    """Those whose calls and lines matter only on the few threads that are summoned."""
     _conditions: dict[LineSite, list[str | None]] = field(default_factory=dict)
     _sites: dict[str, list[LineSite | EntrySite]] = field(default_factory=dict)
     _watches: dict[int, Watch] = field(default_factory=dict)
@@ -124,6 +133,17 @@ class Plan:
         if self.needs.is_summoning:
             return not file.is_hidden
         return self.needs.steps_in and self.is_steppable(file)
+
+    def passes_by(self, code: CodeType) -> bool:
+        """A frozen thread may be blocked for ever, and the rest must not crawl meanwhile."""
+        return code.co_filename in self.passed_files and get_ident() not in self.needs.summoned
+
+    def note_passable(self, code: CodeType) -> None:
+        needs, file = self.needs, files.of(code)
+        if not needs.summoned or needs.steps_in or self.wants_raises or self.may_watch(file):
+            return
+        if file.is_known and code.co_filename != BOOTSTRAP.co_filename:
+            self.passed_files.add(code.co_filename)
 
     def may_watch(self, file: files.File) -> bool:
         followed = (files.of(frame.f_code) for frame in self.needs.followed)

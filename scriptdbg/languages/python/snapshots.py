@@ -8,7 +8,8 @@ import gc
 import inspect
 import operator
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, chain, repeat, takewhile
 from types import FrameType
 from typing import TypeVar, cast
 
@@ -57,19 +58,33 @@ def live_threads() -> set[int]:
 
 
 def outwards(frame: FrameType | None) -> Iterator[FrameType]:
+    """For the calling thread's frames. With no GIL, another's could be popped as we step."""
     while frame is not None:
         yield frame
         frame = frame.f_back
+
+
+def stack_from(top: FrameType | None) -> list[FrameType]:
+    """As `outwards`, for any thread's."""
+    return _walk([top])[0]
 
 
 def stacks() -> dict[int, list[FrameType]]:
     """Innermost first. A generator that yields as we pass loses its callers, so we look again."""
     found: dict[int, list[FrameType]] = {}
     for _ in range(_ATTEMPTS):
-        found = {ident: list(outwards(top)) for ident, top in top_frames().items()}
+        tops = top_frames()
+        found = dict(zip(tops, _walk(tops.values()), strict=True))
         if not any(stack[-1].f_code.co_flags & SUSPENDABLE for stack in found.values()):
             break
     return found
+
+
+def _walk(tops: Iterable[FrameType | None]) -> list[list[FrameType]]:
+    """All in C, so that no other thread moves meanwhile."""
+    steps = (chain([top], repeat("f_back")) for top in tops)
+    walks = [takewhile(bool, accumulate(each, getattr)) for each in steps]  # type: ignore[arg-type]
+    return list(thread_states.alone(map(list, walks)))
 
 
 def _must_keep_to_ourselves() -> bool:

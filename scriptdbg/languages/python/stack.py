@@ -152,10 +152,11 @@ class PythonContext(Context):
 
     def visible_from(self, top: FrameType | None) -> list[FrameType]:
         """Innermost first, without the debugger's frames and the library calls that they make."""
-        outside = set(map(id, outwards(self.base)))
+        walk = outwards if self._owner.ident == _thread.get_ident() else snapshots.stack_from
+        outside = set(map(id, walk(self.base))) if self.base else set()
         shown: list[FrameType] = []
         is_ours = False
-        for frame in reversed([*takewhile(lambda each: id(each) not in outside, outwards(top))]):
+        for frame in reversed([*takewhile(lambda each: id(each) not in outside, walk(top))]):
             file = files.of(frame.f_code)
             is_ours = file.is_hidden or (is_ours and not file.is_own)
             if not is_ours:

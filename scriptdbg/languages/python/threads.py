@@ -125,6 +125,10 @@ class Roster:
                 if ident in unknown and not _is_ours(ident, tops[ident]):
                     self._by_ident[ident] = PythonThread(self, ident, _handle_of(ident))
 
+    def idents_of(self, numbers: set[int]) -> frozenset[int]:
+        members = self._by_ident.values() if numbers else ()
+        return frozenset(each.ident for each in members if each.thread.number in numbers)
+
     def number_of(self, handle: object) -> int | None:
         member = self._by_ident.get(getattr(handle, "_ident", 0))
         return member.thread.number if member and member.handle is handle else None
@@ -165,12 +169,12 @@ def _handle_of(ident: int) -> object:
     """Not `current_thread`, which would make one, or `enumerate`, which takes a lock."""
     handle = threading._active.get(ident)  # type: ignore[attr-defined]
     if handle is None or type(handle).__name__ == "_DummyThread":
-        for frame in snapshots.outwards(snapshots.top_frames().get(ident)):
+        for frame in snapshots.stack_from(snapshots.top_frames().get(ident)):
             if frame.f_code is BOOTSTRAP:  # It is about to register itself.
                 return read_locals(frame).get("self")
     return handle
 
 
 def _is_ours(ident: int, top: FrameType) -> bool:
-    *_, root = snapshots.outwards(top)
+    root = snapshots.stack_from(top)[-1]
     return own_threads.is_own(ident) or files.of(root.f_code).is_hidden

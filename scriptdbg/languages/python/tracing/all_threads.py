@@ -12,6 +12,7 @@ from ctypes import c_int, c_ulong, c_void_p
 from itertools import compress, repeat, tee
 from operator import attrgetter
 
+from scriptdbg.core.parking import take_sent_exception
 from scriptdbg.languages.python.snapshots import without_collection
 from scriptdbg.languages.python.thread_states import addresses, api, this_state
 from scriptdbg.languages.python.tracing.tracer import Unavailable
@@ -35,7 +36,7 @@ class _ThreadState(ctypes.Structure):
 
 
 _set_trace = api("_PyEval_SetTrace", c_int, c_void_p, c_void_p, c_void_p)
-_raise_in = api("PyThreadState_SetAsyncExc", c_int, c_ulong, ctypes.py_object)
+_add_reference, _drop_reference = (api(name, None, c_void_p) for name in ("Py_IncRef", "Py_DecRef"))
 
 
 class _Decoy(BaseException):
@@ -71,10 +72,14 @@ def replace_trace(old: set[int | None], new: Callable[..., object] | None) -> bo
 def calm_interpreter() -> None:
     """While an asynchronous exception waits for a thread that is blocked, every traced thread spins
     at its next call. Taking one ourselves lowers that flag until the blocked thread wakes."""
+    state, decoy = _ThreadState.from_address(this_state()), id(_Decoy)
     with suppress(_Decoy):
-        _raise_in(_thread.get_ident(), _Decoy)
-        _let_it_land()
-
-
-def _let_it_land() -> None:
-    """Entering a function is enough."""
+        _add_reference(decoy)
+        # Not by ident: a thread that we have just started bears ours until it runs.
+        own, state.async_exc = state.async_exc, decoy
+        try:
+            take_sent_exception()
+        finally:
+            is_unused, state.async_exc = state.async_exc == decoy, own
+        if is_unused:
+            _drop_reference(decoy)

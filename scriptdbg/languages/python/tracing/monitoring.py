@@ -50,7 +50,7 @@ class MonitoringTracer(Tracer):
             _EVENTS.PY_RETURN: self._callback(self._returned),
             _EVENTS.PY_YIELD: self._callback(self._yielded),
             _EVENTS.RAISE: self._callback(self._raised),
-            _EVENTS.PY_UNWIND: self._callback(self._unwound),
+            _EVENTS.PY_UNWIND: self._callback(self._unwound, may_pass=False),
             _EVENTS.LINE: self._on_line,
             _EVENTS.JUMP: self._callback(self._jumped),
         }
@@ -116,11 +116,13 @@ class MonitoringTracer(Tracer):
             if _monitoring.get_local_events(tool, code) != wanted:
                 _monitoring.set_local_events(tool, code, wanted)
 
-    def _callback(self, handler: Handler) -> Callable[..., object]:
+    def _callback(self, handler: Handler, may_pass: bool = True) -> Callable[..., object]:
         @uninterrupted_entry
         def callback(code: CodeType, place: int, argument: object = None) -> object:
             try:
                 plan = self.plan
+                if may_pass and plan.passed_files and plan.passes_by(code):
+                    return None
                 is_wanted = handler(plan, _get_frame(1), place, argument) or self._is_cold(code)
                 # Turning a place off holds for every thread, so it must be the present plan's word.
                 return None if is_wanted or plan is not self.plan else _DISABLE
@@ -137,7 +139,10 @@ class MonitoringTracer(Tracer):
     def _on_line(self, code: CodeType, line: int) -> object:
         """As `_callback` makes them, but with the gate first and no call to spare."""
         try:
-            plan, frame = self.plan, _get_frame(1)
+            plan = self.plan
+            if plan.passed_files and plan.passes_by(code):
+                return None
+            frame = _get_frame(1)
             try:
                 if not plan.gates[id(code)][line](frame):
                     return None

@@ -125,6 +125,8 @@ class SettraceTracer(Tracer):
             code = frame.f_code
             if code.co_filename in self.plan.dull_files:
                 return None
+            if self.plan.passed_files and self.plan.passes_by(code):
+                return None
             # No call from here on, so no other thread can change the plan before we return.
             key, plan = id(code), self.plan
             if key in plan.plain_calls:
@@ -251,6 +253,8 @@ def _hears_errors(plan: Plan, file: files.File) -> bool:
 
 
 def _is_turned_away(plan: Plan, frame: FrameType) -> bool:
+    if plan.passed_files and plan.passes_by(frame.f_code):
+        return True
     try:
         return not plan.gates[id(frame.f_code)][frame.f_lineno](frame)
     except Exception as error:  # There is no gate, or the core must explain the failure.
