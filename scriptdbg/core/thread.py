@@ -42,7 +42,7 @@ class DebugThread:
         self.wait_in_progress: Wait | None = None
         self.shelter: AbstractContextManager[object] = nullcontext()
         """Keeps the program's own code, such as a signal handler, from running in the middle of
-        ours. It is re-entrant, and surrounds every use of the lock."""
+        ours. It is re-entrant, and surrounds every use of a lock."""
         self.idle_job: Callable[[], Job | None] = lambda: None
         """Makes a capture for main to run again and again, while the debugger holds it."""
         self.is_summoned = False
@@ -185,7 +185,8 @@ class DebugThread:
                 frames = self.frames() if context in self.segments else context.frames()
                 stack = [frame.location() for frame in frames[:MAX_ERROR_STACK]]
             output = Output(self.number, kind, text, self._debugger.frame_number, stack)
-            self._debugger.listener.output(output)
+            with self.shelter:
+                self._debugger.listener.output(output)
 
     def frame_returned(self, frame: Frame, successor: Frame | None) -> None:
         """`successor` awaits the frame, or called it within the same segment."""

@@ -6,8 +6,7 @@ import importlib
 import os
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from importlib.machinery import PathFinder
 from typing import Any
 
@@ -132,15 +131,6 @@ class HostBesideDebugpy(PythonHost):
     def __init__(self, debugger: Debugger, debugpy: Debugpy) -> None:
         super().__init__(debugger, traced=False)
         self._debugpy = debugpy
-
-    @contextmanager
-    def inside(self) -> Iterator[None]:
-        untraced.begin()
-        try:
-            with super().inside():
-                yield
-        finally:
-            untraced.end()
 
     def enter(self, guest: Context) -> DebugThread | None:
         _hiding.set(True)

@@ -96,3 +96,20 @@ def test_a_busy_port_is_named(tmp_path):
         result = scriptdbg("run", "--debugpy", port, write_script(tmp_path / "a.py", "print(1)"))
     assert (result.returncode, result.stdout) == (2, "")
     assert f"debugpy cannot listen on 127.0.0.1:{port}" in result.stderr
+
+
+def test_a_pause_in_debugpy_never_catches_a_thread_with_a_lock_of_ours(debug_python):
+    port = free_port()
+    client = debug_python("while True:\n    print('x')", "--debugpy", str(port))
+    debugpy = Dap(port)
+    debugpy.ask("configurationDone")
+    client.ask("start")
+    client.wait_for_print("x")
+    ident = debugpy.ask("threads")["threads"][0]["id"]
+    for _ in range(25):
+        debugpy.ask("pause", threadId=ident)
+        debugpy.event("stopped")
+        client.forget("output")
+        assert client.threads()
+        debugpy.ask("continue", threadId=ident)
+    debugpy.close()

@@ -79,10 +79,10 @@ def test_a_handler_that_interrupts_a_print_can_stop(debug_python):
         assert client.do("continue").reason == "breakpoint"
 
 
-def test_a_handler_that_raises_between_python_and_script_leaves_no_trace(debug_python):
+def test_a_handler_that_raises_in_a_print_or_a_call_of_script_leaves_no_trace(debug_python):
     client = debug_python(
         """
-        import pathlib, signal
+        import pathlib, signal, threading
         from scriptdbg_vm import Mods
         class Tick(BaseException):
             pass
@@ -90,13 +90,20 @@ def test_a_handler_that_raises_between_python_and_script_leaves_no_trace(debug_p
             raise Tick
         signal.signal(signal.SIGALRM, handler)
         mod = Mods({"add": lambda n: n + 1}).load(pathlib.Path(__file__).parent / "mod")
-        for n in range(300):
+        def spin(n):
+            signal.setitimer(signal.ITIMER_REAL, 0.0003 + n / 1_000_000)
+            while True:
+                mod.call("f", 1)
+                if n % 2:
+                    print(n)
+        for n in range(1000):
             try:
-                signal.setitimer(signal.ITIMER_REAL, 0.001 + n / 300_000)
-                while True:
-                    mod.call("f", 1)
+                spin(n)
             except Tick:
                 pass
+        other = threading.Thread(target=mod.call, args=("f", 1))
+        other.start()
+        other.join()
         x = 1  #@end
         """,
         files={"mod/main.gd": "func f(n):\n\treturn add(n)\n"},

@@ -1,6 +1,6 @@
-"""Random commands at Python programs, from a seed. Nothing hangs, no hit is lost, no result changes.
+"""Random commands at Python programs. Nothing hangs, no hit is lost, and no result changes.
 
-The seed fixes the client's choices, though not the threads' timing. SCRIPTDBG_DRIVER_SEEDS runs
+A seed fixes the client's choices, though not the threads' timing. SCRIPTDBG_DRIVER_SEEDS runs
 more seeds.
 """
 

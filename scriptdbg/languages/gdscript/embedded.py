@@ -42,7 +42,7 @@ class _Watcher(watching.Watcher):
         self.language = _ModLanguage()
         self.pid = os.getpid()
         self._scripts: dict[Path, list[Script]] = {}  # Oldest first. Under the debugger's lock.
-        with debugger.lock:
+        with self.host.inside(), debugger.lock:
             debugger.languages.append(self.language)
         captures.set_scene(ModsScene(self.language, self.main_of), owner=self)
 

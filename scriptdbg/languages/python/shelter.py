@@ -10,6 +10,7 @@ from collections.abc import Callable
 from types import FrameType, TracebackType
 from typing import Any, TypeVar
 
+from scriptdbg.core import untraced
 from scriptdbg.languages.python import files
 from scriptdbg.languages.python.snapshots import first_outside
 
@@ -30,21 +31,27 @@ Hook = TypeVar("Hook", bound=Callable[..., Any])
 class Shelter:
     """While a thread is in it, nothing that it runs is debugged."""
 
-    def __init__(self) -> None:
+    def __init__(self, hides: bool) -> None:
+        """With `hides`, not by another debugger either, which could freeze it with our lock."""
         self.depth = 0
+        self._hides = hides
 
     def __enter__(self) -> None:
         self.depth += 1
+        if self._hides:
+            untraced.begin()
 
     def __exit__(self, *exception: object) -> None:
+        if self._hides:
+            untraced.end()
         self.depth -= 1
 
 
 class MainShelter(Shelter):
     """Python runs signal handlers on main, wherever that is. These wait until it comes out."""
 
-    def __init__(self, wake: Callable[[], None]) -> None:
-        super().__init__()
+    def __init__(self, hides: bool, wake: Callable[[], None]) -> None:
+        super().__init__(hides)
         self._wake = wake
         self._handlers: dict[int, Handler] = {}
         self._pending: list[int] = []
@@ -56,10 +63,10 @@ class MainShelter(Shelter):
                 if callable(handler) and handler is not self._stand_in:
                     self._handlers[number] = handler
                     _replace_handler(number, self._stand_in)
-        self.depth += 1
+        super().__enter__()
 
     def __exit__(self, *exception: object) -> None:
-        self.depth -= 1
+        super().__exit__()
         if not self.depth:
             try:
                 self.restore()

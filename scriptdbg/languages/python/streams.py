@@ -58,10 +58,6 @@ class Streams:
             if vars(stream).get("write") is write:
                 del vars(stream)["write"]
 
-    def is_sending(self) -> bool:
-        """The calling thread is, and may hold the lock of a client's queue."""
-        return self._unsent.is_sending
-
     def flush(self, thread: DebugThread, whole_lines: bool = False) -> None:
         """Send what the calling thread has written, in `thread`'s name."""
         unsent = self._unsent

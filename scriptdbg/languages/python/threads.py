@@ -40,7 +40,8 @@ class PythonThread:
         self.entering = 0
         """The id of a frame whose first statement is to fire its function's breakpoint."""
         self.thread = roster.debugger.add_thread(self.name(), PythonContext(self))
-        self.shelter = MainShelter(self.thread.wake) if is_main else Shelter()
+        hides = not roster.is_traced
+        self.shelter = MainShelter(hides, self.thread.wake) if is_main else Shelter(hides)
         self.thread.shelter = self.shelter
 
     def name(self) -> str:
@@ -56,7 +57,8 @@ class _Claim:
 
     def __del__(self) -> None:
         if self.member.roster.is_open:
-            self.member.roster.remove(self.member)
+            with self.member.shelter:
+                self.member.roster.remove(self.member)
 
 
 class _Local(_thread._local):
@@ -87,7 +89,7 @@ class Roster:
 
     def available(self) -> PythonThread | None:
         """The calling thread, unless it is one of ours or the debugger is at work on it."""
-        if not self.is_open or self.debugger.lock.is_held() or self.streams.is_sending():
+        if not self.is_open or self.debugger.lock.is_held():
             return None
         member = self.current()
         return None if member is None or member.shelter.depth else member
@@ -134,7 +136,7 @@ class Roster:
         return member.thread.number if member and member.handle is handle else None
 
     def _join(self, ident: int) -> PythonThread:
-        with self.debugger.lock:
+        with Shelter(hides=not self.is_traced), self.debugger.lock:
             member = self._by_ident.get(ident)
             if member is not None and (member.is_claimed or self._is_reused(member)):
                 self.remove(member)

@@ -96,7 +96,7 @@ class ModMachine(Machine):
         self.instance: Object | None = None
         self._engine_debugger = self.singleton(DEBUGGER)
         self._caller = _Caller()
-        # Guards changes to the two below. A signal handler or a finalizer may call under it.
+        # Guards admission, with the two below. A signal handler or a finalizer may call under it.
         self._door = threading.RLock()
         self._admits = _Admits.ANY_THREAD
         self._visits: set[Visit] = set()
@@ -245,16 +245,10 @@ class ModMachine(Machine):
     ) -> tuple[Value, list[ModError]]:
         visit = Visit(self, self._origin())
         try:
-            with self._door:
-                if self._admits is not _Admits.ANY_THREAD and (
-                    self._admits is _Admits.NOBODY or not (visit.is_main or visit.is_on_mod_thread)
-                ):
-                    raise Closed(self.mod, "The mod has been unloaded, or reloaded since.")
-                self._visits.add(visit)
+            self._admit(visit)
             result = visit.perform(work, steps)
         finally:
-            with self._door:
-                self._visits.discard(visit)
+            self._visits.discard(visit)
         errors, visit.errors = visit.errors, []
         if visit.unlisted_errors:
             errors.append(ModError(self.mod, f"{visit.unlisted_errors:,} more errors followed."))
@@ -263,6 +257,21 @@ class ModMachine(Machine):
         if errors and is_call:
             visit.give_back_locks()
         return result, errors
+
+    def _admit(self, visit: Visit) -> None:
+        # Not `with`: from 3.14, a signal handler can raise just as that has taken the lock.
+        try:
+            self._door.acquire()
+            if self._admits is not _Admits.ANY_THREAD and (
+                self._admits is _Admits.NOBODY or not (visit.is_main or visit.is_on_mod_thread)
+            ):
+                raise Closed(self.mod, "The mod has been unloaded, or reloaded since.")
+            self._visits.add(visit)
+        finally:
+            try:  # noqa: SIM105
+                self._door.release()
+            except RuntimeError:  # The handler ended the wait for it.
+                pass
 
     def _origin(self) -> Context:
         """What stands for the calling thread in all of its calls."""
