@@ -4,11 +4,13 @@ on the thread itself; only `wake`, `post`, `let_go` and `summon` are for other t
 from __future__ import annotations
 
 import time
+from _thread import get_ident
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from scriptdbg.core import own_threads
 from scriptdbg.core.actions import Introduced
 from scriptdbg.core.hits import check_breakpoints
 from scriptdbg.core.jobs import Job
@@ -185,7 +187,8 @@ class DebugThread:
                 frames = self.frames() if context in self.segments else context.frames()
                 stack = [frame.location() for frame in frames[:MAX_ERROR_STACK]]
             output = Output(self.number, kind, text, self._debugger.frame_number, stack)
-            with self.shelter:
+            # A stand-in may speak in this thread's name, and needs no shelter.
+            with nullcontext() if own_threads.is_own(get_ident()) else self.shelter:
                 self._debugger.listener.output(output)
 
     def frame_returned(self, frame: Frame, successor: Frame | None) -> None:

@@ -305,7 +305,8 @@ def test_threads_stop_after_main_has_ended(debug_python):
     """)
     client.run_to("late")
     client.wait_for_waits({1: "the other threads to end"})
-    assert client.evaluate("1 + 1", client.main) == "2"
+    assert client.evaluate("print('for main') or 2", client.main) == "2"
+    assert [(it["tid"], it["text"]) for it in client.output()] == [(client.main, "for main")]
     assert client.finish() == 0
 
 
