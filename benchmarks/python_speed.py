@@ -15,7 +15,7 @@ from tests.support.debuggee import SCRIPTDBG
 from tests.support.wire import Wire, until
 
 HOT_LOOP = Path(__file__).resolve().parent / "programs" / "hot_loop.py"
-ROUNDS = 5
+ROUNDS = 4
 
 Breakpoints = list[dict[str, object]]
 
@@ -70,7 +70,10 @@ def main() -> None:
         "a breakpoint that is never reached": [{"line": line_marked("never")}],
         "a false condition": [{"line": line_marked("always"), "condition": "n < 0"}],
     }
-    print(f"Python {platform.python_version()}, debugpy {version('debugpy')}, best of {ROUNDS}")
+    build = "" if getattr(sys, "_is_gil_enabled", lambda: True)() else " with no GIL"
+    print(
+        f"Python {platform.python_version()}{build}, debugpy {version('debugpy')}, best of {ROUNDS}"
+    )
     for name, breakpoints in cases.items():
         rounds = [
             (

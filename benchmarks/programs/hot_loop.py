@@ -1,10 +1,10 @@
-"""Prints the median seconds that a pass of the loop takes, and the megabytes in use."""
+"""Prints the seconds that a pass takes in the best of many short runs, and the megabytes in use."""
 
 import sys
 import time
 
 SECONDS = 1.0
-PASSES = 20_000
+PASSES = 2_000
 
 
 def advance(total, n):
@@ -26,9 +26,9 @@ def resident_megabytes():
         return next(int(line.split()[1]) for line in status if line.startswith("VmRSS")) / 1024
 
 
-times = []
-while sum(times) < SECONDS:
+times, end = [], time.perf_counter() + SECONDS
+while time.perf_counter() < end:
     began = time.perf_counter()
     loop()
     times.append(time.perf_counter() - began)
-print(sorted(times)[len(times) // 2] / PASSES, resident_megabytes())
+print(min(times) / PASSES, resident_megabytes())

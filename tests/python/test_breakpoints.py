@@ -327,3 +327,25 @@ def test_the_programs_own_tracer_goes_on_working(debug_python):
         client.do("continue")
     assert (client.label(), client.finish()) == ("end", 0)
     assert client.debuggee.stdout == "['call', 'line', 'return']\n"
+
+
+def test_a_module_that_was_reloaded_with_no_breakpoint_set_is_read_again(debug_python):
+    client = debug_python(
+        """
+        import importlib, pathlib, mod
+        breakpoint()
+        print("on")
+        input()
+        pathlib.Path(mod.__file__).write_text("value = 'newer'")
+        importlib.reload(mod)
+        breakpoint()
+        """,
+        files={"mod.py": "value = 1"},
+    )
+    client.do("start")
+    assert client.ask("get_source", path="mod.py").text == "value = 1"
+    client.ask("continue")
+    client.wait_for_print("on")
+    client.debuggee.type()
+    client.stop()
+    assert "newer" in client.ask("get_source", path="mod.py").text

@@ -30,6 +30,7 @@ class PythonLanguage(Language):
         self.armed: set[Site] = set()
         self.scratch: dict[str, object] = {}
         """The names that evaluations have made. They go with the last client."""
+        self._specs: dict[str, object] = {}
         self._debugger = debugger
         self._on_settled = on_settled
         self._roots = [Path(os.path.realpath(os.curdir))] if os.path.exists(os.curdir) else []
@@ -47,8 +48,13 @@ class PythonLanguage(Language):
         self._debugger.add_source(PythonSource(self, file))
 
     def add_files(self, running: list[str]) -> None:
-        """These, and the modules that were imported while nobody was looking."""
-        names = [name for name in (*running, *_module_files()) if not files.is_known(name)]
+        """These, and the modules that were imported or reloaded while nobody was looking."""
+        modules = dict(_module_files())
+        for name, spec in modules.items():
+            if self._specs.get(name, spec) is not spec and files.named(name).is_own:
+                files.named(name).is_known = False  # It has been reloaded.
+        self._specs = modules
+        names = [name for name in (*running, *modules) if not files.is_known(name)]
         if names:
             with _quick_switches():
                 for file in map(files.named, names):
@@ -89,12 +95,12 @@ class PythonLanguage(Language):
         return values.to_text(value)
 
 
-def _module_files() -> Iterator[str]:
+def _module_files() -> Iterator[tuple[str, object]]:
     for module in sys.modules.copy().values():
         if issubclass(type(module), ModuleType):  # `getattr` would set a lazy module loading.
-            name = object.__getattribute__(module, "__dict__").get("__file__")
-            if type(name) is str and name.endswith(".py"):
-                yield name
+            names = object.__getattribute__(module, "__dict__")
+            if type(name := names.get("__file__")) is str and name.endswith(".py"):
+                yield name, names.get("__spec__")
 
 
 @contextmanager

@@ -26,7 +26,7 @@ _TOOLS = (4, 3)
 _NAME = "scriptdbg"
 _HOT = 500
 """Unwanted events from one code object."""
-_ALWAYS = _EVENTS.PY_START | _EVENTS.PY_RESUME | _EVENTS.PY_THROW | _EVENTS.PY_UNWIND
+_CALLS = _EVENTS.PY_START | _EVENTS.PY_RESUME | _EVENTS.PY_THROW
 _LINES = _EVENTS.LINE | _EVENTS.JUMP
 _EXITS = _EVENTS.PY_RETURN | _EVENTS.PY_YIELD
 
@@ -61,7 +61,8 @@ class MonitoringTracer(Tracer):
         self.plan, tool = plan, self._tool
         if tool is None:
             return
-        wanted = _ALWAYS if plan.needs.is_attached else 0
+        wanted = _EVENTS.PY_UNWIND if plan.needs.is_attached else 0
+        wanted |= 0 if plan.needs.is_idle else _CALLS
         wanted |= _LINES if plan.wants_any_line else 0
         wanted |= _EVENTS.RAISE if plan.wants_raises else 0
         _monitoring.set_events(tool, wanted)
@@ -92,7 +93,7 @@ class MonitoringTracer(Tracer):
 
     def _renew(self) -> None:
         needs = self.plan.needs
-        codes = self._equipped.copy()
+        codes = self._equipped | {id(BOOTSTRAP): BOOTSTRAP}
         if needs.has_breakpoints or needs.followed:
             running = (frame for stack in snapshots.stacks().values() for frame in stack)
             codes.update((id(it.f_code), it.f_code) for it in (*running, *needs.followed))
@@ -112,6 +113,8 @@ class MonitoringTracer(Tracer):
             else:
                 self._equipped.pop(id(code), None)
                 wanted = 0
+            if code is BOOTSTRAP and plan.needs.is_attached:
+                wanted |= _EVENTS.PY_START
             # With no GIL, even a change to nothing new stops every thread.
             if _monitoring.get_local_events(tool, code) != wanted:
                 _monitoring.set_local_events(tool, code, wanted)
