@@ -67,7 +67,7 @@ async def run_debugged(python: str, arguments: list[str]) -> None:
             if isinstance(event, events.DebugEnterThread):
                 await client.request(requests.Continue(stop=event.stop))
             elif isinstance(event, events.Notice):
-                click.echo(f"  notice: {event.text}")
+                raise click.ClickException(f"the target said: {event.text}")
             elif isinstance(event, events.Exited):
                 break
 

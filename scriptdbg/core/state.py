@@ -144,8 +144,8 @@ class State:
         return bool(self.focus or self.alerts or self.mark)
 
     def is_holding(self) -> bool:
-        """Whether any thread may be held."""
-        is_any_frozen = any(each.frozen for each in tuple(self.threads.values()))
+        """Whether any thread may be held. It needs no lock."""
+        is_any_frozen = any(each.frozen for each in self.threads.copy().values())
         return self.is_stopping() or self.step_restrains() or is_any_frozen
 
     def barrier_up(self) -> bool:

@@ -455,3 +455,28 @@ def test_a_thread_that_was_frozen_in_c_parks_as_it_comes_out(debug_python):
     client.set_breakpoints("busy")
     assert client.stop().is_main
     assert "moved" not in client.printed()
+
+
+def test_threads_come_and_go_while_others_are_in_a_hook(debug_python):
+    client = debug_python("""
+        import threading
+        def work():
+            for n in range(20):
+                x = n  #@work
+        def churn():
+            for _ in range(8):
+                threads = [threading.Thread(target=work) for _ in range(20)]
+                for each in threads:
+                    each.start()
+                for each in threads:
+                    each.join()
+        for _ in range(100):
+            threading.Thread(target=threading.Event().wait, daemon=True).start()
+        for _ in range(2):
+            threading.Thread(target=churn).start()
+    """)
+    client.set_breakpoints("work", condition="bool(0)")
+    client.ask("start")
+    assert client.exit_code() == 0
+    assert len(client.heard("thread_exited")) == 2 + 2 * 8 * 20
+    assert client.heard("notice") == []
