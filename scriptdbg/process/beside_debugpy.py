@@ -23,7 +23,6 @@ from scriptdbg_protocol.address import LOOPBACK
 
 _QUIET_VARIABLE = "PYDEVD_DISABLE_FILE_VALIDATION"
 """Without it, debugpy warns that Python's frozen modules cannot have breakpoints."""
-_OUR_PACKAGES = ("scriptdbg", "scriptdbg_vm", "scriptdbg_protocol")
 _NO_STEP = -1
 
 
@@ -78,7 +77,7 @@ class Debugpy:
 
     def _hide_our_files(self) -> None:
         homes = isolation.library_path()
-        ours = [os.path.join(home, name, "") for home in homes for name in _OUR_PACKAGES]
+        ours = [os.path.join(home, name, "") for home in homes for name in isolation.PACKAGES]
         ours = [each for each in ours if os.path.isfile(os.path.join(each, "__init__.py"))]
         debugger = self._pydevd.get_global_debugger()
         hidden = debugger.dont_trace_external_files

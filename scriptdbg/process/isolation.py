@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 PRIVATE = "_scriptdbg_private"
 
-_PACKAGES = ("scriptdbg", "scriptdbg_protocol", "scriptdbg_vm")
+PACKAGES = ("scriptdbg", "scriptdbg_protocol", "scriptdbg_vm")
 _LIBRARIES = ("trio", "msgpack")
 _NEVER_SHARED = (
     *("genericpath", "hmac", "logging", "ntpath", "posixpath", "queue", "random", "secrets"),
@@ -59,7 +59,7 @@ def library_path() -> list[str]:
     """Where our packages and libraries are to be found, by this Python or another."""
     if _importer is not None:
         return _importer.library_path
-    specs = (getattr(sys.modules.get(name), "__spec__", None) or find(name) for name in _PACKAGES)
+    specs = (getattr(sys.modules.get(name), "__spec__", None) or find(name) for name in PACKAGES)
     homes = [
         os.path.dirname(os.path.dirname(each.origin)) for each in specs if each and each.origin
     ]
@@ -154,7 +154,7 @@ class _Importer:
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         package, _, inner = name.partition(".")
-        if package != PRIVATE and package not in _PACKAGES:
+        if package != PRIVATE and package not in PACKAGES:
             return None
         is_standard = package == PRIVATE and inner.partition(".")[0] in sys.stdlib_module_names
         path = path or (self._standard_path if is_standard else self.library_path)

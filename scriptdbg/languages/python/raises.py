@@ -5,7 +5,7 @@ from __future__ import annotations
 import dis
 import signal
 import sys
-from collections.abc import Iterator
+from traceback import walk_tb
 from types import FrameType, TracebackType
 
 from scriptdbg.core.reasons import Reason, Severity
@@ -59,7 +59,7 @@ def stops_as_uncaught(
         return False
     if frame.f_back is not None or is_program(frame):
         return True
-    return any(files.of(each.f_code).is_own for each, _ in _entries(traceback))
+    return any(files.of(each.f_code).is_own for each, _ in walk_tb(traceback))
 
 
 def stops_as_raised(
@@ -72,7 +72,7 @@ def stops_as_raised(
         return False
     if frame.f_code.co_code[frame.f_lasti] == _RAISE:  # It may have an old traceback.
         return True
-    deeper = _entries(traceback and traceback.tb_next)
+    deeper = walk_tb(traceback and traceback.tb_next)
     return not any(plan.is_steppable(files.of(each.f_code)) for each, _ in deeper)
 
 
@@ -96,7 +96,7 @@ def reason_for(error: BaseException, severity: Severity | None = None) -> Reason
 def visit_for(frame: FrameType, error: BaseException, traceback: TracebackType | None) -> Visit:
     """A frame that raised an exception again is in its traceback twice. The later line holds."""
     unwound: dict[FrameType, int] = {}
-    for each, line in _entries(traceback):
+    for each, line in walk_tb(traceback):
         if each is not frame and not files.of(each.f_code).is_hidden:
             unwound.setdefault(each, line)
     return Visit(frame, True, error, tuple(reversed(unwound.items())))
@@ -117,10 +117,3 @@ def _is_named(kind: type, name: str) -> bool:
     module, _, bare_name = name.rpartition(".")
     holder = sys.modules.get(module or "builtins")
     return holder is not None and object.__getattribute__(holder, "__dict__").get(bare_name) is kind
-
-
-def _entries(traceback: TracebackType | None) -> Iterator[tuple[FrameType, int]]:
-    """Outermost first."""
-    while traceback is not None:
-        yield traceback.tb_frame, traceback.tb_lineno
-        traceback = traceback.tb_next

@@ -7,6 +7,7 @@ import dis
 import signal
 import sys
 from collections.abc import Callable
+from traceback import walk_tb
 from types import FrameType, TracebackType
 from typing import Any, TypeVar
 
@@ -128,13 +129,11 @@ def uninterrupted_entry(hook: Hook) -> Hook:
 
 def is_from_handler(error: BaseException) -> bool:
     """Whether a signal handler raised it. No other code of the program's is handed a frame."""
-    traceback = error.__traceback__
-    while traceback is not None:
-        if not files.of(traceback.tb_frame.f_code).is_hidden:
-            for value in list(traceback.tb_frame.f_locals.values()):
+    for frame, _ in walk_tb(error.__traceback__):
+        if not files.of(frame.f_code).is_hidden:
+            for value in list(frame.f_locals.values()):
                 if FrameType in map(type, value if type(value) is tuple else (value,)):
                     return True
-        traceback = traceback.tb_next
     return False
 
 
