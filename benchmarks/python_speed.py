@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scriptdbg_protocol.targets import read_records
-from tests.support.dap import Dap, free_port
+from tests.support.dap_adapters import attach_to_debugpy, free_port
 from tests.support.debuggee import SCRIPTDBG
 from tests.support.wire import Wire, until
 
@@ -56,8 +56,8 @@ def under_debugpy(breakpoints: Breakpoints) -> Cost:
     port = free_port()
     options = ["-Xfrozen_modules=off", "-m", "debugpy", "--listen", str(port), "--wait-for-client"]
     process = start(sys.executable, *options)
-    client = Dap(port)
-    client.set_breakpoints(HOT_LOOP, *breakpoints)
+    client = attach_to_debugpy(port)
+    assert all(each["verified"] for each in client.set_breakpoints(*breakpoints, path=HOT_LOOP))
     client.ask("configurationDone")
     client.event("terminated")
     client.close()

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from tests.support.dap import Dap, free_port
+from tests.support.dap_adapters import attach_to_debugpy, free_port
 from tests.support.debuggee import labelled_lines, scriptdbg, write_script
 
 HOST = """
@@ -47,8 +47,8 @@ def test_each_debugger_has_its_own_language(debug_python, thread):
     client = debug_python(HOST, "--debugpy", str(port), files={"mod/main.gd": MOD})
     script, lines = client.debuggee.script.parent / "mod" / "main.gd", client.debuggee.lines
     script_lines = labelled_lines(script)
-    debugpy = Dap(port)
-    debugpy.set_breakpoints(client.path, {"line": lines["play"]})
+    debugpy = attach_to_debugpy(port)
+    assert debugpy.set_breakpoints("play", path=client.path)[0]["verified"]
     debugpy.ask("configurationDone")
     client.ask("add_breakpoint", path=str(script), line=script_lines["say"])
     client.debuggee.type(thread)
@@ -101,7 +101,7 @@ def test_a_busy_port_is_named(tmp_path):
 def test_a_pause_in_debugpy_never_catches_a_thread_with_a_lock_of_ours(debug_python):
     port = free_port()
     client = debug_python("while True:\n    print('x')", "--debugpy", str(port))
-    debugpy = Dap(port)
+    debugpy = attach_to_debugpy(port)
     debugpy.ask("configurationDone")
     client.ask("start")
     client.wait_for_print("x")
