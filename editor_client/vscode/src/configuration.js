@@ -33,7 +33,7 @@ async function completeConfiguration(folder, configuration) {
 
   completed.cwd ||= root ?? (path.isAbsolute(program) ? path.dirname(program) : undefined);
   if (!program.endsWith(".gd")) {
-    completed.python ||= await selectedInterpreter(folder);
+    completed.python ||= completed.pythonPath || (await selectedInterpreter(folder));
     completed.console ??= "integratedTerminal";
     const envFile = root && path.join(root, ".env");
     // A virtual environment can have that name too.
