@@ -6,17 +6,22 @@ BIN := $(VENV)/bin
 CONDA ?= micromamba
 OTHERS := .pythons
 CONDA_PACKAGE_3.14t := python-freethreading=3.14
+TOOLS := .tools
 
-.PHONY: demo test lint bench stdlib reference clean
+EXTENSION := editor_client/vscode
+NODE_TESTS := tests/dap/node
+HAS_NPM := $(shell command -v npm)
+
+.PHONY: demo test lint bench stdlib reference vsix vscode-check clean
 .SECONDARY:
 
 demo: $(VENV)/.installed
 	$(BIN)/scriptdbg demo
 
-test: $(VENV)/.installed-test
+test: $(VENV)/.installed-test $(if $(HAS_NPM),$(NODE_TESTS)/node_modules/.installed)
 	$(BIN)/pytest -q -n 2
 
-lint: $(VENV)/.installed-lint $(VENV)/.installed-test
+lint: $(VENV)/.installed-lint $(VENV)/.installed-test $(VENV)/.installed-vscode
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -40,13 +45,37 @@ bench-on-%: $(OTHERS)/%/bin/python
 reference: $(VENV)/.installed
 	$(BIN)/python -m tools.reference
 
+vsix: $(EXTENSION)/node_modules/.installed
+	mkdir -p dist
+	cd $(EXTENSION) && node_modules/.bin/vsce package --out "$(CURDIR)/dist/scriptdbg.vsix" \
+		--no-dependencies --allow-missing-repository --skip-license
+
+vscode-check: vsix $(VENV)/.installed-vscode $(TOOLS)/code-server/bin/code-server
+	$(BIN)/python -m tools.vscode_check --code-server $(TOOLS)/code-server/bin/code-server \
+		--vsix dist/scriptdbg.vsix --screenshots dist/screenshots
+
 clean:
-	rm -rf $(VENV) $(OTHERS)
+	rm -rf $(VENV) $(OTHERS) $(TOOLS) dist $(EXTENSION)/node_modules $(NODE_TESTS)/node_modules
+
+# $(call from_conda,FOLDER,PACKAGE)
+define from_conda
+@command -v $(CONDA) >/dev/null || { echo "This needs micromamba, or CONDA=conda" >&2; exit 1; }
+$(CONDA) create --quiet --yes --prefix $(abspath $1) --channel conda-forge $2
+endef
 
 $(OTHERS)/%/bin/python:
-	@command -v $(CONDA) >/dev/null || { echo "This needs micromamba, or CONDA=conda" >&2; exit 1; }
-	$(CONDA) create --quiet --yes --prefix $(abspath $(OTHERS)/$*) --channel conda-forge \
-		$(or $(CONDA_PACKAGE_$*),python=$*)
+	$(call from_conda,$(OTHERS)/$*,$(or $(CONDA_PACKAGE_$*),python=$*))
+
+$(TOOLS)/code-server/bin/code-server:
+	$(call from_conda,$(TOOLS)/code-server,code-server=4.114)
+
+$(TOOLS)/node/bin/npm:
+	$(call from_conda,$(TOOLS)/node,nodejs=22)
+
+%/node_modules/.installed: %/package.json %/package-lock.json
+	$(if $(HAS_NPM),,$(error Node.js 20 or later is needed, with npm))
+	cd $* && npm ci --ignore-scripts --omit=optional --no-audit --no-fund --loglevel=error
+	touch $@
 
 $(BIN)/pip:
 	$(or $(PYTHON),$(error Python 3.11 or later is needed; name one with PYTHON=...)) -m venv $(VENV)

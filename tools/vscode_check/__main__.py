@@ -1,0 +1,97 @@
+"""Tries the packaged extension in a real VS Code: code-server, in Chromium.
+
+For each language it opens a threaded program, sets a breakpoint, presses F5 and takes a screenshot.
+It fails unless a worker stops on that line. `make vscode-check` installs what it needs, but for
+the browser.
+"""
+
+from __future__ import annotations
+
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+import click
+from playwright.sync_api import Page, expect, sync_playwright
+
+from tools.vscode_check.server import serving
+
+PROGRAMS = Path(__file__).with_name("programs")
+LOCAL_AT_THE_STOP = {"words.py": "counts", "words.gd": "word"}
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+BROWSER_FLAGS = ("--disable-background-networking", "--disable-component-update", "--disable-quic")
+PATIENCE_MS = 60_000
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _installed_browser() -> str | None:
+    return next(filter(None, map(shutil.which, BROWSERS)), None)
+
+
+@click.command(help=__doc__)
+@click.option("--code-server", type=_FILE, required=True)
+@click.option("--vsix", type=_FILE, required=True)
+@click.option("--screenshots", type=click.Path(file_okay=False, path_type=Path), required=True)
+@click.option("--browser", type=_FILE, envvar="CHROMIUM", default=_installed_browser)
+def main(code_server: Path, vsix: Path, screenshots: Path, browser: Path | None) -> None:
+    if browser is None:
+        raise click.ClickException("Chromium is not on PATH; install it, or name it in CHROMIUM")
+    expect.set_options(timeout=PATIENCE_MS)
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
+        serving(code_server.absolute(), vsix.absolute(), Path(home)) as server,
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=browser, args=BROWSER_FLAGS) as chromium,
+    ):
+        for name, local in LOCAL_AT_THE_STOP.items():
+            workspace = Path(home, name, "words")
+            workspace.mkdir(parents=True)
+            program = Path(shutil.copy(PROGRAMS / name, workspace))
+            screenshot = screenshots / f"{name}.png"
+            with chromium.new_page(viewport={"width": 1280, "height": 860}) as page:
+                page.set_default_timeout(PATIENCE_MS)
+                page.request.post(f"{server.url}login", form={"password": server.password})
+                page.goto(f"{server.url}?folder={workspace}")
+                try:
+                    _stop_in_a_worker(page, program, local)
+                finally:
+                    page.screenshot(path=screenshot)
+                    click.echo(f"Saved {screenshot}")
+                _run_to_the_end(page)
+            click.echo(f"{name}: a worker stopped at the breakpoint, and the program ended.")
+
+
+def _stop_in_a_worker(page: Page, program: Path, local: str) -> None:
+    lines = enumerate(program.read_text().splitlines(), 1)
+    line = next(number for number, text in lines if text.endswith("# Stop here."))
+    page.get_by_role("treeitem", name=program.name).dblclick()
+    page.get_by_role("tab", name="Run and Debug").click()
+    # Until the editor has heard of its debuggers, it ignores their keys.
+    expect(page.get_by_role("button", name="Run and Debug", exact=True)).to_be_enabled()
+    page.locator(".view-line", has_text="Stop here.").click()
+    page.keyboard.press("F9")
+    expect(page.locator(".monaco-editor .codicon-debug-breakpoint")).to_be_visible()
+    page.keyboard.press("F5")
+
+    stack = page.locator(".debug-call-stack")
+    stopped = stack.locator(".thread", has_text=re.compile("paused on breakpoint", re.IGNORECASE))
+    expect(stopped).to_contain_text(re.compile(r"count\S+ #[2-4]"))
+    frame = stack.locator(".selected .stack-frame")
+    expect(frame).to_contain_text("add_to_totals")
+    expect(frame.locator(".line-number")).to_have_text(re.compile(rf"^{line}\b"))
+    expect(page.locator(".debug-top-stack-frame-line")).to_be_visible()
+    names = page.locator(".debug-variables .name")
+    expect(names.filter(has_text=re.compile(rf"^{local}\b"))).to_be_visible()
+
+
+def _run_to_the_end(page: Page) -> None:
+    page.keyboard.press("F9")
+    expect(page.locator(".debug-breakpoints .breakpoint .file-path")).to_have_count(0)
+    page.keyboard.press("F5")
+    expect(page.locator(".debug-toolbar")).to_be_hidden()
+
+
+if __name__ == "__main__":
+    main()
