@@ -77,7 +77,9 @@ class Session:
         while True:
             rows = (await self.ask(requests.GetThreads())).threads
             barrier_is_up = self.model.stop is not None and self.model.settings.mode != "run"
-            awaited = barrier_is_up and any(row.state == "running" for row in rows)
+            awaited = barrier_is_up and any(
+                row.state == "running" and not row.released for row in rows
+            )
             if not awaited or trio.current_time() >= deadline:
                 return rows
             with trio.move_on_after(_RECHECK_SECONDS):

@@ -20,14 +20,15 @@ class Error(Reply, name="error"):
 
 
 class Hello(Reply, name="hello"):
-    """The client is in. `started` is false while the program waits for `start`. The current
-    threads, breakpoints, settings and stop follow as events."""
+    """The client is in. `started` is false while the program waits for `start`. `cwd` is its
+    working folder. The current threads, breakpoints, settings and stop follow as events."""
 
     protocol: int
     pid: int
     name: str
     languages: tuple[str, ...]
     started: bool = True
+    cwd: str | None = None
 
 
 class Breakpoints(Reply, name="breakpoints"):
@@ -88,6 +89,12 @@ class Source(Reply, name="source"):
 
     path: str
     text: str
+
+
+class Lines(Reply, name="lines"):
+    """In order. There are none for a file that is not loaded, unless it is the project's Python."""
+
+    lines: tuple[int, ...]
 
 
 class SceneTree(Reply, name="scene:scene_tree"):

@@ -93,13 +93,13 @@ class Start(Request[replies.Ok], name="start"):
 
 class Break(Request[replies.Ok], name="break"):
     """Pause, with the focus on `tid`, or else on the thread that is stepping, or else on main.
-    During a stop it does nothing."""
+    During a stop it does nothing, unless threads are released."""
 
     tid: bytes | None = None
 
 
 class Resume(Request[replies.Ok]):
-    """A request that ends a stop. One that names an earlier `stop` does nothing."""
+    """A request that sets threads going. One that names an earlier `stop` does nothing."""
 
     stop: int | None = None
 
@@ -108,19 +108,33 @@ class Continue(Resume, name="continue"):
     """Give the focus to the oldest alert, or resume every thread if there is none."""
 
 
-class Step(Resume, name="step"):
-    """Run the focused thread to its next statement, into calls."""
+class Release(Resume, name="release"):
+    """Let one thread run on while the stop lasts. If it had the focus, the oldest alert or another
+    thread gets that. An alerted thread takes the focus instead of running."""
+
+    tid: bytes | None = None
 
 
-class Next(Resume, name="next"):
+class Stepping(Resume):
+    """A request that moves the focused thread."""
+
+    alone: bool = False
+
+
+class Step(Stepping, name="step"):
+    """Run the focused thread to its next statement, into calls. With `alone`, which every step
+    takes, the other threads stay parked whatever the mode."""
+
+
+class Next(Stepping, name="next"):
     """Run the focused thread to its next statement, over calls."""
 
 
-class Out(Resume, name="out"):
+class Out(Stepping, name="out"):
     """Run the focused thread to the next statement of its caller."""
 
 
-class RunTo(Resume, name="run_to"):
+class RunTo(Stepping, name="run_to"):
     """Run the focused thread to a line, as a step: breakpoints on the way still stop."""
 
     path: str
@@ -128,9 +142,17 @@ class RunTo(Resume, name="run_to"):
 
 
 class Thread(Request[replies.Ok], name="thread"):
-    """Hand the focus to a thread. An alerted one enters with its own reason."""
+    """Hand the focus to a thread. An alerted one enters with its own reason. With `at_once`, a
+    native one takes it where it is, and nothing moves."""
 
     tid: bytes
+    at_once: bool = False
+
+
+class Terminate(Request[replies.Ok], name="terminate"):
+    """Have the target send itself SIGTERM, or with `force` end at once. The reply may be lost."""
+
+    force: bool = False
 
 
 class Freeze(Request[replies.Ok], name="freeze"):
@@ -218,6 +240,14 @@ class GetSource(Request[replies.Source], name="get_source"):
     """Read a script that the target has loaded or that lies in its project."""
 
     path: str
+
+
+class GetLines(Request[replies.Lines], name="get_lines"):
+    """List the lines of a file, from `first` to `last`, on which a breakpoint would stay."""
+
+    path: str
+    first: int
+    last: int
 
 
 class RequestSceneTree(Request[replies.SceneTree], name="scene:request_scene_tree"):

@@ -27,7 +27,7 @@ class ThreadRow(Struct):
     `paused`, `alert`, `focused`, `blocked` or `native`. `waiting_on` says in words what it waits
     for and who holds that, and `waiting_for` lists the threads that can end the wait. `where` is
     its innermost frame outside libraries, or else its innermost, unless it is running or has none.
-    `reason` is why an alerted or focused thread stopped."""
+    `reason` is why an alerted or focused thread stopped. A `released` one runs during the stop."""
 
     tid: bytes
     number: int
@@ -39,6 +39,7 @@ class ThreadRow(Struct):
     waiting_for: tuple[bytes, ...] = ()
     where: StackFrame | None = None
     reason: str | None = None
+    released: bool = False
 
 
 class BreakpointOptions(Struct):
@@ -79,19 +80,23 @@ class Breakpoint(BreakpointOptions):
 
 class Value(Struct):
     """`value` is a bounded preview, ending in `…` where it was cut. `size` is the true number of
-    children, or of characters. A `ref` other than 0 is for `get_children`, and lasts until the
-    focus is given up with no successor."""
+    children, or of characters. The last `items` of the children are a container's, and the rest
+    are members. A `ref` other than 0 is for `get_children`, and lasts until the focus is given up
+    with no successor."""
 
     type: str
     value: str
     ref: int = 0
     size: int = 0
+    items: int = 0
 
 
 class Variable(Value):
-    """`Value`, and a name."""
+    """`Value`, and a name. `access` reaches it in `evaluate` and `set_variable`, if anything does.
+    For a child it goes after the parent's, as `.hp` or `[2]`."""
 
     name: str
+    access: str | None = None
 
 
 class OutputEntry(Struct):

@@ -30,7 +30,7 @@ def start(debugger: Debugger, stop_on_entry: bool) -> None:
         debugger.machine.move_step(Step(StepKind.INTO, MAIN, reason=ENTRY), MAIN)
 
 
-def step(debugger: Debugger, kind: StepKind, to: Line | None = None) -> None:
+def step(debugger: Debugger, kind: StepKind, to: Line | None = None, alone: bool = False) -> None:
     machine = debugger.machine
     thread = debugger.thread(machine.steppable())
     goal: frozenset[Site] = debugger.breakpoints.aim_at(to) if to else frozenset()
@@ -38,13 +38,12 @@ def step(debugger: Debugger, kind: StepKind, to: Line | None = None) -> None:
     frame = thread.top() if machine.is_readable(thread.number) else None
     if frame is not None:
         frame.follow()
-        machine.begin_step(Step(kind, thread.number, frame, goal))
-    elif goal:
-        machine.begin_step(Step(kind, thread.number, goal=goal))
+    if frame is not None or goal:
+        machine.begin_step(Step(kind, thread.number, frame, goal), alone)
     elif machine.is_readable(thread.number):
-        machine.begin_step(None)
+        machine.begin_step(None, alone)
     else:
-        machine.begin_step(Step(StepKind.INTO, thread.number))
+        machine.begin_step(Step(StepKind.INTO, thread.number), alone)
 
 
 def set_frozen(debugger: Debugger, number: int, frozen: bool) -> None:

@@ -43,6 +43,9 @@ class Scope(StrEnum):
 class Variable(NamedTuple):
     name: str
     value: object
+    access: str | None = None
+    """What reaches it in an expression: for a child, what follows its parent, as `.hp` or `[2]`.
+    None is its name for a frame's variable, and nothing for a child. Empty is always nothing."""
 
 
 class Preview(NamedTuple):
@@ -50,6 +53,8 @@ class Preview(NamedTuple):
     text: str
     size: int
     has_children: bool
+    items: int = 0
+    """How many of the children are a container's. They come last."""
 
 
 class Source(ABC):
@@ -145,6 +150,10 @@ class Language(ABC):
     @abstractmethod
     def project_text(self, path: Path) -> str | None:
         """The text of a real path that is one of the project's scripts, else None."""
+
+    def unloaded_source(self, path: Path) -> Source | None:
+        """One of the project's scripts as it would be, if that can be told without loading it."""
+        return None
 
     @abstractmethod
     def arm(self, site: Site) -> None:

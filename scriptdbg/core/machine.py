@@ -19,6 +19,7 @@ from dataclasses import replace
 
 from scriptdbg.core import actions
 from scriptdbg.core.actions import Action, Timeout
+from scriptdbg.core.errors import BadRequest
 from scriptdbg.core.reasons import FOCUS, PAUSE, STEP, Reason
 from scriptdbg.core.state import (
     MAIN,
@@ -45,6 +46,11 @@ class Machine(State):
 
     def born(self, number: int) -> None:
         self.threads[number] = ThreadState()
+        # Whoever started it may wait for it, and no client has seen it stopped.
+        if self.released:
+            self.released |= {number}
+        if self.steps_alone and self.movers:
+            self.movers |= {number}
         self._actions.append(actions.Born(number))
         self._touched.add(number)
 
@@ -57,6 +63,7 @@ class Machine(State):
         if self.step is not None and self.step.thread == number:
             self.move_step(None, number)
         self.movers -= {number}
+        self.released -= {number}
         self._actions.append(actions.Ended(number))
         if was_awaited:
             self._pause_because(f"thread {number} ended before it reached a script statement")
@@ -76,7 +83,10 @@ class Machine(State):
             self._disarm()
             reason = replace(reason, ends_step=True)
         self.alerts[number] = reason
-        if reason.ends_step and self.focus is None and self.mark is None:
+        if number in self.released:  # The client is waiting for this thread, not for the focus.
+            self._leave(hand_over=True)
+            self._enter(number, reason)
+        elif reason.ends_step and self.focus is None and self.mark is None:
             self._enter(number, reason)
 
     def reclaim(self, number: int) -> bool:
@@ -145,28 +155,48 @@ class Machine(State):
             thread.frozen = thread.ticket = False
 
     def pause(self, number: int) -> None:
+        if self.released:
+            self._leave(hand_over=True)
         if self.focus is None:
             self._disarm()
             self._summon(number, PAUSE)
 
-    def focus_on(self, number: int) -> None:
+    def focus_on(self, number: int, at_once: bool = False) -> None:
         self._leave(hand_over=True)
-        self._summon(number, FOCUS)
+        (self._enter if at_once else self._summon)(number, FOCUS)
+
+    def release(self, number: int) -> None:
+        """Let one thread run on while the stop lasts, with another thread in the focus."""
+        focus, released = self.focused(), self.released
+        if self.threads[number].frozen:
+            raise BadRequest(f"thread {number} is frozen; thaw it before releasing it")
+        if number in self.alerts:  # It is owed its stop first.
+            heir = number
+        else:
+            released |= {number}
+            kept = [each for each in (focus, *self.alerts, *self.threads) if each not in released]
+            if not kept:
+                self.resume()
+                return
+            heir = kept[0]
+        if heir != focus:
+            self.focus_on(heir, at_once=True)
+        self.released = released
 
     def resume(self) -> None:
         self.focused()
-        self.movers = frozenset()
+        self.movers, self.steps_alone = frozenset(), False
         self._leave(hand_over=bool(self.alerts))
         if self.alerts:
             self._enter(*next(iter(self.alerts.items())))
 
-    def begin_step(self, step: Step | None) -> None:
+    def begin_step(self, step: Step | None, alone: bool = False) -> None:
         """Step the focused thread. None: it has no frame to step."""
         number = self.steppable()
         self._leave()
-        self.movers = frozenset({number})
+        self.movers, self.steps_alone = frozenset({number}), alone
         self.move_step(step, number)
-        if self.mode is Mode.LOCKSTEP:
+        if self.mode is Mode.LOCKSTEP and not alone:
             for other, thread in self.threads.items():
                 if thread.checked_in and not thread.is_blocked() and other != number:
                     self._touch(other).ticket = not (thread.frozen or other in self.alerts)
@@ -212,10 +242,8 @@ class Machine(State):
             case Timeout.SUSPENSION if self.step and not self.step.thread and self.step_restrains():
                 # Nobody owns a signal, so all we can say is who cannot emit it.
                 if held := ", ".join(f"thread {n}" for n in self.threads if n not in self.movers):
-                    text = (
-                        f"the step waits at an await, while {self.mode} mode keeps parked: {held}"
-                    )
-                    self._actions.append(actions.Notice(text))
+                    text = f"the step waits at an await, while {self.restrainer()} keeps parked"
+                    self._actions.append(actions.Notice(f"{text}: {held}"))
             case Timeout.EVALUATION if self._is_typing() and self.focus and self.barrier_up():
                 if self.mode is not Mode.HOLD:
                     self.yielding = True
@@ -243,7 +271,8 @@ class Machine(State):
 
     def _rules(self) -> object:
         """All that `holds` depends on, other than what belongs to one thread."""
-        return self.barrier_up(), self.step_restrains() and self.movers, self.is_stopping()
+        movers = self.step_restrains() and self.movers
+        return self.barrier_up(), movers, self.released, self.is_stopping()
 
     def _fill_focus(self) -> None:
         if self.focus is None and self.mark is None and self.step is not None:
@@ -322,11 +351,11 @@ class Machine(State):
             self._touched.add(self.focus.thread)
             self._actions.append(actions.Left(self.focus.thread))
             self._actions.append(actions.StartTimer(Timeout.VACANCY))
-            self.focus, self.patient = None, True
+            self.focus, self.patient, self.released = None, True, frozenset()
             self.yielding = self.yielding and hand_over
 
     def _disarm(self) -> None:
-        self.step, self.movers = None, frozenset()
+        self.step, self.movers, self.steps_alone = None, frozenset(), False
 
     def _is_typing(self) -> bool:
         return any(

@@ -54,6 +54,17 @@ class Sources:
             return FilePattern(real_path(in_projects[0]))
         return FilePattern(Path(spelling))
 
+    def lines(self, pattern: FilePattern, first: int, last: int) -> tuple[int, ...]:
+        """Those that have code."""
+        unloaded = filter(None, (each.unloaded_source(pattern.path) for each in self._languages))
+        found = set()
+        for source in self.matching(pattern) or unloaded:
+            line = first
+            while (placement := source.place_line(line)) and line <= placement.line <= last:
+                found.add(placement.line)
+                line = placement.line + 1
+        return tuple(sorted(found))
+
     def text(self, spelling: str) -> tuple[str, str]:
         """The path and text of a source that a client may see."""
         pattern = self.pattern(spelling)

@@ -3,7 +3,7 @@
 A thread either owns its frames or is *checked in*: at a safepoint or in a wait, having promised to
 leave them alone until it reclaims them. It may reclaim when its wait is over, no reader is left
 and the debugger does not *hold* it. `holds` is the one place that says who is held; the barrier,
-freezing and the modes are all terms in it.
+freezing, releasing and the modes are all terms in it.
 """
 
 from __future__ import annotations
@@ -115,6 +115,10 @@ class State:
         # Whom the step lets move in `hold` and `lockstep`: the live threads that it has been on.
         # With none, as after `continue`, it restrains nobody.
         self.movers: frozenset[int] = frozenset()
+        # Whether the step restrains the others whatever the mode.
+        self.steps_alone = False
+        # Those that run on although the stop lasts. There are none without a focus.
+        self.released: frozenset[int] = frozenset()
         # Whether alerts still make way for the step.
         self.patient = False
         # Whether the barrier is lowered for a typed evaluation.
@@ -156,7 +160,12 @@ class State:
         return self.focus is not None
 
     def step_restrains(self) -> bool:
-        return self.mode in (Mode.HOLD, Mode.LOCKSTEP) and bool(self.movers) and not self.yielding
+        restrains = self.steps_alone or self.mode in (Mode.HOLD, Mode.LOCKSTEP)
+        return restrains and bool(self.movers) and not self.yielding
+
+    def restrainer(self) -> str:
+        """What keeps the other threads parked during the step, in words."""
+        return "stepping alone" if self.steps_alone else f"{self.mode} mode"
 
     def is_pinned(self, number: int) -> bool:
         """Whether it stays parked for a reason of its own, whatever the others do."""
@@ -171,7 +180,7 @@ class State:
             return True
         if thread.leaving and self.is_stopping():
             return True
-        if thread.ticket:
+        if thread.ticket or number in self.released:
             return False
         return self.barrier_up() or (self.step_restrains() and number not in self.movers)
 
@@ -223,7 +232,7 @@ class State:
 
     def obstacle_to_step(self) -> str | None:
         """Who the armed step waits for, in words, if only the user can set them going."""
-        held_by_mode = f"{self.mode} mode keeps parked"
+        held_by_mode = f"{self.restrainer()} keeps parked"
         for number in self.awaited_by_step():
             thread = self.threads[number]
             if thread.checked_in and thread.frozen:

@@ -84,7 +84,8 @@ def value_fields(language: Language, value: object, handles: Handles | None) -> 
     """The fields of `structs.Value`."""
     preview = language.preview(value)
     ref = handles.add(language, value) if handles and preview.has_children else 0
-    return {"type": preview.type, "value": preview.text, "ref": ref, "size": preview.size}
+    sizes = {"size": preview.size, "items": preview.items}
+    return {"type": preview.type, "value": preview.text, "ref": ref, **sizes}
 
 
 def output_entry(output: Output, spellings: Spellings) -> structs.OutputEntry:
@@ -119,6 +120,7 @@ def thread_row(debugger: Debugger, thread: DebugThread, spellings: Spellings) ->
         waiting_for=tuple(map(tid, wait.holders())) if wait else (),
         where=stack_frame(top.location(), spellings) if top else None,
         reason=reason.name if reason else None,
+        released=number in machine.released,
     )
 
 

@@ -74,6 +74,7 @@ class Hub(Listener):
                     name=self.name,
                     languages=tuple(language.name for language in debugger.languages),
                     started=debugger.is_started,
+                    cwd=_working_folder(),
                 )
             )
             for news in self._story_so_far():
@@ -145,3 +146,10 @@ class Hub(Listener):
                 client.outbox.send(capture_frame(name, data))
             except LocalProtocolError as error:
                 raise BadRequest(str(error)) from None
+
+
+def _working_folder() -> str | None:
+    try:
+        return os.getcwd().encode().decode()
+    except (OSError, UnicodeError):  # It has been deleted, or its name cannot go on the wire.
+        return None

@@ -192,7 +192,11 @@ class World:
             case "continue":
                 machine.resume()
             case "step":
-                machine.begin_step(Step(StepKind.INTO, machine.steppable()))
+                machine.begin_step(Step(StepKind.INTO, machine.steppable()), argument == "alone")
+            case "release":
+                machine.release(number)
+            case "take":
+                machine.focus_on(number, at_once=True)
             case "pause":
                 machine.pause(MAIN)
             case "thread":
@@ -297,7 +301,11 @@ class World:
             elif thread.phase == "asleep" and machine.may_reclaim(number):
                 assert thread.posted, "free, but not woken"
             if machine.focus and machine.mode is not Mode.RUN and not machine.yielding:
-                assert machine.holds(number) or state.ticket, "the barrier is down at a stop"
+                is_let_go = state.ticket or number in machine.released
+                assert machine.holds(number) or is_let_go, "the barrier is down at a stop"
+            if number in machine.released:
+                assert machine.focus and not machine.is_focused(number), "released with no stop"
+                assert number not in machine.alerts, "a released thread's stop is not told"
 
     def is_finished(self):
         return self.threads[MAIN].phase == "ended"

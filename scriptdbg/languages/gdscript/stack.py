@@ -46,13 +46,22 @@ class ScriptFrame(Frame):
                 return []
             # The engine's own properties are under `self`; here they would bury the script's.
             members = values.plain_variables(inspection.members(instance))
-            return [Variable("self", instance), *members]
+            return self._past_locals([Variable("self", instance), *members])
         owner = self.vm.code.owner
-        autoloads = owner.machine.autoloads.copy()
-        return [*values.class_variables(owner), *map(Variable._make, autoloads.items())]
+        autoloads = (Variable(*each) for each in owner.machine.autoloads.copy().items())
+        return self._past_locals([*values.class_variables(owner), *autoloads])
 
     def follow(self) -> None:
         self.vm.followed = True
+
+    def _past_locals(self, variables: list[Variable]) -> list[Variable]:
+        """Where a local has the same name, only `self` reaches the other."""
+        taken = {each.name for each in self.vm.variables()}
+        form = "" if self.vm.instance is None else "self.{}"
+        return [
+            each._replace(access=form.format(each.name)) if each.name in taken else each
+            for each in variables
+        ]
 
 
 class ScriptContext(Context):

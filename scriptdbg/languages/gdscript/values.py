@@ -10,7 +10,7 @@ from scriptdbg_vm.runtime.classes import ScriptClass
 from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.values import inspection as containers
 from scriptdbg_vm.values import objects, text
-from scriptdbg_vm.values.containers import Dictionary
+from scriptdbg_vm.values.containers import BaseArray, Dictionary
 from scriptdbg_vm.values.types import type_name
 
 PREVIEW_CHARACTERS = 200
@@ -28,17 +28,18 @@ def preview(value: object) -> Preview:
     if isinstance(value, str):
         return Preview(type_name(value), _show(value, STRING_CHARACTERS), len(value), False)
     size = containers.size_of(value) or 0
-    return Preview(type_name(value), _show(value, PREVIEW_CHARACTERS), size, size > 0)
+    items = size if isinstance(value, BaseArray | Dictionary) else 0
+    return Preview(type_name(value), _show(value, PREVIEW_CHARACTERS), size, size > 0, items)
 
 
 def children(value: object, start: int, count: int) -> list[Variable]:
     if isinstance(value, Object):
-        return properties(value)[start:][:count]
-    is_keyed = isinstance(value, Dictionary)
-    return [
-        Variable(_show(key, KEY_CHARACTERS) if is_keyed else str(key), item)
-        for key, item in containers.children(value, start, count)
-    ]
+        return [each._replace(access=f".{each.name}") for each in properties(value)[start:][:count]]
+    parts = containers.children(value, start, count)
+    if isinstance(value, Dictionary):
+        return [Variable(_show(key, KEY_CHARACTERS), it, _subscript(key)) for key, it in parts]
+    form = "[{}]" if isinstance(value, BaseArray) else ".{}"
+    return [Variable(str(key), item, form.format(key)) for key, item in parts]
 
 
 def properties(instance: Object) -> list[Variable]:
@@ -67,6 +68,16 @@ def log_text(value: object) -> str:
     if isinstance(value, str):
         return _cut([value[: STRING_CHARACTERS + 1]], STRING_CHARACTERS)
     return preview(value).text
+
+
+def _subscript(key: object) -> str | None:
+    """Only for the keys whose text is sure to mean the same key again."""
+    shown = _show(key, STRING_CHARACTERS)
+    if isinstance(key, str | int):
+        return f"[{shown}]" if len(shown) <= STRING_CHARACTERS else None
+    if isinstance(key, tuple) and all(type(part) is int for part in key):
+        return f"[{type_name(key)}{shown}]"
+    return None
 
 
 def _describe(instance: objects.Object) -> str:

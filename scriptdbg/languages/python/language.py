@@ -11,7 +11,7 @@ from types import ModuleType
 
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.hits import CONDITION_SECONDS
-from scriptdbg.core.language import Language, Preview, Site, Variable
+from scriptdbg.core.language import Language, Preview, Site, Source, Variable
 from scriptdbg.core.leash import Leash
 from scriptdbg.languages.python import evaluation, files, interrupts, values
 from scriptdbg.languages.python.files import File
@@ -69,6 +69,11 @@ class PythonLanguage(Language):
         is_inside = ".." not in path.parts and any(map(path.is_relative_to, self._roots))
         is_script = is_inside and path.suffix == ".py" and os.path.isfile(path)
         return read_text(str(path)) if is_script else None
+
+    def unloaded_source(self, path: Path) -> Source | None:
+        if self.project_text(path) is None:
+            return None
+        return PythonSource(self, File(str(path), str(path)))
 
     def arm(self, site: Site) -> None:
         self.armed.add(site)

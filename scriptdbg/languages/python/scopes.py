@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from types import BuiltinFunctionType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from scriptdbg.core.language import Scope, Variable
-from scriptdbg.languages.python.frame_locals import is_function, namespace, read_locals
+from scriptdbg.languages.python.frame_locals import is_function, namespace, read_locals, slot_names
 from scriptdbg.languages.python.values import members, static
 
 _DECLARING_MODULES = ("__future__", "typing")
@@ -18,17 +19,32 @@ def variables(frame: FrameType, scope: Scope) -> list[Variable]:
     if scope is Scope.MEMBER:
         names = read_locals(frame) if is_function(frame.f_code) else {}
         owner = next((name for name in ("self", "cls") if name in names), None)
-        return [] if owner is None else members(names[owner])
+        return [
+            each._replace(access=f"{owner}{each.access}" if each.access else "")
+            for each in ([] if owner is None else members(names[owner]))
+        ]
     if scope is Scope.GLOBAL or namespace(frame) is frame.f_globals:
         entries = (
             read_locals(frame).items() if scope is Scope.LOCAL else dict.items(frame.f_globals)
         )
-        return [Variable(name, value) for name, value in list(entries) if _is_state(name, value)]
+        hidden = _own_names(frame) if scope is Scope.GLOBAL else ()
+        return [
+            Variable(name, value, f"globals()[{name!r}]" if name in hidden else None)
+            for name, value in list(entries)
+            if _is_state(name, value)
+        ]
     return [
         Variable(name, value)
         for name, value in read_locals(frame).items()
         if name.isidentifier() and (is_function(frame.f_code) or not static.is_dunder(name))
     ]
+
+
+def _own_names(frame: FrameType) -> Container[str]:
+    """Those that do not mean a global in this frame."""
+    if is_function(frame.f_code):
+        return slot_names(frame.f_code)
+    return () if namespace(frame) is frame.f_globals else read_locals(frame)
 
 
 def _is_state(name: object, value: Any) -> bool:

@@ -80,6 +80,12 @@ def _get(request: requests.GetBreakpoints, exchange: Exchange) -> replies.Breakp
     return _listing(exchange, exchange.debugger.breakpoints)
 
 
+@handles(Served.AT_ONCE, requests.GetLines)
+def _get_lines(request: requests.GetLines, exchange: Exchange) -> replies.Lines:
+    file, first = line_in(exchange, request.path, request.first)
+    return replies.Lines(lines=exchange.debugger.sources.lines(file, first, request.last))
+
+
 @handles(Served.AT_ONCE, requests.SetSkipBreakpoints)
 def _set_skip(request: requests.SetSkipBreakpoints, exchange: Exchange) -> None:
     control.set_skipping(exchange.debugger, request.skip)

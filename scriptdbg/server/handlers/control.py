@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import signal
 from dataclasses import replace
 
 from scriptdbg.core import control
@@ -41,23 +43,35 @@ def _break(request: requests.Break, exchange: Exchange) -> None:
     exchange.debugger.machine.pause(exchange.debugger.thread(number).number)
 
 
-@handles(Served.AS_RUN_CONTROL, requests.Continue, requests.RunTo, *_STEP_KINDS)
+@handles(Served.AS_RUN_CONTROL, requests.Continue, requests.Release, requests.RunTo, *_STEP_KINDS)
 def _resume(request: requests.Resume, exchange: Exchange) -> None:
     debugger = exchange.debugger
     if request.stop is not None and debugger.machine.is_past(request.stop):
         return
-    if isinstance(request, requests.Continue):
-        debugger.machine.resume()
-    elif isinstance(request, requests.RunTo):
-        control.step(debugger, StepKind.TO_LINE, line_in(exchange, request.path, request.line))
-    else:
-        control.step(debugger, _STEP_KINDS[type(request)])
+    match request:
+        case requests.Release():
+            debugger.machine.release(convert.thread_or_focus(debugger, request.tid).number)
+        case requests.RunTo():
+            goal = line_in(exchange, request.path, request.line)
+            control.step(debugger, StepKind.TO_LINE, goal, request.alone)
+        case requests.Stepping():
+            control.step(debugger, _STEP_KINDS[type(request)], alone=request.alone)
+        case _:
+            debugger.machine.resume()
 
 
 @handles(Served.AS_RUN_CONTROL, requests.Thread)
 def _thread(request: requests.Thread, exchange: Exchange) -> None:
     debugger = exchange.debugger
-    debugger.machine.focus_on(convert.thread_or_focus(debugger, request.tid).number)
+    debugger.machine.focus_on(
+        convert.thread_or_focus(debugger, request.tid).number, request.at_once
+    )
+
+
+@handles(Served.AT_ONCE, requests.Terminate)
+def _terminate(request: requests.Terminate, exchange: Exchange) -> None:
+    force = getattr(signal, "SIGKILL", signal.SIGTERM)  # On Windows, any of them is final.
+    os.kill(os.getpid(), force if request.force else signal.SIGTERM)
 
 
 @handles(Served.AT_ONCE, requests.Freeze, requests.Thaw)

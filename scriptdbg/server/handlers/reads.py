@@ -51,11 +51,12 @@ def _get_variables(request: requests.GetStackFrameVars, exchange: Exchange) -> l
         page = [
             replies.StackFrameVar(
                 tid=tid,
-                name=name,
+                name=each.name,
+                access=each.name if each.access is None else each.access or None,
                 scope=scope.value,
-                **convert.value_fields(language, value, handles_now),
+                **convert.value_fields(language, each.value, handles_now),
             )
-            for scope, (name, value) in variables[request.start :][: _page_size(request)]
+            for scope, each in variables[request.start :][: _page_size(request)]
         ]
     head = replies.StackFrameVars(
         tid=tid, count=len(page), total=len(variables), live=stack.is_live
@@ -68,7 +69,11 @@ def _get_children(request: requests.GetChildren, exchange: Exchange) -> replies.
     handles_now = exchange.debugger.handles
     language, parent = handles_now.get(request.ref)
     children = (
-        structs.Variable(name=name, **convert.value_fields(language, value, handles_now))
-        for name, value in language.children(parent, request.start, _page_size(request))
+        structs.Variable(
+            name=each.name,
+            access=each.access or None,
+            **convert.value_fields(language, each.value, handles_now),
+        )
+        for each in language.children(parent, request.start, _page_size(request))
     )
     return replies.Children(children=tuple(children), total=language.preview(parent).size)

@@ -54,8 +54,8 @@ def _inspect(
     scene = _scene(exchange)
     node = scene.find(request.node_id)
     properties = (
-        structs.Variable(name=name, **convert.value_fields(scene.language, value, None))
-        for name, value in scene.properties(node)
+        structs.Variable(name=each.name, **convert.value_fields(scene.language, each.value, None))
+        for each in scene.properties(node)
     )
     return replies.SceneObject(
         node_id=request.node_id, type=scene.describe(node).type, properties=tuple(properties)

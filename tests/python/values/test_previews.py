@@ -74,8 +74,12 @@ def shown(value):
     return preview(value).text
 
 
+def by_name(value):
+    return {each.name: each.value for each in children(value, 0, 9)}
+
+
 def listed(value, start=0, count=100):
-    return {name: shown(held) for name, held in children(value, start, count)}
+    return {name: shown(held) for name, held, _ in children(value, start, count)}
 
 
 @pytest.mark.parametrize(
@@ -124,10 +128,10 @@ def test_a_large_container_is_cut_and_paged(make):
     result = preview(value)
     assert (result.size, len(result.text), result.text[-1]) == (50_000, 201, "…")
     for start in 0, 20_000, 40_000, 49_998:
-        names = [name for name, _ in children(value, start, 3)]
+        names = [name for name, _, _ in children(value, start, 3)]
         assert names == [str(n) for n in range(start, min(start + 3, 50_000))]
     if not isinstance(value, dict):
-        assert [held for _, held in children(value, 40_000, 2)] == list(value)[40_000:40_002]
+        assert [held for _, held, _ in children(value, 40_000, 2)] == list(value)[40_000:40_002]
     assert children(value, 50_000, 5) == children(value, 10**30, 5) == children(value, 5, 0) == []
 
 
@@ -160,7 +164,7 @@ def test_attributes_come_with_class_data_and_properties_that_are_not_run():
     account = Account()
     expected = {"balance": "10", "count": "3", "interest": "<not run>", "history": "<not run>"}
     assert listed(account) == expected
-    assert preview(dict(children(account, 0, 9))["interest"]).type == "property"
+    assert preview(by_name(account)["interest"]).type == "property"
     account.history, account.count = [], 4
     assert listed(account) == {**expected, "history": "[]", "count": "4"}
     assert preview(account).size == 4
@@ -201,10 +205,10 @@ def test_an_exception_leads_to_its_cause_and_frames():
 
     with pytest.raises(KeyError) as caught:
         fail("k")
-    parts = dict(children(caught.value, 0, 9))
+    parts = by_name(caught.value)
     assert parts.keys() == {"args", "__cause__", "__traceback__"}
     assert listed(parts["__cause__"])["errno"] == "2"
-    inner = dict(children(parts["__traceback__"], 0, 9))["tb_next"]
+    inner = by_name(parts["__traceback__"])["tb_next"]
     assert ".fail at test_previews.py:" in listed(inner)["tb_frame"]
 
 
@@ -222,8 +226,8 @@ def test_a_weak_reference_is_followed_and_not_kept():
 def test_an_ordered_dict_keeps_its_own_order(keys):
     ordered = collections.OrderedDict(zip(keys, keys, strict=True))
     ordered.move_to_end(keys[0])
-    assert [held for _, held in children(ordered, 0, 9)] == list(ordered)
-    assert [held for _, held in children(ordered.keys(), 0, 9)] == list(ordered)
+    assert [held for _, held, _ in children(ordered, 0, 9)] == list(ordered)
+    assert [held for _, held, _ in children(ordered.keys(), 0, 9)] == list(ordered)
 
 
 def test_no_hook_of_the_programs_runs():

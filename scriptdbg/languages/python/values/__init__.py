@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from scriptdbg.core.language import Preview, Variable
-from scriptdbg.languages.python.values import attributes, forms, static, text
+from scriptdbg.languages.python.values import access, attributes, forms, static, text
 from scriptdbg.languages.python.values.items import Items, items_of, of_dict
 from scriptdbg.languages.python.values.reprs import forget_slow_types
 
@@ -33,8 +33,10 @@ def preview(value: Any) -> Preview:
     name = text.cut(static.name(cls), KEY_CHARACTERS)
     string = next((base for base in (str, bytes, bytearray) if issubclass(cls, base)), None)
     shown = text.show(value, STRING_CHARACTERS if string else PREVIEW_CHARACTERS)
-    count = sum(section.size for section in _sections(value))  # After, as a `repr` may cache.
-    return Preview(name, shown, count or (string.__len__(value) if string else 0), count > 0)
+    sections = _sections(value)  # After, as a `repr` may cache.
+    count = sum(section.size for section in sections)
+    size = count or (string.__len__(value) if string else 0)
+    return Preview(name, shown, size, count > 0, sum(it.size for it in sections if it.is_indexed))
 
 
 def children(value: object, start: int, count: int) -> Sequence[Variable]:
@@ -65,7 +67,7 @@ def describe_exception(error: BaseException) -> str:
 
 
 def _sections(value: object) -> list[Items]:
-    """Its children, as runs of variables."""
+    """Its children, as runs of variables. The run of a container's items is marked as indexed."""
     items = items_of(value)
     sections = _attribute_sections(value, is_container=items is not None)
     return sections if items is None else [*sections, _named(items, forms.field_names(value))]
@@ -75,7 +77,7 @@ def _attribute_sections(value: object, *, is_container: bool) -> list[Items]:
     own = of_dict(attributes.own_dict(value))
 
     def own_page(start: int, stop: int) -> list[Variable]:
-        return [Variable(_attribute_name(name), held) for name, held in own.page(start, stop)]
+        return [_as_attribute(Variable(*each)) for each in own.page(start, stop)]
 
     fields = forms.field_names(value)  # Those are listed as items.
     stored = attributes.stored_attributes(value, is_container=is_container)
@@ -90,28 +92,36 @@ def _attribute_sections(value: object, *, is_container: bool) -> list[Items]:
 
 def _of_variables(variables: list[Variable]) -> Items:
     def page(start: int, stop: int) -> list[Variable]:
-        return [Variable(_attribute_name(name), held) for name, held in variables[start:stop]]
+        return [_as_attribute(each) for each in variables[start:stop]]
 
     return Items(len(variables), page)
 
 
-def _attribute_name(name: object) -> str:
-    if type(name) is str:
-        return text.cut(name, PREVIEW_CHARACTERS)
-    return text.show(name, KEY_CHARACTERS)
+def _as_attribute(stored: Variable) -> Variable:
+    name: object = stored.name  # An instance's dict can have any key.
+    if type(name) is not str:
+        return Variable(text.show(name, KEY_CHARACTERS), stored.value)
+    shown = text.cut(name, PREVIEW_CHARACTERS)
+    reached = access.to_attribute(shown) if stored.access is None else None
+    return Variable(shown, stored.value, reached)
 
 
 def _named(items: Items, fields: tuple[str, ...]) -> Items:
     def page(start: int, stop: int) -> list[Variable]:
         found = items.page(start, stop)
         if items.is_keyed:
-            return [Variable(text.show(key, KEY_CHARACTERS), held) for key, held in found]
+            return [
+                Variable(text.show(key, KEY_CHARACTERS), held, access.to_key(key))
+                for key, held in found
+            ]
+        if fields:
+            return [_as_attribute(Variable(*it)) for it in zip(fields[start:], found, strict=False)]
         return [
-            Variable(fields[index] if fields else str(index), held)
+            Variable(str(index), held, f"[{index}]" if items.is_indexed else None)
             for index, held in enumerate(found, start)
         ]
 
-    return Items(items.size, page)
+    return Items(items.size, page, is_indexed=not fields)
 
 
 def _page(sections: list[Items], start: int, stop: int) -> list[Variable]:

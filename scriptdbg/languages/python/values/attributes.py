@@ -84,7 +84,7 @@ def stored_attributes(value: Any, *, is_container: bool) -> list[Variable]:
         entries = list(dict.items(static.instance_dict(value)))
         listed = (each for each in entries if _is_listed(each[0]))
         return [Variable(_ENUM_NAMES.get(name, name), held) for name, held in listed]
-    found = list(_variables_within(value))
+    found = [each._replace(access="") for each in _variables_within(value)]
     for base in static.lineage(cls):
         if static.is_builtin(base) and is_container:
             continue

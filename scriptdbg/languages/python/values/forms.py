@@ -111,8 +111,9 @@ def field_names(value: object) -> tuple[str, ...]:
 
 @form("object")
 def plain(value: object) -> Pieces:
+    stored = attributes.stored_attributes(value, is_container=False)
     state: list[tuple[object, object]] = [
-        *attributes.stored_attributes(value, is_container=False),
+        *((each.name, each.value) for each in stored),
         *of_dict(attributes.own_dict(value)).page(0, MAX_ITEMS),
     ]
     yield f"<{type_name(value)} "

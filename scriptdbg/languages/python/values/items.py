@@ -29,6 +29,8 @@ class Items(NamedTuple):
     """From a start to a stop."""
     is_keyed: bool = False
     """The items are pairs of a key and a value."""
+    is_indexed: bool = False
+    """An item's position is its subscript."""
 
 
 def items_of(value: Any) -> Items | None:
@@ -83,9 +85,10 @@ def _iterated(size: int, begin: Callable[[], Iterator[Any]], copy: Callable[[], 
 
 
 def _sliced(base: Any, value: object) -> Items:
-    return Items(
-        base.__len__(value), lambda start, stop: list(base.__getitem__(value, slice(start, stop)))
-    )
+    def page(start: int, stop: int) -> list[Any]:
+        return list(base.__getitem__(value, slice(start, stop)))
+
+    return Items(base.__len__(value), page, is_indexed=True)
 
 
 def _of_set(base: Any, value: Any) -> Items:
@@ -101,7 +104,8 @@ def _of_deque(value: deque[Any]) -> Items:
                 found.append(deque.__getitem__(value, index))
         return found
 
-    return _iterated(deque.__len__(value), lambda: deque.__iter__(value), copy)
+    items = _iterated(deque.__len__(value), lambda: deque.__iter__(value), copy)
+    return items._replace(is_indexed=True)
 
 
 def _of_view(view: object) -> Items | None:
