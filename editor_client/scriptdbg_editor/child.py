@@ -5,27 +5,24 @@ from __future__ import annotations
 import codecs
 import functools
 import os
-import secrets
 import signal
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import trio
 
 from scriptdbg_editor.client import Client
-from scriptdbg_editor.connecting import connect, running_targets
-from scriptdbg_editor.errors import ConnectError, LaunchError
+from scriptdbg_editor.connecting import running_targets
+from scriptdbg_editor.errors import ConnectError
+from scriptdbg_editor.launched import GRACE_SECONDS, LAUNCH_TIMEOUT, Launched, new_token
+from scriptdbg_editor.outliving import discard_from, killed_with_us
 from scriptdbg_editor.tasks import Changes, in_background
 from scriptdbg_editor.wiring import Wiring
-from scriptdbg_protocol.targets import TOKEN_VARIABLE, TargetRecord
+from scriptdbg_protocol.targets import TOKEN_VARIABLE
 
-LAUNCH_TIMEOUT = 60.0
-
-_POLL_SECONDS = 0.01
-_GRACE_SECONDS = 2.0
 _WRITTEN_KEPT = 64 * 1024  # Characters.
 _MOST_BUFFERED = 128 * 1024  # More bytes than a pipe holds. The bound is for an endless flood.
 _UNSEEN = Wiring()
@@ -53,19 +50,20 @@ async def launch(
         yield client
 
 
-class Child:
+class Child(Launched):
     """A launched program, and our ends of its streams."""
 
     def __init__(self, process: trio.Process, token: str, wiring: Wiring) -> None:
+        super().__init__(process.pid, token)
         self.pty = wiring.pty
         self.on_text: Callable[[str, str], None] | None = None
         """Gets `stdout` or `stderr`, and each piece of text that the program writes there."""
+        self.throttle: Callable[[], Awaitable[None]] = trio.lowlevel.checkpoint
+        """Awaited after each piece. While it waits, the program's writes may block."""
         self.written: dict[str, str] = {}
         """The end of what went to each stream while nobody took it."""
         self._process = process
-        self._token = token
-        self._target_pid = process.pid  # Or that of its child, if it is only a launcher.
-        self._released = False
+        self._abandoned = False
         self._changes = Changes()
         self._input: Any = process.stdin
         self._outputs: dict[str, Any] = {"stdout": process.stdout, "stderr": process.stderr}
@@ -79,7 +77,6 @@ class Child:
 
     @property
     def stderr(self) -> str:
-        """The end of what it wrote there, which explains a failure that no event reports."""
         return self.written.get("stderr" if "stderr" in self._outputs else "stdout", "")
 
     @property
@@ -92,40 +89,17 @@ class Child:
         code = self._process.returncode
         return -code if code is not None and code < 0 else None
 
-    @asynccontextmanager
-    async def connected(self, timeout: float = LAUNCH_TIMEOUT) -> AsyncIterator[Client]:
-        address = await self._find_address(timeout)
-        async with AsyncExitStack() as stack:
-            try:
-                client = await stack.enter_async_context(connect(address, self._token))
-            except ConnectError:
-                await self._raise_if_ending()
-                raise
-            try:
-                yield client
-            finally:
-                if not self._released:
-                    self._kill()  # Before the connection closes and lets it run on.
-
-    def release(self) -> None:
-        """Let it outlive the connection."""
-        self._released = True
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
 
     async def wait(self) -> int:
-        """Wait for its end and its last output. As in a shell, signal N gives 128 + N."""
         code = await self._process.wait()
-        with trio.move_on_after(_GRACE_SECONDS):  # A child of its own may hold the pipes open.
+        with trio.move_on_after(GRACE_SECONDS):  # A child of its own may hold the pipes open.
             await self._changes.until(lambda: not self._open)
         return 128 - code if code < 0 else code
 
-    async def wait_briefly(self) -> int | None:
-        """`wait`, for a program that seems to be ending."""
-        with trio.move_on_after(_GRACE_SECONDS):
-            await self._process.wait()
-        return None if self._process.returncode is None else await self.wait()
-
     def catch_up(self) -> None:
-        """Pass on at once all that it has written so far. Windows has no way to."""
+        """Windows has no way to."""
         for name in self._open if sys.platform != "win32" else ():
             descriptor, room = self._outputs[name].fileno(), _MOST_BUFFERED
             with suppress(OSError):  # Nothing more is there.
@@ -143,24 +117,25 @@ class Child:
 
     def interrupt(self) -> None:
         """Do what Ctrl-C would, if the program had the terminal to itself."""
-        if self._process.poll() is not None:
+        if self.has_ended():
             return
         if sys.platform == "win32":
             self._process.send_signal(signal.CTRL_BREAK_EVENT)
         else:
             os.killpg(self._process.pid, signal.SIGINT)
 
-    def offspring(self) -> list[TargetRecord]:
-        """The other processes that it has made targets of."""
-        return [record for record in self._records() if record.pid != self._target_pid]
+    def terminate(self) -> None:
+        if sys.platform == "win32":
+            self.kill()
+        elif not self.has_ended():
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGTERM)
 
-    def _records(self) -> list[TargetRecord]:
-        """The token is fresh, so unlike a pid it cannot match a stale record."""
-        return [record for record in running_targets() if record.token == self._token]
+    def abandon(self) -> None:
+        self._abandoned = True
 
-    def _kill(self) -> None:
-        """Its children go with it. Those of a program that has ended by itself are left alone."""
-        if self._process.poll() is not None:
+    def kill(self) -> None:
+        if self._abandoned or self.has_ended():
             return
         if sys.platform == "win32":
             tree = ["taskkill", "/F", "/T", "/PID", str(self._process.pid)]
@@ -170,25 +145,11 @@ class Child:
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
 
-    async def _find_address(self, timeout: float) -> str:
-        with trio.move_on_after(timeout):
-            while self._process.poll() is None:
-                for record in self._records():
-                    self._target_pid = record.pid
-                    return record.address
-                await trio.sleep(_POLL_SECONDS)
-        await self._raise_if_ending()
-        raise ConnectError(f"the program did not listen within {timeout:g} s")
-
-    async def _raise_if_ending(self) -> None:
-        if (code := await self.wait_briefly()) is not None:
-            silent = f"the program ended with code {code} before it listened"
-            raise LaunchError(self.stderr.rstrip() or silent, code)
-
     async def _drain(self, name: str) -> None:
         with suppress(trio.BrokenResourceError):  # That is how a pseudo-terminal ends.
             async for data in self._outputs[name]:
                 self._pass_on(name, data)
+                await self.throttle()
         self._pass_on(name, b"")
         self._open.remove(name)
         self._changes.announce()
@@ -201,24 +162,29 @@ class Child:
             self.on_text(name, text)
 
     async def _close(self) -> None:
-        self._kill()
+        self.kill()
+        for name in self._open if self._abandoned else ():
+            discard_from(self._outputs[name].fileno())
         with trio.CancelScope(shield=True):
             for stream in filter(None, [self._input, *self._outputs.values()]):
                 await stream.aclose()
-            await self._process.wait()
+            if not self._abandoned:
+                await self._process.wait()
 
 
 @asynccontextmanager
 async def open_child(command: Sequence[str], wiring: Wiring = _UNSEEN) -> AsyncIterator[Child]:
-    """Leaving the block kills it and its children, unless it has ended."""
-    token = secrets.token_urlsafe(32)
+    """Leaving the block, or dying in it, kills it and its children, unless it has ended."""
+    token = new_token()
+    variables = {**os.environ, **wiring.environment, TOKEN_VARIABLE: token}
     try:
         process = await trio.lowlevel.open_process(
             command,
             stdin=wiring.stdin,
             stdout=wiring.stdout,
             stderr=wiring.stderr,
-            env={**os.environ, **wiring.environment, TOKEN_VARIABLE: token},
+            env={name: value for name, value in variables.items() if value is not None},
+            cwd=wiring.folder,
             preexec_fn=wiring.prepare,
             **_OWN_GROUP,
         )
@@ -228,10 +194,12 @@ async def open_child(command: Sequence[str], wiring: Wiring = _UNSEEN) -> AsyncI
         if wiring.pty is not None:
             os.close(wiring.stdout)
     child = Child(process, token, wiring)
-    try:
-        async with in_background(*(functools.partial(child._drain, name) for name in child._open)):
-            yield child
-    finally:
-        await child._close()
-        with suppress(ConnectError):
-            running_targets()  # Sweeps away the record that a killed target leaves.
+    drains = (functools.partial(child._drain, name) for name in child._open)
+    with killed_with_us(process.pid):
+        try:
+            async with in_background(*drains):
+                yield child
+        finally:
+            await child._close()
+            with suppress(ConnectError):
+                running_targets()  # Sweeps away the record that a killed target leaves.

@@ -45,7 +45,7 @@ async def attach(
 
     The token comes from the target's record. For an address, `SCRIPTDBG_TOKEN` comes first.
     """
-    address, token = _locate(None if target is None else str(target))
+    address, token = locate(None if target is None else str(target))
     async with connect(address, token, timeout=timeout) as client:
         yield client
 
@@ -83,8 +83,8 @@ async def _greet(client: Client, address: str, token: str) -> None:
         raise ConnectError(f"{address} speaks protocol {client.hello.protocol}, not {VERSION}")
 
 
-def _locate(target: str | None) -> tuple[str, str]:
-    """The address and token of a target."""
+def locate(target: str | None, token: str | None = None) -> tuple[str, str]:
+    """The address and token of a target. `token` is for one that has no record."""
     records = running_targets()
     found = [record for record in records if target is None or _is_named(record, target)]
     if len(found) == 1:
@@ -96,7 +96,7 @@ def _locate(target: str | None) -> tuple[str, str]:
     if ":" in target:
         with suppress(ValueError):
             address = _as_recorded(Address.parse(target), records)
-            return address, _token_for(address, records)
+            return address, token or _token_for(address, records)
     running = f"running: {_listed(records)}" if records else "none is running"
     raise ConnectError(f"no target has the pid, name or address {target!r}; {running}")
 

@@ -18,11 +18,13 @@ class Wiring:
     stdin: int | None = subprocess.DEVNULL
     stdout: int = subprocess.PIPE
     stderr: int = subprocess.PIPE
-    environment: Mapping[str, str] = field(default_factory=dict)
+    environment: Mapping[str, str | None] = field(default_factory=dict)
+    """What to add to ours. None takes a variable out."""
     pty: int | None = None
     """Our end of the pseudo-terminal whose other end is `stdout`."""
     prepare: Callable[[], None] | None = None
     """Runs in the child, ahead of the program."""
+    folder: str | None = None
 
 
 def through_pipes(stdin: int | None, *, merged: bool) -> Wiring:

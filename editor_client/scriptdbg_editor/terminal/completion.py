@@ -6,7 +6,6 @@ import builtins
 import glob
 import os
 import re
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from dataclasses import dataclass
 import trio
 
 from scriptdbg_editor.errors import ClientError
+from scriptdbg_editor.names import BUILT_INS, names_like, word_at_end
 from scriptdbg_editor.terminal.commands.arguments import SUFFIXES, current_path, path
 from scriptdbg_editor.terminal.commands.threads import MODES
 from scriptdbg_editor.terminal.outline import outline
@@ -24,8 +24,7 @@ from scriptdbg_protocol import requests
 
 _GATHER_SECONDS = 2.0
 _CONTINUED = ("/", os.sep, ":")
-_BUILT_INS = [name for name in vars(builtins) if not name.startswith("_")]
-_EXCEPTIONS = [name for name in _BUILT_INS if hasattr(getattr(builtins, name), "__traceback__")]
+_EXCEPTIONS = [name for name in BUILT_INS if hasattr(getattr(builtins, name), "__traceback__")]
 _FIXED_WORDS = {
     "mode": MODES,
     "switch": ("on", "off"),
@@ -78,7 +77,7 @@ def find_blank(table: Table, typed: str, *, or_python: bool = False) -> Blank:
     if or_python and is_code:
         kind = "variable"
     if kind == "variable":
-        word = re.split(r"[^\w.]", word)[-1]
+        word = word_at_end(word)
     return Blank(kind, word, command_words)
 
 
@@ -121,30 +120,8 @@ async def _places(shell: Shell, start: str) -> list[str]:
 
 
 async def _names(shell: Shell, start: str) -> list[str]:
-    if shell.speaks_python:
-        return await _python_names(shell, start)
-    request = requests.GetStackFrameVars(tid=shell.require_stop().tid, frame=shell.view.frame)
-    _, variables = await shell.session.client.variables(request)
-    return [each.name for each in variables]
-
-
-async def _python_names(shell: Shell, start: str) -> list[str]:
-    """Python lists them: scopes leave out modules and functions, and would format every value."""
-    owner, dot, wanted = start.rpartition(".")
-    if dot and not all(part.isidentifier() for part in owner.split(".")):
-        return []
-    built_in = "__import__('builtins')"  # The program may have a `dir` of its own.
-    names = f"{built_in}.dir({owner})" if dot else "[*locals(), *globals()]"
-    # A comprehension would have a scope of its own. These two bounds select by prefix.
-    for test in (f"{wanted!r}.__le__", f"{wanted + chr(sys.maxunicode)!a}.__gt__"):
-        names = f"{built_in}.filter({test}, {names})"
     tid, frame = shell.require_stop().tid, shell.view.frame
-    listing = requests.Evaluate(tid=tid, frame=frame, expression=f"[*{names}]", context="hover")
-    if not (ref := (await shell.ask(listing)).ref):
-        return [] if dot else _BUILT_INS
-    page = await shell.ask(requests.GetChildren(ref=ref, count=1000))
-    found = (each.value.strip("'") for each in page.children)
-    return [owner + dot + name for name in found if wanted or not name.startswith("_")]
+    return await names_like(shell.session, tid, frame, start, is_python=shell.speaks_python)
 
 
 def _kind_of_next(phrase: Phrase, arguments: list[str]) -> str:

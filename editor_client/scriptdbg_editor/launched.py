@@ -1,0 +1,107 @@
+"""A program that we have set going, wherever it runs: finding it, and seeing it end."""
+
+from __future__ import annotations
+
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import trio
+
+from scriptdbg_editor.client import Client
+from scriptdbg_editor.connecting import connect, running_targets
+from scriptdbg_editor.errors import ConnectError, LaunchError
+from scriptdbg_protocol.targets import TargetRecord
+
+LAUNCH_TIMEOUT = 60.0
+GRACE_SECONDS = 2.0
+
+_POLL_SECONDS = 0.01
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(32)
+
+
+class Launched(ABC):
+    def __init__(self, pid: int, token: str) -> None:
+        self.pid = pid
+        """Once connected, the target's, which may be a child of the process that we started."""
+        self._token = token
+        self._released = False
+
+    @property
+    def stderr(self) -> str:
+        """The end of what it wrote there, which explains a failure that no event reports."""
+        return ""
+
+    @abstractmethod
+    def has_ended(self) -> bool: ...
+
+    @abstractmethod
+    async def wait(self) -> int:
+        """Wait for its end and its last output. As in a shell, signal N gives 128 + N."""
+
+    @abstractmethod
+    def terminate(self) -> None:
+        """Ask it and its children to end."""
+
+    @abstractmethod
+    def kill(self) -> None:
+        """Its children go with it. Those of a program that has ended by itself are left alone."""
+
+    @abstractmethod
+    def abandon(self) -> None:
+        """Let it outlive us."""
+
+    def catch_up(self) -> None:  # noqa: B027
+        """Pass on at once all that it has written so far, if we read its streams."""
+
+    def release(self) -> None:
+        """Let it outlive the connection."""
+        self._released = True
+
+    @asynccontextmanager
+    async def connected(self, timeout: float = LAUNCH_TIMEOUT) -> AsyncIterator[Client]:
+        address = await self._find_address(timeout)
+        async with AsyncExitStack() as stack:
+            try:
+                client = await stack.enter_async_context(connect(address, self._token))
+            except ConnectError:
+                await self._raise_if_ending()
+                raise
+            try:
+                yield client
+            finally:
+                if not self._released:
+                    self.kill()  # Before the connection closes and lets it run on.
+
+    async def wait_briefly(self) -> int | None:
+        """`wait`, for a program that seems to be ending."""
+        with trio.move_on_after(GRACE_SECONDS):
+            return await self.wait()
+        return await self.wait() if self.has_ended() else None
+
+    def offspring(self) -> list[TargetRecord]:
+        """The other processes that it has made targets of."""
+        return [record for record in self._records() if record.pid != self.pid]
+
+    def _records(self) -> list[TargetRecord]:
+        """The token is fresh, so unlike a pid it cannot match a stale record."""
+        return [record for record in running_targets() if record.token == self._token]
+
+    async def _find_address(self, timeout: float) -> str:
+        with trio.move_on_after(timeout):
+            while not self.has_ended():
+                for record in self._records():
+                    self.pid = record.pid
+                    return record.address
+                await trio.sleep(_POLL_SECONDS)
+        await self._raise_if_ending()
+        raise ConnectError(f"the program did not listen within {timeout:g} s")
+
+    async def _raise_if_ending(self) -> None:
+        if (code := await self.wait_briefly()) is not None:
+            silent = f"the program ended with code {code} before it listened"
+            raise LaunchError(self.stderr.rstrip() or silent, code)
