@@ -84,12 +84,6 @@ def _terminal_options(command: Callable[..., None]) -> Callable[..., None]:
     return scripts(json(command))
 
 
-def _run_command(program: ProgramOptions) -> list[str]:
-    # -P keeps the user's folder, and any `trio.py` in it, off the child's import path.
-    # -u lets a script's output through as it comes, which shows after `detach`.
-    return [sys.executable, "-P", "-u", "-m", "scriptdbg", "run", "--wait", *program.to_arguments()]
-
-
 @click.command(cls=_DebugCommand)
 @_terminal_options
 @click.option(
@@ -114,7 +108,7 @@ def debug(
     if stdin is not None and not is_python:
         raise program.wrong_language("--stdin", PYTHON)
     options = terminal.Options(scripts, json, stdin=stdin)
-    sys.exit(terminal.debug(_run_command(program), options, real_streams=is_python))
+    sys.exit(terminal.debug(program.to_command("--wait"), options, real_streams=is_python))
 
 
 @click.command()
@@ -157,4 +151,4 @@ def demo(scripts: tuple[BinaryIO, ...], json: bool) -> None:
     from scriptdbg_editor.terminal import main as terminal
 
     options = terminal.Options(scripts, json, tour.opening(), tour.INTRODUCTION, tour.SUGGESTIONS)
-    sys.exit(terminal.debug(_run_command(ProgramOptions(str(tour.SCRIPT))), options))
+    sys.exit(terminal.debug(ProgramOptions(str(tour.SCRIPT)).to_command("--wait"), options))

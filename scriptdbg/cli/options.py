@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -16,7 +17,7 @@ GDSCRIPT, PYTHON = "GDScript", "Python"
 _LANGUAGE_BY_SUFFIX = {".gd": GDSCRIPT}
 _OWN_OPTIONS = {
     GDSCRIPT: ("call", "frames", "stubs", "no_threads"),
-    PYTHON: ("python", "follow_forks", "debugpy"),
+    PYTHON: ("python", "python_arg", "follow_forks", "debugpy"),
 }
 
 
@@ -44,6 +45,7 @@ class ProgramOptions:
     python: str | None = None
     follow_forks: bool = False
     debugpy: int | None = None
+    python_arg: tuple[str, ...] = ()
 
     @property
     def language(self) -> str:
@@ -64,6 +66,12 @@ class ProgramOptions:
             f"{option} is for {language}, and {self.file} runs as {self.language}."
         )
 
+    def to_command(self, option: str) -> list[str]:
+        """The command that runs the program, with one of `run`'s own options."""
+        # -P keeps the user's folder, and any `trio.py` in it, off the child's import path.
+        # -u lets a script's output through as it comes.
+        return [sys.executable, "-P", "-u", "-m", "scriptdbg", "run", option, *self.to_arguments()]
+
     def to_arguments(self) -> list[str]:
         """The words that give these options to `scriptdbg run`."""
         words = [f"--stubs={folder}" for folder in self.stubs]
@@ -75,6 +83,7 @@ class ProgramOptions:
             words.append("--no-threads")
         if self.python is not None:
             words.append(f"--python={self.python}")
+        words += (f"--python-arg={word}" for word in self.python_arg)
         if self.follow_forks:
             words.append("--follow-forks")
         if self.debugpy is not None:
@@ -127,6 +136,12 @@ _PROGRAM_PARAMETERS = (
         "--python",
         metavar="PYTHON",
         help="Use this Python or virtual environment, rather than the active one.",
+    ),
+    click.option(
+        "--python-arg",
+        metavar="WORD",
+        multiple=True,
+        help="Give Python itself this word, as in --python-arg=-Xdev.",
     ),
     click.option("--follow-forks", is_flag=True, help="Make each child process a target too."),
     click.option(

@@ -74,6 +74,7 @@ def _run_python(
             program.args,
             is_module=program.is_module,
             chosen_python=program.python,
+            python_args=program.python_arg,
             options=None if no_listen else options,
         )
     except launch.LaunchError as error:

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -78,6 +79,8 @@ def _signals_noted() -> Iterator[list[int]]:
     """However we are ended, a request must be sent whole and then withdrawn."""
     received: list[int] = []
     numbers = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    if threading.current_thread() is not threading.main_thread():
+        numbers = []  # Main handles them, and must wait for this thread.
     before = {each: signal.signal(each, lambda it, _: received.append(it)) for each in numbers}
     try:
         yield received

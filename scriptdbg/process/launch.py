@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import signal
 import sys
@@ -21,6 +22,7 @@ _ENVIRONMENT_VARIABLES = ("VIRTUAL_ENV", "CONDA_PREFIX")
 _PLACES_IN_AN_ENVIRONMENT = ("bin/python", "bin/python3", "Scripts/python.exe", "python.exe")
 _PYTHON_SUFFIXES = ("", ".py", ".pyc", ".pyw", ".pyz", ".zip")
 _COERCED_LOCALES = ("C.UTF-8", "C.utf8", "UTF-8")
+_SHUTS_US_OUT = re.compile(r"-[bBdiOPqRsuvx]*[EIS]")
 
 
 class LaunchError(Exception):
@@ -33,17 +35,20 @@ def run(
     *,
     is_module: bool,
     chosen_python: str | None,
+    python_args: Sequence[str],
     options: StartupOptions | None,
 ) -> NoReturn:
     """With no options, it runs with no debugger."""
     python = _find_python(chosen_python)
+    if options is not None and (word := next(filter(_SHUTS_US_OUT.match, python_args), None)):
+        raise LaunchError(f"With {word}, Python would skip the start-up file of the debugger.")
     opening = ["-m"] if is_module else ["--"] if file.startswith("-") else []
     if not is_module and (found := _find_runner(file, python, may_use_ours=chosen_python is None)):
         python, runner = found
         call = f"import sys, {runner.module}; sys.exit({runner.module}.{runner.attribute}())"
         opening = ["-P", "-c", call]
         options = options and options._replace(name=os.path.basename(file))
-    _become([python, *opening, file, *args], options)
+    _become([python, *python_args, *opening, file, *args], options)
 
 
 def _find_python(chosen: str | None) -> str:

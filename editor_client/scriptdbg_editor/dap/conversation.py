@@ -1,0 +1,78 @@
+"""All that lasts from `initialize` to `disconnect`."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+import trio
+
+from scriptdbg_editor.dap.arguments import Arguments, Refusal
+from scriptdbg_editor.dap.breakpoints import Breakpoints
+from scriptdbg_editor.dap.configuration import Launch
+from scriptdbg_editor.dap.debuggee import Debuggee
+from scriptdbg_editor.dap.editor import Editor
+from scriptdbg_editor.dap.places import Places
+
+if TYPE_CHECKING:
+    from scriptdbg_editor.dap.runs import Run
+
+
+class Host(NamedTuple):
+    """What only the debugger's own package knows how to do."""
+
+    command_for: Callable[[Launch], list[str]]
+    """The command that runs a program, and that waits for `start` unless it is not debugged."""
+    open_process: Callable[[str], tuple[str, str] | None]
+    """Given the pid of a process that does not listen, make it, and give its address and token.
+    It may block."""
+
+
+class Conversation:
+    def __init__(self, editor: Editor, host: Host, tasks: trio.Nursery, token: str | None) -> None:
+        self.editor = editor
+        self.host = host
+        self.tasks = tasks
+        self.token = token
+        """What the editor must show before it may launch or attach, if anything."""
+        self.run: Run | None = None
+        self.is_configured = False
+        self.is_over = False
+        self._held: deque[Callable[[], object]] | None = None
+        self.initialize(Arguments({}))
+
+    def initialize(self, abilities: Arguments) -> None:
+        self.places = Places(abilities)
+        self.breakpoints = Breakpoints(self.editor, self.places)
+        self.has_terminal = abilities.get("supportsRunInTerminalRequest", False)
+        self.takes_invalidation = abilities.get("supportsInvalidatedEvent", False)
+
+    @property
+    def debuggee(self) -> Debuggee:
+        if self.run is None:
+            raise Refusal("there is no program; send launch or attach first")
+        if self.run.debuggee is None:
+            is_gone = self.run.has_ended
+            raise Refusal("the program has ended" if is_gone else "the program is not debugged")
+        return self.run.debuggee
+
+    def in_turn(self, tell: Callable[[], object]) -> None:
+        """Tell the editor something: now, or after the response that is being worked on."""
+        if self._held is None:
+            tell()
+        else:
+            self._held.append(tell)
+
+    @contextmanager
+    def holding_events(self) -> Iterator[None]:
+        """The protocol wants a step's response before its stop, and a breakpoint's id before its
+        hit. The target promises neither."""
+        held = self._held = deque()
+        try:
+            yield
+        finally:
+            self._held = None
+            while held:
+                held.popleft()()

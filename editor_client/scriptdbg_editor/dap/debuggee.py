@@ -1,0 +1,133 @@
+"""One connection to a target, and what the editor hears of its events."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from scriptdbg_editor.dap.breakpoints import Breakpoints
+from scriptdbg_editor.dap.configuration import Configuration
+from scriptdbg_editor.dap.editor import Editor
+from scriptdbg_editor.dap.places import Places
+from scriptdbg_editor.dap.stacks import Stacks
+from scriptdbg_editor.dap.stops import Stops
+from scriptdbg_editor.dap.variables import Variables
+from scriptdbg_editor.session import Session
+from scriptdbg_protocol import events, structs
+from scriptdbg_protocol.frames import Frame
+from scriptdbg_protocol.message import Event
+
+_CATEGORIES = {"print": "stdout", "log": "stdout"}
+
+
+class Debuggee:
+    def __init__(
+        self,
+        session: Session,
+        editor: Editor,
+        places: Places,
+        breakpoints: Breakpoints,
+        configuration: Configuration,
+    ) -> None:
+        self.session = session
+        self.stacks = Stacks(session, places, just_my_code=configuration.just_my_code)
+        self.variables = Variables(session, self.stacks)
+        self.stops = Stops(editor, session, breakpoints, self._forget)
+        self.shows_prints = True
+        """False where the user sees the program's real streams."""
+        self.takes_invalidation = False
+        self.catch_up: Callable[[], None] = lambda: None
+        """Shows what the program has written to those, which then comes ahead of an event."""
+        self._editor = editor
+        self._places = places
+        self._breakpoints = breakpoints
+        self._is_introduced = False
+        self._threads: set[int] = set()
+        self._dropped = 0
+
+    def introduce(self, threads: Iterable[int], stop: events.DebugEnterThread | None) -> None:
+        """The editor is ready to hear how things stood, and of the events that followed."""
+        self._is_introduced = True
+        for number in threads:
+            self._tell_thread(number)
+        if stop is not None:
+            self.stops.tell_stop(stop)
+
+    def take_leave(self) -> None:
+        self._tell_dropped()
+        for number in sorted(self._threads):
+            self._editor.tell("thread", reason="exited", threadId=number)
+        self._threads.clear()
+
+    def tell(self, event: Event | Frame) -> None:
+        match event:
+            case events.Output():
+                self._tell_output(event)
+            case events.Notice():
+                self._editor.print("console", f"{event.text}\n")
+            case events.BreakpointChanged():
+                self._breakpoints.tell_changes(event.breakpoint.breakpoint_id)
+            case events.BreakpointRemoved():
+                self._breakpoints.tell_changes(event.breakpoint_id)
+            case _ if self._is_introduced:
+                self._tell_of_threads(event)
+
+    def _tell_of_threads(self, event: Event | Frame) -> None:
+        model = self.session.model
+        match event:
+            case events.ThreadInfo():
+                self._tell_thread(event.thread_tag)
+            case events.ThreadExited() if (number := model.number(event.tid)) in self._threads:
+                self._threads.remove(number)
+                self._editor.tell("thread", reason="exited", threadId=number)
+            case events.DebugEnterThread():
+                self.catch_up()
+                self._tell_dropped()
+                self.stops.tell_stop(event)
+            case events.DebugExitThread():
+                self.stops.tell_focus_left()
+            case events.ThreadPaused() | events.ThreadAlert():
+                self._tell_parked(model.number(event.tid))
+
+    def _forget(self) -> None:
+        self.stacks.forget()
+        self.variables.forget()
+
+    def _tell_thread(self, number: int) -> None:
+        if number not in self._threads:
+            self._threads.add(number)
+            self._editor.tell("thread", reason="started", threadId=number)
+
+    def _tell_parked(self, number: int | None) -> None:
+        """A thread that was asleep in C has woken, and is no longer where the editor shows it."""
+        if number in self.stacks.seen_unparked:
+            self.stacks.seen_unparked.remove(number)
+            if self.takes_invalidation:
+                self._editor.tell("invalidated", areas=["stacks"], threadId=number)
+
+    def _tell_output(self, output: events.Output) -> None:
+        self._dropped += output.dropped if self.shows_prints else 0
+        for entry in output.entries:
+            if entry.kind != "log" and not self.shows_prints:
+                continue
+            if self._editor.is_flooded:
+                self._dropped += 1
+                continue
+            self.catch_up()
+            self._tell_dropped()
+            self._tell_entry(entry)
+
+    def _tell_entry(self, entry: structs.OutputEntry) -> None:
+        category, stack = _CATEGORIES.get(entry.kind, "stderr"), entry.stack or ()
+        if not stack:
+            self._editor.print(category, f"{entry.text}\n")
+            return
+        trace = "".join(f"  at {it.function} ({it.path}:{it.line})\n" for it in stack)
+        source, line = self._places.source(stack[0].path), self._places.editor_line(stack[0].line)
+        self._editor.print(
+            category, f"{entry.kind}: {entry.text}\n{trace}", source=source, line=line
+        )
+
+    def _tell_dropped(self) -> None:
+        if self._dropped:
+            self._editor.print("console", f"{self._dropped} lines of output were dropped\n")
+            self._dropped = 0

@@ -1,0 +1,198 @@
+"""The life of one launched or attached program, from its start to the `terminated` event."""
+
+from __future__ import annotations
+
+import functools
+import subprocess
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import replace
+
+import trio
+
+from scriptdbg_editor.child import open_child
+from scriptdbg_editor.client import Client
+from scriptdbg_editor.connecting import connect, locate
+from scriptdbg_editor.dap.arguments import Refusal
+from scriptdbg_editor.dap.configuration import Attach, Launch
+from scriptdbg_editor.dap.conversation import Conversation
+from scriptdbg_editor.dap.debuggee import Debuggee
+from scriptdbg_editor.dap.in_terminal import open_in_terminal
+from scriptdbg_editor.errors import ClientError
+from scriptdbg_editor.launched import GRACE_SECONDS, Launched
+from scriptdbg_editor.session import Session
+from scriptdbg_editor.wiring import through_pipes
+from scriptdbg_protocol import requests
+from scriptdbg_protocol.targets import FOLDER_VARIABLE, records_folder
+
+
+class Run:
+    def __init__(self, conversation: Conversation, configuration: Launch | Attach) -> None:
+        self.configuration = configuration
+        self.debuggee: Debuggee | None = None
+        """While we are connected."""
+        self.is_replaced = False
+        """A restart ends it, so the editor must not hear that the session is over."""
+        self._conversation = conversation
+        self._editor = conversation.editor
+        self._program: Launched | None = None
+        self._exit_code: int | None = None
+        self._ready: Callable[[], None] = lambda: None
+        self._connection = trio.CancelScope()
+        self._whole = trio.CancelScope()
+        self._ended = trio.Event()
+
+    @property
+    def has_ended(self) -> bool:
+        return self._ended.is_set()
+
+    async def live(self, task_status: trio.TaskStatus[None]) -> None:
+        """It counts as started once breakpoints can be set, and raises only before that."""
+        self._ready = task_status.started
+        with self._whole:
+            if isinstance(self.configuration, Launch):
+                await self._launch(self.configuration)
+            else:
+                await self._attach(self.configuration)
+        self._ended.set()
+        self._conversation.in_turn(self._tell_end)
+
+    async def begin(self) -> None:
+        """The editor has set its breakpoints."""
+        if (debuggee := self.debuggee) is None:
+            return
+        session, stop_on_entry = debuggee.session, self.configuration.stop_on_entry
+        state = list(session.model.threads), session.model.stop
+        self._conversation.in_turn(lambda: debuggee.introduce(*state))
+        if not session.model.started:
+            await session.start(stop_on_entry=stop_on_entry)
+        elif stop_on_entry:
+            await session.ask(requests.Break())
+
+    async def terminate(self) -> None:
+        """Ask it to end, and let it run so that it can."""
+        if self._program is not None:
+            self._program.terminate()
+            self._program.release()
+        else:
+            await self._try_to(requests.Terminate())
+        self._connection.cancel()
+
+    async def end(self, *, kill: bool | None = None) -> None:
+        """By default a launched program is killed, and an attached one runs on."""
+        if self._program is None:
+            if kill:
+                await self._try_to(requests.Terminate(force=True))
+        elif kill is False:
+            await self._try_to(requests.Start())  # Or it would wait for ever.
+            self._program.abandon()
+        else:
+            self._program.kill()
+            with trio.move_on_after(2 * GRACE_SECONDS):
+                await self._ended.wait()
+        self._whole.cancel()
+        await self._ended.wait()
+
+    async def _try_to(self, request: requests.Start | requests.Terminate) -> None:
+        if self.debuggee is not None:
+            with suppress(ClientError), trio.move_on_after(GRACE_SECONDS):
+                await self.debuggee.session.ask(request)
+
+    async def _launch(self, launch: Launch) -> None:
+        async with self._open(launch) as program:
+            self._program = program
+            if launch.no_debug:
+                self._tell_process(launch.program, program.pid)
+            else:
+                async with program.connected() as client:
+                    await self._debug(client, launch.program)
+                    program.release()
+            self._exit_code = await program.wait()
+
+    async def _attach(self, attach: Attach) -> None:
+        open_process = self._conversation.host.open_process
+        opened = None
+        if attach.target is not None:
+            opened = await trio.to_thread.run_sync(open_process, attach.target)
+        async with connect(*opened or locate(attach.target, attach.token)) as client:
+            session = await self._debug(client, client.hello.name)
+        self._exit_code = session.model.exit_code
+        if session.lost is not None:
+            self._editor.print("console", f"{session.lost}\n")
+
+    def _open(self, launch: Launch) -> AbstractAsyncContextManager[Launched]:
+        command = self._conversation.host.command_for(launch)
+        # Its TMPDIR or a terminal's could have it leave its record where we do not look.
+        env = {**launch.env, FOLDER_VARIABLE: str(records_folder().absolute())}
+        if any("\0" in each for each in (*command, *env, *filter(None, env.values()))):
+            raise Refusal("an argument or an environment variable has a null character in it")
+        if launch.terminal is not None:
+            if self._conversation.has_terminal:
+                return open_in_terminal(self._editor, launch.terminal, command, launch.cwd, env)
+            self._editor.print("console", "this editor offers no terminal, so output comes here\n")
+        return self._open_child(command, launch.cwd, env)
+
+    @asynccontextmanager
+    async def _open_child(
+        self, command: list[str], cwd: str, env: dict[str, str | None]
+    ) -> AsyncIterator[Launched]:
+        wiring = through_pipes(subprocess.DEVNULL, merged=False)
+        env = {**wiring.environment, "PYTHONIOENCODING": "utf-8", **env}
+        async with open_child(command, replace(wiring, environment=env, folder=cwd)) as child:
+            ready = self._ready
+
+            def relay() -> None:
+                """What it writes until then may be why it cannot start."""
+                for stream, text in child.written.items():
+                    self._editor.print(stream, text)
+                child.on_text, child.throttle = self._editor.print, self._editor.wait_for_room
+                ready()
+
+            self._ready = relay
+            yield child
+
+    async def _debug(self, client: Client, name: str) -> Session:
+        conversation, session = self._conversation, Session(client)
+        conversation.places.map_folders(self.configuration.path_mappings, client.hello.cwd)
+        debuggee = Debuggee(
+            session, self._editor, conversation.places, conversation.breakpoints, self.configuration
+        )
+        debuggee.takes_invalidation = conversation.takes_invalidation
+        async with session.following():
+            await self._set_up(debuggee)
+            self.debuggee = debuggee
+            session.listener = lambda it: conversation.in_turn(functools.partial(debuggee.tell, it))
+            self._tell_process(name, client.hello.pid)
+            try:
+                with self._connection:
+                    await session.until(lambda: False)
+            finally:
+                self.debuggee = None
+                conversation.in_turn(debuggee.stops.tell_end_of_stop)
+                conversation.in_turn(debuggee.take_leave)
+        return session
+
+    async def _set_up(self, debuggee: Debuggee) -> None:
+        session, configuration = debuggee.session, self.configuration
+        if isinstance(configuration, Launch) and self._program is not None:
+            debuggee.catch_up = self._program.catch_up
+            in_terminal = configuration.terminal is not None and self._conversation.has_terminal
+            debuggee.shows_prints = in_terminal and configuration.redirect_output
+            if not configuration.is_module:  # The target learns how the editor spells its folder.
+                await session.ask(requests.GetLines(path=configuration.program, first=1, last=0))
+        await session.ask(requests.SetStreamCopies(enabled=debuggee.shows_prints))
+        await session.ask(requests.SetStepIntoLibraries(enabled=not configuration.just_my_code))
+        await self._conversation.breakpoints.install(session)
+
+    def _tell_process(self, name: str, pid: int) -> None:
+        method = "launch" if self._program else "attach"
+        body = {"name": name, "systemProcessId": pid, "startMethod": method}
+        self._conversation.in_turn(lambda: self._editor.tell("process", **body))
+        self._conversation.in_turn(self._conversation.breakpoints.tell_changes)
+        self._ready()
+
+    def _tell_end(self) -> None:
+        if not self.is_replaced:
+            if self._exit_code is not None:
+                self._editor.tell("exited", exitCode=self._exit_code)
+            self._editor.tell("terminated")

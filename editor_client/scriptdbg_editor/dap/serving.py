@@ -1,0 +1,68 @@
+"""`scriptdbg dap` from start to finish: on the standard streams, or on a loopback port."""
+
+from __future__ import annotations
+
+import os
+import signal
+import traceback
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+import trio
+
+from scriptdbg_editor.dap import peers
+from scriptdbg_editor.dap.conversation import Host
+from scriptdbg_editor.dap.dispatch import converse
+from scriptdbg_editor.dap.stdio import StandardStreams
+from scriptdbg_editor.errors import ConnectError
+from scriptdbg_editor.launched import new_token
+from scriptdbg_editor.tasks import in_background
+from scriptdbg_protocol.address import LOOPBACK
+
+TOKEN_VARIABLE = "SCRIPTDBG_ADAPTER_TOKEN"
+
+_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+
+
+def serve(host: Host, port: int | None) -> int:
+    """Gives the exit code. Raises `ConnectError` if it cannot listen."""
+    if port is None:
+        return trio.run(_until_signal, lambda: converse(StandardStreams(), host))
+    return trio.run(_until_signal, lambda: _listen(host, port))
+
+
+async def _until_signal(work: Callable[[], Awaitable[None]]) -> int:
+    code = 0
+
+    async def watch() -> None:
+        nonlocal code
+        code = 128 + await anext(received)
+        working.cancel()
+
+    with trio.open_signal_receiver(*_SIGNALS) as received, trio.CancelScope() as working:
+        async with in_background(watch):
+            await work()
+    return code
+
+
+async def _listen(host: Host, port: int) -> None:
+    """An editor can run any program as us, so it must be our own user's or know the token."""
+    chosen = os.environ.pop(TOKEN_VARIABLE, None)  # Launched programs have no need of it.
+    token = chosen or new_token()
+
+    async def serve_editor(stream: trio.SocketStream) -> None:
+        try:
+            with suppress(OSError):  # It has gone already.
+                needed = None if peers.is_our_user(stream.socket) else token
+                await converse(stream, host, is_open=True, token=needed)
+        except Exception:  # Other editors' sessions go on.
+            traceback.print_exc()
+
+    try:
+        listeners = await trio.open_tcp_listeners(port, host=LOOPBACK)
+    except OSError as error:
+        raise ConnectError(f"cannot listen on {LOOPBACK}:{port}: {error.strerror}") from None
+    print(f"Listening on {LOOPBACK}:{listeners[0].socket.getsockname()[1]}", flush=True)
+    if not (chosen or peers.can_tell()):
+        print(f'Give launch and attach "adapterToken": "{token}"', flush=True)
+    await trio.serve_listeners(serve_editor, listeners)

@@ -1,0 +1,158 @@
+"""Scopes, values and their children, as the editor sees them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from scriptdbg_editor.dap.arguments import Refusal
+from scriptdbg_editor.dap.editor import present
+from scriptdbg_editor.dap.framing import Json
+from scriptdbg_editor.dap.numbering import Numbering
+from scriptdbg_editor.dap.stacks import Call, Stacks
+from scriptdbg_editor.session import Session
+from scriptdbg_protocol import requests, structs
+
+PAGE = 1000
+"""The most children in one answer. A last row leads to the rest."""
+
+_ScopeName = Literal["local", "member", "global"]
+_Context = Literal["repl", "watch", "hover"]
+
+_SCOPE_TITLES: dict[_ScopeName, str] = {"local": "Locals", "member": "Members", "global": "Globals"}
+_NOT_RUN = "<not run>"
+_PATH = re.compile(r"""[^\W\d]\w*(\.\w+|\[(-?\w+|'[^'\\]*'|"[^"\\]*")\])*""")
+
+
+class Listing(NamedTuple):
+    """What a `variablesReference` stands for: a scope, a value's children, or a property that
+    runs when the user opens it."""
+
+    call: Call
+    scope: _ScopeName | None = None
+    ref: int = 0
+    path: str | None = None
+    """The expression that reaches the value, if one does."""
+    members: int = 0
+    """How many of its children come before its items."""
+    first: int = 0
+    end: int | None = None
+
+
+class Variables:
+    def __init__(self, session: Session, stacks: Stacks) -> None:
+        self._session = session
+        self._stacks = stacks
+        self._listings = Numbering[Listing]("variable reference")
+        self._shown: dict[int, dict[str, set[str | None]]] = {}
+        """For each reference, the paths of the rows that have had each name."""
+
+    def forget(self) -> None:
+        self._listings.clear()
+        self._shown.clear()
+
+    async def scopes(self, call: Call) -> list[Json]:
+        _, members = await self._fetch(Listing(call, "member"), 0, 0)
+        return [
+            {
+                "name": title,
+                "variablesReference": self._listings.number(Listing(call, scope)),
+                "expensive": False,
+                **({"presentationHint": "locals"} if scope == "local" else {}),
+            }
+            for scope, title in _SCOPE_TITLES.items()
+            if scope != "member" or members
+        ]
+
+    async def children(self, reference: int, kind: str, start: int, count: int) -> list[Json]:
+        """`kind` is `indexed`, `named` or neither."""
+        listing = self._listings.find(reference)
+        if not (listing.scope or listing.ref):
+            result = await self.evaluate(listing.call, listing.path or "", "watch")
+            return [{"name": "", "evaluateName": listing.path, **result}]
+        first, end = listing.first + start, listing.end
+        if kind == "indexed":
+            if listing.scope:
+                return []
+            first += listing.members
+        elif kind == "named" and listing.ref and end is None:
+            end = listing.members
+        if count:
+            end = first + count if end is None else min(end, first + count)
+        size = PAGE if end is None else max(min(end - first, PAGE), 0)
+        found, total = await self._fetch(listing, first, size)
+        rows = [self._row(listing, each) for each in found]
+        for row in rows:
+            shown = self._shown.setdefault(reference, {})
+            shown.setdefault(row["name"], set()).add(row.get("evaluateName"))
+        end = total if end is None else min(end, total)
+        if (left := end - first - PAGE) > 0:
+            rest = self._listings.number(listing._replace(first=first + PAGE, end=end))
+            rows.append({"name": "…", "value": f"{left} more", "variablesReference": rest})
+        return rows
+
+    async def evaluate(self, call: Call, expression: str, context: _Context) -> Json:
+        tid, frame = await self._stacks.locate(call)
+        request = requests.Evaluate(tid=tid, frame=frame, expression=expression, context=context)
+        return self._describe(call, await self._session.ask(request), _as_path(expression))
+
+    async def assign(self, call: Call, path: str, expression: str) -> Json:
+        tid, frame = await self._stacks.locate(call)
+        request = requests.SetVariable(tid=tid, frame=frame, name=path, value=expression)
+        return self._describe(call, await self._session.ask(request), _as_path(path))
+
+    async def assign_child(self, reference: int, name: str, expression: str) -> Json:
+        call = self._listings.find(reference).call
+        if name not in self._shown.get(reference, {}):
+            await self.children(reference, "", 0, 0)
+        paths = self._shown.get(reference, {}).get(name)
+        if not paths:
+            raise Refusal(f"there is no variable named {name:.80} there")
+        if len(paths) > 1 or (path := next(iter(paths))) is None:
+            raise Refusal(f"{name:.80} cannot be set here: no expression is sure to reach it")
+        return await self.assign(call, path, expression)
+
+    async def _fetch(
+        self, listing: Listing, start: int, count: int
+    ) -> tuple[Sequence[structs.Variable], int]:
+        """A page, and how many there are in all."""
+        if listing.scope is None:
+            request = requests.GetChildren(ref=listing.ref, start=start, count=count)
+            page = await self._session.ask(request)
+            return page.children, page.total
+        tid, frame = await self._stacks.locate(listing.call)
+        head, variables = await self._session.client.variables(
+            requests.GetStackFrameVars(
+                tid=tid, frame=frame, scope=listing.scope, start=start, count=count
+            )
+        )
+        return variables, head.total
+
+    def _row(self, parent: Listing, variable: structs.Variable) -> Json:
+        prefix = "" if parent.scope else parent.path
+        path = None if prefix is None or variable.access is None else prefix + variable.access
+        row = {"name": variable.name, **self._describe(parent.call, variable, path)}
+        if path is None:
+            return {**row, "presentationHint": {"attributes": ["readOnly"]}}
+        if variable.value == _NOT_RUN:
+            row["variablesReference"] = self._listings.number(Listing(parent.call, path=path))
+            row["presentationHint"] = {"kind": "property", "lazy": True}
+        return {**row, "evaluateName": path}
+
+    def _describe(self, call: Call, value: structs.Value, path: str | None) -> Json:
+        members = value.size - value.items
+        listing = Listing(call, ref=value.ref, path=path, members=members)
+        described = {
+            "value": value.value,
+            "type": value.type,
+            "variablesReference": value.ref and self._listings.number(listing),
+            "namedVariables": members if value.ref else None,
+            "indexedVariables": min(value.items, 2**31 - 1) or None,
+        }
+        return present(described)
+
+
+def _as_path(expression: str) -> str | None:
+    """Evaluating anything else again could give another object, or do harm."""
+    return expression.strip() if _PATH.fullmatch(expression.strip()) else None

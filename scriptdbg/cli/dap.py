@@ -1,0 +1,61 @@
+"""`scriptdbg dap`."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from scriptdbg.cli.options import PYTHON, BadInput, ProgramOptions
+from scriptdbg_editor.dap.configuration import Launch
+from scriptdbg_editor.dap.conversation import Host
+from scriptdbg_editor.dap.serving import serve
+from scriptdbg_editor.errors import ConnectError
+
+_INJECTION_SECONDS = 5.0
+
+
+@click.command()
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    help="Serve editors on this loopback port, or with 0 on a free one.",
+)
+def dap(port: int | None) -> None:
+    """Be an editor's debug adapter, on standard input and output.
+
+    VS Code, Neovim and other editors that speak the Debug Adapter Protocol run this for you.
+    """
+    try:
+        sys.exit(serve(Host(_command_for, _open_process), port))
+    except ConnectError as error:
+        raise BadInput(str(error)) from None
+
+
+def _command_for(launch: Launch) -> list[str]:
+    """One configuration may serve files of either language, so the other's options are left out."""
+    program = ProgramOptions(launch.program, launch.args, is_module=launch.is_module)
+    if program.language == PYTHON:
+        program = replace(program, python=launch.python, python_arg=launch.python_args)
+    else:
+        program = replace(
+            program,
+            call=launch.call,
+            frames=launch.frames,
+            stubs=tuple(map(Path, launch.stubs)),
+            no_threads=launch.no_threads,
+        )
+    return program.to_command("--no-listen" if launch.no_debug else "--wait")
+
+
+def _open_process(target: str) -> tuple[str, str] | None:
+    from scriptdbg.process import injection
+
+    if not injection.is_closed_process(target):
+        return None
+    try:
+        return injection.open_process(int(target), _INJECTION_SECONDS)
+    except injection.CannotAttach as error:
+        raise ConnectError(f"cannot attach to process {target}: {error}") from None

@@ -1,0 +1,209 @@
+"""Stops, steps and threads, as an editor sees them."""
+
+from tests.dap.programs import COUNTING, CROWD, SPINNING, in_both_languages
+from tests.support.wire import until
+
+
+def kinds_since(editor, start):
+    told = (each.get("event") or each["command"] for each in editor.log[start:])
+    return [each for each in told if each not in ("thread", "output")]
+
+
+@in_both_languages
+def test_steps_are_answered_before_their_stops(debug_in_editor, name):
+    editor = debug_in_editor(COUNTING[name], "add", name=name)
+    editor.stop(reason="breakpoint", threadId=1, allThreadsStopped=True)
+    editor.set_breakpoints()
+    for command, label in ("stepIn", "double"), ("next", "return"):
+        start = len(editor.log)
+        assert editor.do(command, 1)["reason"] == "step"
+        assert kinds_since(editor, start) == [command, "continued", "stopped"]
+        assert editor.label(1) == label
+    editor.do("stepOut", 1)
+    assert len(editor.stack(1)) == 1
+    editor.ask("continue", threadId=1)
+    assert (editor.exit_code(), editor.output()) == (0, "total 30\n")
+
+
+@in_both_languages
+def test_eight_threads_at_one_breakpoint_give_eight_stops(debug_in_editor, name):
+    editor = debug_in_editor(CROWD[name], "hit", name=name)
+    seen = {}
+    for _ in range(8):
+        thread = editor.stop(reason="breakpoint")["threadId"]
+        assert editor.label(thread) == "hit"
+        assert editor.threads()[thread] == f"work #{thread} [focused: breakpoint]"
+        seen[thread] = editor.locals(editor.frame(thread))["n"]
+        editor.ask("continue", threadId=thread)
+    assert (editor.exit_code(), editor.output()) == (0, "8\n")
+    assert seen == {n + 2: str(n) for n in range(8)}
+    assert len(editor.events("stopped")) == 8
+    for reason in "started", "exited":
+        told = [each["threadId"] for each in editor.events("thread", reason=reason)]
+        assert sorted(told) == [*range(1, 10)]
+
+
+@in_both_languages
+def test_looking_moves_nothing_and_a_step_takes_the_focus(debug_in_editor, name):
+    editor = debug_in_editor(SPINNING[name], "main", name=name)
+    editor.stop(threadId=1)
+    editor.set_breakpoints()
+    assert editor.threads()[2] == "spin #2 [paused]"
+    before, start = editor.evaluate("counts", editor.frame(1)), len(editor.log)
+    assert editor.functions(2) == ["spin"]
+    assert editor.evaluate("counts", editor.frame(2)) == before
+    assert "[focused: breakpoint]" in editor.threads()[1]
+    assert not {"stopped", "continued"} & set(kinds_since(editor, start))
+
+    line, start = editor.label(2), len(editor.log)
+    assert editor.do("next", 2) == {"reason": "step", "threadId": 2, "allThreadsStopped": True}
+    assert kinds_since(editor, start) == ["next", "continued", "stopped"]
+    assert editor.label(2) != line
+    assert editor.threads()[2] == "spin #2 [focused: step]"
+
+
+def test_a_thread_that_waits_for_the_focus_steps_from_its_breakpoint(launch_in_editor):
+    editor = launch_in_editor(CROWD["main.py"])
+    # The barrier gives a condition time to end, so that all eight hit.
+    editor.set_breakpoints("hit", condition="gate.wait() >= 0")
+    editor.configuration_done()
+    first = editor.stop()["threadId"]
+    other = next(n for n in range(2, 10) if n != first)
+    until(lambda: "[alert: breakpoint]" in editor.threads()[other])
+    editor.ask("next", threadId=other, singleThread=True)
+    editor.stop(threadId=other, reason="step")
+    assert (editor.label(other), editor.label(first)) == ("after", "hit")
+
+
+@in_both_languages
+def test_one_thread_can_step_or_continue_alone(debug_in_editor, name):
+    editor = debug_in_editor(SPINNING[name], "main", name=name)
+    editor.stop(threadId=1)
+    editor.set_breakpoints()
+    editor.threads()
+
+    def count(slot, thread):
+        return int(editor.evaluate(f"counts[{slot}]", editor.frame(thread)))
+
+    mains, workers = count(0, 1), count(1, 1)
+    for _ in range(4):
+        editor.do("next", 1, singleThread=True)
+    assert (count(0, 1), count(1, 1)) == (mains + 2, workers)
+    assert not any(each["allThreadsContinued"] for each in editor.events("continued"))
+
+    frame, stops = editor.frame(2), len(editor.events("stopped"))
+    assert editor.ask("continue", threadId=1, singleThread=True) == {"allThreadsContinued": False}
+    until(lambda: count(0, 2) > mains + 1000)
+    assert editor.evaluate("counts[1]", frame) == str(workers)
+    assert len(editor.events("stopped")) == stops
+
+    editor.set_breakpoints("main")
+    editor.stop(threadId=1, reason="breakpoint", allThreadsStopped=True)
+    editor.set_breakpoints()
+    mains = count(0, 1)
+    editor.ask("continue", threadId=2, singleThread=True)
+    until(lambda: count(1, 1) > workers + 1000)
+    assert count(0, 1) == mains
+    editor.ask("pause", threadId=2)
+    editor.stop(threadId=2, reason="pause")
+
+    editor.ask("continue", threadId=2, singleThread=True)
+    assert editor.ask("continue", threadId=1, singleThread=True) == {"allThreadsContinued": True}
+    assert editor.fail("stackTrace", threadId=1)["message"] == "notStopped"
+
+
+@in_both_languages
+def test_threads_that_continue_one_by_one_lose_no_stop(debug_in_editor, name):
+    editor = debug_in_editor(CROWD[name], "hit", name=name)
+    stopped = []
+    while len(stopped) < 8:
+        stopped.append(editor.stop(reason="breakpoint")["threadId"])
+        editor.ask("continue", threadId=stopped[-1], singleThread=len(stopped) % 2 == 1)
+        if len(stopped) % 2 == 1 and not any(
+            "focused: b" in it for it in editor.threads().values()
+        ):
+            editor.ask("continue", threadId=1)  # The rest were caught before the breakpoint.
+    assert sorted(stopped) == [*range(2, 10)]
+    assert editor.exit_code() == 0
+
+
+@in_both_languages
+def test_a_running_program_lists_its_threads_and_pauses(debug_in_editor, name):
+    editor = debug_in_editor(SPINNING[name], name=name)
+    editor.wait_for_output("spinning")
+    assert [*editor.threads()] == [1, 2]
+    for command in "next", "stackTrace":
+        assert editor.fail(command, threadId=1)["message"] == "notStopped"
+    editor.ask("continue", threadId=1)
+    assert editor.do("pause", 2) == {"reason": "pause", "threadId": 2, "allThreadsStopped": True}
+    assert "no thread 7" in editor.fail("next", threadId=7)["message"]
+    editor.evaluate("going = 0" if name == "main.py" else "going = false", editor.frame(2), "repl")
+    editor.ask("continue", threadId=2)
+    assert editor.exit_code() == 0
+
+
+def test_a_thread_in_native_code_is_shown_stepped_and_followed(debug_in_editor, tmp_path):
+    source = """
+        import os, threading
+        reader, writer = os.pipe()
+        def read():
+            return os.read(reader, 1)
+        def work():
+            mine = "kept"
+            got = read()  #@read
+            os.read(reader, 1)  #@again
+            print(got)  #@print
+        worker = threading.Thread(target=work, name="work")
+        worker.start()
+        worker.join()
+    """
+    editor = debug_in_editor(source, "read")
+    editor.stop(threadId=2)
+    editor.ask("continue", threadId=2)
+    until(lambda: "native" in editor.threads()[2] and "join of thread 2" in editor.threads()[1])
+    editor.do("pause", 1)
+    if editor.functions(2) != ["read", "work"]:  # It was between two calls.
+        editor.ask("continue", threadId=2, singleThread=True)
+        until(lambda: editor.functions(2) == ["read", "work"])
+        editor.do("pause", 1)
+    inner, outer = (frame["id"] for frame in editor.stack(2))
+
+    editor.evaluate("os.write(writer, b'a')", editor.frame(1), "repl")
+    assert editor.event("invalidated") == {"areas": ["stacks"], "threadId": 2}
+    assert editor.locals(outer) == {"mine": "'kept'", "got": "b'a'"}
+    assert "has left that call of read" in editor.fail("scopes", frameId=inner)["message"]
+
+    editor.ask("next", threadId=1)
+    editor.event("continued")
+    editor.do("pause", 1)
+    editor.evaluate("os.write(writer, b'b')", editor.frame(1), "repl")
+    editor.ask("continue", threadId=1)
+    assert (editor.exit_code(), editor.output()) == (0, "b'a'\n")
+
+
+def test_stacks_are_paged_and_hide_libraries_unless_asked(debug_in_editor):
+    source = """
+        import asyncio
+        def down(n):
+            return down(n - 1) if n else breakpoint()
+        async def task():
+            down(29)
+        async def main():
+            await asyncio.create_task(task())
+        asyncio.run(main())
+    """
+    editor = debug_in_editor(source)
+    assert editor.stop() == {"reason": "breakpoint", "threadId": 1, "allThreadsStopped": True}
+    whole = editor.stack(1)
+    names = [*["down"] * 30, "task", "<module>", "awaited by", "main"]
+    assert [frame["name"] for frame in whole] == names
+    assert whole[-2]["presentationHint"] == "label"
+    page = editor.ask("stackTrace", threadId=1, startFrame=20, levels=5)
+    assert page == {"stackFrames": whole[20:25], "totalFrames": 34}
+    assert editor.locals(whole[20]["id"]) == {"n": "20"}
+    assert editor.stack(1, startFrame=99) == []
+
+    editor = debug_in_editor(source, justMyCode=False)
+    editor.stop()
+    hints = {frame["name"]: frame["presentationHint"] for frame in editor.stack(1)}
+    assert (hints["task"], hints["Runner.run"]) == ("normal", "subtle")
