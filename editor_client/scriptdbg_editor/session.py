@@ -76,14 +76,11 @@ class Session:
         deadline = trio.current_time() + CHECK_IN_SECONDS
         while True:
             rows = (await self.ask(requests.GetThreads())).threads
-            barrier_is_up = self.model.stop is not None and self.model.settings.mode != "run"
-            awaited = barrier_is_up and any(
-                row.state == "running" and not row.released for row in rows
-            )
-            if not awaited or trio.current_time() >= deadline:
+            awaited = [row.number for row in rows if row.state == "running" and not row.released]
+            if not (awaited and self._is_barrier_up()) or trio.current_time() >= deadline:
                 return rows
             with trio.move_on_after(_RECHECK_SECONDS):
-                await self._changes.wait()
+                await self._until_checked_in(awaited)  # Asking at each event would slow them.
 
     async def source(self, path: str) -> replies.Source:
         """A source, by any spelling of its path that the target can resolve."""
@@ -92,6 +89,16 @@ class Session:
             path = source.path
             self.sources[path] = source
         return self.sources[path]
+
+    def _is_barrier_up(self) -> bool:
+        return self.model.stop is not None and self.model.settings.mode != "run"
+
+    async def _until_checked_in(self, numbers: list[int]) -> None:
+        def are_all_in() -> bool:
+            live = filter(None, map(self.model.threads.get, numbers))
+            return all(thread.checked_in for thread in live)
+
+        await self.until(lambda: are_all_in() or not self._is_barrier_up())
 
     async def _follow(self) -> None:
         try:

@@ -42,6 +42,10 @@ class Host(ABC):
         """The debugger itself is at work on the calling thread, so nothing stops."""
 
     @abstractmethod
+    def surveying(self) -> AbstractContextManager[object]:
+        """Surround questions about every thread with this, so that one look answers them all."""
+
+    @abstractmethod
     def run_leashed(self, work: Callable[[], T], leash: Leash) -> T:
         """Run the program's code for the debugger. Raises what it or the leash does."""
 

@@ -5,7 +5,10 @@ from __future__ import annotations
 
 import functools
 import os
+from collections.abc import Callable
 from pathlib import Path
+
+_REMEMBERED = 4096
 
 
 class Spellings:
@@ -13,6 +16,7 @@ class Spellings:
 
     def __init__(self) -> None:
         self._by_real_path: dict[Path, Path] = {}  # Files and folders. Replaced, never changed.
+        self.spell: Callable[[str], str] = str
 
     def learn(self, spelling: str) -> None:
         spelled = Path(spelling)
@@ -20,18 +24,19 @@ class Spellings:
             return
         learned = {_real(path): path for path in (*spelled.parents[::-1], spelled)}
         self._by_real_path = self._by_real_path | learned
-
-    def spell(self, path: str) -> str:
-        known = self._by_real_path
-        if known and os.path.isabs(path):
-            real = _real(Path(path))
-            # Every path shares the root, which says nothing about how this one is spelled.
-            for nearest in (real, *real.parents[:-1]):
-                if nearest in known:
-                    return str(known[nearest] / real.relative_to(nearest))
-        return path
+        self.spell = functools.lru_cache(_REMEMBERED)(functools.partial(_spell, self._by_real_path))
 
 
-@functools.lru_cache(maxsize=4096)
+def _spell(known: dict[Path, Path], path: str) -> str:
+    if os.path.isabs(path):
+        real = _real(Path(path))
+        # Every path shares the root, which says nothing about how this one is spelled.
+        for nearest in (real, *real.parents[:-1]):
+            if nearest in known:
+                return str(known[nearest] / real.relative_to(nearest))
+    return path
+
+
+@functools.lru_cache(_REMEMBERED)
 def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))

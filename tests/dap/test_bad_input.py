@@ -103,11 +103,13 @@ def test_every_request_is_answered_whatever_its_arguments(editor, debug_in_edito
     assert "send launch or attach" in editor().fail("continue", threadId=1)["message"]
 
 
-def test_requests_are_answered_though_the_input_has_ended():
+def test_requests_from_a_file_are_answered_though_it_has_ended(tmp_path):
     request = {"seq": 0, "type": "request", "command": "initialize", "arguments": []}
-    result = subprocess.run(
-        [*SCRIPTDBG, "dap"], input=framed(request), capture_output=True, timeout=HANG_SECONDS
-    )
+    (tmp_path / "requests").write_bytes(framed(request))
+    with open(tmp_path / "requests", "rb") as requests:
+        result = subprocess.run(
+            [*SCRIPTDBG, "dap"], stdin=requests, capture_output=True, timeout=HANG_SECONDS
+        )
     (response,) = decode(result.stdout)
     assert (response["request_seq"], response["success"], result.returncode) == (0, True, 0)
 

@@ -13,7 +13,7 @@ import trio
 from scriptdbg_editor.dap import peers
 from scriptdbg_editor.dap.conversation import Host
 from scriptdbg_editor.dap.dispatch import converse
-from scriptdbg_editor.dap.stdio import StandardStreams
+from scriptdbg_editor.dap.stdio import take_standard_streams
 from scriptdbg_editor.errors import ConnectError
 from scriptdbg_editor.launched import new_token
 from scriptdbg_editor.tasks import in_background
@@ -27,7 +27,7 @@ _SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM"
 def serve(host: Host, port: int | None) -> int:
     """Gives the exit code. Raises `ConnectError` if it cannot listen."""
     if port is None:
-        return trio.run(_until_signal, lambda: converse(StandardStreams(), host))
+        return trio.run(_until_signal, lambda: converse(take_standard_streams(), host))
     return trio.run(_until_signal, lambda: _listen(host, port))
 
 

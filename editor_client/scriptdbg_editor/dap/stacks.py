@@ -40,7 +40,7 @@ class Stacks:
         """The threads whose stacks were shown while they could still move."""
         self._session = session
         self._places = places
-        self._just_my_code = just_my_code
+        self.just_my_code = just_my_code
 
     def forget(self) -> None:
         self.calls.clear()
@@ -90,7 +90,7 @@ class Stacks:
         self, number: int, frames: Sequence[structs.StackFrame]
     ) -> Iterator[tuple[Call, structs.StackFrame | None]]:
         """The frames to show. None is the divider above those that await."""
-        hides_libraries = self._just_my_code and not all(frame.library for frame in frames)
+        hides_libraries = self.just_my_code and not all(frame.library for frame in frames)
         is_chosen, is_divided = self._has_chosen_place(number), False
         for index, frame in enumerate(frames):
             is_chosen = is_chosen and frame.library

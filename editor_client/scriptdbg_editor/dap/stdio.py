@@ -1,12 +1,10 @@
-"""Our standard input and output as a stream.
-
-Threads do the reading and writing: they suit every system and every kind of file, and leave a
-terminal that we share in blocking mode.
-"""
+"""Our standard input and output as a stream."""
 
 from __future__ import annotations
 
 import os
+import stat
+import sys
 import threading
 from contextlib import suppress
 
@@ -16,10 +14,25 @@ _STDIN, _STDOUT, _STDERR = range(3)
 _PIECE_BYTES = 64 * 1024
 
 
-class StandardStreams(trio.abc.Stream):
-    def __init__(self) -> None:
-        self._output = os.dup(_STDOUT)
-        os.dup2(_STDERR, _STDOUT)  # A stray print must not land among the messages.
+def take_standard_streams() -> trio.abc.Stream:
+    output = os.dup(_STDOUT)
+    os.dup2(_STDERR, _STDOUT)  # A stray print must not land among the messages.
+    if sys.platform != "win32" and _is_pipe(_STDIN) and _is_pipe(output):
+        ends = map(trio.lowlevel.FdStream, (output, os.dup(_STDIN)))
+        return trio.StapledStream(*ends)
+    return _ThreadedStream(output)
+
+
+def _is_pipe(descriptor: int) -> bool:
+    mode = os.fstat(descriptor).st_mode
+    return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)
+
+
+class _ThreadedStream(trio.abc.Stream):
+    """Slower, but it suits Windows and files, and leaves a terminal in blocking mode."""
+
+    def __init__(self, output: int) -> None:
+        self._output = output
         sender, self._received = trio.open_memory_channel[bytes](0)
         token = trio.lowlevel.current_trio_token()
         threading.Thread(target=_read_into, args=(sender, token), daemon=True).start()

@@ -9,6 +9,7 @@ import inspect
 import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import accumulate, chain, repeat, takewhile
 from types import FrameType
 from typing import TypeVar, cast
@@ -43,6 +44,51 @@ def top_frames() -> dict[int, FrameType]:
     if outside := first_outside(tops.pop(_thread.get_ident(), None)):
         tops[_thread.get_ident()] = outside
     return tops
+
+
+class Glance:
+    """One look at all threads, which answers for any of them. Each look costs time in proportion to
+    their number. It must not outlive the question, as it holds their frames."""
+
+    def __init__(self) -> None:
+        self._tops: dict[int, FrameType] | None = None
+        self._still: set[int] | None = None
+
+    def top(self, ident: int) -> FrameType | None:
+        return self._look().get(ident)
+
+    def is_still(self, ident: int) -> bool:
+        """Whether a second look finds the thread at the very same place."""
+        if self._still is None:
+            before = [(each, frame, frame.f_lasti) for each, frame in self._look().items()]
+            now = top_frames()
+            self._still = {it for it, top, at in before if now.get(it) is top and top.f_lasti == at}
+        return ident in self._still
+
+    def _look(self) -> dict[int, FrameType]:
+        if self._tops is None:
+            self._tops = top_frames()
+        return self._tops
+
+
+class _Shared(_thread._local):
+    glance: Glance | None = None
+
+
+_shared = _Shared()
+
+
+def glance() -> Glance:
+    return _shared.glance or Glance()
+
+
+@contextmanager
+def sharing_one_glance() -> Iterator[None]:
+    _shared.glance = Glance()
+    try:
+        yield
+    finally:
+        _shared.glance = None
 
 
 def first_outside(frame: FrameType | None) -> FrameType | None:

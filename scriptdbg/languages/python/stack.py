@@ -106,7 +106,8 @@ class PythonContext(Context):
             return True
         if self._owner.ident == _thread.get_ident():
             return False
-        frame = snapshots.top_frames().get(self._owner.ident)
+        glance = snapshots.glance()
+        frame = glance.top(self._owner.ident)
         if frame is None:
             return True
         if str(frame.f_globals.get("__name__")).startswith(_CORE):  # On its way to check in.
@@ -115,7 +116,7 @@ class PythonContext(Context):
         if offset < 0 or frame.f_code.co_code[offset] in _SWITCH_POINTS:
             return False
         # With no GIL it runs as we look, and is rarely at the same place twice unless it waits.
-        return thread_states.has_gil() or self._is_still_at(frame, offset)
+        return thread_states.has_gil() or glance.is_still(self._owner.ident)
 
     def wait_in_host(self) -> Wait | None:
         return find_wait(self._visible(), self._owner.roster.number_of)
@@ -174,10 +175,7 @@ class PythonContext(Context):
     def _visible(self) -> list[FrameType]:
         visit = self.visit
         top = visit.frame if visit else self.ceiling
-        return self.visible_from(top or snapshots.top_frames().get(self._owner.ident))
-
-    def _is_still_at(self, frame: FrameType, offset: int) -> bool:
-        return snapshots.top_frames().get(self._owner.ident) is frame and frame.f_lasti == offset
+        return self.visible_from(top or snapshots.glance().top(self._owner.ident))
 
     def _run(
         self, action: Callable[..., object], frame: Frame | None, leash: Leash, *texts: str

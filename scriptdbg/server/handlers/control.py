@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import signal
+from contextlib import nullcontext
 from dataclasses import replace
 
 from scriptdbg.core import control
@@ -118,7 +119,8 @@ def _set_stream_copies(request: requests.SetStreamCopies, exchange: Exchange) ->
 def _get_threads(request: requests.GetThreads, exchange: Exchange) -> replies.Threads:
     debugger, spellings = exchange.debugger, exchange.session.spellings
     rows = (convert.thread_row(debugger, each, spellings) for each in debugger.threads.values())
-    return replies.Threads(threads=tuple(rows))
+    with debugger.host.surveying() if debugger.host else nullcontext():
+        return replies.Threads(threads=tuple(rows))
 
 
 @handles(Served.AT_ONCE, requests.GetSources)

@@ -120,6 +120,8 @@ async def _exception_info(conversation: Conversation, given: Arguments) -> Json:
     if failure is None or failure.reason not in FAILURES:
         raise Refusal(f"thread {number} is not stopped at an exception")
     frames = await debuggee.stacks.dump(number)
+    while debuggee.stacks.just_my_code and len(frames) > 1 and frames[-1].library:
+        frames = frames[:-1]  # How Python starts a thread or a module is of no interest.
     kind, message = "Deadlock" if failure.reason == "deadlock" else "Script error", failure.text
     details: Json = {}
     if frames and frames[0].language == _PYTHON:
