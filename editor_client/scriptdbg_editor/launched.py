@@ -29,6 +29,7 @@ class Launched(ABC):
         self.pid = pid
         """Once connected, the target's, which may be a child of the process that we started."""
         self._token = token
+        self._record: TargetRecord | None = None
         self._released = False
 
     @property
@@ -84,8 +85,8 @@ class Launched(ABC):
         return await self.wait() if self.has_ended() else None
 
     def offspring(self) -> list[TargetRecord]:
-        """The other processes that it has made targets of."""
-        return [record for record in self._records() if record.pid != self.pid]
+        """The other targets that it has made, by starting a process or by becoming another."""
+        return [record for record in self._records() if record != self._record]
 
     def _records(self) -> list[TargetRecord]:
         """The token is fresh, so unlike a pid it cannot match a stale record."""
@@ -95,7 +96,7 @@ class Launched(ABC):
         with trio.move_on_after(timeout):
             while not self.has_ended():
                 for record in self._records():
-                    self.pid = record.pid
+                    self.pid, self._record = record.pid, record
                     return record.address
                 await trio.sleep(_POLL_SECONDS)
         await self._raise_if_ending()

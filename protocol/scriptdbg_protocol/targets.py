@@ -23,6 +23,8 @@ if sys.platform != "win32":
 
 TOKEN_VARIABLE = "SCRIPTDBG_TOKEN"
 FOLDER_VARIABLE = "SCRIPTDBG_TARGETS_DIR"
+USHER_VARIABLE = "_SCRIPTDBG_USHER"
+"""Names a file. While that exists, someone brings a client to each followed child process."""
 
 
 class TargetRecord(Struct):

@@ -38,7 +38,12 @@ def _command_for(launch: Launch) -> list[str]:
     """One configuration may serve files of either language, so the other's options are left out."""
     program = ProgramOptions(launch.program, launch.args, is_module=launch.is_module)
     if program.language == PYTHON:
-        program = replace(program, python=launch.python, python_arg=launch.python_args)
+        program = replace(
+            program,
+            python=launch.python,
+            python_arg=launch.python_args,
+            follow_forks=launch.sub_process,
+        )
     else:
         program = replace(
             program,

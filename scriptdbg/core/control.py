@@ -30,6 +30,18 @@ def start(debugger: Debugger, stop_on_entry: bool) -> None:
         debugger.machine.move_step(Step(StepKind.INTO, MAIN, reason=ENTRY), MAIN)
 
 
+def start_if_neglected(debugger: Debugger, seconds: float) -> None:
+    """Have a program that waits for `start` begin by itself, after a while with no client."""
+
+    def look() -> None:
+        if not debugger.machine.attached:
+            start(debugger, stop_on_entry=False)
+        elif not debugger.is_started:
+            start_if_neglected(debugger, seconds)
+
+    debugger.timers.start(start_if_neglected, seconds, look)
+
+
 def step(debugger: Debugger, kind: StepKind, to: Line | None = None, alone: bool = False) -> None:
     machine = debugger.machine
     thread = debugger.thread(machine.steppable())

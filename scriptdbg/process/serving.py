@@ -18,7 +18,7 @@ from typing import NoReturn
 import scriptdbg.server.handlers.scene
 import scriptdbg.server.trio_transport  # noqa: F401
 from scriptdbg.captures.registry import Captures
-from scriptdbg.core import own_threads
+from scriptdbg.core import control, own_threads
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.languages.python import files
 from scriptdbg.languages.python.host import PythonHost
@@ -30,6 +30,9 @@ from scriptdbg.server.listening import ListenError, Server
 from scriptdbg_protocol.address import LOOPBACK, Address
 from scriptdbg_protocol.errors import BadMessage
 from scriptdbg_protocol.schema import Struct
+from scriptdbg_protocol.targets import USHER_VARIABLE
+
+CHILD_PATIENCE_SECONDS = 15.0
 
 _NewHost = Callable[[Debugger], PythonHost]
 
@@ -43,8 +46,8 @@ def start_up() -> None:
     """The program has not begun, and runs when this returns."""
     if environment.OPTIONS_VARIABLE not in os.environ:
         _follow_forks(os.environ.get(environment.FAMILY_VARIABLE, program.name()))
-        if not program.is_multiprocessing_helper("forkserver"):
-            _start_as_child()
+        if not program.is_multiprocessing_helper("forkserver") and (child := _start_as_child()):
+            _wait_for_start(child)
         return
     options = StartupOptions(*json.loads(os.environ[environment.OPTIONS_VARIABLE]))
     environment.restore(options.python_path)
@@ -116,11 +119,19 @@ def _start(name: str, address: Address, new_host: _NewHost = PythonHost, *, hold
     return started
 
 
-def _start_as_child() -> None:
+def _start_as_child() -> Target | None:
+    """Gives the target if it is held for a client."""
+    is_expected = os.path.exists(os.environ.get(USHER_VARIABLE, ""))
     try:
-        _start(f"{_family}-child-{os.getpid()}", _ANY_PORT, hold=False)
+        started = _start(f"{_family}-child-{os.getpid()}", _ANY_PORT, hold=is_expected)
     except ListenError as error:
         complain(f"scriptdbg: {error}; this child runs without the debugger")
+        return None
+    if not is_expected:
+        return None
+    with started.host.inside(), started.debugger.lock:
+        control.start_if_neglected(started.debugger, CHILD_PATIENCE_SECONDS)
+    return started
 
 
 def _wait_for_start(started: Target) -> None:
@@ -155,8 +166,10 @@ def _after_fork_in_child() -> None:
         inherited.host.abandon()
         inherited.server.abandon()
     if _family is not None and not forks.is_about_to_exec(sys._getframe().f_back):
-        _start_as_child()
+        child = _start_as_child()
         setattr(os, "_exit", _exit_child)  # noqa: B010
+        if child is not None:
+            child.host.wait_until_started(sys._getframe())
 
 
 def _exit_child(status: int) -> NoReturn:

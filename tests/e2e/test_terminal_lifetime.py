@@ -18,6 +18,7 @@ from tests.support.terminal import (
     only_target,
     process,
 )
+from tests.support.wire import until
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
@@ -43,7 +44,7 @@ def spinner(tmp_path):
 
 
 @posix_only
-@pytest.mark.parametrize("ending", ["end of input", "quit", "kill", "SIGTERM"])
+@pytest.mark.parametrize("ending", ["end of input", "quit", "kill", "SIGTERM", "SIGKILL"])
 def test_debug_never_leaves_its_child(spinner, ending):
     with driving("debug", spinner) as do:
         do("run &")
@@ -51,6 +52,9 @@ def test_debug_never_leaves_its_child(spinner, ending):
         if ending == "SIGTERM":
             do.process.terminate()
             assert do.process.wait() == 128 + signal.SIGTERM
+        elif ending == "SIGKILL":
+            do.process.kill()
+            until(lambda: not is_running(pid))
         else:
             assert ending == "end of input" or do(ending)["type"] == "ok"
             assert do.finish() == 0

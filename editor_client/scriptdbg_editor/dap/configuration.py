@@ -21,6 +21,8 @@ _TERMINALS = {
 class Configuration:
     stop_on_entry: bool
     just_my_code: bool
+    redirect_output: bool
+    """Whether the editor's console shows what the program prints somewhere else."""
     path_mappings: tuple[tuple[str, str], ...] = ()
     """Each a local folder, and what the target calls it."""
 
@@ -37,7 +39,7 @@ class Launch(Configuration):
     python_args: tuple[str, ...]
     terminal: str | None
     """The kind that the editor is to run it in, if any."""
-    redirect_output: bool
+    sub_process: bool
     no_debug: bool
     call: str | None
     frames: int | None
@@ -77,6 +79,7 @@ def read_launch(given: Arguments) -> Launch:
         python_args=(*python_args, *given.words("pythonArgs")),
         terminal=_TERMINALS[console],
         redirect_output=given.get("redirectOutput", False),
+        sub_process=given.get("subProcess", True),
         no_debug=given.get("noDebug", False),
         call=given.text("call"),
         frames=given.optional("frames", int),
@@ -99,6 +102,7 @@ def read_attach(given: Arguments) -> Attach:
     return Attach(
         stop_on_entry=given.get("stopOnEntry", False),
         just_my_code=given.get("justMyCode", True),
+        redirect_output=given.get("redirectOutput", True),
         path_mappings=tuple(
             (each.need("localRoot", str), each.need("remoteRoot", str))
             for each in given.children("pathMappings")

@@ -47,6 +47,7 @@ class Conversation:
         self.places = Places(abilities)
         self.breakpoints = Breakpoints(self.editor, self.places)
         self.has_terminal = abilities.get("supportsRunInTerminalRequest", False)
+        self.opens_sessions = abilities.get("supportsStartDebuggingRequest", False)
         self.takes_invalidation = abilities.get("supportsInvalidatedEvent", False)
 
     @property

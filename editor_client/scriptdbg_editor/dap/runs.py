@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import subprocess
 from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 
 import trio
@@ -14,13 +14,17 @@ from scriptdbg_editor.child import open_child
 from scriptdbg_editor.client import Client
 from scriptdbg_editor.connecting import connect, locate
 from scriptdbg_editor.dap.arguments import Refusal
+from scriptdbg_editor.dap.children import children_waiting, usher_children
 from scriptdbg_editor.dap.configuration import Attach, Launch
 from scriptdbg_editor.dap.conversation import Conversation
 from scriptdbg_editor.dap.debuggee import Debuggee
+from scriptdbg_editor.dap.editor import present
+from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.in_terminal import open_in_terminal
 from scriptdbg_editor.errors import ClientError
 from scriptdbg_editor.launched import GRACE_SECONDS, Launched
 from scriptdbg_editor.session import Session
+from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.wiring import through_pipes
 from scriptdbg_protocol import requests
 from scriptdbg_protocol.targets import FOLDER_VARIABLE, records_folder
@@ -99,15 +103,26 @@ class Run:
                 await self.debuggee.session.ask(request)
 
     async def _launch(self, launch: Launch) -> None:
-        async with self._open(launch) as program:
-            self._program = program
-            if launch.no_debug:
-                self._tell_process(launch.program, program.pid)
-            else:
-                async with program.connected() as client:
-                    await self._debug(client, launch.program)
-                    program.release()
-            self._exit_code = await program.wait()
+        follows = launch.sub_process and self._conversation.opens_sessions and not launch.no_debug
+        with ExitStack() as cleanup:
+            variables = cleanup.enter_context(children_waiting()) if follows else {}
+            launch = replace(launch, sub_process=follows, env=launch.env | variables)
+            async with self._open(launch) as program, in_background() as tasks:
+                self._program = program
+                if launch.no_debug:
+                    self._tell_process(launch.program, program.pid)
+                else:
+                    async with program.connected() as client:
+                        if follows:
+                            tasks.start_soon(usher_children, program, self._editor, self._bequest())
+                        await self._debug(client, launch.program)
+                        program.release()
+                self._exit_code = await program.wait()
+
+    def _bequest(self) -> Json:
+        """What a child's session takes from this one. Its prints show with its parent's."""
+        chosen = {"justMyCode": self.configuration.just_my_code, "redirectOutput": False}
+        return present({**chosen, "request": "attach", "adapterToken": self._conversation.token})
 
     async def _attach(self, attach: Attach) -> None:
         open_process = self._conversation.host.open_process
@@ -174,10 +189,11 @@ class Run:
 
     async def _set_up(self, debuggee: Debuggee) -> None:
         session, configuration = debuggee.session, self.configuration
+        debuggee.shows_prints = configuration.redirect_output
         if isinstance(configuration, Launch) and self._program is not None:
             debuggee.catch_up = self._program.catch_up
             in_terminal = configuration.terminal is not None and self._conversation.has_terminal
-            debuggee.shows_prints = in_terminal and configuration.redirect_output
+            debuggee.shows_prints &= in_terminal
             if not configuration.is_module:  # The target learns how the editor spells its folder.
                 await session.ask(requests.GetLines(path=configuration.program, first=1, last=0))
         await session.ask(requests.SetStreamCopies(enabled=debuggee.shows_prints))

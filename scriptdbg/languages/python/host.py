@@ -75,7 +75,7 @@ class PythonHost(Host):
         assert isinstance(context, PythonContext)
         context.base = here
         try:
-            self._wait_until_started(here)
+            self.wait_until_started(here)
         finally:
             context.base = None
 
@@ -83,7 +83,13 @@ class PythonHost(Host):
         """On any thread, in a program that may be under way."""
         with self.inside(), self._debugger.lock:
             self._debugger.is_started &= self._debugger.machine.attached
-        self._wait_until_started(sys._getframe())
+        self.wait_until_started(sys._getframe())
+
+    def wait_until_started(self, frame: FrameType) -> None:
+        """It comes out of its shelter after each wake, which may be for a signal."""
+        member, wait = self._roster.available(), self._debugger.start_wait
+        while member is not None and not self._debugger.is_started:
+            self._events.visit(member, Visit(frame), lambda thread, *_: thread.wait(wait()))
 
     def trace_this_thread(self) -> None:
         self._hooks.trace_this_thread()
@@ -164,12 +170,6 @@ class PythonHost(Host):
         self._hooks.remove()
         if sys.breakpointhook is self._breakpoint_hook:
             sys.breakpointhook = sys.__breakpointhook__
-
-    def _wait_until_started(self, frame: FrameType) -> None:
-        """It comes out of its shelter after each wake, which may be for a signal."""
-        member, wait = self._roster.available(), self._debugger.start_wait
-        while member is not None and not self._debugger.is_started:
-            self._events.visit(member, Visit(frame), lambda thread, *_: thread.wait(wait()))
 
     def _on_breakpoint(self, *arguments: Any, **options: Any) -> Any:
         try:
