@@ -96,6 +96,7 @@ class Child(Launched):
         code = await self._process.wait()
         with trio.move_on_after(GRACE_SECONDS):  # A child of its own may hold the pipes open.
             await self._changes.until(lambda: not self._open)
+        self.catch_up()  # Or the throttle may have kept us from the last of it.
         return 128 - code if code < 0 else code
 
     def catch_up(self) -> None:

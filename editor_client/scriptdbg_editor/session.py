@@ -56,6 +56,10 @@ class Session:
         finally:
             self._catch_up()
 
+    async def sync(self) -> None:
+        """Wait for the events of all earlier requests. Those of run control follow its reply."""
+        await self.ask(requests.GetBreakpoints())
+
     async def send_capture(self, name: str, data: list[Any]) -> None:
         try:
             await self.client.send_capture(name, data)

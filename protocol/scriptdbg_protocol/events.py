@@ -23,7 +23,8 @@ class DebugEnterThread(Event, name="debug_enter_thread"):
     """This thread has the focus. `stop` counts up. `reason` is `breakpoint`, `step`, `pause`,
     `focus`, `entry`, `error`, `exception` (one that may yet be handled) or `deadlock`. `severity`
     is 0 for none, 1 for a breakpoint, 2 for a `breakpoint` statement, 3 for an error or exception
-    and 4 if it is fatal. If `can_continue` is false, going on ends the program."""
+    and 4 if it is fatal. If `can_continue` is false, going on ends the program. The `released`
+    threads run on."""
 
     tid: bytes
     is_main: bool
@@ -33,12 +34,14 @@ class DebugEnterThread(Event, name="debug_enter_thread"):
     severity: int
     can_continue: bool
     breakpoint_ids: tuple[int, ...] = ()
+    released: tuple[bytes, ...] = ()
 
 
 class DebugExitThread(Event, name="debug_exit_thread"):
-    """It gave the focus up."""
+    """It gave the focus up. With `has_successor`, another thread has already taken that."""
 
     tid: bytes
+    has_successor: bool = False
 
 
 class ThreadPaused(Event, name="thread_paused"):

@@ -123,7 +123,7 @@ class Stepping(Resume):
 
 class Step(Stepping, name="step"):
     """Run the focused thread to its next statement, into calls. With `alone`, which every step
-    takes, the other threads stay parked whatever the mode."""
+    takes, it is released for that, and the stop goes on for the others."""
 
 
 class Next(Stepping, name="next"):
@@ -142,8 +142,8 @@ class RunTo(Stepping, name="run_to"):
 
 
 class Thread(Request[replies.Ok], name="thread"):
-    """Hand the focus to a thread. An alerted one enters with its own reason. With `at_once`, a
-    native one takes it where it is, and nothing moves."""
+    """Hand the focus to a thread. An alerted one enters with its own reason. With `at_once`,
+    which needs a stop, a native one takes it where it is, and no other thread starts or stops."""
 
     tid: bytes
     at_once: bool = False

@@ -14,7 +14,7 @@ Invariants, which those tests check after every event:
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from scriptdbg.core import actions
@@ -49,8 +49,6 @@ class Machine(State):
         # Whoever started it may wait for it, and no client has seen it stopped.
         if self.released:
             self.released |= {number}
-        if self.steps_alone and self.movers:
-            self.movers |= {number}
         self._actions.append(actions.Born(number))
         self._touched.add(number)
 
@@ -161,42 +159,48 @@ class Machine(State):
             self._disarm()
             self._summon(number, PAUSE)
 
-    def focus_on(self, number: int, at_once: bool = False) -> None:
+    def focus_on(self, number: int) -> None:
         self._leave(hand_over=True)
-        (self._enter if at_once else self._summon)(number, FOCUS)
+        self._summon(number, FOCUS)
+
+    def pass_focus(self, number: int) -> None:
+        """Hand the focus over within the stop. No other thread starts or stops, even for one that
+        is native."""
+        self.focused()
+        released = self.released - {number}
+        self._leave(hand_over=True)
+        self._enter(number, FOCUS)
+        self.released = released
 
     def release(self, number: int) -> None:
         """Let one thread run on while the stop lasts, with another thread in the focus."""
-        focus, released = self.focused(), self.released
+        focus = self.focused()
         if self.threads[number].frozen:
             raise BadRequest(f"thread {number} is frozen; thaw it before releasing it")
         if number in self.alerts:  # It is owed its stop first.
-            heir = number
-        else:
-            released |= {number}
-            kept = [each for each in (focus, *self.alerts, *self.threads) if each not in released]
-            if not kept:
-                self.resume()
-                return
-            heir = kept[0]
-        if heir != focus:
-            self.focus_on(heir, at_once=True)
-        self.released = released
+            self.pass_focus(number)
+        elif not self._let_run(number, heirs=(focus, *self.alerts, *self.threads)):
+            self.resume()
 
     def resume(self) -> None:
         self.focused()
-        self.movers, self.steps_alone = frozenset(), False
+        self.movers = frozenset()
         self._leave(hand_over=bool(self.alerts))
         if self.alerts:
             self._enter(*next(iter(self.alerts.items())))
 
     def begin_step(self, step: Step | None, alone: bool = False) -> None:
-        """Step the focused thread. None: it has no frame to step."""
+        """Step the focused thread. None: it has no frame to step. Stepping `alone` releases it."""
         number = self.steppable()
+        alone &= number not in self.alerts  # It was native, and has found a stop of its own.
+        if alone and self._let_run(number, sorted(self.threads, key=self.alerts.__contains__)):
+            self.movers = frozenset()
+            self.move_step(step, number)
+            return
         self._leave()
-        self.movers, self.steps_alone = frozenset({number}), alone
+        self.movers = frozenset({number})
         self.move_step(step, number)
-        if self.mode is Mode.LOCKSTEP and not alone:
+        if self.mode is Mode.LOCKSTEP:
             for other, thread in self.threads.items():
                 if thread.checked_in and not thread.is_blocked() and other != number:
                     self._touch(other).ticket = not (thread.frozen or other in self.alerts)
@@ -236,14 +240,18 @@ class Machine(State):
             case Timeout.MARK if self.mark is not None:
                 self._enter(self.mark.thread, self.mark.reason)
             case Timeout.ORPHAN if self.step is not None and self.step.is_orphan:
+                if self.step.thread in self.released:
+                    self._leave(hand_over=True)
                 self._disarm()
                 if self.focus is None and self.mark is None:
                     self._pause_because("the step has no caller, and no other statement followed")
             case Timeout.SUSPENSION if self.step and not self.step.thread and self.step_restrains():
                 # Nobody owns a signal, so all we can say is who cannot emit it.
                 if held := ", ".join(f"thread {n}" for n in self.threads if n not in self.movers):
-                    text = f"the step waits at an await, while {self.restrainer()} keeps parked"
-                    self._actions.append(actions.Notice(f"{text}: {held}"))
+                    text = (
+                        f"the step waits at an await, while {self.mode} mode keeps parked: {held}"
+                    )
+                    self._actions.append(actions.Notice(text))
             case Timeout.EVALUATION if self._is_typing() and self.focus and self.barrier_up():
                 if self.mode is not Mode.HOLD:
                     self.yielding = True
@@ -316,6 +324,16 @@ class Machine(State):
             thread.announced = status
             self._actions.append(news)
 
+    def _let_run(self, number: int, heirs: Iterable[int]) -> bool:
+        """Release a thread, and leave the focus with the first heir that stays, if any does."""
+        heir = next((each for each in heirs if each != number and each not in self.released), None)
+        if heir is None:
+            return False
+        if not self.is_focused(heir):
+            self.pass_focus(heir)
+        self.released |= {number}
+        return True
+
     def _summon(self, number: int, reason: Reason) -> None:
         """Give a thread the focus: now if it is checked in, else as soon as it is."""
         if self.threads[number].checked_in:
@@ -355,7 +373,7 @@ class Machine(State):
             self.yielding = self.yielding and hand_over
 
     def _disarm(self) -> None:
-        self.step, self.movers, self.steps_alone = None, frozenset(), False
+        self.step, self.movers = None, frozenset()
 
     def _is_typing(self) -> bool:
         return any(

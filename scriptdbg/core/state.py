@@ -115,8 +115,6 @@ class State:
         # Whom the step lets move in `hold` and `lockstep`: the live threads that it has been on.
         # With none, as after `continue`, it restrains nobody.
         self.movers: frozenset[int] = frozenset()
-        # Whether the step restrains the others whatever the mode.
-        self.steps_alone = False
         # Those that run on although the stop lasts. There are none without a focus.
         self.released: frozenset[int] = frozenset()
         # Whether alerts still make way for the step.
@@ -160,12 +158,7 @@ class State:
         return self.focus is not None
 
     def step_restrains(self) -> bool:
-        restrains = self.steps_alone or self.mode in (Mode.HOLD, Mode.LOCKSTEP)
-        return restrains and bool(self.movers) and not self.yielding
-
-    def restrainer(self) -> str:
-        """What keeps the other threads parked during the step, in words."""
-        return "stepping alone" if self.steps_alone else f"{self.mode} mode"
+        return self.mode in (Mode.HOLD, Mode.LOCKSTEP) and bool(self.movers) and not self.yielding
 
     def is_pinned(self, number: int) -> bool:
         """Whether it stays parked for a reason of its own, whatever the others do."""
@@ -232,7 +225,7 @@ class State:
 
     def obstacle_to_step(self) -> str | None:
         """Who the armed step waits for, in words, if only the user can set them going."""
-        held_by_mode = f"{self.restrainer()} keeps parked"
+        held_by_mode = f"{self.mode} mode keeps parked"
         for number in self.awaited_by_step():
             thread = self.threads[number]
             if thread.checked_in and thread.frozen:

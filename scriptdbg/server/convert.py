@@ -180,9 +180,13 @@ def _event(debugger: Debugger, news: actions.Announcement, spellings: Spellings)
         case actions.Continued(number):
             return events.ThreadContinued(tid=tid(number))
         case actions.Entered(number, reason, stop):
-            return events.DebugEnterThread(stop=stop, **_reason_fields(number, reason))
+            released = tuple(map(tid, sorted(debugger.machine.released)))
+            return events.DebugEnterThread(
+                stop=stop, released=released, **_reason_fields(number, reason)
+            )
         case actions.Left(number):
-            return events.DebugExitThread(tid=tid(number))
+            has_successor = debugger.machine.focus is not None
+            return events.DebugExitThread(tid=tid(number), has_successor=has_successor)
         case actions.Alerted(number, reason):
             has_stack = debugger.threads[number].top() is not None
             return events.ThreadAlert(has_stack_dump=has_stack, **_reason_fields(number, reason))

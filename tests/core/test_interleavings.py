@@ -27,7 +27,7 @@ CASES = {
     "freezing": (JOIN, ["freeze 1", "freeze 2", "step", "detach"], 2, Mode.BARRIER),
     "a third is born": (BIRTH, ["step", "clear"], 1, Mode.BARRIER),
     "changing mode": (TWO_HITS, ["mode run", "mode hold", "step"], 2, Mode.BARRIER),
-    "releasing": (LOCK, ["release 1", "release 2", "pause", "step"], 2, Mode.BARRIER),
+    "releasing": (LOCK, ["release 1", "release 2", "pause", "step alone"], 2, Mode.BARRIER),
     "releasing a parent": (BIRTH, ["release 2"], 1, Mode.BARRIER),
     "stepping alone": (NATIVE_MAIN, ["step alone", "take 1", "release 2"], 2, Mode.BARRIER),
     **{f"a lock in {mode} mode": (LOCK, ["step", "thread 2"], 2, mode) for mode in Mode},

@@ -129,7 +129,8 @@ def test_exception_filters_and_what_is_told_of_an_exception(launch_in_editor):
             1 / 0  #@task
         ThreadPoolExecutor().submit(task).exception()
         def work():
-            json.loads("")  #@work
+            try: {}["first"]
+            except KeyError: json.JSONDecoder().decode("")  #@work
         worker = threading.Thread(target=work)
         worker.start()
         worker.join()
@@ -156,7 +157,7 @@ def test_exception_filters_and_what_is_told_of_an_exception(launch_in_editor):
     assert told("task", ["uncaught"])[::2] == ("ZeroDivisionError", "userUnhandled")
     kind, _, mode, details = told("work", [])
     assert (kind, mode) == ("json.decoder.JSONDecodeError", "unhandled")
-    assert details["stackTrace"].endswith("in JSONDecoder.raw_decode\n")
+    assert details["stackTrace"].endswith("in JSONDecoder.raw_decode\n")  # It is `from None`.
     assert (editor.exit_code(), len(editor.events("stopped"))) == (1, 3)
     assert editor.output("stderr").endswith("ValueError: the end\n")
 
@@ -174,3 +175,26 @@ def test_a_script_error_is_an_uncaught_exception(debug_in_editor):
     editor.ask("continue", threadId=1)
     assert editor.exit_code() == 1
     assert editor.output("stderr").count(text) == 1
+
+
+def test_an_exception_is_told_with_its_causes_for_as_long_as_it_stands(debug_in_editor):
+    editor = debug_in_editor("""
+        import threading
+        def work():
+            try:
+                {}["key"]
+            except KeyError:
+                raise OSError("second")
+        def wrapped():
+            try:
+                work()
+            except OSError as error:
+                raise RuntimeError("third") from error
+        threading.Thread(target=wrapped).start()
+        while True:
+            pass
+    """)
+    editor.stop(threadId=2)
+    editor.do("next", 1, singleThread=True)
+    trace = editor.ask("exceptionInfo", threadId=2)["details"]["stackTrace"].splitlines()
+    assert trace[1:] == ["Caused by OSError('second')", "While handling KeyError('key')"]

@@ -266,3 +266,15 @@ def test_a_terminal_that_is_refused_absent_or_silent(editor, debug_in_editor, tm
     abilities = {"supportsRunInTerminalRequest": False}
     session = debug_in_editor("print(1)", console="externalTerminal", abilities=abilities)
     assert (session.exit_code(), session.output()) == (0, "1\n")
+
+
+def test_a_second_restart_waits_for_a_slow_first(debug_in_editor, tmp_path):
+    slow = write_script(tmp_path / "python", f'#!/bin/sh\nsleep 0.6\nexec {sys.executable} "$@"\n')
+    slow.chmod(0o700)
+    editor = debug_in_editor("", noDebug=True)
+    editor.exit_code()
+    program = write_script(tmp_path / "held.py", "pass")
+    arguments = {"program": str(program), "python": str(slow), "stopOnEntry": True}
+    restarts = [editor.send("restart", arguments=arguments) for _ in range(2)]
+    assert all(editor.response(each)["success"] for each in restarts)
+    assert len(editor.events("terminated")) == 1

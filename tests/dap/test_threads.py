@@ -1,5 +1,7 @@
 """Stops, steps and threads, as an editor sees them."""
 
+import pytest
+
 from tests.dap.programs import COUNTING, CROWD, SPINNING, in_both_languages
 from tests.support.wire import until
 
@@ -32,7 +34,7 @@ def test_eight_threads_at_one_breakpoint_give_eight_stops(debug_in_editor, name)
     for _ in range(8):
         thread = editor.stop(reason="breakpoint")["threadId"]
         assert editor.label(thread) == "hit"
-        assert editor.threads()[thread] == f"work #{thread} [focused: breakpoint]"
+        assert editor.threads()[thread] == f"work #{thread} [at breakpoint]"
         seen[thread] = editor.locals(editor.frame(thread))["n"]
         editor.ask("continue", threadId=thread)
     assert (editor.exit_code(), editor.output()) == (0, "8\n")
@@ -52,14 +54,13 @@ def test_looking_moves_nothing_and_a_step_takes_the_focus(debug_in_editor, name)
     before, start = editor.evaluate("counts", editor.frame(1)), len(editor.log)
     assert editor.functions(2) == ["spin"]
     assert editor.evaluate("counts", editor.frame(2)) == before
-    assert "[focused: breakpoint]" in editor.threads()[1]
+    assert "[at breakpoint]" in editor.threads()[1]
     assert not {"stopped", "continued"} & set(kinds_since(editor, start))
 
     line, start = editor.label(2), len(editor.log)
     assert editor.do("next", 2) == {"reason": "step", "threadId": 2, "allThreadsStopped": True}
     assert kinds_since(editor, start) == ["next", "continued", "stopped"]
     assert editor.label(2) != line
-    assert editor.threads()[2] == "spin #2 [focused: step]"
 
 
 def test_a_thread_that_waits_for_the_focus_steps_from_its_breakpoint(launch_in_editor):
@@ -69,7 +70,7 @@ def test_a_thread_that_waits_for_the_focus_steps_from_its_breakpoint(launch_in_e
     editor.configuration_done()
     first = editor.stop()["threadId"]
     other = next(n for n in range(2, 10) if n != first)
-    until(lambda: "[alert: breakpoint]" in editor.threads()[other])
+    until(lambda: "[at breakpoint]" in editor.threads()[other])
     editor.ask("next", threadId=other, singleThread=True)
     editor.stop(threadId=other, reason="step")
     assert (editor.label(other), editor.label(first)) == ("after", "hit")
@@ -89,7 +90,7 @@ def test_one_thread_can_step_or_continue_alone(debug_in_editor, name):
     for _ in range(4):
         editor.do("next", 1, singleThread=True)
     assert (count(0, 1), count(1, 1)) == (mains + 2, workers)
-    assert not any(each["allThreadsContinued"] for each in editor.events("continued"))
+    assert len(editor.events("continued", threadId=1, allThreadsContinued=False)) == 4
 
     frame, stops = editor.frame(2), len(editor.events("stopped"))
     assert editor.ask("continue", threadId=1, singleThread=True) == {"allThreadsContinued": False}
@@ -105,7 +106,7 @@ def test_one_thread_can_step_or_continue_alone(debug_in_editor, name):
     until(lambda: count(1, 1) > workers + 1000)
     assert count(0, 1) == mains
     editor.ask("pause", threadId=2)
-    editor.stop(threadId=2, reason="pause")
+    editor.stop(threadId=2, reason="pause", allThreadsStopped=True)
 
     editor.ask("continue", threadId=2, singleThread=True)
     assert editor.ask("continue", threadId=1, singleThread=True) == {"allThreadsContinued": True}
@@ -120,7 +121,7 @@ def test_threads_that_continue_one_by_one_lose_no_stop(debug_in_editor, name):
         stopped.append(editor.stop(reason="breakpoint")["threadId"])
         editor.ask("continue", threadId=stopped[-1], singleThread=len(stopped) % 2 == 1)
         if len(stopped) % 2 == 1 and not any(
-            "focused: b" in it for it in editor.threads().values()
+            "at breakpoint" in it for it in editor.threads().values()
         ):
             editor.ask("continue", threadId=1)  # The rest were caught before the breakpoint.
     assert sorted(stopped) == [*range(2, 10)]
@@ -135,7 +136,8 @@ def test_a_running_program_lists_its_threads_and_pauses(debug_in_editor, name):
     for command in "next", "stackTrace":
         assert editor.fail(command, threadId=1)["message"] == "notStopped"
     editor.ask("continue", threadId=1)
-    assert editor.do("pause", 2) == {"reason": "pause", "threadId": 2, "allThreadsStopped": True}
+    editor.ask("pause", threadId=2)
+    editor.stop(reason="pause", threadId=2, allThreadsStopped=True)
     assert "no thread 7" in editor.fail("next", threadId=7)["message"]
     editor.evaluate("going = 0" if name == "main.py" else "going = false", editor.frame(2), "repl")
     editor.ask("continue", threadId=2)
@@ -169,7 +171,7 @@ def test_a_thread_in_native_code_is_shown_stepped_and_followed(debug_in_editor, 
     inner, outer = (frame["id"] for frame in editor.stack(2))
 
     editor.evaluate("os.write(writer, b'a')", editor.frame(1), "repl")
-    assert editor.event("invalidated") == {"areas": ["stacks"], "threadId": 2}
+    assert editor.event("invalidated") == {"areas": ["stacks", "threads"]}
     assert editor.locals(outer) == {"mine": "'kept'", "got": "b'a'"}
     assert "has left that call of read" in editor.fail("scopes", frameId=inner)["message"]
 
@@ -207,3 +209,72 @@ def test_stacks_are_paged_and_hide_libraries_unless_asked(debug_in_editor):
     editor.stop()
     hints = {frame["name"]: frame["presentationHint"] for frame in editor.stack(1)}
     assert (hints["task"], hints["Runner.run"]) == ("normal", "subtle")
+
+
+LOCKED = {
+    "main.py": """
+        import threading
+        lock, going = threading.Lock(), True
+        def hold():
+            with lock:
+                while going: pass
+        threading.Thread(target=hold).start()
+        while not lock.locked(): pass
+        going = False  #@stop
+        lock.acquire()  #@lock
+        print("got it")  #@after
+    """,
+    "main.gd": """
+        extends Node
+        var lock = Mutex.new()
+        var going = null
+        func hold():
+            lock.lock()
+            going = true
+            while going: pass
+            lock.unlock()
+        func _ready():
+            var worker = Thread.new()
+            worker.start(hold)
+            while not going: pass
+            going = false  #@stop
+            lock.lock()  #@lock
+            worker.wait_to_finish()  #@after
+    """,
+}
+
+
+@in_both_languages
+@pytest.mark.parametrize("singly", [False, True])
+def test_a_lone_step_that_blocks_leaves_the_others_to_be_read_and_let_go(
+    debug_in_editor, name, singly
+):
+    editor = debug_in_editor(LOCKED[name], "stop", name=name)
+    editor.stop()
+    editor.threads()
+    editor.do("next", 1, singleThread=True)
+    frame = editor.frame(2)
+    editor.ask("next", threadId=1, singleThread=True)
+    assert editor.evaluate("going", frame).lower() == "false"
+    assert editor.fail("next", threadId=1)["message"] == "notStopped"
+    assert editor.do("continue", 2, singleThread=singly)["reason"] == "step"
+    assert editor.label(1) == "after"
+
+
+def test_the_editor_hears_when_a_slow_evaluation_has_moved_the_others(debug_in_editor):
+    editor = debug_in_editor(SPINNING["main.py"], "main")
+    editor.stop()
+    editor.threads()
+    editor.evaluate("seen = counts[1]\nwhile counts[1] == seen: pass", editor.frame(1), "repl")
+    assert "stacks" in editor.event("invalidated")["areas"]
+
+
+def test_vs_code_is_made_to_list_the_threads_again_once_they_run(debug_in_editor):
+    editor = debug_in_editor(
+        SPINNING["main.gd"], "main", name="main.gd", abilities={"clientID": "vscode"}
+    )
+    editor.stop()
+    editor.set_breakpoints()
+    editor.forget("thread")
+    editor.ask("continue", threadId=1)
+    editor.event("thread", reason="started", threadId=1)

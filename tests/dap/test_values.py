@@ -116,7 +116,9 @@ def test_evaluation_completion_and_stale_ids(stopped):
         return [each["label"] for each in found]
 
     assert completions('"😀" + tab') == completions("tab + 1", 4) == ["table"]
-    assert completions("me.h") == ["hp"]
+    asked = {"text": "1 +\n😀 me.h", "line": 2, "column": 8, "frameId": frame}
+    (found,) = stopped.ask("completions", **asked)["targets"]
+    assert (found["label"], found["start"], found["length"]) == ("hp", 11, 1)
     assert completions("absent.") == completions("other().") == []
 
     stopped.set_breakpoints()

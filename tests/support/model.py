@@ -196,7 +196,7 @@ class World:
             case "release":
                 machine.release(number)
             case "take":
-                machine.focus_on(number, at_once=True)
+                machine.pass_focus(number)
             case "pause":
                 machine.pause(MAIN)
             case "thread":

@@ -63,13 +63,15 @@ class Breakpoints:
                 kept.wish, kept.told = wish, None
             entries.append(kept or Entry(next(self._ids), file, wish))
         self._by_file[file] = entries
-        with suppress(ConnectionLost):  # They are kept for a restart.
-            for entry in unwanted:
-                await self._withdraw(entry)
+        try:
+            with suppress(ConnectionLost):  # They are kept for a restart.
+                for entry in unwanted:
+                    await self._withdraw(entry)
+                for entry in entries:
+                    await self._send(entry)
+        finally:
             for entry in entries:
-                await self._send(entry)
-        for entry in entries:
-            entry.told = self._describe(entry)
+                entry.told = self._describe(entry)
         return [self._describe(entry) for entry in entries]
 
     async def send_exception_filters(self) -> None:

@@ -48,6 +48,7 @@ class Conversation:
         self.breakpoints = Breakpoints(self.editor, self.places)
         self.has_terminal = abilities.get("supportsRunInTerminalRequest", False)
         self.opens_sessions = abilities.get("supportsStartDebuggingRequest", False)
+        self.is_vs_code = abilities.get("clientID", "") == "vscode"
         self.takes_invalidation = abilities.get("supportsInvalidatedEvent", False)
 
     @property

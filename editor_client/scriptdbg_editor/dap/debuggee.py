@@ -8,6 +8,7 @@ from scriptdbg_editor.dap.breakpoints import Breakpoints
 from scriptdbg_editor.dap.configuration import Configuration
 from scriptdbg_editor.dap.editor import Editor
 from scriptdbg_editor.dap.places import Places
+from scriptdbg_editor.dap.refreshing import Invalidations
 from scriptdbg_editor.dap.stacks import Stacks
 from scriptdbg_editor.dap.stops import Stops
 from scriptdbg_editor.dap.variables import Variables
@@ -34,7 +35,7 @@ class Debuggee:
         self.stops = Stops(editor, session, breakpoints, self._forget)
         self.shows_prints = True
         """False where the user sees the program's real streams."""
-        self.takes_invalidation = False
+        self.invalidations = Invalidations(editor)
         self.catch_up: Callable[[], None] = lambda: None
         """Shows what the program has written to those, which then comes ahead of an event."""
         self._editor = editor
@@ -83,26 +84,34 @@ class Debuggee:
                 self.catch_up()
                 self._tell_dropped()
                 self.stops.tell_stop(event)
-            case events.DebugExitThread():
-                self.stops.tell_focus_left()
+            case events.DebugExitThread(has_successor=False):
+                self.stops.tell_end_of_stop()
+            case events.ThreadContinued() if number := model.number(event.tid):
+                self.stops.failures.pop(number, None)
+                self._note_unparked(number)
             case events.ThreadPaused() | events.ThreadAlert():
                 self._tell_parked(model.number(event.tid))
 
     def _forget(self) -> None:
         self.stacks.forget()
         self.variables.forget()
+        self.invalidations.clear()
 
     def _tell_thread(self, number: int) -> None:
         if number not in self._threads:
             self._threads.add(number)
             self._editor.tell("thread", reason="started", threadId=number)
+            self._note_unparked(number)
+
+    def _note_unparked(self, number: int) -> None:
+        """During a stop a thread may be born, or be let run for a slow evaluation."""
+        if self.stops.told is not None:
+            self.stacks.seen_unparked.add(number)
 
     def _tell_parked(self, number: int | None) -> None:
-        """A thread that was asleep in C has woken, and is no longer where the editor shows it."""
         if number in self.stacks.seen_unparked:
             self.stacks.seen_unparked.remove(number)
-            if self.takes_invalidation:
-                self._editor.tell("invalidated", areas=["stacks"], threadId=number)
+            self.invalidations.add("threads", "stacks")
 
     def _tell_output(self, output: events.Output) -> None:
         self._dropped += output.dropped if self.shows_prints else 0

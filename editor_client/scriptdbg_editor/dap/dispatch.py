@@ -22,6 +22,7 @@ _HEAD_START_SECONDS = 0.25
 _OVERTAKING_SECONDS = 0.5
 """How long earlier requests may hold up one that ends the program, or the editor's leaving."""
 _FLUSH_SECONDS = 2.0
+_STARTS = ("launch", "attach", "restart")
 
 
 @dataclass(eq=False)
@@ -96,7 +97,8 @@ class _Dispatcher:
         turn = HANDLERS[command].turn if command in HANDLERS else Turn.SHARED
         request = _Request(seq, command, message.get("arguments") or {}, turn)
         if turn is Turn.OVERTAKING:
-            self._hurry(_OVERTAKING_SECONDS)
+            # To cancel a start for the sake of another would end the session.
+            self._hurry(_OVERTAKING_SECONDS, _STARTS if command == "restart" else ())
         if command == "cancel":
             self._cancel(request)
         else:
@@ -111,7 +113,7 @@ class _Dispatcher:
             self._editor.refuse(garbled.seq, garbled.command, cause)
 
     def _cancel(self, cancel: _Request) -> None:
-        """A request that changes things is not cut off halfway."""
+        """It cuts off no request that is changing things."""
         try:
             seq = Arguments(cancel.arguments).optional("requestId", int)
         except Refusal as error:
@@ -122,9 +124,9 @@ class _Dispatcher:
                 request.scope.cancel()
         self._editor.respond(cancel.seq, cancel.command, None)
 
-    def _hurry(self, seconds: float) -> None:
+    def _hurry(self, seconds: float, spared: tuple[str, ...] = ()) -> None:
         for request in self._unanswered:
-            if request.command != "disconnect":  # It has deadlines of its own.
+            if request.command not in (*spared, "disconnect"):  # That has deadlines of its own.
                 request.scope.deadline = min(request.scope.deadline, trio.current_time() + seconds)
 
     async def _begin(self, request: _Request) -> None:

@@ -21,6 +21,7 @@ from scriptdbg_editor.dap.debuggee import Debuggee
 from scriptdbg_editor.dap.editor import present
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.in_terminal import open_in_terminal
+from scriptdbg_editor.dap.refreshing import keep_thread_names_live
 from scriptdbg_editor.errors import ClientError
 from scriptdbg_editor.launched import GRACE_SECONDS, Launched
 from scriptdbg_editor.session import Session
@@ -172,9 +173,12 @@ class Run:
         debuggee = Debuggee(
             session, self._editor, conversation.places, conversation.breakpoints, self.configuration
         )
-        debuggee.takes_invalidation = conversation.takes_invalidation
-        async with session.following():
+        async with session.following(), in_background() as tasks:
             await self._set_up(debuggee)
+            if conversation.takes_invalidation:
+                tasks.start_soon(debuggee.invalidations.keep_telling)
+            if conversation.is_vs_code:
+                tasks.start_soon(keep_thread_names_live, self._editor, session, debuggee.stacks)
             self.debuggee = debuggee
             session.listener = lambda it: conversation.in_turn(functools.partial(debuggee.tell, it))
             self._tell_process(name, client.hello.pid)

@@ -9,9 +9,12 @@ from scriptdbg_editor.dap.arguments import Refusal
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.numbering import Numbering
 from scriptdbg_editor.dap.places import Places
+from scriptdbg_editor.dap.stops import FAILURES
 from scriptdbg_editor.model import Thread
 from scriptdbg_editor.session import Session
 from scriptdbg_protocol import requests, structs
+
+PYTHON = "python"
 
 _CHOSEN_PLACES = ("breakpoint", "step")
 """A thread that stops in a library for one of these reasons was meant to."""
@@ -37,7 +40,7 @@ class Stacks:
     def __init__(self, session: Session, places: Places, *, just_my_code: bool) -> None:
         self.calls = Numbering[Call]("frame")
         self.seen_unparked: set[int] = set()
-        """The threads whose stacks were shown while they could still move."""
+        """The threads that the editor may show as they were before they parked."""
         self._session = session
         self._places = places
         self.just_my_code = just_my_code
@@ -124,6 +127,14 @@ class Stacks:
 
 def _title(row: structs.ThreadRow) -> str:
     """The protocol has no field for a state. The number is what waits and notices refer to."""
-    detail = row.reason if row.reason not in (None, "focus") else row.waiting_on
-    state = f"{row.state}, frozen" if row.frozen else row.state
-    return f"{row.name} #{row.number} [{state}{f': {detail}' if detail else ''}]"
+    return f"{row.name} #{row.number} [{'frozen, ' if row.frozen else ''}{_state(row)}]"
+
+
+def _state(row: structs.ThreadRow) -> str:
+    if row.reason == "breakpoint":
+        return "at breakpoint"
+    if row.reason in FAILURES:
+        return "at exception"
+    if row.waiting_on:
+        return f"waits: {row.waiting_on}"
+    return {"running": "running", "native": "in native code"}.get(row.state, "paused")

@@ -1,9 +1,12 @@
-"""Stopping and going on: the editor's run control, and the events that answer it."""
+"""Stopping and going on: the editor's run control, and the events that answer it.
+
+The target has a focus, and an editor has only threads that are stopped or not. So the focus moves
+in silence wherever that changes nothing of what the editor believes.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from scriptdbg_editor.dap.arguments import NotStopped
 from scriptdbg_editor.dap.breakpoints import Breakpoints
@@ -13,17 +16,9 @@ from scriptdbg_editor.session import Session
 from scriptdbg_protocol import events, requests
 
 FAILURES = ("error", "exception", "deadlock")
+
 _PLAIN_REASONS = ("breakpoint", "step", "entry")
-
-
-class _Handover(NamedTuple):
-    """A stop that the editor's own request brings about, on the way to what it asked for."""
-
-    stop: int = 0
-    quiet_reasons: tuple[str, ...] = ()
-    keeps_stopped: bool = False
-    """To the editor, the stop before it goes on."""
-    others_run: bool = False
+_BREAKPOINT_STATEMENT = 2  # A severity.
 
 
 class Stops:
@@ -35,16 +30,17 @@ class Stops:
         """`forget` is called when the frames and values that the editor knows are no more."""
         self.failures: dict[int, events.DebugEnterThread] = {}
         """The errors that threads are stopped at, by thread."""
+        self.told: int | None = None
+        """The thread of the last stop that the editor heard of, unless it has heard of its end."""
         self._editor = editor
         self._session = session
         self._model = session.model
         self._breakpoints = breakpoints
         self._forget = forget
-        self._told: events.DebugEnterThread | None = None
-        """The last stop that the editor heard of, unless it has heard of its end."""
-        self._latest_stop = 0
-        self._handover = _Handover()
-        self._lone_stepper: int | None = None
+        self._released: set[int] = set()
+        """The threads that the editor knows to run during the stop."""
+        self._absorbed = 0
+        """A stop that the editor's step stands for."""
 
     async def resume(self) -> None:
         if (stop := self._model.stop) is not None:
@@ -56,75 +52,75 @@ class Stops:
         if (stop := self._model.stop) is None:
             return True
         await self._session.ask(requests.Release(stop=stop.stop, tid=thread.tid))
-        # This answer also comes after the events of the release.
-        rows = (await self._session.ask(requests.GetThreads())).threads
-        if self._model.stop not in (None, stop):
-            others_run = any(row.released for row in rows)
-            self._handover = _Handover(stop.stop + 1, ("focus",), True, others_run)
+        await self._session.sync()
+        if self._model.stop is stop:  # The focus has not moved, so no event will say this.
+            self._released.add(thread.number)
         return self._model.stop is None
 
     async def step(self, kind: type[requests.Stepping], thread: Thread, *, alone: bool) -> None:
-        if (stop := self._model.stop) is None:
+        if (stop := self._model.stop) is None or thread.number in self._released:
             raise NotStopped
-        handover = _Handover()
+        absorbed = 0
         if self._model.focus is not thread:
             await self._session.ask(requests.Thread(tid=thread.tid, at_once=True))
-            left = stop
-            await self._session.until(lambda: self._model.stop not in (None, left))
-            if (stop := self._model.stop) is None or stop.reason in FAILURES:
+            await self._session.sync()
+            if (stop := self._model.stop) is None or self._model.focus is not thread:
+                raise NotStopped  # Or rather, it has stopped again.
+            if stop.reason in FAILURES:
                 return  # The user has yet to see that error, and a step would go past it.
-            # The user saw it at its breakpoint, and wants one stop for one step.
-            handover = _Handover(stop.stop, ("focus", "breakpoint", "step"))
+            absorbed = stop.stop  # The user saw it at its breakpoint, and wants one stop a step.
         await self._session.ask(kind(stop=stop.stop, alone=alone))
-        self._handover, self._lone_stepper = handover, thread.number if alone else None
+        self._absorbed = absorbed
         await self._session.until(lambda: self._model.stop is not stop)
 
     def tell_stop(self, stop: events.DebugEnterThread) -> None:
-        self._latest_stop, is_handover = stop.stop, stop.stop == self._handover.stop
-        if is_handover and stop.reason in self._handover.quiet_reasons:
-            return
         number = self._model.number(stop.tid) or 0
-        all_stop = self._model.settings.mode != "run"
-        all_stop &= not (is_handover and self._handover.others_run)
-        if all_stop:
-            self._forget()
-        self._told, self._lone_stepper = stop, None
-        self.failures.pop(number, None)
+        released = set(self._model.numbers(stop.released))
         if stop.reason in FAILURES:
             self.failures[number] = stop
-        hit = self._breakpoints.hit(stop.breakpoint_ids)
+        is_stopped = self.told is not None
+        for each in sorted(released - self._released) if is_stopped else ():
+            self._editor.tell("continued", threadId=each, allThreadsContinued=False)
+        parks_any = bool(self._released.intersection(self._model.threads) - released)
+        is_silent = stop.reason == "focus" or stop.stop == self._absorbed
+        if is_stopped and is_silent and not parks_any:
+            self._released = released
+            return
+        if not released:
+            self.tell_end_of_stop()
+        self.told, self._released = number, released
+        self._announce(stop, number, not released and self._model.settings.mode != "run")
+
+    def tell_end_of_stop(self) -> None:
+        """Even between two stops that come at once: some editors resume a second stop unasked."""
+        if self.told is not None:
+            self._editor.tell("continued", threadId=self.told, allThreadsContinued=True)
+        self.told, self._released = None, set()
+        self._forget()
+
+    def _announce(self, stop: events.DebugEnterThread, number: int, all_stop: bool) -> None:
+        hit, remark = self._breakpoints.hit(stop.breakpoint_ids), _remark(stop)
         reason = stop.reason if stop.reason in _PLAIN_REASONS else "pause"
+        if stop.reason in FAILURES:
+            reason = "exception"
+        elif remark:
+            self._editor.print("console", f"{remark}\n")
         if hit and all(entry.file is None for entry in hit):
             reason = "function breakpoint"
-        remark = _remark(stop)
-        if remark and stop.reason not in FAILURES:
-            self._editor.print("console", f"{remark}\n")
         self._editor.tell(
             "stopped",
-            reason="exception" if stop.reason in FAILURES else reason,
+            reason=reason,
+            description="Paused" if reason == "pause" else None,
             threadId=number,
             allThreadsStopped=all_stop,
             text=remark,
             hitBreakpointIds=[entry.id for entry in hit] or None,
         )
 
-    def tell_focus_left(self) -> None:
-        if not (self._handover.keeps_stopped and self._handover.stop == self._latest_stop + 1):
-            self.tell_end_of_stop()
-
-    def tell_end_of_stop(self) -> None:
-        """Even between two stops that come at once: some editors resume a second stop unasked."""
-        if self._told is None:
-            return
-        number = self._lone_stepper or self._model.number(self._told.tid)
-        self._told = None
-        self._forget()
-        self.failures.clear()
-        self._editor.tell("continued", threadId=number, allThreadsContinued=not self._lone_stepper)
-
 
 def _remark(stop: events.DebugEnterThread) -> str | None:
     """What the target said, unless it only named the breakpoints, by ids that are not ours."""
     plain = ", ".join(f"breakpoint {each}" for each in stop.breakpoint_ids)
-    is_news = stop.text != plain and stop.severity != 2  # A statement, which the editor shows.
-    return stop.text if is_news and stop.text else None
+    return (
+        None if stop.text == plain or stop.severity == _BREAKPOINT_STATEMENT else stop.text or None
+    )

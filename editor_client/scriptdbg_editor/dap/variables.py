@@ -95,12 +95,12 @@ class Variables:
     async def evaluate(self, call: Call, expression: str, context: _Context) -> Json:
         tid, frame = await self._stacks.locate(call)
         request = requests.Evaluate(tid=tid, frame=frame, expression=expression, context=context)
-        return self._describe(call, await self._session.ask(request), _as_path(expression))
+        return self._describe(call, await self._session.ask(request), as_path(expression))
 
     async def assign(self, call: Call, path: str, expression: str) -> Json:
         tid, frame = await self._stacks.locate(call)
         request = requests.SetVariable(tid=tid, frame=frame, name=path, value=expression)
-        return self._describe(call, await self._session.ask(request), _as_path(path))
+        return self._describe(call, await self._session.ask(request), as_path(path))
 
     async def assign_child(self, reference: int, name: str, expression: str) -> Json:
         call = self._listings.find(reference).call
@@ -153,6 +153,6 @@ class Variables:
         return present(described)
 
 
-def _as_path(expression: str) -> str | None:
+def as_path(expression: str) -> str | None:
     """Evaluating anything else again could give another object, or do harm."""
     return expression.strip() if _PATH.fullmatch(expression.strip()) else None

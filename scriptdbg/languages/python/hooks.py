@@ -127,7 +127,7 @@ class Hooks:
         is_native = step and step.thread and machine.status(step.thread) is Status.NATIVE
         ticks = self._stalled[1] + 1 if is_native and step is self._stalled[0] else 0
         self._stalled = step, ticks
-        if ticks == _STALL_TICKS and machine.focus is None:
+        if ticks == _STALL_TICKS and (machine.focus is None or machine.released):
             held = [f"thread {each}" for each in machine.threads if machine.holds(each)]
             if held:
                 text = "the step is in native code, and may be waiting for one that is kept parked"

@@ -64,9 +64,8 @@ def _resume(request: requests.Resume, exchange: Exchange) -> None:
 @handles(Served.AS_RUN_CONTROL, requests.Thread)
 def _thread(request: requests.Thread, exchange: Exchange) -> None:
     debugger = exchange.debugger
-    debugger.machine.focus_on(
-        convert.thread_or_focus(debugger, request.tid).number, request.at_once
-    )
+    hand_over = debugger.machine.pass_focus if request.at_once else debugger.machine.focus_on
+    hand_over(convert.thread_or_focus(debugger, request.tid).number)
 
 
 @handles(Served.AT_ONCE, requests.Terminate)

@@ -84,8 +84,11 @@ async def _set_exceptions(conversation: Conversation, given: Arguments) -> Json:
     breakpoints = conversation.breakpoints
     breakpoints.break_on_error = requests.SetBreakOnError(enabled="uncaught" in sound)
     breakpoints.break_on_raise = requests.SetBreakOnRaise(when="never")
-    if name := next((each for each in _RAISES if each in sound), None):  # The wider one wins.
+    if name := next((each for each in _RAISES if each in sound), None):
         types = _class_names(sound[name])
+        for index, (other, _) in enumerate(chosen):
+            if types and other in _RAISES and other != name:
+                faults[index] = "it cannot go with raised exceptions that have a condition"
         breakpoints.break_on_raise = requests.SetBreakOnRaise(when=_RAISES[name], types=types)
     await breakpoints.send_exception_filters()
     states = ({"verified": False, "message": it} if it else {"verified": True} for it in faults)

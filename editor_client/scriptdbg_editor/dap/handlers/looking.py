@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import ast
-import warnings
-
 from scriptdbg_editor.dap.arguments import Arguments, NotStopped, Refusal
 from scriptdbg_editor.dap.conversation import Conversation
 from scriptdbg_editor.dap.debuggee import Debuggee
+from scriptdbg_editor.dap.failures import describe_failure
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.handlers.table import Turn, serves
-from scriptdbg_editor.dap.stacks import Call
-from scriptdbg_editor.dap.stops import FAILURES
+from scriptdbg_editor.dap.stacks import PYTHON, Call
+from scriptdbg_editor.dap.variables import as_path
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.names import names_like, word_at_end
 from scriptdbg_protocol import requests
 
-_PYTHON = "python"
+_UTF_16 = "utf-16-le"  # Columns count its units.
 
 
 async def _call(debuggee: Debuggee, given: Arguments) -> Call:
@@ -64,27 +62,21 @@ async def _evaluate(conversation: Conversation, given: Arguments) -> Json:
     if given.get("context", "") == "repl":
         result = await debuggee.variables.evaluate(call, expression, "repl")
         debuggee.catch_up()  # What it printed comes before its result.
-        if result["type"] == "NoneType" and not _is_python_expression(expression):
+        if result["type"] == "NoneType" and as_path(expression) is None:  # As Python's console.
             return {"result": "", "variablesReference": 0}
     else:
         result = await debuggee.variables.evaluate(call, expression, "watch")
     return {"result": result.pop("value"), **result}
 
 
-def _is_python_expression(text: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(text.strip(), mode="eval")
-    except (SyntaxError, ValueError):
-        return False
-    return True
-
-
 @serves("setVariable", Turn.SHARED, "supportsSetVariable")
 async def _set_variable(conversation: Conversation, given: Arguments) -> Json:
     reference = given.need("variablesReference", int)
     name, value = given.need("name", str), given.need("value", str)
-    return await conversation.debuggee.variables.assign_child(reference, name, value)
+    debuggee = conversation.debuggee
+    result = await debuggee.variables.assign_child(reference, name, value)
+    debuggee.invalidations.add("variables")  # The previews of all that hold it have changed.
+    return result
 
 
 @serves("setExpression", Turn.SHARED, "supportsSetExpression")
@@ -99,43 +91,31 @@ async def _completions(conversation: Conversation, given: Arguments) -> Json:
     debuggee, places = conversation.debuggee, conversation.places
     lines = given.need("text", str).split("\n")
     number = given.optional("line", int)
-    line = "".join(lines[max(places.target_line(number) - 1, 0) if number else 0 :][:1])
-    units = max(given.need("column", int) - places.first_column, 0)  # Columns count UTF-16 units.
-    typed = line.encode("utf-16-le", "replace")[: 2 * units].decode("utf-16-le", "ignore")
+    index = max(places.target_line(number) - 1, 0) if number else 0
+    line = "".join(lines[index:][:1]).encode(_UTF_16, "replace")
+    column = max(given.need("column", int) - places.first_column, 0)
+    typed = "\n".join([*lines[:index], line[: 2 * column].decode(_UTF_16, "ignore")])
     call = await _call(debuggee, given)
     tid, frame = await debuggee.stacks.locate(call)
     try:
         names = await names_like(
-            debuggee.session, tid, frame, word_at_end(typed), is_python=call.language == _PYTHON
+            debuggee.session, tid, frame, word_at_end(typed), is_python=call.language == PYTHON
         )
     except RequestError:  # What is before the dot means nothing yet.
         names = []
-    return {"targets": [{"label": name.rpartition(".")[2]} for name in names]}
+    length = _units(word_at_end(typed).rpartition(".")[2])
+    replaced = {"start": _units(typed) - length + places.first_column, "length": length}
+    labels = (name.rpartition(".")[2] for name in names)
+    return {"targets": [{"label": label, "type": "variable", **replaced} for label in labels]}
+
+
+def _units(text: str) -> int:
+    return len(text.encode(_UTF_16, "replace")) // 2
 
 
 @serves("exceptionInfo", Turn.SHARED, "supportsExceptionInfoRequest")
 async def _exception_info(conversation: Conversation, given: Arguments) -> Json:
-    debuggee, number = conversation.debuggee, given.need("threadId", int)
-    failure = debuggee.stops.failures.get(number) or debuggee.session.model.alerts.get(number)
-    if failure is None or failure.reason not in FAILURES:
-        raise Refusal(f"thread {number} is not stopped at an exception")
-    frames = await debuggee.stacks.dump(number)
-    while debuggee.stacks.just_my_code and len(frames) > 1 and frames[-1].library:
-        frames = frames[:-1]  # How Python starts a thread or a module is of no interest.
-    kind, message = "Deadlock" if failure.reason == "deadlock" else "Script error", failure.text
-    details: Json = {}
-    if frames and frames[0].language == _PYTHON:
-        kind, _, message = failure.text.partition(": ")
-        details = {"fullTypeName": kind, "evaluateName": "__exception__"}
-    trace = "".join(
-        f'  File "{it.path}", line {it.line}, in {it.function}\n' for it in frames[::-1]
-    )
-    details |= {"message": message, "typeName": kind.rpartition(".")[2], "stackTrace": trace}
-    mode = "unhandled"
-    if failure.reason == "exception":
-        is_escaping = debuggee.session.model.settings.break_on_raise == "escaping"
-        mode = "userUnhandled" if is_escaping else "always"
-    return {"exceptionId": kind, "description": message, "breakMode": mode, "details": details}
+    return await describe_failure(conversation.debuggee, given.need("threadId", int))
 
 
 @serves("source", Turn.SHARED)
