@@ -19,9 +19,12 @@ function activate(context) {
 }
 
 /** @param {vscode.DebugSession} session */
-async function describeAdapter({ workspaceFolder, configuration }) {
+async function describeAdapter(session) {
+  // A child process's configuration does not name the Python beside which the command may be.
+  if (session.parentSession?.type === session.type) return describeAdapter(session.parentSession);
+  const { workspaceFolder, configuration } = session;
   const command = await findCommand(workspaceFolder, configuration.python);
   return new vscode.DebugAdapterExecutable(command, ["dap"], { cwd: workspaceFolder?.uri.fsPath });
 }
 
-module.exports = { activate };
+module.exports = { activate, describeAdapter };

@@ -12,6 +12,7 @@ Module._load = (name, ...rest) => (name === "vscode" ? vscode : load(name, ...re
 const SOURCE = "../../../editor_client/vscode/src";
 const { findCommand } = require(`${SOURCE}/command`);
 const { completeConfiguration, defaultToOpenFile } = require(`${SOURCE}/configuration`);
+const { describeAdapter } = require(`${SOURCE}/extension`);
 
 let root, folder, settings;
 
@@ -55,6 +56,19 @@ test("each place for the command wins over those before it", async () => {
   const chosen = create("tools/debugger");
   settings.set("path", "${workspaceFolder}/tools/debugger");
   assert.equal(await findCommand(folder, python), chosen);
+});
+
+test("a child process's session has its parent's command", async () => {
+  vscode.DebugAdapterExecutable = class {
+    constructor(command) {
+      this.command = command;
+    }
+  };
+  const command = create("named/bin/scriptdbg");
+  const configuration = { python: create("named/bin/python") };
+  const parentSession = { type: "scriptdbg", workspaceFolder: folder, configuration };
+  const child = { ...parentSession, configuration: {}, parentSession };
+  assert.equal((await describeAdapter(child)).command, command);
 });
 
 test("a wrong setting is named, not passed over", async () => {
