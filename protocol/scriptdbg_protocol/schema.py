@@ -8,7 +8,7 @@ import functools
 import types
 import typing
 from collections.abc import Callable
-from typing import Any, Literal, Self, TypeVar, dataclass_transform
+from typing import Any, ClassVar, Literal, Self, TypeVar, dataclass_transform
 
 from scriptdbg_protocol.errors import BadMessage
 
@@ -29,11 +29,40 @@ _WIRE_TYPES = {
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 class Struct:
-    """A frozen dataclass with keyword fields. One that is None is left off the wire."""
+    """A frozen dataclass with keyword fields. One that is None is left off the wire.
+
+    They all share these methods. Generating each one's own would take a sixth of a target's start.
+    """
+
+    _defaults: ClassVar[dict[str, Any]]
+    _required: ClassVar[set[str]]
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        dataclasses.dataclass(frozen=True, kw_only=True)(cls)
+        dataclasses.dataclass(init=False, repr=False, eq=False, kw_only=True)(cls)
+        cls._defaults = {each.name: each.default for each in dataclasses.fields(cls)}  # type: ignore[arg-type]
+        cls._required = {name for name, it in cls._defaults.items() if it is dataclasses.MISSING}
+
+    def __init__(self, /, **fields: Any) -> None:
+        if not self._required <= fields.keys() <= self._defaults.keys():
+            wrong = (self._required - fields.keys()) | (fields.keys() - self._defaults.keys())
+            raise TypeError(f"{type(self).__name__} has missing or unknown fields: {sorted(wrong)}")
+        vars(self).update(self._defaults, **fields)
+
+    def __setattr__(self, name: str, value: object = None) -> None:
+        raise dataclasses.FrozenInstanceError(f"cannot change the field {name!r}")
+
+    __delattr__ = __setattr__
+
+    def __eq__(self, other: object) -> bool:
+        return vars(self) == vars(other) if type(other) is type(self) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
+
+    def __repr__(self) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
+        return f"{type(self).__qualname__}({fields})"
 
     def to_wire(self) -> dict[str, Any]:
         return {name: _to_wire(value) for name, value in vars(self).items() if value is not None}

@@ -1,3 +1,4 @@
+import dataclasses
 import typing
 
 import pytest
@@ -76,3 +77,16 @@ def test_a_wrong_field_is_named(name, fields, complaint):
 def test_an_unknown_message_is_named():
     with pytest.raises(UnknownMessage, match="'jump'"):
         Request.from_frame(Frame(Channel.OTHER, "jump", {}))
+
+
+def test_a_structure_behaves_as_a_frozen_dataclass():
+    request = requests.GetChildren(count=5, ref=1)
+    assert repr(request) == "GetChildren(ref=1, start=0, count=5)"
+    assert {request, dataclasses.replace(request)} == {requests.GetChildren(ref=1, count=5)}
+    assert request != dataclasses.replace(request, start=1)
+    assert requests.Step() != requests.Next()
+    for wrong in {}, {"ref": 1, "other": 2}:
+        with pytest.raises(TypeError, match="missing or unknown"):
+            requests.GetChildren(**wrong)
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        request.ref = 2
