@@ -59,7 +59,7 @@ def main(code_server: Path, vsix: Path, screenshots: Path, browser: Path | None)
                 finally:
                     page.screenshot(path=screenshot)
                     click.echo(f"Saved {screenshot}")
-                _run_to_the_end(page)
+                _run_to_the_end(page, program)
             click.echo(f"{name}: a worker stopped at the breakpoint, and the program ended.")
 
 
@@ -86,9 +86,11 @@ def _stop_in_a_worker(page: Page, program: Path, local: str) -> None:
     expect(names.filter(has_text=re.compile(rf"^{local}\b"))).to_be_visible()
 
 
-def _run_to_the_end(page: Page) -> None:
+def _run_to_the_end(page: Page, program: Path) -> None:
+    listed = page.locator(".debug-breakpoints").get_by_text(program.name)
+    expect(listed).to_be_visible()
     page.keyboard.press("F9")
-    expect(page.locator(".debug-breakpoints .breakpoint .file-path")).to_have_count(0)
+    expect(listed).to_be_hidden()
     page.keyboard.press("F5")
     expect(page.locator(".debug-toolbar")).to_be_hidden()
 
