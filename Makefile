@@ -29,6 +29,7 @@ lint: $(VENV)/.installed-lint $(VENV)/.installed-test $(VENV)/.installed-vscode
 
 bench: $(VENV)/.installed-test
 	$(BIN)/python -m benchmarks.python_speed
+	$(BIN)/python -m benchmarks.dap_speed
 	$(BIN)/python benchmarks/debugger_speed.py
 	$(BIN)/python benchmarks/vm_speed.py
 

@@ -64,6 +64,7 @@ class Child(Launched):
         """The end of what went to each stream while nobody took it."""
         self._process = process
         self._abandoned = False
+        self._terminated = False
         self._changes = Changes()
         self._input: Any = process.stdin
         self._outputs: dict[str, Any] = {"stdout": process.stdout, "stderr": process.stderr}
@@ -129,6 +130,7 @@ class Child(Launched):
         if sys.platform == "win32":
             self.kill()
         elif not self.has_ended():
+            self._terminated = True
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGTERM)
 
@@ -136,7 +138,7 @@ class Child(Launched):
         self._abandoned = True
 
     def kill(self) -> None:
-        if self._abandoned or self.has_ended():
+        if self._abandoned or (self.has_ended() and not self._terminated):
             return
         if sys.platform == "win32":
             tree = ["taskkill", "/F", "/T", "/PID", str(self._process.pid)]

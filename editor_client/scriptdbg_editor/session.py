@@ -9,7 +9,7 @@ from typing import Any
 import trio
 
 from scriptdbg_editor.client import Client
-from scriptdbg_editor.errors import ConnectionLost
+from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.model import Model
 from scriptdbg_editor.tasks import Changes, in_background
 from scriptdbg_protocol import events, replies, requests, structs
@@ -58,7 +58,8 @@ class Session:
 
     async def sync(self) -> None:
         """Wait for the events of all earlier requests. Those of run control follow its reply."""
-        await self.ask(requests.GetBreakpoints())
+        with suppress(RequestError):  # A program that is ending cancels it, which does as well.
+            await self.ask(requests.GetBreakpoints())
 
     async def send_capture(self, name: str, data: list[Any]) -> None:
         try:

@@ -52,7 +52,9 @@ def _command_for(launch: Launch) -> list[str]:
             stubs=tuple(map(Path, launch.stubs)),
             no_threads=launch.no_threads,
         )
-    return program.to_command("--no-listen" if launch.no_debug else "--wait")
+    python, *words = program.to_command("--no-listen" if launch.no_debug else "--wait")
+    # These are meant for the program's Python. Ours passes them on, and must not heed them.
+    return [python, *["-E"] * ("PYTHONPATH" in launch.env or "PYTHONHOME" in launch.env), *words]
 
 
 def _open_process(target: str) -> tuple[str, str] | None:

@@ -30,19 +30,26 @@ def test_the_arguments_of_a_debugpy_configuration(debug_in_editor, tmp_path, mon
     venv.create(tmp_path / "bare")
     monkeypatch.setenv("UNWANTED", "1")
     (tmp_path / ".env").write_text('\ufeffFILED="a b"\r\nexport BOTH=file\r\n', encoding="utf-8")
+    write_script(tmp_path / "src" / "click.py", "raise SystemExit('this one is for the program')")
     source = """
-        import importlib.util, json, os, sys
+        import json, os, sys
         names = "UNWANTED", "FILED", "BOTH", "NUMBER"
         facts = [sys.argv[1:], os.getcwd(), sys.prefix, sys.flags.dev_mode, sys.flags.optimize]
-        print(json.dumps([*facts, *map(os.getenv, names), sys.stdin.read()]))
+        print(json.dumps([*facts, *map(os.getenv, names), sys.stdin.read()[:6]]))
         print("é", end="", file=sys.stderr)
         sys.exit(7)
     """
     editor = debug_in_editor(
         source,
-        args="one 'two words' --wait",
+        args="one 'two words' --wait $NUMBER < src/click.py",
         cwd=str(tmp_path),
-        env={"UNWANTED": None, "BOTH": "env", "NUMBER": 5, "TMPDIR": str(tmp_path)},
+        env={
+            "UNWANTED": None,
+            "BOTH": "env",
+            "NUMBER": 5,
+            "TMPDIR": str(tmp_path),
+            "PYTHONPATH": "src",
+        },
         envFile=".env",
         python=["bare/bin/python", "-O"],
         pythonArgs=["-X", "dev"],
@@ -50,8 +57,8 @@ def test_the_arguments_of_a_debugpy_configuration(debug_in_editor, tmp_path, mon
     )
     assert editor.exit_code() == 7
     assert json.loads(editor.output()) == [
-        *(["one", "two words", "--wait"], str(tmp_path), str(tmp_path / "bare"), True, 1),
-        *(None, "a b", "env", "5", ""),
+        *(["one", "two words", "--wait", "5"], str(tmp_path), str(tmp_path / "bare"), True, 1),
+        *(None, "a b", "env", "5", "raise "),
     ]
     assert editor.output("stderr") == "é"
 
@@ -135,7 +142,7 @@ def test_terminate_lets_a_stopped_program_clean_up(debug_in_editor):
 WITH_CHILD = """
     import signal, subprocess, sys
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
-    child = subprocess.Popen([sys.executable, "-S", "-c", "import time; time.sleep(600)"])
+    child = subprocess.Popen(["sleep", "600"], stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT)
     print("child", child.pid, flush=True)
     child.wait()
 """
@@ -278,3 +285,14 @@ def test_a_second_restart_waits_for_a_slow_first(debug_in_editor, tmp_path):
     restarts = [editor.send("restart", arguments=arguments) for _ in range(2)]
     assert all(editor.response(each)["success"] for each in restarts)
     assert len(editor.events("terminated")) == 1
+
+
+def test_a_child_that_outlives_terminate_is_killed(debug_in_editor):
+    source = WITH_CHILD.replace(
+        "    print(", "    signal.signal(signal.SIGTERM, signal.SIG_DFL)\n    print("
+    )
+    editor = debug_in_editor(source)
+    editor.wait_for_output("\n")
+    editor.ask("terminate")
+    assert editor.exit_code() == 128 + signal.SIGTERM
+    until(lambda: not is_alive(int(editor.output().split()[1])))

@@ -191,3 +191,53 @@ def test_a_slow_evaluation_holds_up_nothing_and_can_be_cancelled(stopped):
     stopped.send("evaluate", expression="hp = 5", frameId=frame, context="repl")
     stopped.send("continue", threadId=1)
     assert (stopped.exit_code(), stopped.output()) == (0, "begun\nlocal 5 3 2400 2 global\n")
+
+
+def test_a_row_never_sets_another_value_than_it_shows(debug_in_editor):
+    source = """
+        class Folding(dict):
+            def __setitem__(self, key, value):
+                super().__setitem__(key.lower(), value)
+        class Box:
+            def __init__(self):
+                vars(self).update({"__private": 1, "size": 2})
+            size = property(lambda self: 0)
+            half = property(lambda self: self._half, lambda self, n: setattr(self, "_half", n // 2))
+        folding, box, rows, at = Folding(A=1), Box(), [[0], [0]], 0
+        pass  #@here
+    """
+    editor = debug_in_editor(source, "here")
+    editor.stop()
+    frame = editor.frame(1)
+
+    def row(expression, name):
+        shown = editor.ask("evaluate", expression=expression, frameId=frame)
+        return {"variablesReference": shown["variablesReference"], "name": name, "value": "8"}
+
+    for place in ("folding", "'A'"), ("box", "__private"), ("box", "size"):
+        assert "cannot be set here" in editor.fail("setVariable", **row(*place))["message"]
+    assert editor.ask("setVariable", **row("box", "half"))["value"] == "4"
+    assert editor.event("invalidated") == {"areas": ["variables"]}
+    first = row("rows[at]", "0")
+    editor.evaluate("at = 1", frame, "repl")
+    assert "no longer the value" in editor.fail("setVariable", **first)["message"]
+
+
+def test_the_parts_of_a_vector_are_set_one_after_another(debug_in_editor):
+    source = """
+        extends Node2D
+        func _ready():
+            var cells = {Vector2i(1, 2): "a"}
+            print(position, cells)  #@here
+    """
+    editor = debug_in_editor(source, "here", name="main.gd")
+    editor.stop()
+    position, cells = (
+        editor.ask("evaluate", expression=each)["variablesReference"]
+        for each in ("position", "cells")
+    )
+    for part, value in ("x", "3"), ("y", "4"):
+        editor.ask("setVariable", variablesReference=position, name=part, value=value)
+    assert editor.values(position) == {"x": "3.0", "y": "4.0"}
+    editor.ask("setVariable", variablesReference=cells, name="(1, 2)", value='"b"')
+    assert editor.evaluate("cells", editor.frame(1)) == '{ (1, 2): "b" }'

@@ -15,6 +15,8 @@ _TERMINALS = {
     "integratedTerminal": "integrated",
     "externalTerminal": "external",
 }
+_REDIRECTIONS = {"<", ">"}
+_SHELL_SIGNS = set("<>|$`*?~")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +35,8 @@ class Launch(Configuration):
     """An absolute path, or a module's name."""
     is_module: bool
     args: tuple[str, ...]
+    shell_words: str | None
+    """In place of `args`, where they need a shell."""
     cwd: str
     env: dict[str, str | None]
     python: str | None
@@ -67,12 +71,14 @@ def read_launch(given: Arguments) -> Launch:
         raise Refusal(f'"console" must be one of {", ".join(_TERMINALS)}, not {console!r:.80}')
     cwd = os.path.abspath(cwd or os.path.dirname(program or ""))
     python, *python_args = _python(given) or [""]
+    args, shell_words = _args(given, in_terminal=_TERMINALS[console] is not None)
     return Launch(
         stop_on_entry=given.get("stopOnEntry", False),
         just_my_code=given.get("justMyCode", True),
         program=program or module or "",
         is_module=module is not None,
-        args=tuple(_args(given)),
+        args=() if shell_words else tuple(args),
+        shell_words=shell_words,
         cwd=cwd,
         env=_read_env_file(given.text("envFile"), cwd) | _env(given.child("env")),
         python=python or None,
@@ -119,13 +125,19 @@ def _python(given: Arguments) -> list[str]:
     return [python] if python else []
 
 
-def _args(given: Arguments) -> list[str]:
+def _args(given: Arguments, *, in_terminal: bool) -> tuple[list[str], str | None]:
+    """The words, and the line that a shell must read instead, if one must."""
+    has_shell = sys.platform != "win32"
     if type(line := given.fields.get("args")) is not str:
-        return given.words("args")
+        words = given.words("args")
+        if has_shell and in_terminal and not _REDIRECTIONS.isdisjoint(words):  # As VS Code has it.
+            return words, " ".join(it if it in _REDIRECTIONS else shlex.quote(it) for it in words)
+        return words, None
     try:
-        return shlex.split(line.replace("\\", "\\\\") if sys.platform == "win32" else line)
+        words = shlex.split(line if has_shell else line.replace("\\", "\\\\"))
     except ValueError as error:
         raise Refusal(f'"args" cannot be split into words: {error}') from None
+    return words, line if has_shell and not _SHELL_SIGNS.isdisjoint(line) else None
 
 
 def _env(given: Arguments) -> dict[str, str | None]:

@@ -95,7 +95,7 @@ class Debuggee:
     def _forget(self) -> None:
         self.stacks.forget()
         self.variables.forget()
-        self.invalidations.clear()
+        self.invalidations.start_afresh()
 
     def _tell_thread(self, number: int) -> None:
         if number not in self._threads:
@@ -111,7 +111,7 @@ class Debuggee:
     def _tell_parked(self, number: int | None) -> None:
         if number in self.stacks.seen_unparked:
             self.stacks.seen_unparked.remove(number)
-            self.invalidations.add("threads", "stacks")
+            self.invalidations.threads_moved()
 
     def _tell_output(self, output: events.Output) -> None:
         self._dropped += output.dropped if self.shows_prints else 0

@@ -28,8 +28,9 @@ def main(orders_file: str) -> int:
         with suppress(OSError):
             adapter.sendall(json.dumps(news).encode() + b"\n")
 
-    for number in signal.SIGINT, signal.SIGTERM:
-        signal.signal(number, lambda *_: None)  # They are for the program, which shares our group.
+    for number in signal.Signals:  # These are for the program, which shares our group.
+        if number.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"):
+            signal.signal(number, lambda *_: None)
     variables = {**os.environ, **orders["env"]}
     try:
         program = subprocess.Popen(

@@ -32,6 +32,10 @@ class Numbering(Generic[T]):
             raise Refusal(f"{self._what} {number} is unknown, or is from an earlier stop")
         return self._things[number]
 
+    def change(self, number: int, thing: T) -> None:
+        self._numbers.pop(self.find(number), None)
+        self._things[number] = thing
+
     def clear(self) -> None:
         self._numbers.clear()
         self._things.clear()

@@ -13,6 +13,7 @@ from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import Changes
 
 _GATHERING_SECONDS = 0.05
+_UNTOUCHED_SECONDS = 0.5
 _FIRST_LOOK_SECONDS = 0.25
 _LATER_LOOK_SECONDS = 1.0
 
@@ -21,16 +22,24 @@ class Invalidations:
     """Hundreds of threads may move together, and the editor reads everything for each event."""
 
     def __init__(self, editor: Editor) -> None:
+        self.replays_stops = False
+        """To read threads again, VS Code goes back to the stop and drops what the user selected."""
         self._editor = editor
         self._areas: set[str] = set()
+        self._stopped_at = 0.0
         self._changes = Changes()
 
-    def add(self, *areas: str) -> None:
-        self._areas.update(areas)
-        self._changes.announce()
+    def values_changed(self) -> None:
+        self._add("variables")
 
-    def clear(self) -> None:
+    def threads_moved(self) -> None:
+        if not self.replays_stops or trio.current_time() < self._stopped_at + _UNTOUCHED_SECONDS:
+            self._add("threads", "stacks")
+
+    def start_afresh(self) -> None:
+        """The editor is about to read everything anyway."""
         self._areas.clear()
+        self._stopped_at = trio.current_time()
 
     async def keep_telling(self) -> None:
         while True:
@@ -38,7 +47,11 @@ class Invalidations:
             await trio.sleep(_GATHERING_SECONDS)
             if self._areas:
                 self._editor.tell("invalidated", areas=sorted(self._areas))
-                self.clear()
+                self._areas.clear()
+
+    def _add(self, *areas: str) -> None:
+        self._areas.update(areas)
+        self._changes.announce()
 
 
 async def keep_thread_names_live(editor: Editor, session: Session, stacks: Stacks) -> None:

@@ -22,7 +22,7 @@ from scriptdbg_editor.dap.editor import present
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.in_terminal import open_in_terminal
 from scriptdbg_editor.dap.refreshing import keep_thread_names_live
-from scriptdbg_editor.errors import ClientError
+from scriptdbg_editor.errors import ClientError, ConnectionLost
 from scriptdbg_editor.launched import GRACE_SECONDS, Launched
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
@@ -69,10 +69,11 @@ class Run:
         session, stop_on_entry = debuggee.session, self.configuration.stop_on_entry
         state = list(session.model.threads), session.model.stop
         self._conversation.in_turn(lambda: debuggee.introduce(*state))
-        if not session.model.started:
-            await session.start(stop_on_entry=stop_on_entry)
-        elif stop_on_entry:
-            await session.ask(requests.Break())
+        with suppress(ConnectionLost):  # It may end before it has answered.
+            if not session.model.started:
+                await session.start(stop_on_entry=stop_on_entry)
+            elif stop_on_entry:
+                await session.ask(requests.Break())
 
     async def terminate(self) -> None:
         """Ask it to end, and let it run so that it can."""
@@ -140,6 +141,8 @@ class Run:
         command = self._conversation.host.command_for(launch)
         # Its TMPDIR or a terminal's could have it leave its record where we do not look.
         env = {**launch.env, FOLDER_VARIABLE: str(records_folder().absolute())}
+        if launch.shell_words is not None:
+            command = ["/bin/sh", "-c", f'exec "$@" {launch.shell_words}', "sh", *command]
         if any("\0" in each for each in (*command, *env, *filter(None, env.values()))):
             raise Refusal("an argument or an environment variable has a null character in it")
         if launch.terminal is not None:
@@ -178,6 +181,7 @@ class Run:
             if conversation.takes_invalidation:
                 tasks.start_soon(debuggee.invalidations.keep_telling)
             if conversation.is_vs_code:
+                debuggee.invalidations.replays_stops = True
                 tasks.start_soon(keep_thread_names_live, self._editor, session, debuggee.stacks)
             self.debuggee = debuggee
             session.listener = lambda it: conversation.in_turn(functools.partial(debuggee.tell, it))

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from scriptdbg_editor.dap.arguments import Refusal
 from scriptdbg_editor.dap.editor import present
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.numbering import Numbering
-from scriptdbg_editor.dap.stacks import Call, Stacks
+from scriptdbg_editor.dap.stacks import PYTHON, Call, Stacks
+from scriptdbg_editor.errors import RequestError
 from scriptdbg_editor.session import Session
-from scriptdbg_protocol import requests, structs
+from scriptdbg_protocol import replies, requests, structs
 
 PAGE = 1000
 """The most children in one answer. A last row leads to the rest."""
@@ -34,6 +36,7 @@ class Listing(NamedTuple):
     ref: int = 0
     path: str | None = None
     """The expression that reaches the value, if one does."""
+    preview: str = ""
     members: int = 0
     """How many of its children come before its items."""
     first: int = 0
@@ -93,17 +96,21 @@ class Variables:
         return rows
 
     async def evaluate(self, call: Call, expression: str, context: _Context) -> Json:
-        tid, frame = await self._stacks.locate(call)
-        request = requests.Evaluate(tid=tid, frame=frame, expression=expression, context=context)
-        return self._describe(call, await self._session.ask(request), as_path(expression))
+        return self._describe(
+            call, await self._look(call, expression, context), as_path(expression)
+        )
 
-    async def assign(self, call: Call, path: str, expression: str) -> Json:
+    async def assign(self, call: Call, target: str, expression: str) -> Json:
         tid, frame = await self._stacks.locate(call)
-        request = requests.SetVariable(tid=tid, frame=frame, name=path, value=expression)
-        return self._describe(call, await self._session.ask(request), as_path(path))
+        request = requests.SetVariable(tid=tid, frame=frame, name=target, value=expression)
+        value, path = await self._session.ask(request), as_path(target)
+        if value.type == "NoneType" and path is not None:  # It may only have run no getter.
+            with suppress(RequestError):
+                value = await self._look(call, path)
+        return self._describe(call, value, path)
 
     async def assign_child(self, reference: int, name: str, expression: str) -> Json:
-        call = self._listings.find(reference).call
+        parent = self._listings.find(reference)
         if name not in self._shown.get(reference, {}):
             await self.children(reference, "", 0, 0)
         paths = self._shown.get(reference, {}).get(name)
@@ -111,7 +118,25 @@ class Variables:
             raise Refusal(f"there is no variable named {name:.80} there")
         if len(paths) > 1 or (path := next(iter(paths))) is None:
             raise Refusal(f"{name:.80} cannot be set here: no expression is sure to reach it")
-        return await self.assign(call, path, expression)
+        if parent.path is None:
+            return await self.assign(parent.call, path, expression)
+        now = await self._look(parent.call, parent.path)
+        # A script's vector has no identity: it is made anew when it is read or changed.
+        is_copy = parent.call.language != PYTHON and not now.items and now.value == parent.preview
+        if now.ref != parent.ref and not is_copy:
+            raise Refusal(f"{parent.path:.80} is no longer the value that is shown here")
+        result = await self.assign(parent.call, path, expression)
+        if parent.call.language != PYTHON:
+            now = await self._look(parent.call, parent.path)
+            self._listings.change(reference, parent._replace(ref=now.ref, preview=now.value))
+        return result
+
+    async def _look(
+        self, call: Call, expression: str, context: _Context = "watch"
+    ) -> replies.Evaluation:
+        tid, frame = await self._stacks.locate(call)
+        request = requests.Evaluate(tid=tid, frame=frame, expression=expression, context=context)
+        return await self._session.ask(request)
 
     async def _fetch(
         self, listing: Listing, start: int, count: int
@@ -142,7 +167,7 @@ class Variables:
 
     def _describe(self, call: Call, value: structs.Value, path: str | None) -> Json:
         members = value.size - value.items
-        listing = Listing(call, ref=value.ref, path=path, members=members)
+        listing = Listing(call, ref=value.ref, path=path, preview=value.value, members=members)
         described = {
             "value": value.value,
             "type": value.type,

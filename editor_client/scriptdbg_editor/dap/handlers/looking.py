@@ -75,7 +75,7 @@ async def _set_variable(conversation: Conversation, given: Arguments) -> Json:
     name, value = given.need("name", str), given.need("value", str)
     debuggee = conversation.debuggee
     result = await debuggee.variables.assign_child(reference, name, value)
-    debuggee.invalidations.add("variables")  # The previews of all that hold it have changed.
+    debuggee.invalidations.values_changed()  # So have the previews of all that hold it.
     return result
 
 

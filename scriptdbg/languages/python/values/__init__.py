@@ -70,14 +70,19 @@ def _sections(value: object) -> list[Items]:
     """Its children, as runs of variables. The run of a container's items is marked as indexed."""
     items = items_of(value)
     sections = _attribute_sections(value, is_container=items is not None)
-    return sections if items is None else [*sections, _named(items, forms.field_names(value))]
+    return sections if items is None else [*sections, _named(items, value)]
 
 
 def _attribute_sections(value: object, *, is_container: bool) -> list[Items]:
     own = of_dict(attributes.own_dict(value))
 
     def own_page(start: int, stop: int) -> list[Variable]:
-        return [_as_attribute(Variable(*each)) for each in own.page(start, stop)]
+        return [
+            _as_attribute(
+                Variable(name, held, "" if access.is_shadowed(type(value), name) else None)
+            )
+            for name, held in own.page(start, stop)
+        ]
 
     fields = forms.field_names(value)  # Those are listed as items.
     stored = attributes.stored_attributes(value, is_container=is_container)
@@ -106,18 +111,22 @@ def _as_attribute(stored: Variable) -> Variable:
     return Variable(shown, stored.value, reached)
 
 
-def _named(items: Items, fields: tuple[str, ...]) -> Items:
+def _named(items: Items, owner: object) -> Items:
+    fields = forms.field_names(owner)
+
     def page(start: int, stop: int) -> list[Variable]:
-        found = items.page(start, stop)
+        found, is_plain = items.page(start, stop), access.has_plain_subscripts(type(owner))
         if items.is_keyed:
             return [
-                Variable(text.show(key, KEY_CHARACTERS), held, access.to_key(key))
+                Variable(
+                    text.show(key, KEY_CHARACTERS), held, access.to_key(key) if is_plain else None
+                )
                 for key, held in found
             ]
         if fields:
             return [_as_attribute(Variable(*it)) for it in zip(fields[start:], found, strict=False)]
         return [
-            Variable(str(index), held, f"[{index}]" if items.is_indexed else None)
+            Variable(str(index), held, f"[{index}]" if items.is_indexed and is_plain else None)
             for index, held in enumerate(found, start)
         ]
 
