@@ -165,8 +165,9 @@ class Child(Launched):
             self.on_text(name, text)
 
     async def _close(self) -> None:
+        has_writers_left = self._abandoned or (self.has_ended() and self.pty is None)
         self.kill()
-        for name in self._open if self._abandoned else ():
+        for name in self._open if has_writers_left else ():
             discard_from(self._outputs[name].fileno())
         with trio.CancelScope(shield=True):
             for stream in filter(None, [self._input, *self._outputs.values()]):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from scriptdbg.core.actions import SettingsChanged, Started
 from scriptdbg.core.breakpoints import Line
 from scriptdbg.core.debugger import Debugger
@@ -10,6 +12,8 @@ from scriptdbg.core.reasons import ENTRY
 from scriptdbg.core.settings import Settings
 from scriptdbg.core.state import MAIN, Mode
 from scriptdbg.core.stepping import Step, StepKind
+
+_NEGLECT_SECONDS = 0.1
 
 
 def detach(debugger: Debugger) -> None:
@@ -30,16 +34,16 @@ def start(debugger: Debugger, stop_on_entry: bool) -> None:
         debugger.machine.move_step(Step(StepKind.INTO, MAIN, reason=ENTRY), MAIN)
 
 
-def start_if_neglected(debugger: Debugger, seconds: float) -> None:
-    """Have a program that waits for `start` begin by itself, after a while with no client."""
+def start_if_neglected(debugger: Debugger, is_client_coming: Callable[[], bool]) -> None:
+    """Have a program that waits for `start` begin by itself, once it has no client to wait for."""
 
     def look() -> None:
-        if not debugger.machine.attached:
+        if not (debugger.machine.attached or is_client_coming()):
             start(debugger, stop_on_entry=False)
         elif not debugger.is_started:
-            start_if_neglected(debugger, seconds)
+            debugger.timers.start(look, _NEGLECT_SECONDS, look)
 
-    debugger.timers.start(start_if_neglected, seconds, look)
+    look()
 
 
 def step(debugger: Debugger, kind: StepKind, to: Line | None = None, alone: bool = False) -> None:

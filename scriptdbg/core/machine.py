@@ -53,6 +53,9 @@ class Machine(State):
         self._touched.add(number)
 
     def ended(self, number: int) -> None:
+        # While others are released, the focus only keeps the stop going, and any thread can.
+        if self.released and self.is_focused(number) and not self._let_run(number, self._heirs()):
+            self.resume()
         was_awaited = self.is_focused(number) or (self.mark and self.mark.thread == number)
         if self.is_focused(number):  # It was native, and the stand-in served for it.
             self._leave()
@@ -75,6 +78,8 @@ class Machine(State):
     ) -> None:
         thread = self._touch(number)
         thread.checked_in, thread.wait, thread.leaving, thread.ticket = True, wait, leaving, False
+        if leaving and number in self.released:
+            self._actions.append(actions.Notice("the program ends once its other threads go on"))
         if reason is None or not self.attached:
             return
         if self.step is not None and self.step.thread == number:
@@ -193,7 +198,7 @@ class Machine(State):
         """Step the focused thread. None: it has no frame to step. Stepping `alone` releases it."""
         number = self.steppable()
         alone &= number not in self.alerts  # It was native, and has found a stop of its own.
-        if alone and self._let_run(number, sorted(self.threads, key=self.alerts.__contains__)):
+        if alone and self._let_run(number, self._heirs()):
             self.movers = frozenset()
             self.move_step(step, number)
             return
@@ -323,6 +328,10 @@ class Machine(State):
         if thread.announced is not status:
             thread.announced = status
             self._actions.append(news)
+
+    def _heirs(self) -> list[int]:
+        """Alerted threads come last, since the focus would use up their stops."""
+        return sorted(self.threads, key=self.alerts.__contains__)
 
     def _let_run(self, number: int, heirs: Iterable[int]) -> bool:
         """Release a thread, and leave the focus with the first heir that stays, if any does."""

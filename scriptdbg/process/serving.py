@@ -11,6 +11,7 @@ import json
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
@@ -121,7 +122,12 @@ def _start(name: str, address: Address, new_host: _NewHost = PythonHost, *, hold
 
 def _start_as_child() -> Target | None:
     """Gives the target if it is held for a client."""
-    is_expected = os.path.exists(os.environ.get(USHER_VARIABLE, ""))
+    usher, deadline = os.environ.get(USHER_VARIABLE, ""), time.monotonic() + CHILD_PATIENCE_SECONDS
+
+    def is_client_coming() -> bool:
+        return os.path.exists(usher) and time.monotonic() < deadline
+
+    is_expected = is_client_coming()
     try:
         started = _start(f"{_family}-child-{os.getpid()}", _ANY_PORT, hold=is_expected)
     except ListenError as error:
@@ -130,7 +136,7 @@ def _start_as_child() -> Target | None:
     if not is_expected:
         return None
     with started.host.inside(), started.debugger.lock:
-        control.start_if_neglected(started.debugger, CHILD_PATIENCE_SECONDS)
+        control.start_if_neglected(started.debugger, is_client_coming)
     return started
 
 

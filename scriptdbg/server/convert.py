@@ -107,7 +107,7 @@ def thread_row(debugger: Debugger, thread: DebugThread, spellings: Spellings) ->
     if status is Status.NATIVE:
         wait = thread.segments[-1].wait_in_host()
     reason = machine.alerts.get(number)
-    if machine.focus is not None and machine.is_focused(number):
+    if reason is None and machine.focus is not None and machine.is_focused(number):
         reason = machine.focus.reason
     return structs.ThreadRow(
         tid=tid(number),

@@ -9,7 +9,7 @@ import pytest
 from scriptdbg.core import actions
 from scriptdbg.core.machine import Machine
 from scriptdbg.core.state import Mode
-from tests.support.model import World, explore
+from tests.support.model import HIT, World, explore
 
 EXTRA_COMMANDS = int(os.environ.get("SCRIPTDBG_MODEL_COMMANDS", "0"))
 
@@ -80,3 +80,19 @@ class AlertsWaitOnStepsForEver(Machine):
 def test_the_search_finds_a_planted_fault(faulty, programs, commands, complaint):
     with pytest.raises(AssertionError, match=complaint):
         explore(World(programs, commands, 2, machine_class=faulty))
+
+
+@pytest.mark.parametrize(("threads", "focus_afterwards"), [(2, None), (3, 3)])
+def test_a_released_thread_runs_on_when_the_one_that_took_its_focus_ends(threads, focus_afterwards):
+    machine = Machine(in_host=lambda number: number != 1)
+    machine.attach()
+    for number in range(1, threads + 1):
+        machine.born(number)
+    machine.check_in(1, HIT)
+    machine.settle()
+    machine.release(1)
+    assert machine.focused() == 2
+    machine.ended(2)
+    machine.settle()
+    assert not machine.holds(1)
+    assert (machine.focus and machine.focus.thread) == focus_afterwards

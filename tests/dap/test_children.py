@@ -2,8 +2,8 @@
 
 import pytest
 
-from scriptdbg.core import control
-from scriptdbg.core.debugger import Debugger
+from scriptdbg_protocol.targets import read_records
+from tests.support.wire import until
 
 PARENT = """
     import multiprocessing, subprocess, sys
@@ -51,11 +51,25 @@ def test_a_child_runs_on_if_the_editor_declines_or_is_not_to_be_asked(debug_in_e
     assert not [each for each in parent.log if each["type"] == "request"]
 
 
-def test_a_child_that_nobody_comes_for_begins_by_itself():
-    debugger = Debugger(hold_at_start=True)
-    with debugger.lock:
-        debugger.machine.attach()
-        control.start_if_neglected(debugger, 0)
-        assert debugger.timers.run_earliest() and not debugger.is_started
-        debugger.machine.detach()
-        assert debugger.timers.run_earliest() and debugger.is_started
+def test_a_child_that_outlives_its_parent_begins_by_itself_and_can_print(
+    debug_in_editor, editor, tmp_path
+):
+    source = """
+        import os, time
+        if os.fork():
+            while not os.path.exists("go"):
+                time.sleep(0.01)
+        else:
+            print("x" * 200_000)
+            open("finished", "w").close()
+    """
+    parent = debug_in_editor(source, cwd=str(tmp_path), abilities=OPENS_SESSIONS)
+    configuration = parent.reverse_request("startDebugging")["arguments"]["configuration"]
+    (tmp_path / "go").touch()
+    assert parent.exit_code() == 0
+    until((tmp_path / "finished").exists)
+
+    until(lambda: not read_records())
+    late = editor()
+    late.ask("attach", **configuration | {"target": configuration["name"]})
+    late.event("terminated")

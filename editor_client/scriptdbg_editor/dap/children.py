@@ -16,6 +16,9 @@ from scriptdbg_editor.launched import Launched
 from scriptdbg_protocol import requests
 from scriptdbg_protocol.targets import USHER_VARIABLE, TargetRecord
 
+CHILD_MARK = "__isChild"
+"""In the configuration of a child's session."""
+
 _POLL_SECONDS = 0.05
 
 
@@ -31,7 +34,12 @@ async def usher_children(program: Launched, editor: Editor, inherited: Json) -> 
     """Until cancelled. `inherited` goes into each child's configuration."""
 
     async def usher(child: TargetRecord) -> None:
-        configuration = {**inherited, "name": child.name, "target": str(child.pid)}
+        configuration = {
+            **inherited,
+            "name": child.name,
+            CHILD_MARK: True,
+            "target": str(child.pid),
+        }
         try:
             await editor.ask("startDebugging", request="attach", configuration=configuration)
         except ClientError as error:

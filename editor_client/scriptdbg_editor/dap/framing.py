@@ -35,6 +35,8 @@ class Decoder:
         self._buffer = bytearray()
         self._is_skipping = False
         """What comes before the next header belongs to a fault that has been told."""
+        self._searched = 0
+        """How much of an unfinished message is known to have no header in it."""
 
     @property
     def is_midway(self) -> bool:
@@ -58,7 +60,9 @@ class Decoder:
             return self._refuse_header(f"is over the limit of {MAX_MESSAGE_BYTES} bytes")
         is_short = len(self._buffer) < start + length
         # JSON cannot hold a header, as it has no line breaks in its strings.
-        if is_short and not has_stalled and not _LENGTH.search(self._buffer, start):
+        unsearched, self._searched = max(start, self._searched - _MAX_HEADER_BYTES), 0
+        if is_short and not has_stalled and not _LENGTH.search(self._buffer, unsearched):
+            self._searched = len(self._buffer)
             return None
         return self._take_body(start, length, is_short)
 

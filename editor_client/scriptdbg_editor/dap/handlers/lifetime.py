@@ -5,11 +5,13 @@ from __future__ import annotations
 import hmac
 
 from scriptdbg_editor.dap.arguments import Arguments, Refusal
+from scriptdbg_editor.dap.children import CHILD_MARK
 from scriptdbg_editor.dap.configuration import Attach, Launch, read_attach, read_launch
 from scriptdbg_editor.dap.conversation import Conversation
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.handlers.table import CAPABILITIES, Turn, serves
 from scriptdbg_editor.dap.runs import Run
+from scriptdbg_editor.errors import ConnectError, ConnectionLost
 
 
 @serves("initialize", Turn.SOLE)
@@ -29,7 +31,13 @@ async def _launch(conversation: Conversation, given: Arguments) -> None:
 @serves("attach", Turn.SOLE)
 async def _attach(conversation: Conversation, given: Arguments) -> None:
     _admit(conversation, given)
-    await _open_first(conversation, read_attach(given))
+    try:
+        await _open_first(conversation, read_attach(given))
+    except (ConnectError, ConnectionLost):
+        if not given.get(CHILD_MARK, False):
+            raise
+        # A pool may end a worker before its session has come, and the user asked for neither.
+        conversation.in_turn(lambda: conversation.editor.tell("terminated"))
 
 
 @serves("configurationDone", Turn.SOLE, "supportsConfigurationDoneRequest")
