@@ -19,7 +19,7 @@ demo: $(VENV)/.installed
 	$(BIN)/scriptdbg demo
 
 test: $(VENV)/.installed-test $(if $(HAS_NPM),$(NODE_TESTS)/node_modules/.installed)
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 3
 
 lint: $(VENV)/.installed-lint $(VENV)/.installed-test $(VENV)/.installed-vscode
 	$(BIN)/ruff check .

@@ -4,9 +4,20 @@ from __future__ import annotations
 
 import sys
 import threading
+from typing import Any
 
 from scriptdbg.core.errors import BadRequest
 from scriptdbg.core.language import Language
+
+
+def drop_survivors(values: list[Any]) -> list[object]:
+    """Empty the list, and give those that nothing else holds."""
+    probe, dying = [object()], []
+    while values:
+        if sys.getrefcount(values[-1]) == sys.getrefcount(probe[-1]):
+            dying.append(values[-1])
+        values.pop()
+    return dying
 
 
 class Handles:
@@ -27,12 +38,7 @@ class Handles:
         with self._lock:
             values = [value for _, value in self._values.values()]
             self._values.clear()
-        probe, dying = [object()], []
-        while values:
-            if sys.getrefcount(values[-1]) == sys.getrefcount(probe[-1]):
-                dying.append(values[-1])
-            values.pop()
-        return dying
+        return drop_survivors(values)
 
     def add(self, language: Language, value: object) -> int:
         with self._lock:

@@ -122,6 +122,11 @@ class Context(ABC):
         """The frame that a step goes on in, when the segment above this one returns."""
         return self.top()
 
+    def whereabouts(self) -> Location | None:
+        """The place to show in a list of threads, unless that is the top frame's."""
+        heir = self.heir()
+        return None if heir is None else heir.location()
+
     @abstractmethod
     def frames(self) -> list[Frame]:
         """Innermost first. While it is in host code, any thread may call this and get a copy."""

@@ -86,6 +86,11 @@ class DebugThread:
     def top(self) -> Frame | None:
         return next(filter(None, (segment.top() for segment in reversed(self.segments))), None)
 
+    def whereabouts(self) -> Location | None:
+        if where := self.segments[-1].whereabouts():
+            return where
+        return top.location() if (top := self.top()) else None
+
     def in_host(self) -> bool:
         return self.segments[-1].in_host()
 

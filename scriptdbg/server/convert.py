@@ -102,7 +102,7 @@ def output_entry(output: Output, spellings: Spellings) -> structs.OutputEntry:
 def thread_row(debugger: Debugger, thread: DebugThread, spellings: Spellings) -> structs.ThreadRow:
     machine, number = debugger.machine, thread.number
     status = machine.status(number)
-    top = None if status is Status.RUNNING else thread.segments[-1].heir() or thread.top()
+    where = None if status is Status.RUNNING else thread.whereabouts()
     wait = thread.wait_in_progress if machine.is_readable(number) else None
     if status is Status.NATIVE:
         wait = thread.segments[-1].wait_in_host()
@@ -118,7 +118,7 @@ def thread_row(debugger: Debugger, thread: DebugThread, spellings: Spellings) ->
         frozen=machine.threads[number].frozen,
         waiting_on=wait.describe() if wait else None,
         waiting_for=tuple(map(tid, wait.holders())) if wait else (),
-        where=stack_frame(top.location(), spellings) if top else None,
+        where=stack_frame(where, spellings) if where else None,
         reason=reason.name if reason else None,
         released=number in machine.released,
     )

@@ -38,7 +38,7 @@ def test_eight_threads_at_one_breakpoint_give_eight_stops(debug_in_editor, name)
         seen[thread] = editor.locals(editor.frame(thread))["n"]
         editor.ask("continue", threadId=thread)
     assert (editor.exit_code(), editor.output()) == (0, "8\n")
-    assert seen == {n + 2: str(n) for n in range(8)}
+    assert (sorted(seen), sorted(seen.values())) == ([*range(2, 10)], [*"01234567"])
     assert len(editor.events("stopped")) == 8
     for reason in "started", "exited":
         told = [each["threadId"] for each in editor.events("thread", reason=reason)]

@@ -227,3 +227,33 @@ def test_plans_change_beside_a_thread_whose_generators_come_and_go(debug_python)
         client.set_breakpoints()
     client.debuggee.type()
     assert client.exit_code() == 0
+
+
+def test_listing_the_threads_takes_over_no_finalizer(debug_python):
+    client = debug_python("""
+        import sys, threading, time, traceback
+        sys.setswitchinterval(1e-5)  # So that calls return in the middle of a listing.
+        foreign = []
+        class Resource:
+            def __del__(self):
+                callers = traceback.walk_stack(sys._getframe())
+                if any(frame.f_code.co_name == "_get_threads" for frame, _ in callers):
+                    foreign.append(1)
+        def use():
+            resource = Resource()
+            time.sleep(0.0002)
+        def loop():
+            while True:
+                use()
+        for _ in range(10):
+            threading.Thread(target=loop, daemon=True).start()
+        print("begun")
+        input()
+        print("foreign", len(foreign))
+    """)
+    client.ask("start")
+    client.wait_for_print("begun")
+    assert {len(client.threads()) for _ in range(30)} == {11}
+    client.debuggee.type()
+    assert client.exit_code() == 0
+    assert client.printed()[-1] == "foreign 0"

@@ -90,8 +90,7 @@ class Hooks:
         if self._tracer is None:
             return
         self._modules = len(sys.modules)
-        running = (frame for stack in snapshots.stacks().values() for frame in reversed(stack))
-        self._roster.language.add_files([frame.f_code.co_filename for frame in running])
+        self._roster.language.add_files([code.co_filename for code in snapshots.running_code()])
 
     def _tick(self) -> None:
         machine = self._debugger.machine

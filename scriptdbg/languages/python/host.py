@@ -16,7 +16,7 @@ from scriptdbg.core.language import Context
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.reasons import Reason, Severity
 from scriptdbg.core.thread import DebugThread
-from scriptdbg.languages.python import interrupts, raises, snapshots
+from scriptdbg.languages.python import glance, interrupts, raises
 from scriptdbg.languages.python.events import Events
 from scriptdbg.languages.python.hooks import Hooks
 from scriptdbg.languages.python.language import PythonLanguage
@@ -99,7 +99,7 @@ class PythonHost(Host):
         return nullcontext() if member is None else member.shelter
 
     def surveying(self) -> AbstractContextManager[object]:
-        return snapshots.sharing_one_glance()
+        return glance.surveying()
 
     def run_leashed(self, work: Callable[[], T], leash: Leash) -> T:
         with self.inside():

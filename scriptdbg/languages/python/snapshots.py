@@ -9,10 +9,9 @@ import inspect
 import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from itertools import accumulate, chain, repeat, takewhile
-from types import FrameType
-from typing import TypeVar, cast
+from types import CodeType, FrameType
+from typing import Any, TypeVar, cast
 
 from scriptdbg.languages.python import files, thread_states
 
@@ -46,49 +45,30 @@ def top_frames() -> dict[int, FrameType]:
     return tops
 
 
-class Glance:
-    """One look at all threads, which answers for any of them. Each look costs time in proportion to
-    their number. It must not outlive the question, as it holds their frames."""
-
-    def __init__(self) -> None:
-        self._tops: dict[int, FrameType] | None = None
-        self._still: set[int] | None = None
-
-    def top(self, ident: int) -> FrameType | None:
-        return self._look().get(ident)
-
-    def is_still(self, ident: int) -> bool:
-        """Whether a second look finds the thread at the very same place."""
-        if self._still is None:
-            before = [(each, frame, frame.f_lasti) for each, frame in self._look().items()]
-            now = top_frames()
-            self._still = {it for it, top, at in before if now.get(it) is top and top.f_lasti == at}
-        return ident in self._still
-
-    def _look(self) -> dict[int, FrameType]:
-        if self._tops is None:
-            self._tops = top_frames()
-        return self._tops
+def top_frame(ident: int) -> FrameType | None:
+    """As `top_frames` has it, but with no moment at which we hold any other thread's."""
+    if ident == _thread.get_ident() or _must_keep_to_ourselves():
+        return top_frames().get(ident)
+    found = map(operator.methodcaller("get", ident), map(operator.call, [sys._current_frames]))
+    return cast(FrameType | None, without_collection(found.__next__))
 
 
-class _Shared(_thread._local):
-    glance: Glance | None = None
+def copy_stacks(copy: Callable[[FrameType], T], only: int | None = None) -> dict[int, list[T]]:
+    """What `copy`, which must be C, makes of each frame of each thread, or of `only` one.
 
-
-_shared = _Shared()
-
-
-def glance() -> Glance:
-    return _shared.glance or Glance()
-
-
-@contextmanager
-def sharing_one_glance() -> Iterator[None]:
-    _shared.glance = Glance()
-    try:
-        yield
-    finally:
-        _shared.glance = None
+    Whoever holds a frame when its call returns inherits its variables, and runs their finalizers.
+    So under the GIL this is one chain of C calls, from taking the frames to dropping them.
+    """
+    is_one_step = thread_states.has_gil() and not _must_keep_to_ourselves()
+    looks = map(operator.call, [sys._current_frames]) if is_one_step else [top_frames()]
+    pairs: Iterator[Any] = chain.from_iterable(map(dict.items, looks))
+    if only is not None:
+        pairs = zip(repeat(only), map(operator.methodcaller("get", only), looks))
+    idents_and_tops = chain.from_iterable(pairs)
+    steps = map(chain, zip(idents_and_tops, strict=True), repeat(repeat("f_back")))
+    walks: Any = map(takewhile, repeat(bool), map(accumulate, steps, repeat(getattr)))
+    copies = zip(idents_and_tops, map(list, map(map, repeat(copy), walks)), strict=False)
+    return without_collection(functools.partial(dict, thread_states.alone(copies)))
 
 
 def first_outside(frame: FrameType | None) -> FrameType | None:
@@ -115,15 +95,23 @@ def stack_from(top: FrameType | None) -> list[FrameType]:
     return _walk([top])[0]
 
 
-def stacks() -> dict[int, list[FrameType]]:
-    """Innermost first. A generator that yields as we pass loses its callers, so we look again."""
-    found: dict[int, list[FrameType]] = {}
+def running_code() -> list[CodeType]:
+    """Each thread's, outermost first. With no GIL, a generator that yields as we pass loses its
+    callers, so we look again."""
     for _ in range(_ATTEMPTS):
-        tops = top_frames()
-        found = dict(zip(tops, _walk(tops.values()), strict=True))
-        if not any(stack[-1].f_code.co_flags & SUSPENDABLE for stack in found.values()):
+        found = copy_stacks(operator.attrgetter("f_code")).values()
+        if not any(stack[-1].co_flags & SUSPENDABLE for stack in found):
             break
-    return found
+    return [code for stack in found for code in reversed(stack)]
+
+
+def running_frames() -> list[FrameType]:
+    """Each thread's, outermost first. A call may end meanwhile, and leave us its variables."""
+    for _ in range(_ATTEMPTS):
+        found = _walk(top_frames().values())
+        if not any(stack[-1].f_code.co_flags & SUSPENDABLE for stack in found):
+            break
+    return [frame for stack in found for frame in reversed(stack)]
 
 
 def _walk(tops: Iterable[FrameType | None]) -> list[list[FrameType]]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import _thread
 import dis
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
-from types import FrameType
-from typing import TYPE_CHECKING, NamedTuple, cast
+from types import CodeType, FrameType
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from scriptdbg.core.language import Context, Frame, Location, Scope, Variable
 from scriptdbg.core.leash import Leash
@@ -15,6 +15,7 @@ from scriptdbg.core.wait import Wait
 from scriptdbg.languages.python import (
     evaluation,
     files,
+    glance,
     interrupts,
     scopes,
     snapshots,
@@ -36,6 +37,8 @@ _SWITCH_POINTS = {
 }
 """Where a thread that is running lets go of the GIL, other than after a call."""
 _CORE = "scriptdbg.core."
+
+_Call = TypeVar("_Call", FrameType, glance.Place)
 
 
 class Visit(NamedTuple):
@@ -67,10 +70,7 @@ class PythonFrame(Frame):
         return id(self.frame)
 
     def location(self) -> Location:
-        code = self.frame.f_code
-        file = files.of(code)
-        line = self._line or self.frame.f_lineno or code.co_firstlineno
-        return Location(code.co_qualname, file.path, line, NAME, library=not file.is_own)
+        return _location(self.frame.f_code, self._line or self.frame.f_lineno)
 
     def variables(self, scope: Scope) -> Sequence[Variable]:
         found = scopes.variables(self.frame, scope)
@@ -106,20 +106,28 @@ class PythonContext(Context):
             return True
         if self._owner.ident == _thread.get_ident():
             return False
-        glance = snapshots.glance()
-        frame = glance.top(self._owner.ident)
-        if frame is None:
+        ident = self._owner.ident
+        if (top := next(glance.stack_of(ident), None)) is None:
             return True
-        if str(frame.f_globals.get("__name__")).startswith(_CORE):  # On its way to check in.
+        if str(top.f_globals.get("__name__")).startswith(_CORE):  # On its way to check in.
             return False
-        offset = frame.f_lasti
-        if offset < 0 or frame.f_code.co_code[offset] in _SWITCH_POINTS:
+        if top.f_lasti < 0 or top.f_code.co_code[top.f_lasti] in _SWITCH_POINTS:
             return False
+        if thread_states.has_gil():
+            return True
         # With no GIL it runs as we look, and is rarely at the same place twice unless it waits.
-        return thread_states.has_gil() or glance.is_still(self._owner.ident)
+        now = next(glance.stack_of(ident, again=True), None)
+        return now is not None and now.f_code is top.f_code and now.f_lasti == top.f_lasti
 
     def wait_in_host(self) -> Wait | None:
-        return find_wait(self._visible(), self._owner.roster.number_of)
+        return find_wait(self._owner.ident, self._visible_places(), self._owner.roster.number_of)
+
+    def whereabouts(self) -> Location | None:
+        stack = self._visible_places()
+        place = next((each for each in stack if self._is_steppable(each.f_code)), None)
+        if place is None and self.visit is None:
+            place = next(iter(stack), None)
+        return place and _location(place.f_code, place.f_lineno)
 
     def top(self) -> Frame | None:
         if (visit := self.visit) is not None and visit.is_chosen:
@@ -146,23 +154,12 @@ class PythonContext(Context):
         return self._run(evaluation.assign, frame, leash, target, expression)
 
     def first_steppable(self, frames: Sequence[FrameType]) -> PythonFrame | None:
-        roster = self._owner.roster
-        anywhere = roster.debugger.settings.step_into_libraries
-        found = (each for each in frames if anywhere or files.of(each.f_code).is_own)
-        return next((PythonFrame(self, each) for each in found if roster.is_traced), None)
+        return next((PythonFrame(self, it) for it in frames if self._is_steppable(it.f_code)), None)
 
     def visible_from(self, top: FrameType | None) -> list[FrameType]:
         """Innermost first, without the debugger's frames and the library calls that they make."""
-        walk = outwards if self._owner.ident == _thread.get_ident() else snapshots.stack_from
-        outside = set(map(id, walk(self.base))) if self.base else set()
-        shown: list[FrameType] = []
-        is_ours = False
-        for frame in reversed([*takewhile(lambda each: id(each) not in outside, walk(top))]):
-            file = files.of(frame.f_code)
-            is_ours = file.is_hidden or (is_ours and not file.is_own)
-            if not is_ours:
-                shown.append(frame)
-        return shown[::-1]
+        outside = set(map(id, self._walk(self.base))) if self.base else set()
+        return _shown([*takewhile(lambda each: id(each) not in outside, self._walk(top))])
 
     def is_ours(self, frame: FrameType) -> bool:
         """Whether it works for the debugger or the VM, which may hold a lock meanwhile."""
@@ -172,10 +169,28 @@ class PythonContext(Context):
                 return file.is_hidden
         return False
 
+    def _is_steppable(self, code: CodeType) -> bool:
+        roster = self._owner.roster
+        anywhere = roster.debugger.settings.step_into_libraries
+        return roster.is_traced and (anywhere or files.of(code).is_own)
+
+    def _known_top(self) -> FrameType | None:
+        return visit.frame if (visit := self.visit) else self.ceiling
+
     def _visible(self) -> list[FrameType]:
-        visit = self.visit
-        top = visit.frame if visit else self.ceiling
-        return self.visible_from(top or snapshots.glance().top(self._owner.ident))
+        return self.visible_from(self._known_top() or snapshots.top_frame(self._owner.ident))
+
+    def _visible_places(self) -> list[glance.Place]:
+        if top := self._known_top():
+            stack = glance.places(self._walk(top))
+        else:
+            stack = [*glance.stack_of(self._owner.ident)]
+        outside = len([*self._walk(self.base)]) if self.base else 0
+        return _shown(stack[: max(len(stack) - outside, 0)])
+
+    def _walk(self, top: FrameType | None) -> Iterable[FrameType]:
+        is_caller = self._owner.ident == _thread.get_ident()
+        return outwards(top) if is_caller else snapshots.stack_from(top)
 
     def _run(
         self, action: Callable[..., object], frame: Frame | None, leash: Leash, *texts: str
@@ -189,3 +204,20 @@ class PythonContext(Context):
         finally:
             scratch.pop(EXCEPTION_NAME, None)
             owner.roster.streams.flush(owner.thread)  # Its prints come before its result.
+
+
+def _location(code: CodeType, line: int | None) -> Location:
+    file = files.of(code)
+    line = line or code.co_firstlineno
+    return Location(code.co_qualname, file.path, line, NAME, library=not file.is_own)
+
+
+def _shown(stack: list[_Call]) -> list[_Call]:
+    shown: list[_Call] = []
+    is_ours = False
+    for call in reversed(stack):
+        file = files.of(call.f_code)
+        is_ours = file.is_hidden or (is_ours and not file.is_own)
+        if not is_ours:
+            shown.append(call)
+    return shown[::-1]

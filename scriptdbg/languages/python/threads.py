@@ -171,7 +171,7 @@ def _handle_of(ident: int) -> object:
     """Not `current_thread`, which would make one, or `enumerate`, which takes a lock."""
     handle = threading._active.get(ident)  # type: ignore[attr-defined]
     if handle is None or type(handle).__name__ == "_DummyThread":
-        for frame in snapshots.stack_from(snapshots.top_frames().get(ident)):
+        for frame in snapshots.stack_from(snapshots.top_frame(ident)):
             if frame.f_code is BOOTSTRAP:  # It is about to register itself.
                 return read_locals(frame).get("self")
     return handle

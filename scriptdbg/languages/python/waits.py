@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from types import FrameType
+from types import CodeType
 
 from scriptdbg.core.wait import Wait
-from scriptdbg.languages.python import files
+from scriptdbg.languages.python import files, snapshots
 from scriptdbg.languages.python.frame_locals import read_locals
+from scriptdbg.languages.python.glance import Place
 
 _JOIN = ("threading", "Thread.join")
 _WORDS = {
@@ -34,7 +35,9 @@ _POOL_WORKER = ("concurrent.futures.thread", "_worker")
 _RUNS_OTHER_WORK = {("asyncio.events", "Handle._run")}
 
 
-def find_wait(stack: Iterable[FrameType], number_of: Callable[[object], int | None]) -> Wait | None:
+def find_wait(
+    ident: int, stack: Iterable[Place], number_of: Callable[[object], int | None]
+) -> Wait | None:
     """The outermost call that the program made says most. `number_of` takes a `Thread`."""
     words = None
     for depth, frame in enumerate(stack):
@@ -42,11 +45,16 @@ def find_wait(stack: Iterable[FrameType], number_of: Callable[[object], int | No
         if files.of(frame.f_code).is_own or place in _RUNS_OTHER_WORK:
             break
         if place == _JOIN:
-            return _join(number_of(read_locals(frame).get("self")))
+            return _join(number_of(_self_in(ident, frame.f_code)))
         if place == _POOL_WORKER and depth == 0:
             words = "a pool task to run"
         words = _WORDS.get(place, words)  # type: ignore[arg-type]
     return None if words is None else Wait(lambda: words)
+
+
+def _self_in(ident: int, code: CodeType) -> object:
+    stack = snapshots.stack_from(snapshots.top_frame(ident))
+    return next((read_locals(each).get("self") for each in stack if each.f_code is code), None)
 
 
 def _join(number: int | None) -> Wait:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from scriptdbg_editor.dap.arguments import Arguments, NotStopped, Refusal
+from scriptdbg_editor.dap.arguments import Arguments, NotStopped
 from scriptdbg_editor.dap.conversation import Conversation
 from scriptdbg_editor.dap.debuggee import Debuggee
 from scriptdbg_editor.dap.failures import describe_failure
@@ -10,7 +10,7 @@ from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.handlers.table import Turn, serves
 from scriptdbg_editor.dap.stacks import PYTHON, Call
 from scriptdbg_editor.dap.variables import as_path
-from scriptdbg_editor.errors import ConnectionLost, RequestError
+from scriptdbg_editor.errors import ClientError, RequestError
 from scriptdbg_editor.names import names_like, word_at_end
 from scriptdbg_protocol import requests
 
@@ -30,7 +30,7 @@ async def _call(debuggee: Debuggee, given: Arguments) -> Call:
 async def _threads(conversation: Conversation, given: Arguments) -> Json:
     try:
         return {"threads": await conversation.debuggee.stacks.threads()}
-    except (Refusal, ConnectionLost):  # Editors ask at any time.
+    except ClientError:  # Editors ask at any time, even as the program ends.
         return {"threads": []}
 
 

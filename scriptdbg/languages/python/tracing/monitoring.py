@@ -95,8 +95,8 @@ class MonitoringTracer(Tracer):
         needs = self.plan.needs
         codes = self._equipped | {id(BOOTSTRAP): BOOTSTRAP}
         if needs.has_breakpoints or needs.followed:
-            running = (frame for stack in snapshots.stacks().values() for frame in stack)
-            codes.update((id(it.f_code), it.f_code) for it in (*running, *needs.followed))
+            followed = (frame.f_code for frame in needs.followed)
+            codes.update((id(code), code) for code in (*snapshots.running_code(), *followed))
         for code in codes.values():
             self._equip(code)
         self._heat = {}

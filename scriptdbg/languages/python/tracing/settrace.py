@@ -14,6 +14,8 @@ from collections.abc import Callable
 from types import FrameType, TracebackType
 from typing import Any
 
+from scriptdbg.core import own_threads
+from scriptdbg.core.handles import drop_survivors
 from scriptdbg.languages.python import files, raises, snapshots
 from scriptdbg.languages.python.events import Events
 from scriptdbg.languages.python.frame_locals import prevent_write_back
@@ -102,9 +104,11 @@ class SettraceTracer(Tracer):
         # A walk is rare, because a call that ends during one has its variables freed by us.
         if replace_trace(others, wanted) or self._walks_due:
             self._walks_due = max(self._walks_due - 1, 0)
-            for stack in snapshots.stacks().values():
-                for frame in stack:
-                    self._equip(frame)
+            frames = snapshots.running_frames()
+            for index in range(len(frames)):  # A loop variable would keep one.
+                self._equip(frames[index])
+            if dying := drop_survivors(frames):  # Their finalizers may need the program's locks.
+                own_threads.start(dying.clear)
         calm_interpreter()
 
     def trace_this_thread(self) -> None:
@@ -244,7 +248,7 @@ def _instruction(frame: FrameType) -> tuple[int, ...]:
 
 
 def _has_program_begun() -> bool:
-    main = snapshots.top_frames().get(threading.main_thread().ident or 0)
+    main = snapshots.top_frame(threading.main_thread().ident or 0)
     return any(map(raises.is_program, snapshots.outwards(main)))
 
 
