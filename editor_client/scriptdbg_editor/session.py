@@ -18,6 +18,7 @@ from scriptdbg_protocol.message import Event, ReplyT, Request
 
 CHECK_IN_SECONDS = 2.0
 
+_LULL_SECONDS = 0.005
 _RECHECK_SECONDS = 0.05  # No event says that a running thread has turned out to be native.
 
 
@@ -79,13 +80,13 @@ class Session:
     async def settled_threads(self) -> tuple[structs.ThreadRow, ...]:
         """List the threads, first giving those on their way to the barrier time to reach it."""
         deadline = trio.current_time() + CHECK_IN_SECONDS
+        await self._let_check_in(list(self.model.threads), _LULL_SECONDS)
         while True:
             rows = (await self.ask(requests.GetThreads())).threads
             awaited = [row.number for row in rows if row.state == "running" and not row.released]
             if not (awaited and self._is_barrier_up()) or trio.current_time() >= deadline:
                 return rows
-            with trio.move_on_after(_RECHECK_SECONDS):
-                await self._until_checked_in(awaited)  # Asking at each event would slow them.
+            await self._let_check_in(awaited, _RECHECK_SECONDS)
 
     async def source(self, path: str) -> replies.Source:
         """A source, by any spelling of its path that the target can resolve."""
@@ -98,12 +99,20 @@ class Session:
     def _is_barrier_up(self) -> bool:
         return self.model.stop is not None and self.model.settings.mode != "run"
 
-    async def _until_checked_in(self, numbers: list[int]) -> None:
-        def are_all_in() -> bool:
-            live = filter(None, map(self.model.threads.get, numbers))
-            return all(thread.checked_in for thread in live)
+    async def _let_check_in(self, numbers: list[int], lull: float) -> None:
+        """Wait until these have, or for a lull in their coming. Asking meanwhile would slow them."""
 
-        await self.until(lambda: are_all_in() or not self._is_barrier_up())
+        def count_late() -> int:
+            live = filter(None, map(self.model.threads.get, numbers))
+            return sum(not thread.checked_in for thread in live) if self._is_barrier_up() else 0
+
+        with trio.move_on_after(lull) as patience:
+            late = count_late()
+            while late and not self.ended:
+                await self._changes.wait()
+                late, before = count_late(), late
+                if late < before:
+                    patience.deadline = trio.current_time() + lull
 
     async def _follow(self) -> None:
         try:

@@ -27,6 +27,9 @@ class Parker:
         with suppress(RuntimeError):  # Already posted.
             self._post.release()
 
+    def forget_post(self) -> None:
+        self._post.acquire(blocking=False)
+
     def sleep(self, seconds: float | None) -> None:
         timeout = -1 if seconds is None else min(max(seconds, 0), threading.TIMEOUT_MAX)
         self._post.acquire(timeout=timeout)

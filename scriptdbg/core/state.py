@@ -11,6 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
+from operator import attrgetter
 from typing import Protocol
 
 from scriptdbg.core.errors import BadRequest, NotStopped
@@ -147,8 +148,9 @@ class State:
 
     def is_holding(self) -> bool:
         """Whether any thread may be held. It needs no lock."""
-        is_any_frozen = any(each.frozen for each in self.threads.copy().values())
-        return self.is_stopping() or self.step_restrains() or is_any_frozen
+        if self.is_stopping() or self.step_restrains():
+            return True
+        return any(map(attrgetter("frozen"), self.threads.copy().values()))
 
     def barrier_up(self) -> bool:
         if self.mode is Mode.RUN or self.yielding:

@@ -250,6 +250,7 @@ class DebugThread:
         idle_at = time.monotonic() + IDLE_SECONDS
         sent: list[BaseException] = []
         while True:
+            self._parker.forget_post()  # We are about to see its cause, and need not look twice.
             with self._debugger.lock:
                 # Read before `reclaim` reads the clock, so that no deadline passes unseen.
                 remaining = wait and wait.deadline and wait.deadline - time.monotonic()
