@@ -100,7 +100,7 @@ class Session:
         return self.model.stop is not None and self.model.settings.mode != "run"
 
     async def _let_check_in(self, numbers: list[int], lull: float) -> None:
-        """Wait until these have, or for a lull in their coming. Asking meanwhile would slow them."""
+        """Wait until these have, or until none comes for a while. Asking would slow them."""
 
         def count_late() -> int:
             live = filter(None, map(self.model.threads.get, numbers))

@@ -28,6 +28,7 @@ from scriptdbg.core.state import MAIN
 from scriptdbg.core.thread import DebugThread
 from scriptdbg.core.timers import Timers
 from scriptdbg.core.wait import Wait
+from scriptdbg.core.waking import Waker
 
 TIMEOUT_SECONDS = dict.fromkeys(Timeout, 0.5) | {Timeout.GRACE: 0.05}
 
@@ -94,6 +95,7 @@ class Debugger:
         self.breakpoints = Breakpoints(self.sources, self.announce)
         self.jobs = Jobs(self)
         self.handles = Handles()
+        self._waker = Waker(self.machine, self.threads, self.timers)
         self._numbers = itertools.count(MAIN)
         self._news: list[Announcement] = []
 
@@ -152,6 +154,7 @@ class Debugger:
             todo = [*news, *self.machine.settle()]
             for action in todo:
                 self._carry_out(action)
+            self._waker.wake([each.thread for each in todo if isinstance(each, actions.Wake)])
             if not todo:
                 for language in self.languages:
                     language.settled()
@@ -161,8 +164,6 @@ class Debugger:
 
     def _carry_out(self, action: actions.Action) -> None:
         match action:
-            case actions.Wake(number):
-                self.threads[number].let_go()
             case actions.Trap(number):
                 self.threads[number].summon()
             case actions.StartTimer(timeout):

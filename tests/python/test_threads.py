@@ -480,3 +480,31 @@ def test_threads_come_and_go_while_others_are_in_a_hook(debug_python):
     assert client.exit_code() == 0
     assert len(client.heard("thread_exited")) == 2 + 2 * 8 * 20
     assert client.heard("notice") == []
+
+
+def test_a_step_in_a_crowd_can_need_every_thread_and_quick_steps_starve_none(debug_python):
+    client = debug_python("""
+        import threading, time
+        counts = [0] * 40
+        def nap(n):
+            while True:
+                counts[n] += 1
+                time.sleep(0.001)
+        for n in range(40):
+            threading.Thread(target=nap, args=(n,), daemon=True).start()
+        def wait_for_all(seen):
+            while any(map(int.__eq__, seen, counts)):
+                time.sleep(0.001)
+        wait_for_all(counts[:])  #@wait
+        seen = counts[:]  #@after
+        while True:
+            pass
+    """)
+    client.run_to("wait")
+    client.wait_for_states(dict.fromkeys(range(2, 42), "paused"))
+    assert client.trail("next") == ["after"]
+    until(
+        lambda: (
+            client.do("next") and client.evaluate("any(map(int.__eq__, seen, counts))") == "False"
+        )
+    )
