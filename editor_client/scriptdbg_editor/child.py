@@ -101,7 +101,7 @@ class Child(Launched):
         return 128 - code if code < 0 else code
 
     def catch_up(self) -> None:
-        """Windows has no way to."""
+        """Pass on at once all that it has written so far. Windows has no way to."""
         for name in self._open if sys.platform != "win32" else ():
             descriptor, room = self._outputs[name].fileno(), _MOST_BUFFERED
             with suppress(OSError):  # Nothing more is there.

@@ -56,9 +56,6 @@ class Launched(ABC):
     def abandon(self) -> None:
         """Let it outlive us."""
 
-    def catch_up(self) -> None:  # noqa: B027
-        """Pass on at once all that it has written so far, if we read its streams."""
-
     def release(self) -> None:
         """Let it outlive the connection."""
         self._released = True

@@ -73,7 +73,8 @@ def _find_runner(
     suffix = os.path.splitext(file)[1]
     if suffix in _PYTHON_SUFFIXES or not os.path.isfile(file):
         return None
-    if python != sys.executable and (theirs := entry_points.find(_path_of(python)).get(suffix)):
+    has_own_path = python != sys.executable or sys.flags.ignore_environment
+    if has_own_path and (theirs := entry_points.find(_path_of(python)).get(suffix)):
         return python, theirs
     ours = entry_points.find(sys.path).get(suffix)
     if ours and not may_use_ours and python != sys.executable:

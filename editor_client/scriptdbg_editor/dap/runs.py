@@ -3,32 +3,28 @@
 from __future__ import annotations
 
 import functools
-import subprocess
-from collections.abc import AsyncIterator, Callable
-from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 import trio
 
-from scriptdbg_editor.child import open_child
+from scriptdbg_editor.child import Child
 from scriptdbg_editor.client import Client
 from scriptdbg_editor.connecting import connect, locate
-from scriptdbg_editor.dap.arguments import Refusal
 from scriptdbg_editor.dap.children import children_waiting, usher_children
 from scriptdbg_editor.dap.configuration import Attach, Launch
 from scriptdbg_editor.dap.conversation import Conversation
 from scriptdbg_editor.dap.debuggee import Debuggee
 from scriptdbg_editor.dap.editor import present
 from scriptdbg_editor.dap.framing import Json
-from scriptdbg_editor.dap.in_terminal import open_in_terminal
 from scriptdbg_editor.dap.refreshing import keep_thread_names_live
+from scriptdbg_editor.dap.starting import open_program, relay_output
 from scriptdbg_editor.errors import ClientError, ConnectionLost
 from scriptdbg_editor.launched import GRACE_SECONDS, Launched
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
-from scriptdbg_editor.wiring import through_pipes
 from scriptdbg_protocol import requests
-from scriptdbg_protocol.targets import FOLDER_VARIABLE, records_folder
 
 
 class Run:
@@ -109,10 +105,13 @@ class Run:
         with ExitStack() as cleanup:
             variables = cleanup.enter_context(children_waiting()) if follows else {}
             launch = replace(launch, sub_process=follows, env=launch.env | variables)
-            async with self._open(launch) as program, in_background() as tasks:
+            async with (
+                open_program(self._conversation, launch) as program,
+                in_background() as tasks,
+            ):
                 self._program = program
                 if launch.no_debug:
-                    self._tell_process(launch.program, program.pid)
+                    self._become_ready(launch.program, program.pid)
                 else:
                     async with program.connected() as client:
                         if follows:
@@ -137,39 +136,6 @@ class Run:
         if session.lost is not None:
             self._editor.print("console", f"{session.lost}\n")
 
-    def _open(self, launch: Launch) -> AbstractAsyncContextManager[Launched]:
-        command = self._conversation.host.command_for(launch)
-        # Its TMPDIR or a terminal's could have it leave its record where we do not look.
-        env = {**launch.env, FOLDER_VARIABLE: str(records_folder().absolute())}
-        if launch.shell_words is not None:
-            command = ["/bin/sh", "-c", f'exec "$@" {launch.shell_words}', "sh", *command]
-        if any("\0" in each for each in (*command, *env, *filter(None, env.values()))):
-            raise Refusal("an argument or an environment variable has a null character in it")
-        if launch.terminal is not None:
-            if self._conversation.has_terminal:
-                return open_in_terminal(self._editor, launch.terminal, command, launch.cwd, env)
-            self._editor.print("console", "this editor offers no terminal, so output comes here\n")
-        return self._open_child(command, launch.cwd, env)
-
-    @asynccontextmanager
-    async def _open_child(
-        self, command: list[str], cwd: str, env: dict[str, str | None]
-    ) -> AsyncIterator[Launched]:
-        wiring = through_pipes(subprocess.DEVNULL, merged=False)
-        env = {**wiring.environment, "PYTHONIOENCODING": "utf-8", **env}
-        async with open_child(command, replace(wiring, environment=env, folder=cwd)) as child:
-            ready = self._ready
-
-            def relay() -> None:
-                """What it writes until then may be why it cannot start."""
-                for stream, text in child.written.items():
-                    self._editor.print(stream, text)
-                child.on_text, child.throttle = self._editor.print, self._editor.wait_for_room
-                ready()
-
-            self._ready = relay
-            yield child
-
     async def _debug(self, client: Client, name: str) -> Session:
         conversation, session = self._conversation, Session(client)
         conversation.places.map_folders(self.configuration.path_mappings, client.hello.cwd)
@@ -185,7 +151,7 @@ class Run:
                 tasks.start_soon(keep_thread_names_live, self._editor, session, debuggee.stacks)
             self.debuggee = debuggee
             session.listener = lambda it: conversation.in_turn(functools.partial(debuggee.tell, it))
-            self._tell_process(name, client.hello.pid)
+            self._become_ready(name, client.hello.pid)
             try:
                 with self._connection:
                     await session.until(lambda: False)
@@ -198,17 +164,18 @@ class Run:
     async def _set_up(self, debuggee: Debuggee) -> None:
         session, configuration = debuggee.session, self.configuration
         debuggee.shows_prints = configuration.redirect_output
-        if isinstance(configuration, Launch) and self._program is not None:
-            debuggee.catch_up = self._program.catch_up
-            in_terminal = configuration.terminal is not None and self._conversation.has_terminal
-            debuggee.shows_prints &= in_terminal
-            if not configuration.is_module:  # The target learns how the editor spells its folder.
-                await session.ask(requests.GetLines(path=configuration.program, first=1, last=0))
+        if isinstance(self._program, Child):
+            debuggee.shows_prints, debuggee.catch_up = False, self._program.catch_up
+        if isinstance(configuration, Launch) and not configuration.is_module:
+            # From this the target learns how the editor spells the program's folder.
+            await session.ask(requests.GetLines(path=configuration.program, first=1, last=0))
         await session.ask(requests.SetStreamCopies(enabled=debuggee.shows_prints))
         await session.ask(requests.SetStepIntoLibraries(enabled=not configuration.just_my_code))
         await self._conversation.breakpoints.install(session)
 
-    def _tell_process(self, name: str, pid: int) -> None:
+    def _become_ready(self, name: str, pid: int) -> None:
+        if isinstance(self._program, Child):
+            relay_output(self._program, self._editor)
         method = "launch" if self._program else "attach"
         body = {"name": name, "systemProcessId": pid, "startMethod": method}
         self._conversation.in_turn(lambda: self._editor.tell("process", **body))
