@@ -72,6 +72,14 @@ class ThreadContinued(Event, name="thread_continued"):
     tid: bytes
 
 
+class ThreadsChanged(Event, name="threads_changed"):
+    """After `set_batching`: `thread_continued` for each of `continued`, and then `thread_paused`
+    for each of `paused`."""
+
+    continued: tuple[bytes, ...] = ()
+    paused: tuple[bytes, ...] = ()
+
+
 class ThreadExited(Event, name="thread_exited"):
     """It has ended."""
 
@@ -134,3 +142,19 @@ class Exited(Event, name="exited"):
     """The program is over, and the connection is about to close."""
 
     code: int
+
+
+class ViewportDrawn(Event, structs.DrawList, name="viewport:drawn"):
+    """A `DrawList` that differs from the last. It comes on DISCARDABLE, to those that watch. If a
+    node is outlined, `lit` is its id and the last commands are the overlay."""
+
+    lit: int | None = None
+
+
+class ViewportState(Event, name="viewport:state"):
+    """One of these changed. It comes on MAIN, to those that watch. `frame` is given while the world
+    is `frozen`."""
+
+    actions: tuple[structs.InputAction, ...]
+    frozen: bool
+    frame: int | None = None

@@ -50,14 +50,22 @@ class StackDump(Reply, name="stack_dump"):
     frames: tuple[structs.StackFrame, ...]
 
 
+class Stacks(Reply, name="stacks"):
+    """Each thread is in one group, in the order of their first threads."""
+
+    groups: tuple[structs.StackGroup, ...]
+
+
 class StackFrameVars(Reply, name="stack_frame_vars"):
     """`count` times `stack_frame_var` follow, out of `total`. `live` means that the thread is
-    native, so that the values may be changing."""
+    native, so that the values may be changing. `node_id` is that of the frame's `self`, if that is
+    a node."""
 
     tid: bytes
     count: int
     total: int = 0
     live: bool = False
+    node_id: int | None = None
 
 
 class StackFrameVar(Reply, structs.Variable, name="stack_frame_var"):
@@ -79,9 +87,10 @@ class Evaluation(Reply, structs.Value, name="evaluation"):
 
 
 class Sources(Reply, name="sources"):
-    """The sources that the target has loaded."""
+    """The sources asked about. With `own`, `root` is the project's folder."""
 
     paths: tuple[str, ...]
+    root: str | None = None
 
 
 class Source(Reply, name="source"):
@@ -103,9 +112,31 @@ class SceneTree(Reply, name="scene:scene_tree"):
     root: structs.SceneNode
 
 
+class SceneOutline(Reply, name="scene:outline"):
+    """The lists have an item for each node, parents before their children, and are empty if the
+    `version` is the one that was given. The root's depth is 0. A node with no script has "".
+    `omitted` counts the children left out to bound the reply."""
+
+    version: int
+    node_ids: tuple[int, ...] = ()
+    depths: tuple[int, ...] = ()
+    names: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
+    scripts: tuple[str, ...] = ()
+    omitted: int = 0
+
+
 class SceneObject(Reply, name="scene:object"):
     """An object's stored properties. No getter is run, and no `ref` is given."""
 
     node_id: int
     type: str
     properties: tuple[structs.Variable, ...]
+
+
+class SceneValue(Reply, structs.Value, name="scene:value"):
+    """A `Value`, with no `ref`."""
+
+
+class ViewportDrawList(Reply, structs.DrawList, name="viewport:draw_list"):
+    """A `DrawList`."""

@@ -31,7 +31,8 @@ class AddBreakpoint(Request[replies.Breakpoints], structs.BreakpointOptions, nam
 
 
 class ChangeBreakpoint(Request[replies.Breakpoints], name="change_breakpoint"):
-    """Change the options that are given. An empty string, or empty `tid`, clears one."""
+    """Change the options that are given. An empty string, an empty `tid` or a `node_id` of 0
+    clears one."""
 
     breakpoint_id: int
     condition: str | None = None
@@ -39,6 +40,7 @@ class ChangeBreakpoint(Request[replies.Breakpoints], name="change_breakpoint"):
     log: str | None = None
     tid: bytes | None = None
     enabled: bool | None = None
+    node_id: int | None = None
 
 
 class RemoveBreakpoint(Request[replies.Ok], name="remove_breakpoint"):
@@ -81,6 +83,13 @@ class SetStepIntoLibraries(Request[replies.Ok], name="set_step_into_libraries"):
 class SetStreamCopies(Request[replies.Ok], name="set_stream_copies"):
     """Say whether this client wants `output` events for what a Python program writes to its
     standard streams. They slow printing, and stop once no client does. It is on at first."""
+
+    enabled: bool
+
+
+class SetBatching(Request[replies.Ok], name="set_batching"):
+    """Say whether this client wants `threads_changed` in place of each run of `thread_paused` and
+    `thread_continued`, which makes a step in a crowd much quicker. It is off at first."""
 
     enabled: bool
 
@@ -183,6 +192,14 @@ class GetStackDump(Request[replies.StackDump], name="get_stack_dump"):
     tid: bytes | None = None
 
 
+class GetStacks(Request[replies.Stacks], name="get_stacks"):
+    """Copy the innermost `depth` frames of every thread, or of these. It needs no stop and moves
+    nothing, so the stack of a thread that runs is where it just was."""
+
+    tids: tuple[bytes, ...] | None = None
+    depth: int = 100
+
+
 class GetStackFrameVars(Request[replies.StackFrameVars], name="get_stack_frame_vars"):
     """Read a frame's locals, members and globals, in that order, or only one `scope`. At most
     1,000 come at a time."""
@@ -233,7 +250,16 @@ class Cancel(Request[replies.Ok], name="cancel"):
 
 
 class GetSources(Request[replies.Sources], name="get_sources"):
-    """List the loaded sources."""
+    """List the loaded sources. With `own`, list the program's own instead, loaded or not, and no
+    library's."""
+
+    own: bool = False
+
+
+class GetChangedSources(Request[replies.Sources], name="get_changed_sources"):
+    """List those of these loaded sources whose file is gone, or is no longer what was loaded."""
+
+    paths: tuple[str, ...]
 
 
 class GetSource(Request[replies.Source], name="get_source"):
@@ -256,6 +282,12 @@ class RequestSceneTree(Request[replies.SceneTree], name="scene:request_scene_tre
     node_id: int | None = None
 
 
+class PollSceneTree(Request[replies.SceneOutline], name="scene:poll_tree"):
+    """Read the whole tree, unless it is still at the `version` that an earlier reply gave."""
+
+    version: int | None = None
+
+
 class InspectObject(Request[replies.SceneObject], name="scene:inspect_object"):
     """Read the properties of a node, or of any object by its instance id."""
 
@@ -269,3 +301,51 @@ class SetObjectProperty(Request[replies.SceneObject], name="scene:set_object_pro
     property: str
     value: Any = None
     expression: str | None = None
+
+
+class EvaluateOnMain(Request[replies.SceneValue], name="scene:evaluate"):
+    """Evaluate an expression on main between two frames, with no stop. `self` is the node, or else
+    the entry script's instance. If main has not begun it in `timeout` seconds, it never will."""
+
+    expression: str
+    node_id: int | None = None
+    timeout: float = 2.0
+
+
+class WatchViewport(Request[replies.Ok], name="viewport:watch"):
+    """Say whether this client wants `viewport:drawn` and `viewport:state`. The present ones come
+    at once."""
+
+    enabled: bool
+
+
+class RequestDrawList(Request[replies.ViewportDrawList], name="viewport:request_draw_list"):
+    """Read what the viewport shows, with no overlay."""
+
+
+class Highlight(Request[replies.Ok], name="viewport:highlight"):
+    """Outline a node in this client's draw lists, or the topmost one at a point, or with no field
+    none. A new list follows, during a stop too."""
+
+    node_id: int | None = None
+    x: float | None = None
+    y: float | None = None
+
+
+class SetInput(Request[replies.Ok], name="viewport:input"):
+    """Hold these actions from the next frame on, until this client says otherwise or leaves. Bit N
+    of `mask` is action N of `viewport:state`. One that is let go at once still lasts a frame."""
+
+    mask: int
+
+
+class FreezeWorld(Request[replies.Ok], name="viewport:freeze"):
+    """Stop the frames, or let them go on. Other threads run meanwhile."""
+
+    frozen: bool
+
+
+class AdvanceWorld(Request[replies.Ok], name="viewport:advance"):
+    """Run this many frames, and leave the world frozen."""
+
+    frames: int = 1

@@ -6,6 +6,8 @@ working when a later target adds one.
 
 from __future__ import annotations
 
+from typing import Any
+
 from scriptdbg_protocol.schema import Struct
 
 
@@ -20,6 +22,14 @@ class StackFrame(Struct):
     language: str
     awaiting: bool = False
     library: bool = False
+
+
+class StackGroup(Struct):
+    """Threads with the same `frames`, innermost first. `omitted` counts those beyond the depth."""
+
+    tids: tuple[bytes, ...]
+    frames: tuple[StackFrame, ...]
+    omitted: int = 0
 
 
 class ThreadRow(Struct):
@@ -46,8 +56,8 @@ class BreakpointOptions(Struct):
     """When a breakpoint stops. `condition` is an expression in the script's language; one that
     fails stops too, and says why. `hit_condition` tests the count of passes that met the
     condition: `5` or `==5`, `>5`, `>=5`, `<5`, `<=5`, `%5`. With `log` it prints that text, each
-    `{expression}` filled in, and does not stop. `tid` limits it to one thread. A `temporary` one
-    goes after its first stop."""
+    `{expression}` filled in, and does not stop. `tid` limits it to one thread, and `node_id` to
+    calls whose `self` is that node. A `temporary` one goes after its first stop."""
 
     condition: str | None = None
     hit_condition: str | None = None
@@ -55,6 +65,7 @@ class BreakpointOptions(Struct):
     tid: bytes | None = None
     enabled: bool = True
     temporary: bool = False
+    node_id: int | None = None
 
 
 class LineBreakpoint(BreakpointOptions):
@@ -119,3 +130,23 @@ class SceneNode(Struct):
     children: tuple[SceneNode, ...]
     script: str | None = None
     omitted: int | None = None
+
+
+class DrawList(Struct):
+    """What the viewport shows after this `frame`. Each of `commands` is a list, as
+    [viewport.md](viewport.md#draw-lists) describes, and `omitted` counts those left out to bound
+    it. A colour is 0xRRGGBBAA."""
+
+    frame: int
+    width: int
+    height: int
+    background: int
+    commands: Any
+    omitted: int = 0
+
+
+class InputAction(Struct):
+    """`keys` are named as a browser's `KeyboardEvent.code` names them: `ArrowLeft`, `KeyA`."""
+
+    name: str
+    keys: tuple[str, ...]
