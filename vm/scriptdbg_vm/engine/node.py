@@ -141,6 +141,11 @@ class Node(Object):
         if (tree := self.tree) is not None:
             tree.forget_selections()
 
+    def reshaped(self) -> None:
+        """Call after any change to its name or its list of children."""
+        if (tree := self.tree) is not None:
+            tree.version += 1
+
     def can_process(self) -> bool:
         if (tree := self.tree) is None:
             return False
@@ -202,6 +207,7 @@ class Node(Object):
             name = parent._numbered(name)
             parent._by_name[name] = self
         self.name = name
+        self.reshaped()
 
     def _numbered(self, name: str) -> str:
         """`name`, or if a child has it, the next of `name2`, `name3`... that is free."""
@@ -237,6 +243,7 @@ class Node(Object):
         child.parent = self
         self._by_name[child.name] = child
         self.children.append(child)
+        self.reshaped()
         yield from child.notify(context, PARENTED)
         if self.tree is not None:
             yield from child.enter(context, self.tree)
@@ -258,6 +265,7 @@ class Node(Object):
             self.children.pop()
         else:
             self.children.remove(child)
+        self.reshaped()
         yield from child.notify(context, UNPARENTED)
         yield from self.emit(context, "child_order_changed")
         for node in [*child.subtree()][::-1]:
@@ -313,6 +321,7 @@ class Node(Object):
     def _enter_alone(self, context: Context, tree: SceneTree) -> Steps:
         self.tree = tree
         self.changed()
+        self.reshaped()
         yield from self.notify(context, ENTER_TREE)
         yield from self.call_virtual("_enter_tree")
         yield from self.emit(context, "tree_entered")

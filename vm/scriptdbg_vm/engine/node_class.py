@@ -151,6 +151,7 @@ def _move_child(context: Context, parent: Node, child: Node | None, index: int) 
     others.insert(index + count if index < 0 else index, child)
     parent.children = others
     parent.changed()
+    parent.reshaped()
     yield from parent.emit(context, "child_order_changed")
 
 

@@ -66,6 +66,8 @@ class SceneTree(Object):
         self.root = WINDOW.create(machine)
         self.root.name = "root"
         self.current_scene: Node | None = None
+        self.version = 0
+        """Goes up whenever a node in the tree is added, removed, moved or renamed."""
         self.paused = False
         self.quitting = False
         self.exit_code: int | None = None
