@@ -12,8 +12,8 @@ from typing import Any, ClassVar, Literal, Self, TypeVar, dataclass_transform
 
 from scriptdbg_protocol.errors import BadMessage
 
-_Checker = Callable[[Any, str], Any]
-"""Takes a wire value and its place in the message, and gives the field's value."""
+_Checker = Callable[[Any], Any]
+"""Takes a wire value and gives the field's, or raises `_Mismatch`."""
 
 _WIRE_TYPES = {
     bool: "a boolean",
@@ -25,6 +25,16 @@ _WIRE_TYPES = {
     dict: "a map",
     types.NoneType: "null",
 }
+
+
+class _Mismatch(Exception):
+    """It gathers its place on the way out, so that a good message pays nothing for that."""
+
+    place = ""
+
+    def within(self, step: str) -> Self:
+        self.place = step + self.place
+        return self
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
@@ -44,10 +54,11 @@ class Struct:
         cls._required = {name for name, it in cls._defaults.items() if it is dataclasses.MISSING}
 
     def __init__(self, /, **fields: Any) -> None:
-        if not self._required <= fields.keys() <= self._defaults.keys():
+        values = self._defaults | fields
+        if len(values) > len(self._defaults) or not fields.keys() >= self._required:
             wrong = (self._required - fields.keys()) | (fields.keys() - self._defaults.keys())
             raise TypeError(f"{type(self).__name__} has missing or unknown fields: {sorted(wrong)}")
-        vars(self).update(self._defaults, **fields)
+        _set_fields(self, values)
 
     def __setattr__(self, name: str, value: object = None) -> None:
         raise dataclasses.FrozenInstanceError(f"cannot change the field {name!r}")
@@ -65,19 +76,22 @@ class Struct:
         return f"{type(self).__qualname__}({fields})"
 
     def to_wire(self) -> dict[str, Any]:
-        return {name: _to_wire(value) for name, value in vars(self).items() if value is not None}
+        return {
+            name: value if type(value) in _WIRE_TYPES else _to_wire(value)
+            for name, value in self.__dict__.items()
+            if value is not None
+        }
 
     @classmethod
     def from_wire(cls, fields: object, place: str) -> Self:
         """Check what a peer sent, ignoring unknown fields. `place` names it in errors."""
-        given = _expect(dict, fields, place)
-        values = {}
-        for name, required, check in _checkers(typing.cast(type, cls)):
-            if (value := given.get(name)) is not None:
-                values[name] = check(value, f"{place}.{name}")
-            elif required:
-                raise BadMessage(f"{place} lacks the field '{name}'")
-        return cls(**values)
+        try:
+            return typing.cast(Self, _checker(typing.cast(type, cls))(fields))
+        except _Mismatch as mismatch:
+            raise BadMessage(f"{place}{mismatch.place} {mismatch}") from None
+
+
+_set_fields = vars(Struct)["__dict__"].__set__
 
 
 class FieldSpec(typing.NamedTuple):
@@ -102,45 +116,79 @@ def _to_wire(value: Any) -> Any:
     if isinstance(value, Struct):
         return value.to_wire()
     if isinstance(value, tuple):
-        return [_to_wire(item) for item in value]
+        is_plain = not value or type(value[0]) in _WIRE_TYPES  # Its items are all of one kind.
+        return [*value] if is_plain else [*map(_to_wire, value)]
     return value
 
 
 @functools.cache
-def _checkers(struct: type[Struct]) -> list[tuple[str, bool, _Checker]]:
-    return [(spec.name, spec.required, _checker(spec.annotation)) for spec in field_specs(struct)]
-
-
 def _checker(annotation: Any) -> _Checker:
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if annotation is Any:
-        return lambda value, place: value
+        return lambda value: value
     if origin is Literal:
         return functools.partial(_expect_choice, arguments)
     if origin is tuple:
-        check_item = _checker(arguments[0])
-        return lambda value, place: tuple(
-            check_item(item, f"{place}[{index}]")
-            for index, item in enumerate(_expect(list, value, place))
-        )
+        return _list_checker(arguments[0])
     if issubclass(annotation, Struct):
-        return typing.cast(_Checker, annotation.from_wire)
+        return _struct_checker(annotation)
     return functools.partial(_expect, annotation)
+
+
+def _list_checker(annotation: Any) -> _Checker:
+    def check(items: Any) -> tuple[Any, ...]:
+        if type(items) is list and {annotation}.issuperset(map(type, items)):
+            return tuple(items)
+        _expect(list, items)
+        check_item = _checker(annotation)  # No sooner, since a structure may hold its own kind.
+        checked: list[Any] = []
+        try:
+            checked += map(check_item, items)
+        except _Mismatch as mismatch:
+            raise mismatch.within(f"[{len(checked)}]") from None
+        return tuple(checked)
+
+    return check
+
+
+def _struct_checker(struct: type[Struct]) -> _Checker:
+    specs = [(*spec, _checker(spec.annotation)) for spec in field_specs(struct)]
+
+    def check(given: Any) -> Struct:
+        if type(given) is not dict:
+            _expect(dict, given)
+        values = struct._defaults.copy()
+        for name, annotation, required, check_field in specs:
+            value = given.get(name)
+            if type(value) is annotation:
+                values[name] = value
+            elif value is not None:
+                try:
+                    values[name] = check_field(value)
+                except _Mismatch as mismatch:
+                    raise mismatch.within(f".{name}") from None
+            elif required:
+                raise _Mismatch(f"lacks the field '{name}'")
+        made = object.__new__(struct)
+        _set_fields(made, values)
+        return made
+
+    return check
 
 
 _T = TypeVar("_T")
 
 
-def _expect(wanted: type[_T], value: Any, place: str) -> _T:
+def _expect(wanted: type[_T], value: Any) -> _T:
     if wanted is float and type(value) is int:
         value = float(value)
     if type(value) is not wanted:
         got = _WIRE_TYPES.get(type(value), "an extension type")
-        raise BadMessage(f"{place} must be {_WIRE_TYPES[wanted]}, not {got}")
+        raise _Mismatch(f"must be {_WIRE_TYPES[wanted]}, not {got}")
     return value
 
 
-def _expect_choice(choices: tuple[str, ...], value: Any, place: str) -> str:
-    if _expect(str, value, place) not in choices:
-        raise BadMessage(f"{place} must be one of {', '.join(choices)}, not {value[:40]!r}")
+def _expect_choice(choices: tuple[str, ...], value: Any) -> str:
+    if _expect(str, value) not in choices:
+        raise _Mismatch(f"must be one of {', '.join(choices)}, not {value[:40]!r}")
     return typing.cast(str, value)
