@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from scriptdbg_protocol import events, replies, structs
 from scriptdbg_protocol.message import Event
@@ -17,6 +17,8 @@ class Thread:
     is_main: bool
     tid: bytes
     checked_in: bool = False
+    languages: list[str] = field(default_factory=list)
+    """Those that it has run, in the order it began to."""
 
 
 class Model:
@@ -58,8 +60,11 @@ class Model:
                 self.started = True
             case events.ThreadInfo(tid=tid, thread_tag=number):
                 self._numbers[tid] = number
-                thread = Thread(number, event.name, event.is_main, tid)
-                self.threads.setdefault(number, thread).name = event.name
+                new = Thread(number, event.name, event.is_main, tid)
+                thread = self.threads.setdefault(number, new)
+                thread.name = event.name
+                if event.language not in thread.languages:
+                    thread.languages.append(event.language)
             case events.DebugEnterThread():
                 self.stop = event
                 self._note(event.tid, checked_in=True)
@@ -72,6 +77,11 @@ class Model:
                 self._note(event.tid, checked_in=True)
             case events.ThreadContinued():
                 self._note(event.tid, checked_in=False)
+            case events.ThreadsChanged():
+                for tid in event.continued:
+                    self._note(tid, checked_in=False)
+                for tid in event.paused:
+                    self._note(tid, checked_in=True)
             case events.ThreadExited():
                 self._remove(event.tid)
             case events.BreakpointChanged(breakpoint=breakpoint):

@@ -9,7 +9,9 @@ from __future__ import annotations
 import functools
 import itertools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
 from scriptdbg.core import actions, own_threads
 from scriptdbg.core.actions import Announcement, Timeout
@@ -38,6 +40,9 @@ class Listener:
 
     def announce(self, news: Announcement) -> None:
         """Called with the debugger's lock held."""
+
+    def announce_run(self, run: Sequence[actions.Paused] | Sequence[actions.Continued]) -> None:
+        """Likewise, for these two kinds. A step brings one of each for every thread."""
 
     def output(self, output: Output) -> None:
         """Called without it, on the thread that printed."""
@@ -118,6 +123,10 @@ class Debugger:
             raise BadRequest(f"there is no thread {number}; it may have ended")
         return self.threads[number]
 
+    def surveying(self) -> AbstractContextManager[object]:
+        """Surround questions about every thread with this, so that one look answers them all."""
+        return self.host.surveying() if self.host else nullcontext()
+
     def add_source(self, source: Source) -> None:
         """Its breakpoints are in place when this returns."""
         with self.lock:
@@ -152,20 +161,31 @@ class Debugger:
                     thread.post()  # It may be waiting for a condition that has gone.
             news, self._news = self._news, []
             todo = [*news, *self.machine.settle()]
-            for action in todo:
-                self._carry_out(action)
-            self._waker.wake([each.thread for each in todo if isinstance(each, actions.Wake)])
-            if not todo:
+            if todo:
+                self._carry_out_all(todo)
+            else:
                 for language in self.languages:
                     language.settled()
                 if not self._news and self.machine.is_settled():
                     break
         self.jobs.dispatch()
 
+    def _carry_out_all(self, todo: list[Any]) -> None:
+        """Traps come first and wakes last, which leaves a crowd's news in one run."""
+        for action in todo:
+            if type(action) is actions.Trap:
+                self.threads[action.thread].summon()
+        rest = [each for each in todo if type(each) not in (actions.Trap, actions.Wake)]
+        for kind, run in itertools.groupby(rest, type):
+            if kind in (actions.Paused, actions.Continued):
+                self.listener.announce_run([*run])
+            else:
+                for action in run:
+                    self._carry_out(action)
+        self._waker.wake([each.thread for each in todo if type(each) is actions.Wake])
+
     def _carry_out(self, action: actions.Action) -> None:
         match action:
-            case actions.Trap(number):
-                self.threads[number].summon()
             case actions.StartTimer(timeout):
                 expire = functools.partial(self.machine.timed_out, timeout)
                 self.timers.start(timeout, TIMEOUT_SECONDS[timeout], expire)

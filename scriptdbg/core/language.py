@@ -26,6 +26,16 @@ class Location(NamedTuple):
     """It is not the program's own code."""
 
 
+class StackCopy(NamedTuple):
+    """Where some calls were, innermost first. It keeps none of their variables alive."""
+
+    running: tuple[Location, ...] = ()
+    awaiting: tuple[Location, ...] = ()
+
+    def size(self) -> int:
+        return len(self.running) + len(self.awaiting)
+
+
 class Placement(NamedTuple):
     """Where a breakpoint lands."""
 
@@ -102,6 +112,8 @@ class Context(ABC):
     evaluates_on_any_thread = False
     """Whether a stand-in may evaluate and use variables, even with no GIL, while this thread is
     native."""
+    copies_while_running = False
+    """Whether any thread may call `copy_stack`, and so by default `frames`, while this runs."""
 
     @abstractmethod
     def trap(self) -> None:
@@ -130,6 +142,14 @@ class Context(ABC):
     @abstractmethod
     def frames(self) -> list[Frame]:
         """Innermost first. While it is in host code, any thread may call this and get a copy."""
+
+    def copy_stack(self) -> StackCopy:
+        """Where `frames` are. The debugger's lock is held, so a thread at rest stays so."""
+        frames = self.frames()
+        return StackCopy(
+            tuple(each.location() for each in frames if not each.awaiting),
+            tuple(each.location() for each in frames if each.awaiting),
+        )
 
     @abstractmethod
     def evaluate(self, frame: Frame | None, expression: str, leash: Leash) -> object:

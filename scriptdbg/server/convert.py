@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Iterable
 from typing import Any
 
 from scriptdbg.captures.registry import UnknownCapture
@@ -9,7 +11,7 @@ from scriptdbg.core import actions, errors
 from scriptdbg.core.breakpoints import Breakpoint, BreakpointChanged, BreakpointRemoved
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.handles import Handles
-from scriptdbg.core.language import Language, Location
+from scriptdbg.core.language import Language, Location, StackCopy
 from scriptdbg.core.output import Output
 from scriptdbg.core.reasons import Reason, Severity
 from scriptdbg.core.state import MAIN, Status
@@ -18,10 +20,12 @@ from scriptdbg.core.triggers import Trigger
 from scriptdbg.server.spellings import Spellings
 from scriptdbg_protocol import events, replies, structs
 from scriptdbg_protocol.errors import LocalProtocolError, RemoteProtocolError, UnknownMessage
+from scriptdbg_protocol.frames import Channel, Frame
 from scriptdbg_protocol.message import Event
 
 _TID_BYTES = 8
 _LANGUAGE_BYTES = 1
+_NUMBER_BITS = 8 * (_TID_BYTES - _LANGUAGE_BYTES)
 MAX_TEXT = 64 * 1024
 """Characters of a print, an error or a name that reach a client."""
 
@@ -47,7 +51,7 @@ def bounded(text: str) -> str:
 
 def tid(number: int, language: int = 0) -> bytes:
     """`language` counts the thread's own languages. Events name a thread by its first."""
-    return language.to_bytes(_LANGUAGE_BYTES) + number.to_bytes(_TID_BYTES - _LANGUAGE_BYTES)
+    return (language << _NUMBER_BITS | number).to_bytes(_TID_BYTES)
 
 
 def thread_number(tid: bytes) -> int:
@@ -70,9 +74,14 @@ def error(cause: Exception) -> replies.Error:
 def stack_frame(
     where: Location, spellings: Spellings, awaiting: bool = False
 ) -> structs.StackFrame:
+    return _stack_frame(where, spellings.spell(where.path), awaiting)
+
+
+@functools.lru_cache(1024)  # A crowd is at few places.
+def _stack_frame(where: Location, path: str, awaiting: bool) -> structs.StackFrame:
     return structs.StackFrame(
         function=where.function,
-        path=spellings.spell(where.path),
+        path=path,
         line=where.line,
         language=where.language,
         awaiting=awaiting,
@@ -88,15 +97,25 @@ def value_fields(language: Language, value: object, handles: Handles | None) -> 
     return {"type": preview.type, "value": preview.text, "ref": ref, **sizes}
 
 
-def output_entry(output: Output, spellings: Spellings) -> structs.OutputEntry:
-    stack = output.stack
-    return structs.OutputEntry(
-        tid=tid(output.thread),
-        kind=output.kind,
-        text=output.text,
-        frame=output.frame_number,
-        stack=None if stack is None else tuple(stack_frame(each, spellings) for each in stack),
+def output_frame(outputs: Iterable[Output], dropped: int, spellings: Spellings) -> Frame:
+    """A stop waits behind this, so each `OutputEntry` is made as the wire has it."""
+    entries: list[dict[str, Any]] = []
+    for number, kind, text, frame_number, stack in outputs:
+        entries.append({"tid": tid(number), "kind": kind, "text": text, "frame": frame_number})
+        if stack is not None:
+            entries[-1]["stack"] = [stack_frame(each, spellings).to_wire() for each in stack]
+    return Frame(Channel.OTHER, events.Output.NAME, {"entries": entries, "dropped": dropped})
+
+
+def stack_group(
+    tids: Iterable[bytes], stack: StackCopy, depth: int, spellings: Spellings
+) -> structs.StackGroup:
+    running, awaiting = stack.running[:depth], stack.awaiting[: max(depth - len(stack.running), 0)]
+    frames = (
+        *(stack_frame(each, spellings) for each in running),
+        *(stack_frame(each, spellings, awaiting=True) for each in awaiting),
     )
+    return structs.StackGroup(tids=tuple(tids), frames=frames, omitted=stack.size() - len(frames))
 
 
 def thread_row(debugger: Debugger, thread: DebugThread, spellings: Spellings) -> structs.ThreadRow:

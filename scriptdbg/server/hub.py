@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from scriptdbg.captures.registry import Captures
@@ -104,6 +104,15 @@ class Hub(Listener):
     def announce(self, news: actions.Announcement) -> None:
         for client in self._clients:
             self._tell(client, news)
+
+    def announce_run(self, run: Sequence[actions.Paused] | Sequence[actions.Continued]) -> None:
+        tids = [convert.tid(news.thread) for news in run]
+        for client in self._clients:
+            if client.wants_batching:
+                client.outbox.add_to_run(tids, paused=isinstance(run[0], actions.Paused))
+            else:
+                for news in run:
+                    self._tell(client, news)
 
     def output(self, output: Output) -> None:
         output = output._replace(text=convert.bounded(output.text))

@@ -58,6 +58,9 @@ class Outbox:
         self._ring: deque[Output] = deque()
         self._ring_size = 0
         self._ring_dropped = 0
+        # The run of these events so far. It follows all that is queued, and precedes the ring.
+        self._continued: list[bytes] = []
+        self._paused: dict[bytes, None] = {}  # An ordered set.
         self._last = b""
 
     def is_full(self, channel: Channel) -> bool:
@@ -69,12 +72,32 @@ class Outbox:
         with self._lock:
             if self.is_closed:
                 return
-            if frame.channel is Channel.OTHER and (is_stop or queue.size < BACKED_UP_BYTES):
-                self._flush_ring()
+            if frame.channel is Channel.OTHER:
+                self._end_run()
+                if is_stop or queue.size < BACKED_UP_BYTES:
+                    self._flush_ring()
             queue.push(data)
             while frame.channel is Channel.DISCARDABLE and queue.size > FULL_BYTES:
                 queue.pop()
                 queue.dropped["out"] += 1
+            if queue.size > STALLED_BYTES:
+                self.is_closed = self.is_stalled = True
+        self._notify()
+
+    def add_to_run(self, tids: list[bytes], *, paused: bool) -> None:
+        """Queue `thread_paused` or `thread_continued` for each, as part of a `threads_changed`."""
+        queue = self._queues[Channel.OTHER]
+        with self._lock:
+            if self.is_closed:
+                return
+            if self._ring and queue.size < BACKED_UP_BYTES:
+                self._flush_ring()
+            if paused:
+                self._paused |= dict.fromkeys(tids)
+            else:
+                if not self._paused.keys().isdisjoint(tids):  # The event would swap their order.
+                    self._end_run()
+                self._continued += tids
             if queue.size > STALLED_BYTES:
                 self.is_closed = self.is_stalled = True
         self._notify()
@@ -109,6 +132,7 @@ class Outbox:
         """Some whole frames from the most urgent queue that has any."""
         with self._lock:
             if not self._queues[Channel.OTHER].frames:
+                self._end_run()
                 self._flush_ring()
             for channel, queue in self._queues.items():
                 batch = bytearray()
@@ -124,11 +148,17 @@ class Outbox:
             last, self._last = self._last, b""
             return last
 
+    def _end_run(self) -> None:
+        if self._continued or self._paused:
+            run = events.ThreadsChanged(continued=(*self._continued,), paused=(*self._paused,))
+            self._queues[Channel.OTHER].push(run.to_frame().encode())
+            self._continued, self._paused = [], {}
+
     def _flush_ring(self) -> None:
         if self._ring:
-            entries = tuple(convert.output_entry(each, self._spellings) for each in self._ring)
-            batch = events.Output(entries=entries, dropped=self._ring_dropped)
-            self._queues[Channel.OTHER].push(batch.to_frame().encode())
+            self._end_run()
+            batch = convert.output_frame(self._ring, self._ring_dropped, self._spellings)
+            self._queues[Channel.OTHER].push(batch.encode())
             self._ring.clear()
             self._ring_size = self._ring_dropped = 0
 

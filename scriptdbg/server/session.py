@@ -41,6 +41,7 @@ class Session:
         self.outbox = Outbox(self.spellings, notify)
         self.is_admitted = False
         self.wants_stream_copies = True
+        self.wants_batching = False
         self._decoder = Decoder(MAX_HELLO_BYTES)
         self._waiting: dict[Channel, deque[Exchange]] = {channel: deque() for channel in Channel}
         self._waiting_bytes = dict.fromkeys(Channel, 0)

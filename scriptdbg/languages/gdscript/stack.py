@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any, cast
 
 from scriptdbg.core.errors import ScriptFailed
 from scriptdbg.core.host import Host
-from scriptdbg.core.language import Context, Frame, Location, Scope, Variable
+from scriptdbg.core.language import Context, Frame, Location, Scope, StackCopy, Variable
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.thread import DebugThread
 from scriptdbg.languages.gdscript import values
 from scriptdbg.languages.gdscript.language import NAME, GDScript
 from scriptdbg.languages.gdscript.thread_hooks import LeashedHooks
+from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.compiler.snippets import compile_snippet, frame_within
 from scriptdbg_vm.engine.state import engine_of
 from scriptdbg_vm.runtime import context as vm
 from scriptdbg_vm.runtime import inspection
 from scriptdbg_vm.runtime.aside import Aside, AsideFailed
+from scriptdbg_vm.runtime.frames import Continuation
+
+_position_and_target = attrgetter("code", "pc", "target")
+
+
+def _location(code: Code, pc: int) -> Location:
+    return Location(code.qualified_name, str(code.script.path), code.lines[max(pc, 0)], NAME)
 
 
 class ScriptFrame(Frame):
@@ -34,8 +43,7 @@ class ScriptFrame(Frame):
         return id(self.vm)
 
     def location(self) -> Location:
-        code = self.vm.code
-        return Location(code.qualified_name, str(code.script.path), self.vm.line, NAME)
+        return _location(self.vm.code, self.vm.pc)
 
     def variables(self, scope: Scope) -> Sequence[Variable]:
         if scope is Scope.LOCAL:
@@ -65,6 +73,7 @@ class ScriptFrame(Frame):
 
 
 class ScriptContext(Context):
+    copies_while_running = True
     thread: DebugThread
     """Set as soon as the context is registered."""
     host: Host | None = None
@@ -85,6 +94,21 @@ class ScriptContext(Context):
     def top(self) -> Frame | None:
         # A slice, because the last frame of a native thread may go at any moment.
         return next((ScriptFrame(self, frame) for frame in self.vm.frames[-1:]), None)
+
+    def whereabouts(self) -> Location | None:
+        for code, pc, _ in [*map(_position_and_target, self.vm.frames[-1:])]:
+            return _location(code, pc)
+        return None
+
+    def copy_stack(self) -> StackCopy:
+        """No running frame is held, since its call may be ending, and its variables with it."""
+        running: list[Location] = []
+        awaiting: list[Location] = []
+        for code, pc, target in [*map(_position_and_target, self.vm.frames[::-1])]:
+            running.append(_location(code, pc))
+            if isinstance(target, Continuation) and (first := target.awaiter()):
+                awaiting += (_location(each.code, each.pc) for each in (first, *first.awaiters()))
+        return StackCopy(tuple(running), tuple(awaiting))
 
     def frames(self) -> list[Frame]:
         running = self.vm.frames[::-1]

@@ -11,7 +11,7 @@ from scriptdbg.core.language import Context
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.thread import DebugThread
 from scriptdbg.core.wait import Wait
-from scriptdbg.languages.gdscript.waits import describe_wait
+from scriptdbg.languages.gdscript.waits import describe_wait, name_of
 from scriptdbg_vm import hooks
 from scriptdbg_vm.runtime.context import Frame
 
@@ -32,15 +32,25 @@ class ReportingHooks(hooks.ThreadHooks):
 
     def _for_the_core(self, wait: hooks.Wait) -> Wait:
         def holders() -> list[ReportingHooks]:
-            found = (holder.origin.hooks for holder in wait.holders())
-            return [each for each in found if isinstance(each, ReportingHooks)]
+            return [
+                their_hooks
+                for holder in wait.holders()
+                if isinstance(their_hooks := holder.origin.hooks, ReportingHooks)
+            ]
+
+        found: list[str | None] = []
+
+        def name() -> str | None:
+            if not found:  # The search is slow, and a list of threads asks again and again.
+                found.append(name_of(wait.resource, self._frames))
+            return found[0]
 
         def describe() -> str:
             names = [f"thread {it.thread.number}{' (ended)' * it.has_ended}" for it in holders()]
-            return describe_wait(wait, self._frames, names)
+            return describe_wait(wait, name, names)
 
         def numbers() -> tuple[int, ...]:
-            return tuple(each.thread.number for each in holders())
+            return tuple([each.thread.number for each in holders()])
 
         return Wait(describe, numbers, wait.deadline, is_join=wait.kind == "join")
 

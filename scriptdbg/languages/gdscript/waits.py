@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from scriptdbg_vm.hooks import Wait
 from scriptdbg_vm.runtime import inspection
 from scriptdbg_vm.runtime.context import Frame
 
 _FRAMES_SEARCHED = 3
-_PLAIN_WAITS = {"delay": "delay", "frame": "next frame", "idle": "a pool task to run"}
+_PLAIN_WAITS = {
+    "delay": "delay",
+    "frame": "next frame",
+    "thaw": "the world to thaw",
+    "idle": "a pool task to run",
+}
 
 
-def describe_wait(wait: Wait, frames: Sequence[Frame], holders: Sequence[str]) -> str:
-    """`holders` names the threads that must move for the wait to end."""
+def describe_wait(wait: Wait, name: Callable[[], str | None], holders: Sequence[str]) -> str:
+    """`name` gives its resource's. `holders` names the threads that must move for it to end."""
     if wait.kind in _PLAIN_WAITS:
         return _PLAIN_WAITS[wait.kind]
     who = ", ".join(holders)
@@ -21,11 +26,11 @@ def describe_wait(wait: Wait, frames: Sequence[Frame], holders: Sequence[str]) -
         return f"join of pool task {wait.resource}" + (f", on {who}" if who else "")
     if wait.kind == "join":
         return f"join of {who or 'a thread'}"
-    what = " ".join(filter(None, (wait.kind, _name_of(wait.resource, frames))))
+    what = " ".join(filter(None, (wait.kind, name())))
     return f"{what}, held by {who}" if who else what
 
 
-def _name_of(resource: object, frames: Sequence[Frame]) -> str | None:
+def name_of(resource: object, frames: Sequence[Frame]) -> str | None:
     """The nearest variable that holds it. A member's name is the one that all threads share."""
     for frame in reversed(frames[-_FRAMES_SEARCHED:]):
         members = inspection.members(frame.instance) if frame.instance else []

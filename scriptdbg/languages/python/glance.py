@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import _thread
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from operator import attrgetter
-from types import CodeType, FrameType
-from typing import Any, NamedTuple
+from operator import attrgetter, itemgetter
+from types import CodeType
+from typing import Any, NamedTuple, TypeVar
 
 from scriptdbg.languages.python import snapshots
 
@@ -21,32 +21,72 @@ class Place(NamedTuple):
     f_globals: dict[str, Any]
 
 
-class _Survey(_thread._local):
-    looks: list[dict[int, list[Any]]] | None = None
+Stack = tuple[Place, ...]
+"""Innermost first. In a survey, threads that are at the same places share one."""
+
+T = TypeVar("T")
+
+
+class _Survey:
+    def __init__(self) -> None:
+        self.looks: list[dict[int, Stack]] = []
+        self.answers: dict[Hashable, tuple[Any, Stack]] = {}  # The stack keeps its id its own.
+
+
+class _Current(_thread._local):
+    survey: _Survey | None = None
 
 
 _copy = attrgetter(*Place._fields)
-_survey = _Survey()
-
-
-def places(stack: Iterable[FrameType]) -> list[Place]:
-    return [*map(Place._make, map(_copy, stack))]
+_code, _offset = itemgetter(0), itemgetter(1)
+_current = _Current()
 
 
 @contextmanager
 def surveying() -> Iterator[None]:
     """A look takes time in proportion to the threads. In this block, one serves for all of them."""
-    _survey.looks = []
+    outer = _current.survey
+    _current.survey = outer or _Survey()
     try:
         yield
     finally:
-        _survey.looks = None
+        _current.survey = outer
 
 
-def stack_of(ident: int, *, again: bool = False) -> Iterator[Place]:
-    """Innermost first. `again` asks for a later look than the first, even in a survey."""
-    if (looks := _survey.looks) is None:
-        return map(Place._make, snapshots.copy_stacks(_copy, only=ident)[ident])
-    while len(looks) <= again:
-        looks.append(snapshots.copy_stacks(_copy))
-    return map(Place._make, looks[again].get(ident, ()))
+def stack_of(ident: int, *, again: bool = False) -> Stack:
+    """`again` asks for a later look than the first, even in a survey."""
+    if (survey := _current.survey) is None:
+        return _stack(snapshots.copy_stacks(_copy, only=ident)[ident])
+    while len(survey.looks) <= again:
+        survey.looks.append(_look())
+    return survey.looks[again].get(ident, ())
+
+
+def stack_from(holder: object, *path: str) -> Stack:
+    """From the frame at the end of some attributes, unless one of them is None."""
+    return _stack(snapshots.copy_stack_at(_copy, holder, *path))
+
+
+def once(question: Callable[..., T], stack: Stack, *arguments: Hashable) -> T:
+    """Ask about a stack. In a survey, that is done once for all the threads that share it."""
+    if (survey := _current.survey) is None:
+        return question(stack, *arguments)
+    key = question, id(stack), arguments
+    if (known := survey.answers.get(key)) is None:
+        known = survey.answers[key] = question(stack, *arguments), stack
+    answer: T = known[0]
+    return answer
+
+
+def _stack(copies: Iterable[Any]) -> Stack:
+    return tuple(map(Place._make, copies))
+
+
+def _look() -> dict[int, Stack]:
+    look: dict[int, Stack] = {}
+    shared: dict[tuple[int, ...], Stack] = {}
+    for ident, copies in snapshots.copy_stacks(_copy).items():
+        # By id, since code from different files can compare equal.
+        key = (*map(id, map(_code, copies)), *map(_offset, copies))
+        look[ident] = shared.get(key) or shared.setdefault(key, _stack(copies))
+    return look

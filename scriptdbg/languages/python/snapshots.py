@@ -9,7 +9,7 @@ import inspect
 import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate, chain, repeat, takewhile
+from itertools import accumulate, chain, islice, repeat, takewhile
 from types import CodeType, FrameType
 from typing import Any, TypeVar, cast
 
@@ -69,6 +69,13 @@ def copy_stacks(copy: Callable[[FrameType], T], only: int | None = None) -> dict
     walks: Any = map(takewhile, repeat(bool), map(accumulate, steps, repeat(getattr)))
     copies = zip(idents_and_tops, map(list, map(map, repeat(copy), walks)), strict=False)
     return without_collection(functools.partial(dict, thread_states.alone(copies)))
+
+
+def copy_stack_at(copy: Callable[[FrameType], T], holder: object, *path: str) -> list[T]:
+    """Likewise, from the frame at the end of some attributes. Its thread may clear any of them."""
+    steps: Iterator[Any] = chain([holder, *path], repeat("f_back"))
+    walk = islice(takewhile(bool, accumulate(steps, getattr)), len(path), None)
+    return without_collection(functools.partial(list, thread_states.alone(map(copy, walk))))
 
 
 def first_outside(frame: FrameType | None) -> FrameType | None:

@@ -9,7 +9,7 @@ from itertools import takewhile
 from types import CodeType, FrameType
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
-from scriptdbg.core.language import Context, Frame, Location, Scope, Variable
+from scriptdbg.core.language import Context, Frame, Location, Scope, StackCopy, Variable
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.wait import Wait
 from scriptdbg.languages.python import (
@@ -20,14 +20,14 @@ from scriptdbg.languages.python import (
     scopes,
     snapshots,
     thread_states,
+    waits,
 )
 from scriptdbg.languages.python.awaiters import awaiting_frames
 from scriptdbg.languages.python.language import NAME, PythonLanguage
 from scriptdbg.languages.python.snapshots import outwards
-from scriptdbg.languages.python.waits import find_wait
 
 if TYPE_CHECKING:
-    from scriptdbg.languages.python.threads import PythonThread
+    from scriptdbg.languages.python.threads import PythonThread, Roster
 
 EXCEPTION_NAME = "__exception__"
 _SWITCH_POINTS = {
@@ -87,6 +87,7 @@ class PythonContext(Context):
     """The thread's frames from `base` to `ceiling`. Only the thread itself changes the fields."""
 
     evaluates_on_any_thread = thread_states.can_be_alone()
+    copies_while_running = True
     language: PythonLanguage
 
     def __init__(self, owner: PythonThread) -> None:
@@ -106,28 +107,30 @@ class PythonContext(Context):
             return True
         if self._owner.ident == _thread.get_ident():
             return False
-        ident = self._owner.ident
-        if (top := next(glance.stack_of(ident), None)) is None:
+        stack = glance.stack_of(self._owner.ident)
+        if not stack:
             return True
-        if str(top.f_globals.get("__name__")).startswith(_CORE):  # On its way to check in.
-            return False
-        if top.f_lasti < 0 or top.f_code.co_code[top.f_lasti] in _SWITCH_POINTS:
+        if not glance.once(_may_be_in_call, stack):
             return False
         if thread_states.has_gil():
             return True
         # With no GIL it runs as we look, and is rarely at the same place twice unless it waits.
-        now = next(glance.stack_of(ident, again=True), None)
-        return now is not None and now.f_code is top.f_code and now.f_lasti == top.f_lasti
+        top, now = stack[0], glance.stack_of(self._owner.ident, again=True)
+        return bool(now) and now[0].f_code is top.f_code and now[0].f_lasti == top.f_lasti
 
     def wait_in_host(self) -> Wait | None:
-        return find_wait(self._owner.ident, self._visible_places(), self._owner.roster.number_of)
+        found = glance.once(waits.find, self._visible_places())
+        return found and found(self._owner.ident, self._owner.roster.number_of)
 
     def whereabouts(self) -> Location | None:
-        stack = self._visible_places()
-        place = next((each for each in stack if self._is_steppable(each.f_code)), None)
-        if place is None and self.visit is None:
-            place = next(iter(stack), None)
-        return place and _location(place.f_code, place.f_lineno)
+        roster, is_visiting = self._owner.roster, self.visit is not None
+        return glance.once(_whereabouts, self._visible_places(), roster, is_visiting)
+
+    def copy_stack(self) -> StackCopy:
+        owner = self._owner
+        if owner.roster.debugger.machine.is_readable(owner.thread.number) and self._known_top():
+            return super().copy_stack()
+        return glance.once(_copy, self._visible_places())
 
     def top(self) -> Frame | None:
         if (visit := self.visit) is not None and visit.is_chosen:
@@ -154,7 +157,8 @@ class PythonContext(Context):
         return self._run(evaluation.assign, frame, leash, target, expression)
 
     def first_steppable(self, frames: Sequence[FrameType]) -> PythonFrame | None:
-        return next((PythonFrame(self, it) for it in frames if self._is_steppable(it.f_code)), None)
+        found = (each for each in frames if _is_steppable(each.f_code, self._owner.roster))
+        return next((PythonFrame(self, each) for each in found), None)
 
     def visible_from(self, top: FrameType | None) -> list[FrameType]:
         """Innermost first, without the debugger's frames and the library calls that they make."""
@@ -169,24 +173,19 @@ class PythonContext(Context):
                 return file.is_hidden
         return False
 
-    def _is_steppable(self, code: CodeType) -> bool:
-        roster = self._owner.roster
-        anywhere = roster.debugger.settings.step_into_libraries
-        return roster.is_traced and (anywhere or files.of(code).is_own)
-
     def _known_top(self) -> FrameType | None:
         return visit.frame if (visit := self.visit) else self.ceiling
 
     def _visible(self) -> list[FrameType]:
         return self.visible_from(self._known_top() or snapshots.top_frame(self._owner.ident))
 
-    def _visible_places(self) -> list[glance.Place]:
-        if top := self._known_top():
-            stack = glance.places(self._walk(top))
-        else:
-            stack = [*glance.stack_of(self._owner.ident)]
-        outside = len([*self._walk(self.base)]) if self.base else 0
-        return _shown(stack[: max(len(stack) - outside, 0)])
+    def _visible_places(self) -> glance.Stack:
+        """It holds no frame, so the thread may be running."""
+        stack = glance.stack_from(self, "visit", "frame") if self.visit else ()
+        if not stack and self.ceiling:
+            stack = glance.stack_from(self, "ceiling")
+        outside = len(glance.stack_from(self, "base")) if self.base else 0
+        return glance.once(_shown_above, stack or glance.stack_of(self._owner.ident), outside)
 
     def _walk(self, top: FrameType | None) -> Iterable[FrameType]:
         is_caller = self._owner.ident == _thread.get_ident()
@@ -212,7 +211,34 @@ def _location(code: CodeType, line: int | None) -> Location:
     return Location(code.co_qualname, file.path, line, NAME, library=not file.is_own)
 
 
-def _shown(stack: list[_Call]) -> list[_Call]:
+def _is_steppable(code: CodeType, roster: Roster) -> bool:
+    anywhere = roster.debugger.settings.step_into_libraries
+    return roster.is_traced and (anywhere or files.of(code).is_own)
+
+
+def _may_be_in_call(stack: glance.Stack) -> bool:
+    top = stack[0]
+    if str(top.f_globals.get("__name__")).startswith(_CORE):  # On its way to check in.
+        return False
+    return top.f_lasti >= 0 and top.f_code.co_code[top.f_lasti] not in _SWITCH_POINTS
+
+
+def _whereabouts(stack: glance.Stack, roster: Roster, is_visiting: bool) -> Location | None:
+    place = next((each for each in stack if _is_steppable(each.f_code, roster)), None)
+    if place is None and not is_visiting:
+        place = next(iter(stack), None)
+    return place and _location(place.f_code, place.f_lineno)
+
+
+def _copy(stack: glance.Stack) -> StackCopy:
+    return StackCopy(tuple(_location(each.f_code, each.f_lineno) for each in stack))
+
+
+def _shown_above(stack: glance.Stack, outside: int) -> glance.Stack:
+    return tuple(_shown(stack[: max(len(stack) - outside, 0)]))
+
+
+def _shown(stack: Sequence[_Call]) -> list[_Call]:
     shown: list[_Call] = []
     is_ours = False
     for call in reversed(stack):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterable
 from types import CodeType
 
@@ -35,21 +36,27 @@ _POOL_WORKER = ("concurrent.futures.thread", "_worker")
 _RUNS_OTHER_WORK = {("asyncio.events", "Handle._run")}
 
 
-def find_wait(
-    ident: int, stack: Iterable[Place], number_of: Callable[[object], int | None]
-) -> Wait | None:
-    """The outermost call that the program made says most. `number_of` takes a `Thread`."""
+NumberOf = Callable[[object], int | None]
+"""Takes a `Thread`."""
+
+
+def find(stack: Iterable[Place]) -> Callable[[int, NumberOf], Wait] | None:
+    """What gives the wait of a thread that has this stack, by its ident. The outermost call that
+    the program made says most."""
     words = None
     for depth, frame in enumerate(stack):
         place = frame.f_globals.get("__name__"), frame.f_code.co_qualname
         if files.of(frame.f_code).is_own or place in _RUNS_OTHER_WORK:
             break
         if place == _JOIN:
-            return _join(number_of(_self_in(ident, frame.f_code)))
+            return functools.partial(_join, frame.f_code)
         if place == _POOL_WORKER and depth == 0:
             words = "a pool task to run"
         words = _WORDS.get(place, words)  # type: ignore[arg-type]
-    return None if words is None else Wait(lambda: words)
+    if words is None:
+        return None
+    wait = Wait(lambda: words)
+    return lambda ident, number_of: wait
 
 
 def _self_in(ident: int, code: CodeType) -> object:
@@ -57,7 +64,8 @@ def _self_in(ident: int, code: CodeType) -> object:
     return next((read_locals(each).get("self") for each in stack if each.f_code is code), None)
 
 
-def _join(number: int | None) -> Wait:
+def _join(code: CodeType, ident: int, number_of: NumberOf) -> Wait:
+    number = number_of(_self_in(ident, code))
     if number is None:
         return Wait(lambda: "join of a thread")
     return Wait(lambda: f"join of thread {number}", lambda: (number,), is_join=True)

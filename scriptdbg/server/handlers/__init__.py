@@ -9,7 +9,7 @@ from scriptdbg.core.leash import Leash
 from scriptdbg.server.exchange import Exchange
 
 # Importing these fills the table.
-from scriptdbg.server.handlers import breakpoints, control, evaluation, reads  # noqa: F401
+from scriptdbg.server.handlers import breakpoints, control, evaluation, reads, threads  # noqa: F401
 from scriptdbg.server.handlers.table import HANDLERS, Served
 from scriptdbg_protocol.captures import capture_data
 from scriptdbg_protocol.message import Request

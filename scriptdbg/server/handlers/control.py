@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import signal
-from contextlib import nullcontext
 from dataclasses import replace
 
 from scriptdbg.core import control
@@ -114,12 +113,9 @@ def _set_stream_copies(request: requests.SetStreamCopies, exchange: Exchange) ->
     exchange.session.hub.review_wishes()
 
 
-@handles(Served.AT_ONCE, requests.GetThreads)
-def _get_threads(request: requests.GetThreads, exchange: Exchange) -> replies.Threads:
-    debugger, spellings = exchange.debugger, exchange.session.spellings
-    rows = (convert.thread_row(debugger, each, spellings) for each in debugger.threads.values())
-    with debugger.host.surveying() if debugger.host else nullcontext():
-        return replies.Threads(threads=tuple(rows))
+@handles(Served.AT_ONCE, requests.SetBatching)
+def _set_batching(request: requests.SetBatching, exchange: Exchange) -> None:
+    exchange.session.wants_batching = request.enabled
 
 
 @handles(Served.AT_ONCE, requests.GetSources)

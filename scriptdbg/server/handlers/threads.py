@@ -1,0 +1,42 @@
+"""Questions about all the threads at once. They need no stop, and wait for no thread."""
+
+from __future__ import annotations
+
+from scriptdbg.core.errors import BadRequest
+from scriptdbg.core.language import StackCopy
+from scriptdbg.core.reading import copy_stacks
+from scriptdbg.server import convert
+from scriptdbg.server.exchange import Exchange
+from scriptdbg.server.handlers.table import Served, handles
+from scriptdbg_protocol import replies, requests
+
+MAX_FRAMES = 20_000
+"""In all the groups of one reply, which keeps that within a frame of the wire."""
+
+
+@handles(Served.AT_ONCE, requests.GetThreads)
+def _get_threads(request: requests.GetThreads, exchange: Exchange) -> replies.Threads:
+    debugger, spellings = exchange.debugger, exchange.session.spellings
+    rows = (convert.thread_row(debugger, each, spellings) for each in debugger.threads.values())
+    with debugger.surveying():
+        return replies.Threads(threads=tuple(rows))
+
+
+@handles(Served.AT_ONCE, requests.GetStacks)
+def _get_stacks(request: requests.GetStacks, exchange: Exchange) -> replies.Stacks:
+    if request.depth < 1:
+        raise BadRequest("depth must be at least 1")
+    debugger, spellings = exchange.debugger, exchange.session.spellings
+    if request.tids is None:
+        tids = {number: convert.tid(number) for number in debugger.threads}
+    else:
+        tids = {convert.thread_number(tid): tid for tid in request.tids}
+    groups: dict[StackCopy, list[bytes]] = {}
+    for number, stack in copy_stacks(debugger, tids).items():
+        groups.setdefault(stack, []).append(tids[number])
+    depth = request.depth
+    while depth > 1 and sum(min(stack.size(), depth) for stack in groups) > MAX_FRAMES:
+        depth = min(depth, MAX_FRAMES) // 2
+    return replies.Stacks(
+        groups=tuple(convert.stack_group(groups[it], it, depth, spellings) for it in groups)
+    )
