@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from scriptdbg_vm.runtime.context import Context, Frame
     from scriptdbg_vm.runtime.script import Script
 
-WaitKind = Literal["mutex", "semaphore", "join", "delay", "frame", "idle", "turn"]
+WaitKind = Literal["mutex", "semaphore", "join", "delay", "frame", "thaw", "idle", "turn"]
 DiagnosticKind = Literal["warning", "error", "script_error", "assert", "deadlock"]
 
 
@@ -146,6 +146,17 @@ class Hooks:
 
     def frame_ended(self) -> None:
         """Called on main once a frame, while no script is on its stack."""
+
+    def actions_held(self) -> int:
+        """Called on main as a frame begins. Bit N is action N of `Actions.bindings`."""
+        return 0
+
+    def is_world_frozen(self) -> bool:
+        """Asked on main between a program's frames. While it is true, each frame is skipped."""
+        return False
+
+    def frame_skipped(self, has_redrawn: bool) -> None:
+        """Takes the place of `frame_ended`. Nothing has run but the redraws that were queued."""
 
     def program_ending(self) -> None:
         """Called on main when the program is over, before the tree is torn down."""

@@ -15,7 +15,8 @@ var sprite: Sprite2D  # ! "Sprite2D"
 func run(node: Node, counted: RefCounted):
 	add_child(node)
 	move_and_slide()  # ! "move_and_slide"
-	Input.get_axis("a", "b")  # ! "Input"
+	Input.get_joy_axis(0, 0)  # ! "get_joy_axis"
+	AudioServer.lock()  # ! "AudioServer"
 	OS.shell_open("x")  # ! "shell_open"
 	node.get_viewport()  # ! _viewport
 	counted.get_reference_count()  # ! "get_reference_count"

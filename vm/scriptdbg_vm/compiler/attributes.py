@@ -43,7 +43,7 @@ class Attributes(Operators):
                 return None
         if base in catalog.ENUMS:
             return self.attribute(node, enum_constant(base, catalog.ENUMS[base]))
-        symbol = self.scope.compilation.find(self.scope.machine.classes.get(base), node.name)
+        symbol = self.scope.compilation.find(self.scope.compilation.native_class(base), node.name)
         if isinstance(symbol, Constant):
             return symbol
         cls = BUILTIN_TYPES.get(base, VARIANT).cls

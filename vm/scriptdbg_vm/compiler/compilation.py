@@ -17,7 +17,8 @@ from typing import TYPE_CHECKING
 from scriptdbg_vm.compiler.declarations import Outline
 from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.runtime.classes import ScriptClass
-from scriptdbg_vm.runtime.native import Class
+from scriptdbg_vm.runtime.native import Class, NativeClass
+from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.runtime.script import Script
 from scriptdbg_vm.runtime.symbols import Symbol
 from scriptdbg_vm.syntax import ast
@@ -46,6 +47,11 @@ class Compilation:
 
     def problem(self, source: Source, node: ast.Node, message: str) -> None:
         self.errors.append(CompileError(message, source, node.line, node.column))
+
+    def native_class(self, name: str) -> NativeClass[Object] | None:
+        """The native class that a global name means, unless a script has taken its place."""
+        native = self.machine.classes.get(name)
+        return None if native and native.replaceable and self.project.names.find(name) else native
 
     @contextmanager
     def bounded(self, source: Source, node: ast.Node) -> Iterator[None]:

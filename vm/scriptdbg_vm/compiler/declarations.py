@@ -124,7 +124,7 @@ class Outline(ClassScope):
         return base
 
     def _constant_for_base(self, name: str) -> Constant | None:
-        return None if name in self.machine.classes else self.constant_named(name)
+        return None if self.compilation.native_class(name) else self.constant_named(name)
 
     def _size(self) -> int:
         """Count the members of an instance."""
@@ -277,7 +277,8 @@ class Outline(ClassScope):
 
     def _check_class(self) -> None:
         node = self.node
-        if node.name in self.machine.classes or node.name in BUILTIN_TYPES:
+        native = self.machine.classes.get(node.name or "")
+        if (native and not native.replaceable) or node.name in BUILTIN_TYPES:
             self.problem(node, f'The class "{node.name}" hides a native class or a built-in type.')
         if not self.cls.abstract:
             self.compilation.last_checks.append(self._check_nothing_is_abstract)

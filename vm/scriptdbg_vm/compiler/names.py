@@ -206,7 +206,7 @@ class Names(ABC):
         if (autoload := self.scope.autoload_class(node, name)) is not None:
             cls = class_behind(autoload.value)
             return self.out.compute(cls.instance_type if cls else VARIANT, data.get_autoload, name)
-        native = self.scope.machine.classes.get(name)
+        native = self.scope.compilation.native_class(name)
         if native is not None and native.singleton:
             return self.out.compute(native.instance_type, data.get_singleton, native)
         found = self.scope.global_class(node, name)

@@ -65,7 +65,7 @@ class ClassScope:
 
     def global_class(self, node: ast.Node, name: str) -> Constant | None:
         """Find a native class, or a script by its `class_name`."""
-        if name in self.machine.class_values:
+        if self.compilation.native_class(name):
             return constant(self.machine.class_values[name])
         path = self.compilation.project.names.find(name)
         return None if path is None else self._open(node, path)

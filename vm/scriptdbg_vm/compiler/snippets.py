@@ -78,10 +78,15 @@ def compile_snippet(machine: Machine, text: str, frame: Frame | None) -> Snippet
 
 def frame_within(instance: Object) -> Frame | None:
     """A frame that never runs, for a snippet that is to see an object as `self`."""
-    if instance.freed or not isinstance(instance.cls, ScriptClass):
+    if instance.freed:
         return None
+    cls, machine = instance.cls, instance.machine
+    if not isinstance(cls, ScriptClass):  # It is seen through an empty script.
+        script = Script(machine.loader.root / _NAME, _NAME, Source(_NAME, ""))
+        cls = ScriptClass(machine, script, _NAME, None)
+        cls.base = instance.cls
     frame = Frame()
-    frame.code = Code(_NAME, instance.cls, _SIGNATURE, (1, 1), static=False)
+    frame.code = Code(_NAME, cls, _SIGNATURE, (1, 1), static=False)
     frame.pc, frame.registers, frame.target = 0, [instance], None
     return frame
 

@@ -65,7 +65,7 @@ class Node(Object):
         self.ticks: set[int] = set()
         """The notifications that it gets every frame."""
         self.inputs: dict[str, bool] = {}
-        """What the `set_process_*input` methods were told. No input ever comes."""
+        """What the `set_process_*input` methods were told. No event ever comes."""
         self.process_mode: int = ProcessMode.INHERIT.value
         self.process_priority = 0
         self.process_physics_priority = 0
@@ -322,12 +322,16 @@ class Node(Object):
         self.tree = tree
         self.changed()
         self.reshaped()
+        self.on_entering()
         yield from self.notify(context, ENTER_TREE)
         yield from self.call_virtual("_enter_tree")
         yield from self.emit(context, "tree_entered")
         yield from tree.emit(context, "node_added", self)
         if self.parent is not None:
             yield from self.parent.emit(context, "child_entered_tree", self)
+
+    def on_entering(self) -> None:
+        """For subclasses. Overriding `on_notification` instead would slow every tick."""
 
     def _ready_alone(self, context: Context) -> Steps:
         yield from self.notify(context, POST_ENTER_TREE)

@@ -99,17 +99,24 @@ class Program:
     def _run_frames(self, tree: SceneTree) -> None:
         clock = self.machine.chance.monotonic
         due = clock()
-        while self._wants_frame(tree):
-            if self._engine.frame:
+        while (was_frozen := self._is_frozen(tree)) or self._wants_frame(tree):
+            if self._engine.frame or was_frozen:
                 # After a long frame or a pause the next is due now, with no burst to catch up.
                 due = max(due + 1 / FRAMES_PER_SECOND, clock())
-                self._main.wait(Wait("frame", deadline=due), lambda: False)
+                wait = Wait("thaw" if was_frozen else "frame", deadline=due)
+                self._main.wait(wait, lambda: False)
+            if was_frozen or self._is_frozen(tree):  # It may have been frozen during the wait.
+                self.machine.hooks.frame_skipped(has_redrawn=tree.redraw(self._main))
+                continue
             tree.run_frame(self._main)
             self._main.collect()
             self._engine.frame += 1
             self.machine.hooks.frame_ended()
             if tree.quitting:
                 return
+
+    def _is_frozen(self, tree: SceneTree) -> bool:
+        return self.machine.hooks.is_world_frozen() and not tree.quitting
 
     def _wants_frame(self, tree: SceneTree) -> bool:
         if self.options.frames is not None:

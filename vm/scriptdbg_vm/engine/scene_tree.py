@@ -1,8 +1,9 @@
 """SceneTree, and the order of things within a frame.
 
-A frame is a physics phase and then a process phase, as in Godot. Each calls the tree's own script,
-emits its frame signal, ticks the nodes, drains the deferred calls, advances the tree's timers and
-frees what was queued. Every callback is a run of its own, so an error in one spares the rest.
+A frame latches the input, and then has a physics phase and a process phase, as in Godot. Each calls
+the tree's own script, emits its frame signal, ticks the nodes, drains the deferred calls (redraws
+among them), advances the tree's timers and frees what was queued. Every callback is a run of its
+own, so an error in one spares the rest.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from scriptdbg_vm.engine import node as nodes
 from scriptdbg_vm.engine.declaring import add_field, add_property
@@ -29,6 +30,9 @@ from scriptdbg_vm.values.conversion import convert
 from scriptdbg_vm.values.equality import truth
 from scriptdbg_vm.values.errors import ScriptError, Value
 from scriptdbg_vm.values.types import INT
+
+if TYPE_CHECKING:
+    from scriptdbg_vm.engine.node2d import CanvasItem
 
 WINDOW = NativeClass("Window", NODE, Node, instantiable=False)
 """The class of the root, which here is a plain node."""
@@ -68,6 +72,10 @@ class SceneTree(Object):
         self.current_scene: Node | None = None
         self.version = 0
         """Goes up whenever a node in the tree is added, removed, moved or renamed."""
+        self.has_drawn = False
+        """Whether any node has ever drawn anything."""
+        self.undrawn: dict[CanvasItem, None] = {}
+        """The items whose redraw waits among the deferred calls. An ordered set."""
         self.paused = False
         self.quitting = False
         self.exit_code: int | None = None
@@ -138,7 +146,8 @@ class SceneTree(Object):
         )
 
     def run_frame(self, main: Context) -> None:
-        engine = engine_of(self.machine)
+        machine, engine = self.machine, engine_of(self.machine)
+        engine.actions.latch(machine.chance.actions(machine.hooks.actions_held()), engine.frame)
         for phase in _PHASES:
             engine.in_physics_frame = phase.is_physics
             if self.defines(phase.callback):
@@ -153,6 +162,13 @@ class SceneTree(Object):
             self._advance_timers(main, phase)
             self._free_doomed(main)
             self.machine.flush_deferred(main)
+
+    def redraw(self, main: Context) -> bool:
+        """Make the queued redraws and no other deferred call. Say whether there were any."""
+        items = self.undrawn.copy()
+        for item in items:
+            main.run(item.redraw(main, self))
+        return bool(items)
 
     def _tick_nodes(self, main: Context, phase: _Phase) -> None:
         for node in self._ticking(phase):

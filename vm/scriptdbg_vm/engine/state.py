@@ -6,8 +6,10 @@ import itertools
 import threading
 from typing import TYPE_CHECKING
 
+from scriptdbg_vm.engine.actions import Actions
 from scriptdbg_vm.engine.declaring import add_field
 from scriptdbg_vm.engine.roster import Roster
+from scriptdbg_vm.project.settings import read_actions, read_display
 from scriptdbg_vm.runtime.core_classes import OBJECT
 from scriptdbg_vm.runtime.machine import Machine
 from scriptdbg_vm.runtime.native import NativeClass
@@ -31,6 +33,9 @@ class Engine(Object):
         self.time_scale = 1.0
         self.started_at = machine.chance.monotonic()
         self.arguments: tuple[str, ...] = ()
+        settings = machine.loader.project.settings.text
+        self.display = read_display(settings)
+        self.actions = Actions(read_actions(settings))
         self._lock = threading.Lock()
         self._node_numbers = itertools.count(2)
 

@@ -3,6 +3,7 @@
 import math
 import re
 
+from scriptdbg_vm.library.keys import KEY_CODES
 from scriptdbg_vm.values.errors import Value
 from scriptdbg_vm.values.numbers import INT_MAX, INT_MIN
 from scriptdbg_vm.values.types import TYPE_NAMES
@@ -80,6 +81,10 @@ ENUMS = {
     ),
     "Orientation": _numbered("HORIZONTAL", "VERTICAL"),
     "ClockDirection": _numbered("CLOCKWISE", "COUNTERCLOCKWISE"),
+    "HorizontalAlignment": _numbered(
+        *(f"HORIZONTAL_ALIGNMENT_{side}" for side in ("LEFT", "CENTER", "RIGHT", "FILL"))
+    ),
+    "Key": KEY_CODES,
 }
 
 CONSTANTS: dict[str, Value] = {

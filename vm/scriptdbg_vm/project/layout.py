@@ -16,12 +16,12 @@ from scriptdbg_vm.project.index import (
     scripts_in,
     walk,
 )
+from scriptdbg_vm.project.settings import section
 from scriptdbg_vm.syntax.source import Source
 from scriptdbg_vm.values.errors import ScriptError
 
 _RES = "res://"
 _BUNDLED_STUBS = Path(__file__).parent.parent / "stubs"
-_AUTOLOAD_SECTION = re.compile(r"^\[autoload\][^\n]*\n(.*?)(?=^\[|\Z)", re.MULTILINE | re.DOTALL)
 _AUTOLOAD = re.compile(r'^\s*"?([^\s=";]+)"?\s*=\s*"(\*?)([^"]*)"', re.MULTILINE)
 
 
@@ -62,14 +62,15 @@ class Project:
     def _read_autoloads(self, stubs: Sequence[Path]) -> Iterator[Autoload]:
         """A stub that has the name of an autoload takes its place."""
         text = self.settings.text
-        if (section := _AUTOLOAD_SECTION.search(text)) is None:
+        start, end = section(text, "autoload")
+        if start == end:
             return
         stand_ins = {
             class_name_in(read_text(stub)): _as_text(os.path.realpath(stub))
             for folder in reversed(stubs)
             for stub in scripts_in(walk(folder))
         }
-        for entry in _AUTOLOAD.finditer(text, *section.span(1)):
+        for entry in _AUTOLOAD.finditer(text, start, end):
             name, star, path = entry.groups()
             path = stand_ins.get(name) or self.names.path_for_uid(path)
             yield Autoload(name, path, bool(star), text.count("\n", 0, entry.start(1)) + 1)

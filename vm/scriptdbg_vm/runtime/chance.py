@@ -1,4 +1,4 @@
-"""The one door through which time and luck enter a program."""
+"""The one door through which time, luck and keys enter a program."""
 
 import os
 import time
@@ -16,3 +16,7 @@ class Chance:
     def entropy(self) -> int:
         """Return 64 unpredictable bits."""
         return int.from_bytes(os.urandom(8), "little")
+
+    def actions(self, held: int) -> int:
+        """Return the mask of input actions for the frame that begins. A player holds `held`."""
+        return held

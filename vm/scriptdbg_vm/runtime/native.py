@@ -81,7 +81,10 @@ _Instance = TypeVar("_Instance", bound="Object", covariant=True)
 
 
 class NativeClass(Class, Generic[_Instance]):
-    """The name of a `singleton` stands for its one instance."""
+    """The name of a `singleton` stands for its one instance.
+
+    One that is `replaceable` has only a part of Godot's class, and gives way to a stub of its name.
+    """
 
     def __init__(
         self,
@@ -91,11 +94,13 @@ class NativeClass(Class, Generic[_Instance]):
         *,
         singleton: bool = False,
         instantiable: bool = True,
+        replaceable: bool = False,
     ) -> None:
         super().__init__(name, base, object_type(name))
         self.factory = factory
         self.singleton = singleton
         self.instantiable = instantiable and not singleton
+        self.replaceable = replaceable
         self.methods = Table()
         self.refused: dict[str, str | None] = {}
 

@@ -23,9 +23,11 @@ from functools import cache
 from inspect import isgeneratorfunction
 from typing import NamedTuple, TypeVar
 
+from scriptdbg_vm.values.color import Color
 from scriptdbg_vm.values.containers import Array, Dictionary
 from scriptdbg_vm.values.conversion import ConversionError, convert
 from scriptdbg_vm.values.errors import ScriptError, Value
+from scriptdbg_vm.values.geometry import Vector2
 from scriptdbg_vm.values.objects import NULL_OBJECT, Object
 from scriptdbg_vm.values.types import (
     BUILTIN_TYPES,
@@ -41,6 +43,7 @@ _F = TypeVar("_F", bound=Function[..., Value])
 
 _SIGNATURE = re.compile(r"(static )?(\w+)\((.*)\) -> (\S+)")
 _PARAMETER = re.compile(r'(\w+)(?:: ([\w\[\]]+))?(?: = ("(?:[^"\\]|\\.)*"|[^,]+))?')
+_NAMED_DEFAULTS = {"Color.WHITE": Color(1.0, 1.0, 1.0), "Vector2.ONE": Vector2(1.0, 1.0)}
 
 
 class Parameter(NamedTuple):
@@ -182,7 +185,7 @@ def _parameter(name: str, type_name: str, default: str) -> Parameter:
         return Parameter(name, declared, (declared if type_name else empty).default)
     if default.endswith("()"):
         return Parameter(name, declared, _named_type(default.removesuffix("()")).default)
-    value = convert(json.loads(default), declared)
+    value = _NAMED_DEFAULTS.get(default) or convert(json.loads(default), declared)
     return Parameter(name, declared, lambda: value)
 
 
