@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 __all__ = ["poll", "send_message", "set_capture", "set_idle", "set_profiler", "set_scene"]
 
-_RESERVED_PREFIXES = ("scene", "profiler")
+_RESERVED_PREFIXES = ("scene", "profiler", "viewport")
 
 _settings: dict[tuple[str, ...], Callable[[Program], None]] = {}
 """All that a debugger must be told when it starts. Guarded by `target.changing()`."""

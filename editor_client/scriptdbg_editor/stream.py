@@ -1,7 +1,8 @@
 """The queue between the client's reader and whoever follows the events.
 
 The reader never waits for it, so unread events cannot hold up a reply. Only floods are bounded:
-output and discardable messages are dropped once too many wait, and nothing else ever is.
+output and discardable messages are dropped once too many wait, a draw list gives way to the next,
+and nothing else is ever dropped.
 """
 
 from __future__ import annotations
@@ -29,6 +30,7 @@ class EventStream:
     def __init__(self) -> None:
         self._waiting: deque[Event | Frame] = deque()
         self._flood = 0
+        self._unread_list: events.ViewportDrawn | None = None
         self._changes = Changes()
         self._ended = False
         self._failure: str | None = None
@@ -48,9 +50,14 @@ class EventStream:
             return None
         event = self._waiting.popleft()
         self._flood -= _flood_size(event)
+        if event is self._unread_list:
+            self._unread_list = None
         return event
 
     def _put(self, event: Event | Frame) -> None:
+        if isinstance(event, events.ViewportDrawn):
+            self._drop_unread_list()
+            self._unread_list = event
         if _flood_size(event) and self._flood >= FLOOD_LIMIT:
             if isinstance(event, events.Output):
                 self._count_dropped(len(event.entries) + event.dropped)
@@ -58,6 +65,12 @@ class EventStream:
             self._flood += _flood_size(event)
             self._waiting.append(event)
         self._changes.announce()
+
+    def _drop_unread_list(self) -> None:
+        """From the end, where it is near, and by identity, which is quick."""
+        if self._unread_list is not None:
+            latest_first = enumerate(reversed(self._waiting), 1)
+            del self._waiting[-next(n for n, each in latest_first if each is self._unread_list)]
 
     def _count_dropped(self, count: int) -> None:
         last = self._waiting[-1]

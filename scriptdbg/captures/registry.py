@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from scriptdbg.captures.scene import SceneSource
 from scriptdbg.core.debugger import Debugger
@@ -15,10 +15,13 @@ from scriptdbg.core.leash import Leash
 from scriptdbg.core.state import MAIN
 from scriptdbg.core.thread import DebugThread
 
+if TYPE_CHECKING:
+    from scriptdbg.captures.viewport import Viewport
+
 Capture = Callable[[str, list[Any], Leash], bool]
 """Takes a message's name, less its prefix, and its plain data. Says whether it knew the name."""
 
-BUILT_IN_PREFIXES = ("scene", "profiler")
+BUILT_IN_PREFIXES = ("scene", "profiler", "viewport")
 
 _Entry = TypeVar("_Entry")
 
@@ -70,6 +73,8 @@ class Captures:
     def __init__(self) -> None:
         self.send: Callable[[str, list[Any]], None] = lambda name, data: None
         """Sends a capture message to every client. The server replaces it."""
+        self.viewport: Viewport | None = None
+        """A program that has one sets it before any client can come."""
         self._captures = _Claims[Capture]()
         self._captures.set("profiler", None, self._toggle_profiler)
         self._profilers = _Claims[Profiler]()

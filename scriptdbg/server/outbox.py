@@ -61,6 +61,7 @@ class Outbox:
         # The run of these events so far. It follows all that is queued, and precedes the ring.
         self._continued: list[bytes] = []
         self._paused: dict[bytes, None] = {}  # An ordered set.
+        self._latest = b""
         self._last = b""
 
     def is_full(self, channel: Channel) -> bool:
@@ -82,6 +83,14 @@ class Outbox:
                 queue.dropped["out"] += 1
             if queue.size > STALLED_BYTES:
                 self.is_closed = self.is_stalled = True
+        self._notify()
+
+    def send_latest(self, frame: Frame) -> None:
+        """Queue a draw list, in place of any that is still unsent. It goes after all else."""
+        data = frame.encode()
+        with self._lock:
+            if not self.is_closed:
+                self._latest = data
         self._notify()
 
     def add_to_run(self, tids: list[bytes], *, paused: bool) -> None:
@@ -145,7 +154,7 @@ class Outbox:
                     batch += queue.pop()
                 if batch:
                     return bytes(batch)
-            last, self._last = self._last, b""
+            last, self._latest, self._last = self._latest + self._last, b"", b""
             return last
 
     def _end_run(self) -> None:

@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import cast
 
 from scriptdbg.captures.registry import Captures
+from scriptdbg.captures.viewport import Viewport
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.languages.gdscript.captures import CapturingHooks
 from scriptdbg.languages.gdscript.language import GDScript, ScriptSource
 from scriptdbg.languages.gdscript.program_hooks import ProgramHooks
 from scriptdbg.languages.gdscript.scene import EngineScene
 from scriptdbg.languages.gdscript.stack import ScriptContext
+from scriptdbg.languages.gdscript.viewport import EngineViewport
 from scriptdbg_vm import hooks
 from scriptdbg_vm.project.layout import Project
 from scriptdbg_vm.runtime import context as vm
@@ -52,6 +54,8 @@ class DebugHooks(CapturingHooks):
         if context.is_main:
             self._main = segment
             self._captures.set_scene(EngineScene(segment))
+            self._viewport = Viewport(self._debugger, EngineViewport(context.machine))
+            self._captures.viewport = self._viewport
         return ProgramHooks(self._debugger, segment)
 
     def script_loaded(self, script: Script) -> None:
@@ -63,6 +67,18 @@ class DebugHooks(CapturingHooks):
 
     def frame_ended(self) -> None:
         self._captures.end_frame(self._debugger)
+        self._viewport.frame_ended()
+
+    def actions_held(self) -> int:
+        return self._viewport.take_actions()
+
+    def is_world_frozen(self) -> bool:
+        return self._viewport.is_frozen()
+
+    def frame_skipped(self, has_redrawn: bool) -> None:
+        self._main.thread.serve_captures()
+        self._viewport.frame_ended(has_changed=has_redrawn)
 
     def program_ending(self) -> None:
+        self._viewport.refresh_now()
         self._main.thread.wait_for_stops()
