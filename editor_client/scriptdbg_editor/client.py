@@ -30,7 +30,7 @@ from scriptdbg_protocol.errors import (
 from scriptdbg_protocol.frames import Channel, Decoder, Frame
 from scriptdbg_protocol.message import Event, Reply, ReplyT, Request, TargetMessage, is_capture
 
-_EVALUATIONS = {requests.Evaluate.NAME, requests.SetVariable.NAME}
+_EVALUATIONS = {requests.Evaluate.NAME, requests.SetVariable.NAME, requests.EvaluateOnMain.NAME}
 
 
 @dataclass

@@ -10,8 +10,9 @@ from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
+from scriptdbg.captures.node_ids import NodeIds
 from scriptdbg.captures.registry import Captures, Profiler
-from scriptdbg.captures.scene import NodeFacts, SceneSource
+from scriptdbg.captures.scene import NodeFacts, Outline, SceneSource, walk
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.errors import BadRequest, DebugError, ScriptFailed
 from scriptdbg.core.jobs import CAPTURE_SECONDS, Job
@@ -31,6 +32,8 @@ class Program:
     def __init__(self, debugger: Debugger, captures: Captures) -> None:
         assert debugger.host is not None
         self.main = debugger.threads[MAIN]
+        self.node_ids = NodeIds()
+        """They outlast a change of scene."""
         self._debugger = debugger
         self._captures = captures
         self._host = debugger.host
@@ -135,7 +138,7 @@ def _own_name(node: Any) -> object:
 
 
 class _Scene(SceneSource):
-    """A node's id is Python's. It is found by a search, so that no node is kept alive for us."""
+    """A node is found by a search, so that none is kept alive for us."""
 
     def __init__(
         self,
@@ -150,6 +153,10 @@ class _Scene(SceneSource):
         self._root = root
         self._children = children
         self._name = name
+        self._ids = program.node_ids
+        self._classes = NodeIds()
+        """Those of the nodes seen so far, kept weakly."""
+        self._classes.of(type(root))
 
     def find(self, object_id: int | None) -> object:
         return (
@@ -161,7 +168,7 @@ class _Scene(SceneSource):
         seen: dict[int, object] = {}
         while pending and len(seen) < MAX_SEARCHED:
             node = pending.popleft()
-            if id(node) == object_id:
+            if self._ids.known(node) == object_id:
                 return node
             if id(node) not in seen:
                 seen[id(node)] = node
@@ -169,11 +176,48 @@ class _Scene(SceneSource):
         raise BadRequest(f"there is no node {object_id}; it may have left the scene")
 
     def describe(self, node: object) -> NodeFacts:
-        def ask() -> NodeFacts:
-            children = [*islice(self._children(node), MAX_SEARCHED)]
-            return NodeFacts(id(node), str(self._name(node)), type(node).__name__, None, children)
+        def ask() -> tuple[str, list[object]]:
+            return str(self._name(node)), [*islice(self._children(node), MAX_SEARCHED)]
 
-        return self._program.run(ask)
+        name, children = self._program.run(ask)
+        kind, script = self._describe_class_of(node)
+        return NodeFacts(self._ids.of(node), name, kind, script or None, children)
+
+    def outline(self) -> Outline:
+        seen = {id(self._root): self._root}
+
+        def new_children(node: object) -> list[object]:
+            """A node is shown once, which also ends any cycle."""
+            found = []
+            for child in islice(self._children(node), MAX_SEARCHED):
+                if id(child) not in seen:
+                    seen[id(child)] = child
+                    found.append(child)
+            return found
+
+        def ask() -> tuple[list[object], tuple[int, ...], int, tuple[str, ...]]:
+            nodes, depths, omitted = walk(self._root, new_children)
+            return nodes, depths, omitted, tuple(map(str, map(self._name, nodes)))
+
+        nodes, depths, omitted, names = self._program.run(ask)
+        self._ids.note_whole_scene(seen.values())
+        classes = [*map(id, map(type, nodes))]  # Hashing a class may run its metaclass.
+        examples = dict(zip(classes, nodes, strict=True))
+        facts = {key: self._describe_class_of(node) for key, node in examples.items()}
+        types, scripts = (tuple([facts[key][part] for key in classes]) for part in (0, 1))
+        names = tuple(map(str.__str__, names))  # A subclass has no place on the wire.
+        return Outline(tuple(map(self._ids.of, nodes)), depths, names, types, scripts, omitted)
+
+    def id_of(self, value: object) -> int | None:
+        """Only the program's code could say whether it is in the scene, so its class decides."""
+        return self._ids.of(value) if self._classes.known(type(value)) else self._ids.known(value)
+
+    def evaluate(self, node: object, expression: str, leash: Leash) -> object:
+        return self._context.evaluate_as_capture(node, expression, leash)
+
+    def _describe_class_of(self, node: object) -> tuple[str, str]:
+        self._classes.of(type(node))
+        return type(node).__name__, self.language.script_defining(node) or ""
 
     def properties(self, node: object) -> Sequence[Variable]:
         return self.language.children(node, 0, MAX_PROPERTIES)

@@ -1,13 +1,22 @@
-"""What the scene capture needs from whoever has a scene. All of it is called on main."""
+"""What the scene capture needs from whoever has a scene. All but `id_of` is called on main."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from scriptdbg.core.language import Language, Variable
 from scriptdbg.core.leash import Leash
+
+# These keep a tree within one frame, and within the nesting that msgpack libraries accept.
+MAX_NODES = 30_000
+MAX_DEPTH = 100
+
+_VERSIONS = 2**53 - 1
+"""JavaScript can hold each."""
+
+_Node = TypeVar("_Node")
 
 
 class NodeFacts(NamedTuple):
@@ -18,8 +27,71 @@ class NodeFacts(NamedTuple):
     children: Sequence[object]
 
 
+class Outline(NamedTuple):
+    """Each has an item for each node, and a node's descendants follow it."""
+
+    ids: tuple[int, ...]
+    depths: tuple[int, ...]
+    names: tuple[str, ...]
+    types: tuple[str, ...]
+    scripts: tuple[str, ...]
+    omitted: int
+
+
+def walk(
+    root: _Node, children_of: Callable[[_Node], Sequence[_Node]]
+) -> tuple[list[_Node], tuple[int, ...], int]:
+    """An outline's nodes, their depths, and how many children were left out."""
+    nodes, depths, omitted, room = [], [], 0, MAX_NODES - 1
+    levels = [iter([root])]
+    while levels:
+        depth = len(levels) - 1
+        for node in levels[depth]:
+            nodes.append(node)
+            depths.append(depth)
+            if children := children_of(node):
+                # Siblings claim their room before any of their children do.
+                shown = children[: room if len(levels) < MAX_DEPTH else 0]
+                room -= len(shown)
+                omitted += len(children) - len(shown)
+                levels.append(iter(shown))
+                break
+        else:
+            levels.pop()
+    return nodes, tuple(depths), omitted
+
+
 class SceneSource(ABC):
     language: Language
+    _polled: tuple[Hashable, int] | None = None
+    """The stamp and the version of the last outline."""
+
+    def poll(self, known_version: int | None) -> tuple[int, Outline | None]:
+        """The tree's version, and its outline unless that is the known one."""
+        stamp = self.stamp()  # First, so that a change during the walk is not missed.
+        if stamp is not None and self._polled and self._polled == (stamp, known_version):
+            return self._polled[1], None
+        outline = self.outline()
+        version = hash(outline) % _VERSIONS + 1
+        self._polled = stamp, version
+        return version, None if version == known_version else outline
+
+    def stamp(self) -> Hashable:
+        """Something cheap that changes whenever the outline does, or None if there is nothing."""
+        return None
+
+    @abstractmethod
+    def outline(self) -> Outline:
+        """Runs no script. Raises `BadRequest` if there is no tree."""
+
+    @abstractmethod
+    def id_of(self, value: object) -> int | None:
+        """Its id, if it is a node and is not freed. Any thread may ask, and nothing of the
+        program's runs."""
+
+    @abstractmethod
+    def evaluate(self, node: object, expression: str, leash: Leash) -> object:
+        """With the node as `self`."""
 
     @abstractmethod
     def find(self, object_id: int | None) -> object:

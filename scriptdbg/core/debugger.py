@@ -20,7 +20,7 @@ from scriptdbg.core.errors import BadRequest
 from scriptdbg.core.handles import Handles
 from scriptdbg.core.host import Host
 from scriptdbg.core.jobs import Jobs
-from scriptdbg.core.language import Context, Language, Source
+from scriptdbg.core.language import Context, Frame, Language, Source
 from scriptdbg.core.machine import Machine
 from scriptdbg.core.output import Output
 from scriptdbg.core.parking import Parker
@@ -92,6 +92,8 @@ class Debugger:
         """Written by main alone."""
         self.languages: list[Language] = []
         self.host: Host | None = None
+        self.node_id_of: Callable[[object], int | None] = lambda value: None
+        """Asks the scene, if there is one."""
         self.threads: dict[int, DebugThread] = {}
         self.machine = Machine(lambda number: self.threads[number].in_host())
         self.machine.wait_in_host = lambda number: self.threads[number].segments[-1].wait_in_host()
@@ -122,6 +124,11 @@ class Debugger:
         if number not in self.machine.threads:
             raise BadRequest(f"there is no thread {number}; it may have ended")
         return self.threads[number]
+
+    def node_of(self, frame: Frame | None) -> int | None:
+        """The id of its `self`, if that is a node. It needs no lock, and runs no script."""
+        value = None if frame is None else frame.self_value()
+        return None if value is None else self.node_id_of(value)
 
     def surveying(self) -> AbstractContextManager[object]:
         """Surround questions about every thread with this, so that one look answers them all."""

@@ -85,6 +85,8 @@ def check_breakpoints(
         trigger = breakpoint.trigger
         if trigger.thread not in (None, thread.number):
             continue
+        if trigger.node is not None and trigger.node != debugger.node_of(context.top()):
+            continue
         try:
             condition = trigger.condition
             if condition is not None and not language.is_true(evaluate(breakpoint.id, condition)):

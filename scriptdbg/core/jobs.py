@@ -54,6 +54,8 @@ class Jobs:
     def __init__(self, debugger: Debugger) -> None:
         self._debugger = debugger
         self._machine = debugger.machine
+        self.on_script_run: Callable[[], None] = lambda: None
+        """Called with the lock held, after an evaluation or a capture that may change things."""
         self._reads: deque[Job] = deque()
         self._evaluations: list[Job] = []
         self._capture_queues: deque[CaptureQueue] = deque()  # Those with jobs, in turn.
@@ -85,9 +87,37 @@ class Jobs:
         queue.jobs.append(job)
 
     def withdraw_oldest(self, queue: CaptureQueue, error: DebugError) -> None:
-        self._finish(queue.jobs.popleft(), error)
+        self.withdraw(queue.jobs[0], queue, error)
+
+    def withdraw(self, job: Job, queue: CaptureQueue, error: DebugError) -> None:
+        """Fail a capture that main has not taken."""
+        queue.jobs.remove(job)
+        self._finish(job, error)
         if not queue.jobs:
             self._capture_queues.remove(queue)
+
+    def why_captures_wait(self) -> str:
+        """Why main runs no script for a client just now, and what the user can do about it."""
+        debugger, machine = self._debugger, self._machine
+        if MAIN not in machine.threads:
+            return "the program has ended"
+        if not debugger.is_started:
+            return "the program has not started; start it, or pause it to evaluate"
+        if MAIN in self._running:
+            return "main is busy with earlier requests; try again"
+        if machine.threads[MAIN].frozen:
+            return "main is frozen; thaw it, or pause the program to evaluate"
+        main, is_native = debugger.threads[MAIN], machine.status(MAIN) is Status.NATIVE
+        wait = main.segments[-1].wait_in_host() if is_native else main.wait_in_progress
+        if wait is not None:
+            why = f"main is blocked ({wait.describe()})"
+        elif is_native:
+            why = "main is in native code"
+        else:
+            why = "main is running, and has not finished a frame"
+        if debugger.host is not None and debugger.frame_number == 0:
+            why += ", and the program has never called game.poll()"
+        return f"{why}; {'evaluate in a frame' if machine.focus else 'pause to evaluate'}"
 
     def abort(self, job: Job, error: DebugError) -> None:
         """End an evaluation or a running capture."""
@@ -142,6 +172,8 @@ class Jobs:
             if job.errand is not None:
                 del self._running[job.thread]
                 self._machine.end_errand(job.thread)
+                if job.runs_script:
+                    self.on_script_run()
             is_first = self._retire(job)
         if is_first:
             job.finish(outcome)

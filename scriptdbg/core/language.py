@@ -3,6 +3,7 @@ its interpreter's hooks. Values are the language's own; the core only passes the
 
 from __future__ import annotations
 
+import locale
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
@@ -73,9 +74,17 @@ class Source(ABC):
     language: Language
     path: str
     text: str
+    is_library = False
+    """It is not the program's own code."""
 
     def real_path(self) -> Path:
         return Path(os.path.realpath(self.path))
+
+    def matches_file(self, data: bytes) -> bool:
+        """Whether its file, which now holds these bytes, is still what was loaded."""
+        loaded = self.text.removeprefix("\ufeff").splitlines()
+        encodings = "utf-8-sig", locale.getencoding()
+        return any(data.decode(each, "replace").splitlines() == loaded for each in encodings)
 
     @abstractmethod
     def place_line(self, line: int) -> Placement | None:
@@ -99,6 +108,10 @@ class Frame(ABC):
     @abstractmethod
     def variables(self, scope: Scope) -> Sequence[Variable]:
         """Runs no script."""
+
+    def self_value(self) -> object:
+        """The object whose method this is a call of, or None. Runs no script."""
+        return None
 
     @abstractmethod
     def follow(self) -> None:
@@ -158,6 +171,11 @@ class Context(ABC):
         Raises `ScriptFailed`, or what the leash raises.
         """
 
+    def evaluate_as_capture(self, self_value: object, expression: str, leash: Leash) -> object:
+        """As `evaluate`, in no frame and owning none of the thread's mutexes. Only a language that
+        has a scene is given a `self_value` other than None."""
+        return self.evaluate(None, expression, leash)
+
     @abstractmethod
     def assign(self, frame: Frame | None, target: str, expression: str, leash: Leash) -> object:
         """As `evaluate`, giving what the target then holds, or null if reading it makes a call."""
@@ -167,6 +185,7 @@ class Language(ABC):
     """Nothing here runs script, and the work on a value is bounded whatever its size."""
 
     name: str
+    script_suffixes: tuple[str, ...] = ()
 
     @abstractmethod
     def locate(self, spelling: str) -> Path | None:
@@ -178,6 +197,14 @@ class Language(ABC):
 
     def unloaded_source(self, path: Path) -> Source | None:
         """One of the project's scripts as it would be, if that can be told without loading it."""
+        return None
+
+    def project_folders(self) -> Sequence[Path]:
+        """Real paths. `project_text` takes each file under them that has a `script_suffixes`."""
+        return ()
+
+    def script_defining(self, value: object) -> str | None:
+        """The path of the program's own script that defines a value's class, if one does."""
         return None
 
     @abstractmethod

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,7 +25,7 @@ class Sources:
     """Guarded by the debugger's lock. Files are matched by real path, so links do not matter."""
 
     def __init__(self, languages: list[Language]) -> None:
-        self._languages = languages
+        self.languages = languages
         self._loaded: dict[Path, Source] = {}
 
     def add(self, source: Source) -> Source | None:
@@ -32,6 +33,20 @@ class Sources:
         path = source.real_path()
         replaced, self._loaded[path] = self._loaded.get(path), source
         return replaced
+
+    def copy(self) -> Sources:
+        """One that needs no lock."""
+        copy = Sources([*self.languages])
+        copy._loaded = self._loaded.copy()
+        return copy
+
+    def by_real_path(self) -> Mapping[Path, Source]:
+        return self._loaded
+
+    def spelled(self, spelling: str) -> list[Source]:
+        """The loaded sources that a path means. A real path costs no look at the disk."""
+        source = self._loaded.get(Path(spelling))
+        return [source] if source else self.matching(self.pattern(spelling))
 
     def all(self) -> list[Source]:
         return list(self._loaded.values())
@@ -44,7 +59,7 @@ class Sources:
     def pattern(self, spelling: str) -> FilePattern:
         if "\0" in spelling or not Path(spelling).parts:
             raise BadRequest(f"{spelling!r} is not the path of a file")
-        in_projects = [path for each in self._languages if (path := each.locate(spelling))]
+        in_projects = [path for each in self.languages if (path := each.locate(spelling))]
         for path in [*in_projects, Path(spelling)]:
             if os.path.isfile(path):
                 return FilePattern(real_path(path))
@@ -56,7 +71,7 @@ class Sources:
 
     def lines(self, pattern: FilePattern, first: int, last: int) -> tuple[int, ...]:
         """Those that have code."""
-        unloaded = filter(None, (each.unloaded_source(pattern.path) for each in self._languages))
+        unloaded = filter(None, (each.unloaded_source(pattern.path) for each in self.languages))
         found = set()
         for source in self.matching(pattern) or unloaded:
             line = first
@@ -70,7 +85,7 @@ class Sources:
         pattern = self.pattern(spelling)
         for source in self.matching(pattern):
             return source.path, source.text
-        for language in self._languages:
+        for language in self.languages:
             if (text := language.project_text(pattern.path)) is not None:
                 return str(pattern.path), text
         raise BadRequest(f"{spelling} is neither loaded nor a script in the project")

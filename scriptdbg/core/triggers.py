@@ -36,11 +36,18 @@ class Trigger:
     thread: int | None = None
     enabled: bool = True
     temporary: bool = False
+    node: int | None = None
+    """The scene's id for the `self` that it is limited to."""
 
     def __post_init__(self) -> None:
         for text in self.condition, self.hit_condition, self.log:
             check_length(text or "")
         self.accepts_hit(1)  # Refuse a bad hit condition now, not on some thread later.
+
+    @property
+    def is_filtered(self) -> bool:
+        """Some passes are turned away before its condition is asked."""
+        return self.thread is not None or self.node is not None
 
     def accepts_hit(self, hits: int) -> bool:
         if self.hit_condition is None:

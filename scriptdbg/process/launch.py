@@ -47,7 +47,7 @@ def run(
         python, runner = found
         call = f"import sys, {runner.module}; sys.exit({runner.module}.{runner.attribute}())"
         opening = ["-P", "-c", call]
-        options = options and options._replace(name=os.path.basename(file))
+        options = options and options._replace(name=os.path.basename(file), guest_script=file)
     _become([python, *python_args, *opening, file, *args], options)
 
 

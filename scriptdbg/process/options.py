@@ -12,5 +12,7 @@ class StartupOptions(NamedTuple):
     debugpy_port: int | None = None
     name: str | None = None
     """The target's, where Python's own command line does not give it."""
+    guest_script: str | None = None
+    """The file that a language's plug-in is to run."""
     python_path: str | None = None
     """PYTHONPATH, as the program is to find it."""

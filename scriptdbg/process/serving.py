@@ -57,7 +57,8 @@ def start_up() -> None:
         _follow_forks(name)
     new_host = PythonHost if options.debugpy_port is None else _start_debugpy(options.debugpy_port)
     try:
-        started = _start(name, _as_address(options.address), new_host, hold=options.wait)
+        address = _as_address(options.address)
+        started = _start(name, address, new_host, hold=options.wait, guest=options.guest_script)
     except ListenError as error:
         if options.wait:
             give_up(str(error))
@@ -99,7 +100,14 @@ def _start_debugpy(port: int) -> _NewHost:
     return lambda debugger: beside.HostBesideDebugpy(debugger, debugpy)
 
 
-def _start(name: str, address: Address, new_host: _NewHost = PythonHost, *, hold: bool) -> Target:
+def _start(
+    name: str,
+    address: Address,
+    new_host: _NewHost = PythonHost,
+    *,
+    hold: bool,
+    guest: str | None = None,
+) -> Target:
     debugger, captures = Debugger(hold_at_start=hold), Captures()
     with descriptors.low_numbers_reserved():
         server = Server(debugger, captures, name, address, threads=True)
@@ -108,6 +116,8 @@ def _start(name: str, address: Address, new_host: _NewHost = PythonHost, *, hold
     # An installed module, such as pytest, is a library even when it is the one that runs.
     if script and (not program.is_module() or files.is_own(os.path.realpath(script))):
         started.host.add_file(script)
+    if guest is not None:
+        started.host.language.add_guest_script(guest)
     target.set_current(started)
     try:
         with descriptors.low_numbers_reserved():

@@ -152,6 +152,7 @@ def trigger(options: structs.BreakpointOptions) -> Trigger:
         thread=thread_number(options.tid) if options.tid else None,
         enabled=options.enabled,
         temporary=options.temporary,
+        node=options.node_id or None,
     )
 
 
@@ -177,6 +178,7 @@ def breakpoint_struct(breakpoint: Breakpoint, spellings: Spellings) -> structs.B
         tid=None if options.thread is None else tid(options.thread),
         enabled=options.enabled,
         temporary=options.temporary,
+        node_id=options.node,
     )
 
 

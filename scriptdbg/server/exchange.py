@@ -29,6 +29,8 @@ class Exchange:
         self.is_answered = False
         self.holds_queue = True
         """Later OTHER requests wait for it."""
+        self.is_aside = False
+        """A thread of ours will answer it, and no request waits for that."""
         self.is_dropped = False
         self.cancelled: Cancelled | None = None
         self.evaluation: Job | None = None

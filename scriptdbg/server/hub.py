@@ -41,6 +41,7 @@ class Hub(Listener):
         self._clients: tuple[Session, ...] = ()
         self._strangers: list[Session] = []
         debugger.listener = self
+        debugger.node_id_of = self._node_id_of
         captures.send = self._send_capture
 
     def connect(self, notify: Callable[[], None]) -> Session:
@@ -102,6 +103,8 @@ class Hub(Listener):
                 session.notify()
 
     def announce(self, news: actions.Announcement) -> None:
+        if isinstance(news, actions.Entered) and self.captures.viewport:
+            self.captures.viewport.refresh_soon()
         for client in self._clients:
             self._tell(client, news)
 
@@ -143,6 +146,10 @@ class Hub(Listener):
         for number, thread in machine.threads.items():
             if thread.announced is Status.PAUSED:
                 yield actions.Paused(number)
+
+    def _node_id_of(self, value: object) -> int | None:
+        scene = self.captures.scene
+        return None if scene is None else scene.id_of(value)
 
     def _send_capture(self, name: str, data: list[Any]) -> None:
         if not is_capture(name) or name in Request.BY_NAME or name in TargetMessage.BY_NAME:

@@ -12,10 +12,12 @@ from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from scriptdbg.core.errors import Busy, Cancelled
-from scriptdbg.core.jobs import CaptureQueue
+from scriptdbg.core.errors import Busy, Cancelled, DebugError, TimedOut
+from scriptdbg.core.jobs import CaptureQueue, Job
+from scriptdbg.core.source_files import ChangeFinder
 from scriptdbg.server import handlers
 from scriptdbg.server.exchange import Exchange
+from scriptdbg.server.handlers.table import Served
 from scriptdbg.server.outbox import MIB, Outbox
 from scriptdbg.server.spellings import Spellings
 from scriptdbg_protocol import events, replies, requests
@@ -30,6 +32,8 @@ MAX_HELLO_BYTES = 64 * 1024
 MAX_WAITING = {Channel.OTHER: 4096, Channel.MAIN: 256, Channel.DISCARDABLE: 256}
 MAX_WAITING_BYTES = 32 * MIB
 """For each channel."""
+MAX_ASIDE = 4
+"""Requests that may each have a thread of ours at once."""
 
 
 class Session:
@@ -42,11 +46,13 @@ class Session:
         self.is_admitted = False
         self.wants_stream_copies = True
         self.wants_batching = False
+        self.change_finder = ChangeFinder()
         self._decoder = Decoder(MAX_HELLO_BYTES)
         self._waiting: dict[Channel, deque[Exchange]] = {channel: deque() for channel in Channel}
         self._waiting_bytes = dict.fromkeys(Channel, 0)
         self._captures = {Channel.MAIN: CaptureQueue(), Channel.DISCARDABLE: CaptureQueue()}
         self._unanswered: list[Exchange] = []  # Begun on OTHER: a read, and evaluations.
+        self._timed: dict[Exchange, Job] = {}  # Captures with a timeout, which can be cancelled.
 
     def receive(self, data: bytes) -> None:
         """Take in some bytes, or the end of the stream if there are none."""
@@ -81,19 +87,28 @@ class Session:
         with self.hub.debugger.lock:
             self._withdraw_all(Cancelled("the client has gone"))
             self.hub.remove(self)
+            if viewport := self.hub.captures.viewport:
+                viewport.leave(self)
 
     def cancel(self, request_id: int | None, error: Cancelled) -> None:
         """Abort one evaluation or all, whether they have begun or not."""
         for exchange in (*self._unanswered, *self._waiting[Channel.OTHER]):
             if request_id in (None, exchange.id):
                 exchange.cancel(error)
+        for exchange, job in self._timed.items():
+            if request_id in (None, exchange.id) and not self._withdraw(exchange, job, error):
+                self.hub.debugger.jobs.abort(job, error)
 
     def _may_begin(self, exchange: Exchange) -> bool:
         """An evaluation that lasts lets reads and settings pass, but not run control."""
         self._unanswered = [each for each in self._unanswered if not each.is_answered]
-        if handlers.is_run_control(exchange):
-            return not self._unanswered
-        return not any(each.holds_queue for each in self._unanswered)
+        ahead = [each for each in self._unanswered if not each.is_aside]
+        match handlers.how_served(exchange):
+            case Served.AS_RUN_CONTROL:
+                return not ahead
+            case Served.ASIDE if len(self._unanswered) - len(ahead) >= MAX_ASIDE:
+                return False
+        return not any(each.holds_queue for each in ahead)
 
     def _withdraw_all(self, error: Cancelled) -> None:
         debugger = self.hub.debugger
@@ -133,7 +148,7 @@ class Session:
             right = "MAIN or DISCARDABLE" if is_capture(name) else "OTHER"
             text = f"{name[:80]} must be sent on {right}, not {channel.name}"
             exchange.answer(replies.Error(code="wrong_channel", message=text))
-        elif name == requests.Cancel.NAME:
+        elif name in (requests.Cancel.NAME, requests.WatchViewport.NAME):
             handlers.begin(exchange)
         elif channel is not Channel.OTHER:
             self._queue_capture(exchange)
@@ -154,10 +169,41 @@ class Session:
                 debugger.jobs.withdraw_oldest(queue, Busy("a newer message took its place"))
                 self.outbox.count_drop(channel, "in")
             if self._has_room(exchange):
-                self._push_waiting(exchange)
-                debugger.jobs.submit_capture(handlers.capture_job(exchange), queue)
+                self._submit_capture(exchange, queue)
                 return
         exchange.answer(Busy("too many captures are waiting for main"))
+
+    def _submit_capture(self, exchange: Exchange, queue: CaptureQueue) -> None:
+        debugger = self.hub.debugger
+        try:
+            job = handlers.capture_job(exchange)
+            seconds = handlers.admit_capture(exchange)
+        except Exception as error:  # Our own faults too: they must not end the connection.
+            exchange.answer(error)
+            return
+        self._push_waiting(exchange)
+        debugger.jobs.submit_capture(job, queue)
+        if seconds is None:
+            return
+
+        def expire() -> None:
+            why = debugger.jobs.why_captures_wait()
+            text = f"main did not begin it within {seconds:g} s, so it was withdrawn: {why}"
+            self._withdraw(exchange, job, TimedOut(text))
+
+        self._timed = {each: it for each, it in self._timed.items() if not it.is_finished}
+        self._timed[exchange] = job
+        debugger.timers.start(job, seconds, expire)  # Its leash's takes over when it begins.
+
+    def _withdraw(self, exchange: Exchange, job: Job, error: DebugError) -> bool:
+        """Fail a capture, unless main has taken it."""
+        channel = exchange.frame.channel
+        if job not in self._captures[channel].jobs:
+            return False
+        self._waiting[channel].remove(exchange)
+        self._waiting_bytes[channel] -= exchange.size
+        self.hub.debugger.jobs.withdraw(job, self._captures[channel], error)
+        return True
 
     def _has_room(self, exchange: Exchange) -> bool:
         channel = exchange.frame.channel

@@ -87,3 +87,20 @@ def test_an_adapter_loads_only_with_its_interpreter_and_a_broken_one_harms_nothi
     """
     complaint = "scriptdbg: cannot debug tally's scripts; its plug-in raised SystemExit: bad\n"
     assert run(write("app.py", source)) == (0, "[]\nSourceFileLoader True\n", complaint)
+
+
+def test_a_plug_in_that_knows_nothing_of_editors_has_stacks_and_files(
+    write, site, run_in_background
+):
+    install_tally(site)
+    inner, script = write("inner.tally", "part = 5"), write("sums.tally", "call inner.tally")
+    client = run_in_background(script, "--wait").attach()
+    assert {str(inner), str(script)} <= set(client.ask("get_sources", own=True).paths)
+    assert client.ask("get_source", path=str(script)).text == script.read_text()
+    client.ask("add_breakpoint", function="inner")
+    client.do("start")
+    assert client.ask("get_stacks").groups[0]["frames"] == client.stack()
+    assert "node_id" not in client.ask("get_stack_frame_vars", frame=0, count=0)
+    script.write_bytes(b"call inner.tally\r\n")
+    inner.write_text("part = 6")
+    assert client.ask("get_changed_sources", paths=[str(inner), str(script)]).paths == [str(inner)]

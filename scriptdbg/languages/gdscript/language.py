@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
+import scriptdbg_vm
 from scriptdbg.core.language import Language, Placement, Preview, Site, Source, Variable
 from scriptdbg.languages.gdscript import values
 from scriptdbg_vm.bytecode.code import Code
@@ -16,10 +17,19 @@ from scriptdbg_vm.syntax import source as syntax
 from scriptdbg_vm.values.equality import truth
 
 NAME = "gdscript"
+_VM_FOLDER = Path(os.path.realpath(scriptdbg_vm.__file__)).parent
+
+
+def _decode(data: bytes) -> str:
+    try:
+        return syntax.Source.decode("", data).text
+    except syntax.CompileError as error:  # It cannot run, but can be shown.
+        return error.source.text
 
 
 class GDScript(Language):
     name = NAME
+    script_suffixes = (".gd",)
 
     def __init__(self, *roots: Path) -> None:
         self.roots = tuple(root.resolve() for root in roots)
@@ -31,10 +41,13 @@ class GDScript(Language):
 
     def project_text(self, path: Path) -> str | None:
         is_inside = any(map(path.is_relative_to, self.roots)) and ".." not in path.parts
-        if path.suffix == ".gd" and is_inside:
-            with suppress(OSError, syntax.CompileError):
-                return syntax.Source.read(path).text if path.is_file() else None
+        if path.suffix in self.script_suffixes and is_inside:
+            with suppress(OSError):
+                return _decode(path.read_bytes()) if path.is_file() else None
         return None
+
+    def project_folders(self) -> Sequence[Path]:
+        return self.roots
 
     def arm(self, site: Site) -> None:
         code, pc = cast(tuple[Code, int], site)
@@ -63,12 +76,16 @@ class ScriptSource(Source):
         self.language = language
         self.path = str(script.path)
         self.text = script.source.text
+        self.is_library = script.path.is_relative_to(_VM_FOLDER)  # A bundled stub.
         self._script = script
         self._codes = [code for each in (script, *twins) for code in each.codes]
         self._sites_by_line: dict[int, list[Site]] = {}
         for code in self._codes:
             for pc, line in code.safepoints.items():
                 self._sites_by_line.setdefault(line, []).append((code, pc))
+
+    def matches_file(self, data: bytes) -> bool:
+        return _decode(data) == self.text
 
     def place_line(self, line: int) -> Placement | None:
         if line not in self._sites_by_line:

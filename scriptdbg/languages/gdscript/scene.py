@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from operator import attrgetter
 from typing import Any, cast
 
-from scriptdbg.captures.scene import NodeFacts, SceneSource
+from scriptdbg.captures.scene import NodeFacts, Outline, SceneSource, walk
 from scriptdbg.core.errors import BadRequest
 from scriptdbg.core.language import Variable
 from scriptdbg.core.leash import Leash
@@ -13,9 +14,29 @@ from scriptdbg.languages.gdscript import values
 from scriptdbg.languages.gdscript.plain import from_plain
 from scriptdbg.languages.gdscript.stack import ScriptContext
 from scriptdbg_vm.engine.node import Node
+from scriptdbg_vm.engine.node2d import CanvasItem
 from scriptdbg_vm.engine.state import engine_of
 from scriptdbg_vm.runtime.classes import ScriptClass
+from scriptdbg_vm.runtime.machine import Machine
+from scriptdbg_vm.runtime.native import Class
 from scriptdbg_vm.runtime.objects import Object
+
+
+def tree_stamp(machine: Machine) -> int | None:
+    """None until the root is in the tree, which counts no change before that."""
+    tree = engine_of(machine).tree
+    return None if tree is None or tree.root.tree is None else tree.version
+
+
+def types_and_scripts(instances: Sequence[Object]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    classes = [*map(attrgetter("cls"), instances)]
+    types = {cls: cls.native.name for cls in set(classes)}
+    scripts = {cls: _script_of(cls) or "" for cls in types}
+    return tuple(map(types.__getitem__, classes)), tuple(map(scripts.__getitem__, classes))
+
+
+def _script_of(cls: Class) -> str | None:
+    return str(cls.script.path) if isinstance(cls, ScriptClass) else None
 
 
 class EngineScene(SceneSource):
@@ -41,9 +62,24 @@ class EngineScene(SceneSource):
             instance.instance_id,
             str(instance.name) if isinstance(instance, Node) else "",
             cls.native.name,
-            str(cls.script.path) if isinstance(cls, ScriptClass) else None,
+            _script_of(cls),
             instance.children[:] if isinstance(instance, Node) else (),
         )
+
+    def stamp(self) -> Hashable:
+        return tree_stamp(self._machine)
+
+    def outline(self) -> Outline:
+        nodes, depths, omitted = walk(cast(Node, self.find(None)), attrgetter("children"))
+        ids = tuple(map(attrgetter("serial"), nodes))  # A node's `instance_id`, with no call.
+        names = tuple(map(str, map(attrgetter("name"), nodes)))
+        return Outline(ids, depths, names, *types_and_scripts(nodes), omitted)
+
+    def id_of(self, value: object) -> int | None:
+        return value.instance_id if isinstance(value, Node) and not value.freed else None
+
+    def evaluate(self, node: object, expression: str, leash: Leash) -> object:
+        return self._main.evaluate_as_capture(node, expression, leash)
 
     def properties(self, node: object) -> Sequence[Variable]:
         return values.properties(cast(Object, node))
@@ -63,3 +99,5 @@ class EngineScene(SceneSource):
             lambda aside: aside.run(instance.set_property(aside, name, value)),
             shares_locks=False,
         )
+        if isinstance(instance, CanvasItem):  # In a frozen world, no `_process` would ask for it.
+            instance.queue_redraw()

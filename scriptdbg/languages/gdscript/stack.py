@@ -22,6 +22,7 @@ from scriptdbg_vm.runtime import context as vm
 from scriptdbg_vm.runtime import inspection
 from scriptdbg_vm.runtime.aside import Aside, AsideFailed
 from scriptdbg_vm.runtime.frames import Continuation
+from scriptdbg_vm.runtime.objects import Object
 
 _position_and_target = attrgetter("code", "pc", "target")
 
@@ -58,6 +59,9 @@ class ScriptFrame(Frame):
         owner = self.vm.code.owner
         autoloads = (Variable(*each) for each in owner.machine.autoloads.copy().items())
         return self._past_locals([*values.class_variables(owner), *autoloads])
+
+    def self_value(self) -> object:
+        return self.vm.instance
 
     def follow(self) -> None:
         self.vm.followed = True
@@ -121,6 +125,10 @@ class ScriptContext(Context):
     def evaluate(self, frame: Frame | None, expression: str, leash: Leash) -> object:
         vm_frame = self._idle_frame() if frame is None else cast(ScriptFrame, frame).vm
         return self.run_snippet(vm_frame, expression, leash, shares_locks=True)
+
+    def evaluate_as_capture(self, self_value: object, expression: str, leash: Leash) -> object:
+        frame = self._idle_frame() if self_value is None else frame_within(cast(Object, self_value))
+        return self.run_snippet(frame, expression, leash, shares_locks=False)
 
     def assign(self, frame: Frame | None, target: str, expression: str, leash: Leash) -> object:
         return self.evaluate(frame, f"{target} = {expression}", leash)

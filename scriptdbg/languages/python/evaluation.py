@@ -7,7 +7,7 @@ keys that are not identifiers. With no frame, the names are those of `__main__`.
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import CellType, FrameType, FunctionType, TracebackType
 from typing import Any, TypeVar
 
@@ -34,6 +34,15 @@ def assign(
 ) -> object:
     """Give what the target then holds, or None if reading it would run the program's code."""
     return contained(_assign, frame, target, expression, scratch)
+
+
+def unstarted_call(self_value: object) -> Any:
+    """A generator whose frame has only `self`, and the globals of `__main__`."""
+    return FunctionType(_method.__code__, vars(sys.modules["__main__"]))(self_value)
+
+
+def _method(self: object) -> Iterator[None]:
+    yield
 
 
 def contained(work: Callable[..., T], *arguments: object) -> T:

@@ -51,7 +51,8 @@ class Events:
             if member := self._available():
                 with member.shelter:
                     if not (file := files.of(code)).is_known or file.is_own:
-                        self._roster.language.add_file(file)
+                        is_module = code.co_name == "<module>"
+                        self._roster.language.add_file(file, is_about_to_run=is_module)
         elif code is BOOTSTRAP:
             self.born()
         elif (watch := plan.watch(code)) and watch.entry and (member := self._available()):

@@ -78,6 +78,8 @@ class PythonHost(Host):
             self.wait_until_started(here)
         finally:
             context.base = None
+        with self.inside():
+            self.language.reread_script()
 
     def wait_for_client(self) -> None:
         """On any thread, in a program that may be under way."""

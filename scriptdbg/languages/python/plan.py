@@ -112,8 +112,10 @@ class Plan:
             assert isinstance(site, LineSite | EntrySite)
             sites[site.real_path].append(site)
             if isinstance(site, LineSite) and not (step and site in step.goal):
+                # A gate would ask a condition on the passes that a filter turns away.
+                triggers = [each.trigger for each in debugger.breakpoints.at(site)]
                 plan._conditions[site] = [
-                    it.trigger.condition for it in debugger.breakpoints.at(site)
+                    None if it.is_filtered else it.condition for it in triggers
                 ]
         plan._sites = dict(sites)
         return plan

@@ -13,7 +13,7 @@ from pathlib import Path
 from types import CodeType
 
 from scriptdbg.core.language import Language, Placement, Source
-from scriptdbg.languages.python import statements
+from scriptdbg.languages.python import provenance, statements
 from scriptdbg.languages.python.compiling import compile_quietly
 from scriptdbg.languages.python.files import File
 
@@ -37,9 +37,12 @@ class EntrySite:
 def read_text(path: str) -> str | None:
     try:
         with open(path, "rb") as file:
-            data = file.read()
+            return _decode(file.read())
     except OSError:
         return None
+
+
+def _decode(data: bytes) -> str:
     try:
         encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
         text = data.decode(encoding, "replace")
@@ -51,32 +54,47 @@ def read_text(path: str) -> str | None:
 class PythonSource(Source):
     """A program loads thousands, so nothing is compiled before a breakpoint asks for it."""
 
-    def __init__(self, language: Language, file: File) -> None:
+    def __init__(self, language: Language, file: File, is_about_to_run: bool = False) -> None:
         self.language = language
         self.path = file.path
-        self._file = file
+        self.is_library = not file.is_own
+        self.file = file
         # The user may edit their own files, and we must go on showing what runs.
         self._text = read_text(file.real_path) if file.is_own else None
+        self._is_sure = is_about_to_run or (
+            file.is_own and provenance.is_older_than_process(file.real_path)
+        )
+        """That text is known to be what was loaded."""
         self._codes: list[CodeType] | None = None
         self._lines: list[int] = []
 
     @property
     def text(self) -> str:  # type: ignore[override]
-        return self._text or read_text(self._file.real_path) or ""
+        return (read_text(self.file.real_path) or "") if self._text is None else self._text
 
     def real_path(self) -> Path:
-        return Path(self._file.real_path)
+        return Path(self.file.real_path)
+
+    def matches_file(self, data: bytes) -> bool:
+        text = _decode(data)
+        if self._text is None:
+            is_sure = provenance.is_older_than_process(self.file.real_path)
+        elif text == self._text:
+            is_sure = self._is_sure
+        else:
+            return False
+        return is_sure or provenance.was_imported_as(self.file, _codes_of(text, self.path))
 
     def place_line(self, line: int) -> Placement | None:
         self._compile()
         for found in self._lines[bisect.bisect_left(self._lines, line) :][:1]:
-            return Placement(self.path, found, (LineSite(self._file.real_path, found),))
+            return Placement(self.path, found, (LineSite(self.file.real_path, found),))
         return None
 
     def place_function(self, name: str) -> list[Placement]:
         """A bare name means the program's own code, or `run` would stop in every library."""
         owner, _, bare_name = name.rpartition(".")
-        if not (owner or self._file.is_own):
+        if not (owner or self.file.is_own):
             return []
         text = self.text
         if f"def {bare_name}" not in text:
@@ -89,7 +107,7 @@ class PythonSource(Source):
             if code.co_flags & inspect.CO_OPTIMIZED and self._is_named(code, name)
         }
         return [
-            Placement(self.path, _first_line(code), (EntrySite(self._file.real_path, qualified),))
+            Placement(self.path, _first_line(code), (EntrySite(self.file.real_path, qualified),))
             for qualified, code in found.items()
         ]
 
@@ -101,13 +119,17 @@ class PythonSource(Source):
 
     def _compile(self) -> list[CodeType]:
         if self._codes is None:
-            try:
-                self._codes = list(_within(compile_quietly(self.text, self.path, "exec")))
-            except (SyntaxError, ValueError, RecursionError):
-                self._codes = []
+            self._codes = _codes_of(self.text, self.path)
             lines = {line for code in self._codes for _, _, line in code.co_lines() if line}
             self._lines = sorted(lines)
         return self._codes
+
+
+def _codes_of(text: str, path: str) -> list[CodeType]:
+    try:
+        return list(_within(compile_quietly(text, path, "exec")))
+    except (SyntaxError, ValueError, RecursionError):
+        return []
 
 
 def _within(code: CodeType) -> Iterator[CodeType]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import _thread
 import dis
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import takewhile
 from types import CodeType, FrameType
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
@@ -23,6 +24,7 @@ from scriptdbg.languages.python import (
     waits,
 )
 from scriptdbg.languages.python.awaiters import awaiting_frames
+from scriptdbg.languages.python.frame_locals import has_slot, is_function, read_slot
 from scriptdbg.languages.python.language import NAME, PythonLanguage
 from scriptdbg.languages.python.snapshots import outwards
 
@@ -78,6 +80,12 @@ class PythonFrame(Frame):
         if scope is Scope.LOCAL and visit is not None and visit.error is not None:
             return [*found, Variable(EXCEPTION_NAME, visit.error)]
         return found
+
+    def self_value(self) -> object:
+        with suppress(KeyError):
+            if is_function(self.frame.f_code) and has_slot(self.frame, "self"):
+                return read_slot(self.frame, "self")
+        return None
 
     def follow(self) -> None:
         """The plan follows the step's frame by itself."""
@@ -152,6 +160,12 @@ class PythonContext(Context):
 
     def evaluate(self, frame: Frame | None, expression: str, leash: Leash) -> object:
         return self._run(evaluation.evaluate, frame, leash, expression)
+
+    def evaluate_as_capture(self, self_value: object, expression: str, leash: Leash) -> object:
+        if self_value is None:
+            return self.evaluate(None, expression, leash)
+        call = evaluation.unstarted_call(self_value)
+        return self.evaluate(PythonFrame(self, call.gi_frame), expression, leash)
 
     def assign(self, frame: Frame | None, target: str, expression: str, leash: Leash) -> object:
         return self._run(evaluation.assign, frame, leash, target, expression)

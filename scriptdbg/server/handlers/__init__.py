@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
+from collections.abc import Callable
+from typing import Any
 
+from scriptdbg.core import own_threads
 from scriptdbg.core.jobs import Job
 from scriptdbg.core.leash import Leash
 from scriptdbg.server.exchange import Exchange
 
 # Importing these fills the table.
-from scriptdbg.server.handlers import breakpoints, control, evaluation, reads, threads  # noqa: F401
-from scriptdbg.server.handlers.table import HANDLERS, Served
+from scriptdbg.server.handlers import breakpoints, control, evaluation, reads, sources, threads  # noqa: F401
+from scriptdbg.server.handlers.table import ADMISSIONS, HANDLERS, Served
 from scriptdbg_protocol.captures import capture_data
 from scriptdbg_protocol.message import Request
 
@@ -20,6 +24,7 @@ def begin(exchange: Exchange) -> None:
     debugger = exchange.debugger
     try:
         request = exchange.request()
+        _load_handler(request.NAME)
         served, handler = HANDLERS[type(request)]
         with debugger.lock:
             match served:
@@ -29,6 +34,8 @@ def begin(exchange: Exchange) -> None:
                     exchange.answer(outcome)
                 case Served.AS_RUN_CONTROL:
                     exchange.answer(handler(request, exchange))
+                case Served.ASIDE:
+                    _set_aside(exchange, handler(request, exchange))
                 case Served.BY_FOCUS:
                     job = exchange.job(lambda leash: handler(request, exchange))
                     debugger.jobs.submit_read(job)
@@ -38,9 +45,33 @@ def begin(exchange: Exchange) -> None:
         exchange.answer(error)
 
 
-def is_run_control(exchange: Exchange) -> bool:
+def _set_aside(exchange: Exchange, work: Any) -> None:
+    if not callable(work):  # The answer was quick after all.
+        exchange.answer(work)
+    elif exchange.debugger.may_start_threads:
+        own_threads.start(functools.partial(_answer_with, work, exchange))
+        exchange.is_aside = True
+    else:
+        _answer_with(work, exchange)
+
+
+def _answer_with(work: Callable[[], object], exchange: Exchange) -> None:
+    try:
+        outcome = work()
+    except Exception as error:
+        outcome = error
+    exchange.answer(outcome)
+
+
+def how_served(exchange: Exchange) -> Served | None:
     kind = Request.BY_NAME.get(exchange.frame.name)
-    return kind in HANDLERS and HANDLERS[kind][0] is Served.AS_RUN_CONTROL
+    return HANDLERS[kind][0] if kind in HANDLERS else None
+
+
+def admit_capture(exchange: Exchange) -> float | None:
+    """After `capture_job`. Raises, or gives the seconds that it may wait for main, if limited."""
+    kind = Request.BY_NAME.get(exchange.frame.name)
+    return ADMISSIONS[kind](exchange.request(), exchange) if kind in ADMISSIONS else None
 
 
 def capture_job(exchange: Exchange) -> Job:
@@ -50,11 +81,16 @@ def capture_job(exchange: Exchange) -> Job:
         deliver = exchange.session.hub.captures.deliver
         return exchange.job(lambda leash: deliver(name, capture_data(exchange.frame), leash))
 
-    # A built-in prefix has a module of its name, which most programs never need.
-    importlib.import_module(f"{__name__}.{name.partition(':')[0]}")
+    _load_handler(name)
     served, handler = HANDLERS[Request.BY_NAME[name]]
 
     def serve(leash: Leash) -> object:
         return handler(exchange.request(), exchange, leash)
 
     return exchange.job(serve, runs_script=served is Served.BY_MAIN_WITH_SCRIPT)
+
+
+def _load_handler(name: str) -> None:
+    """A built-in prefix has a module of its name, which most programs never need."""
+    if ":" in name:
+        importlib.import_module(f"{__name__}.{name.partition(':')[0]}")

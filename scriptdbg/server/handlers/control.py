@@ -1,4 +1,4 @@
-"""Run control, settings, and the questions that need no stop."""
+"""Run control and settings."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from scriptdbg.server import convert
 from scriptdbg.server.exchange import Exchange
 from scriptdbg.server.handlers.breakpoints import line_in
 from scriptdbg.server.handlers.table import Served, handles
-from scriptdbg_protocol import replies, requests
+from scriptdbg_protocol import requests
 
 _STEP_KINDS: dict[type[requests.Resume], StepKind] = {
     requests.Step: StepKind.INTO,
@@ -116,17 +116,3 @@ def _set_stream_copies(request: requests.SetStreamCopies, exchange: Exchange) ->
 @handles(Served.AT_ONCE, requests.SetBatching)
 def _set_batching(request: requests.SetBatching, exchange: Exchange) -> None:
     exchange.session.wants_batching = request.enabled
-
-
-@handles(Served.AT_ONCE, requests.GetSources)
-def _get_sources(request: requests.GetSources, exchange: Exchange) -> replies.Sources:
-    spell = exchange.session.spellings.spell
-    return replies.Sources(
-        paths=tuple(spell(each.path) for each in exchange.debugger.sources.all())
-    )
-
-
-@handles(Served.AT_ONCE, requests.GetSource)
-def _get_source(request: requests.GetSource, exchange: Exchange) -> replies.Source:
-    path, text = exchange.debugger.sources.text(request.path)
-    return replies.Source(path=exchange.session.spellings.spell(path), text=text)

@@ -20,12 +20,17 @@ HOLD_QUEUE_SECONDS = 0.25
 """Later reads wait this long for an evaluation, so that they see what a quick one did."""
 
 
+def checked_timeout(seconds: float) -> float:
+    if not 0 < seconds <= MAX_SECONDS:
+        raise BadRequest(f"timeout must be above 0 and at most {MAX_SECONDS:g} seconds")
+    return seconds
+
+
 @handles(Served.BY_OWN_JOB, requests.Evaluate)
 def _evaluate(request: requests.Evaluate, exchange: Exchange) -> None:
     errand = Errand.TYPED if request.context == "repl" else Errand.WATCH
-    seconds = DEFAULT_SECONDS[errand] if request.timeout is None else request.timeout
-    if not 0 < seconds <= MAX_SECONDS:
-        raise BadRequest(f"timeout must be above 0 and at most {MAX_SECONDS:g} seconds")
+    timeout = request.timeout
+    seconds = DEFAULT_SECONDS[errand] if timeout is None else checked_timeout(timeout)
 
     def run(context: Context, frame: Frame | None, leash: Leash) -> object:
         return context.evaluate(frame, request.expression, leash)

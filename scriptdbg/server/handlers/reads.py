@@ -48,6 +48,7 @@ def _get_variables(request: requests.GetStackFrameVars, exchange: Exchange) -> l
     with _stack_of(exchange, request.tid) as stack:
         tid, language = _tid(request.tid, stack), stack.frame(request.frame).context.language
         variables = stack.variables(request.frame, scopes)
+        node_id = exchange.debugger.node_of(stack.frame(request.frame))
         page = [
             replies.StackFrameVar(
                 tid=tid,
@@ -59,7 +60,7 @@ def _get_variables(request: requests.GetStackFrameVars, exchange: Exchange) -> l
             for scope, each in variables[request.start :][: _page_size(request)]
         ]
     head = replies.StackFrameVars(
-        tid=tid, count=len(page), total=len(variables), live=stack.is_live
+        tid=tid, count=len(page), total=len(variables), live=stack.is_live, node_id=node_id
     )
     return [head, *page]
 

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from scriptdbg.captures.scene import SceneSource
+from scriptdbg.captures.scene import MAX_DEPTH, MAX_NODES, SceneSource
 from scriptdbg.core.errors import BadRequest
 from scriptdbg.core.leash import Leash
+from scriptdbg.core.state import MAIN
 from scriptdbg.server import convert
 from scriptdbg.server.exchange import Exchange
-from scriptdbg.server.handlers.table import Served, handles
+from scriptdbg.server.handlers.evaluation import checked_timeout
+from scriptdbg.server.handlers.table import Served, admits, handles
 from scriptdbg_protocol import replies, requests, structs
-
-# These keep a tree within one frame, and within the nesting that msgpack libraries accept.
-MAX_NODES = 30_000
-MAX_DEPTH = 100
 
 
 def _scene(exchange: Exchange) -> SceneSource:
@@ -47,6 +45,31 @@ def _tree(
     return replies.SceneTree(root=walk(scene.find(request.node_id), 1))
 
 
+@admits(requests.PollSceneTree)
+def _admit_poll(request: requests.PollSceneTree, exchange: Exchange) -> None:
+    """The main of a program with no scene may never come to say so."""
+    _scene(exchange)
+
+
+@handles(Served.BY_MAIN, requests.PollSceneTree)
+def _poll(
+    request: requests.PollSceneTree, exchange: Exchange, leash: Leash
+) -> replies.SceneOutline:
+    version, outline = _scene(exchange).poll(request.version)
+    if outline is None:
+        return replies.SceneOutline(version=version)
+    spelled = {path: exchange.session.spellings.spell(path) for path in set(outline.scripts)}
+    return replies.SceneOutline(
+        version=version,
+        node_ids=outline.ids,
+        depths=outline.depths,
+        names=outline.names,
+        types=outline.types,
+        scripts=tuple(map(spelled.__getitem__, outline.scripts)),
+        omitted=outline.omitted,
+    )
+
+
 @handles(Served.BY_MAIN, requests.InspectObject)
 def _inspect(
     request: requests.InspectObject | requests.SetObjectProperty, exchange: Exchange, leash: Leash
@@ -73,3 +96,22 @@ def _set_property(
     else:
         scene.set_property_to_result(node, request.property, request.expression, leash)
     return _inspect(request, exchange, leash)
+
+
+@admits(requests.EvaluateOnMain)
+def _admit_evaluation(request: requests.EvaluateOnMain, exchange: Exchange) -> float:
+    return checked_timeout(request.timeout)
+
+
+@handles(Served.BY_MAIN_WITH_SCRIPT, requests.EvaluateOnMain)
+def _evaluate(
+    request: requests.EvaluateOnMain, exchange: Exchange, leash: Leash
+) -> replies.SceneValue:
+    if request.node_id is None:
+        main = exchange.debugger.threads[MAIN].segments[0]
+        language, value = main.language, main.evaluate_as_capture(None, request.expression, leash)
+    else:
+        scene = _scene(exchange)
+        node = scene.find(request.node_id)
+        language, value = scene.language, scene.evaluate(node, request.expression, leash)
+    return replies.SceneValue(**convert.value_fields(language, value, None))
