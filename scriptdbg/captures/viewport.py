@@ -114,8 +114,7 @@ class _Client:
 
 
 class Viewport:
-    """Call the methods that take a `client`, or change the freeze, with the debugger's lock held.
-    Main reads their results with none, since each is replaced whole."""
+    """The debugger's lock guards changes. Main reads with none, as fields are replaced whole."""
 
     def __init__(self, debugger: Debugger, source: ViewportSource) -> None:
         self.source = source
@@ -129,10 +128,11 @@ class Viewport:
         self._is_timer_set = False
         self._is_stale = False
         self._rested_at = 0.0
+        """When the program has had as long as the last picture took."""
         self._has_failed = False
         debugger.jobs.on_script_run = self.refresh_soon
 
-    # What clients ask for.
+    # With the lock held.
 
     def watch(self, client: Hashable, screen: Screen | None) -> None:
         self._client(client).watch = None if screen is None else _Watch(screen)
@@ -174,7 +174,14 @@ class Viewport:
                 delay = max(REFRESH_SECONDS, self._rested_at - time.monotonic())
                 self._debugger.timers.start(self, delay, self._ask_main_to_refresh)
 
-    # What the engine asks, on main.
+    # On main, with no lock.
+
+    def node_at(self, x: float, y: float) -> int | None:
+        if not self.source.has_picture():
+            return None
+        if time.monotonic() >= self._rested_at:  # Else the last picture is slow to make, and new.
+            self.source.compose()
+        return self.source.node_at(x, y)
 
     def is_frozen(self) -> bool:
         last = self._last_frame

@@ -296,6 +296,7 @@ def test_a_client_that_does_not_read_misses_lists_and_then_gets_the_last(debug):
     assert client.exit_code() == 0
     lists = client.heard("viewport:drawn")
     assert len(lists) < 30  # Each is over a megabyte, and only the sockets' buffers hold any.
+    assert not client.heard("dropped")
     assert (lists[-1].frame, lists[-1].commands[0][1]) == (60, 60)
 
 

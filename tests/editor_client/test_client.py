@@ -92,6 +92,23 @@ async def test_an_unread_flood_drops_only_output_and_stalls_no_reply(monkeypatch
         ]
 
 
+async def test_only_the_newest_unread_draw_list_is_kept():
+    lists = [
+        events.ViewportDrawn(frame=n, width=1, height=1, background=0, commands=[]) for n in (1, 2)
+    ]
+
+    async def behave(peer):
+        for _ in range(2):
+            request = await peer.receive()
+            await peer.send(lists[0], output("between"), lists[1])
+            await peer.answer(request, replies.Ok())
+
+    async with connected(behave) as client:
+        for _ in range(2):
+            await client.request(requests.Start())
+            assert [*iter(client.events.take_nowait, None)] == [output("between"), lists[1]]
+
+
 async def test_unknown_events_are_ignored_and_captures_are_not():
     async def behave(peer):
         request = await peer.receive()

@@ -87,18 +87,16 @@ def _draw_list(
 
 @handles(Served.BY_MAIN, requests.Highlight)
 def _highlight(request: requests.Highlight, exchange: Exchange, leash: Leash) -> None:
-    source, node_id = _viewport(exchange).source, request.node_id
+    viewport, node_id = _viewport(exchange), request.node_id
     match request.node_id, request.x, request.y:
         case _, None, None:
             pass
         case None, float(x), float(y) if math.isfinite(x) and math.isfinite(y):
-            if source.has_picture():
-                source.compose()
-                node_id = source.node_at(x, y)
+            node_id = viewport.node_at(x, y)
         case _:
             raise BadRequest("give a node_id, or a finite x and y, or nothing")
-    is_gone = node_id is not None and not source.has_node(node_id)
-    with _changing(exchange) as viewport:
+    is_gone = node_id is not None and not viewport.source.has_node(node_id)
+    with _changing(exchange):
         viewport.highlight(exchange.session, None if is_gone else node_id)
     if is_gone:
         raise BadRequest(f"there is no node {node_id}; it may have been freed")

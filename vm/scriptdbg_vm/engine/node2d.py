@@ -61,8 +61,9 @@ class CanvasItem(Node):
         self.queue_redraw()
 
     def connect(self, name: str, callable: Callable, flags: int = 0) -> bool:
+        was_spared = name == "draw" and not self._may_draw()  # Of the redraw on entering the tree.
         is_new = super().connect(name, callable, flags)
-        if name == "draw":  # Until now, its first redraw may have seemed needless.
+        if was_spared:
             self.queue_redraw()
         return is_new
 
