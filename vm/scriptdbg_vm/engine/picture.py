@@ -4,14 +4,16 @@ itself never calls it, so a picture that nobody looks at costs nothing."""
 from __future__ import annotations
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import accumulate
 from operator import attrgetter, mul
 from typing import NamedTuple, TypeAlias
 
 from scriptdbg_vm.engine import shapes
 from scriptdbg_vm.engine.node import Node
-from scriptdbg_vm.engine.node2d import CanvasItem, Node2D
+from scriptdbg_vm.engine.node2d import Node2D
 from scriptdbg_vm.engine.scene_tree import SceneTree
 from scriptdbg_vm.engine.shapes import IDENTITY, Box, Command, Drawing, Placed, Point, Transform
 from scriptdbg_vm.engine.state import engine_of
@@ -44,10 +46,16 @@ class _Layer(NamedTuple):
 
 
 class _Entry(NamedTuple):
-    item: CanvasItem
-    z: int
-    made_from: tuple[Drawing, Transform, _Tint]
-    layer: _Layer
+    item: Node2D
+    made_from: tuple[_Inherited, object]
+    passed_on: _Inherited
+    layer: _Layer | None
+
+
+_NOTHING_INHERITED = _Inherited()
+_LOOKS = attrgetter(
+    "drawing", "visible", "modulate", "self_modulate", "z_index", "position", "rotation", "scale"
+)
 
 
 class Picture:
@@ -59,63 +67,57 @@ class Picture:
         self.commands: list[Command] = []
         self.omitted = 0
         self._version: int = tree.version
-        self._items: list[CanvasItem] = (
+        self._items: list[Node2D] = (
             earlier._items if earlier and earlier._version == tree.version else [*_in_order(tree)]
         )
-        self._inherited: dict[Node, _Inherited] = {}
-        self._shown: list[tuple[CanvasItem, list[Placed]]] = []
-        self._entries: dict[Node, _Entry] = {}
-        for item in filter(attrgetter("drawing"), self._items):
-            self._enter(item, earlier._entries.get(item) if earlier else None)
+        self._entries: dict[Node | None, _Entry] = {}
+        self._stack: list[_Entry] = []
+        """Those that show something, the lowest first."""
+        self._enter_items(earlier._entries if earlier else {})
         self._stack_layers()
 
     def bounds(self, node: Node) -> Box | None:
         """Of all that it and its descendants show, in view or not. For a Node2D that shows
         nothing, its origin."""
         entries = filter(None, map(self._entries.get, node.subtree()))
-        if box := _union([entry.layer.box for entry in entries if entry.layer.box]):
+        if box := _union([each.layer.box for each in entries if each.layer and each.layer.box]):
             return box
         if not isinstance(node, Node2D) or node.tree is None:
             return None
         try:
-            x, y = shapes.pixels(*self._passed_on_by(node).transform.apply(0, 0))
+            x, y = shapes.pixels(*node.global_position)
         except shapes.OutOfRange:
             return None
         return x, y, x, y
 
-    def item_at(self, x: float, y: float) -> CanvasItem | None:
-        for item, placed in reversed(self._shown):
-            if any(_covers(each, x, y) for each in placed):
+    def item_at(self, x: float, y: float) -> Node2D | None:
+        for item, _, _, layer in reversed(self._stack):
+            if layer and any(_covers(each, x, y) for each in layer.placed):
                 return item
         return None
 
-    def _enter(self, item: CanvasItem, before: _Entry | None) -> None:
-        inherited, drawing = self._passed_on_by(item), item.drawing
-        if drawing is None or item.tree is None or not inherited.is_visible:
-            return
-        made_from = (drawing, inherited.transform, _tinted(inherited.tint, item.self_modulate))
-        is_same = before is not None and before.made_from == made_from
-        layer = before.layer if before and is_same else self._place(*made_from)
-        self._entries[item] = _Entry(item, inherited.z, made_from, layer)
+    def _enter_items(self, earlier: dict[Node | None, _Entry]) -> None:
+        """This loop is most of what a large scene costs, so it calls nothing for a still item."""
+        entries = self._entries
+        for item in self._items:
+            if (item.drawing or item.children) and item.tree is not None:
+                parent, entry = entries.get(item.parent), earlier.get(item)
+                made_from = (parent.passed_on if parent else _NOTHING_INHERITED, _LOOKS(item))
+                if entry is None or entry.made_from != made_from:
+                    entry = self._new_entry(item, made_from)
+                entries[item] = entry
 
-    def _passed_on_by(self, item: CanvasItem) -> _Inherited:
-        unknown: list[CanvasItem] = []
-        node: Node | None = item
-        while isinstance(node, CanvasItem) and node not in self._inherited:
-            unknown.append(node)
-            node = node.parent
-        above = self._inherited[node] if isinstance(node, CanvasItem) else _Inherited()
-        for each in reversed(unknown):
-            transform = above.transform
-            if isinstance(each, Node2D):
-                transform = transform.around(Transform.of(each.position, each.rotation, each.scale))
-            above = self._inherited[each] = _Inherited(
-                transform,
-                _tinted(above.tint, each.modulate),
-                above.z + each.z_index,
-                above.is_visible and each.visible,
-            )
-        return above
+    def _new_entry(self, item: Node2D, made_from: tuple[_Inherited, object]) -> _Entry:
+        above, layer = made_from[0], None
+        own = _Inherited(
+            above.transform.around(Transform.of(item.position, item.rotation, item.scale)),
+            _tinted(above.tint, item.modulate),
+            above.z + item.z_index,
+            above.is_visible and item.visible,
+        )
+        if item.drawing and own.is_visible:
+            layer = self._place(item.drawing, own.transform, _tinted(own.tint, item.self_modulate))
+        return _Entry(item, made_from, own, layer)
 
     def _place(self, drawing: Drawing, transform: Transform, tint: _Tint) -> _Layer:
         placed, omitted = [], drawing.omitted
@@ -137,35 +139,37 @@ class Picture:
 
     def _stack_layers(self) -> None:
         room = shapes.MAX_WEIGHT
-        for item, _, _, layer in sorted(self._entries.values(), key=attrgetter("z")):
-            placed = layer.placed
-            if layer.weight <= room:
-                room -= layer.weight
-                self.commands += layer.commands
+        for entry in sorted(self._entries.values(), key=attrgetter("passed_on.z")):
+            if (layer := entry.layer) is None:
+                continue
+            if layer.weight > room:
+                layer, room = _cut(layer, room), 0
+                self._stack.append(entry._replace(layer=layer))
             else:
-                placed, room = _as_many_as_fit(placed, room), 0
-                self.commands += layer.commands[: len(placed)]
-            self._shown.append((item, placed))
-            self.omitted += layer.omitted + len(layer.placed) - len(placed)
+                room -= layer.weight
+                self._stack.append(entry)
+            self.commands += layer.commands
+            self.omitted += layer.omitted
 
 
-def _in_order(tree: SceneTree) -> Iterator[CanvasItem]:
+def _in_order(tree: SceneTree) -> Iterator[Node2D]:
     """As in Godot, an item whose parent is no item starts afresh, above the family around it."""
     for top in tree.root.subtree():
-        if isinstance(top, CanvasItem) and not isinstance(top.parent, CanvasItem):
-            pending = [top]
+        if isinstance(top, Node2D) and not isinstance(top.parent, Node2D):
+            pending: list[Node] = [top]
             while pending:
-                item = pending.pop()
-                yield item
-                pending += (each for each in item.children[::-1] if isinstance(each, CanvasItem))
+                if isinstance(item := pending.pop(), Node2D):
+                    yield item
+                    pending += item.children[::-1]
 
 
-def _as_many_as_fit(placed: list[Placed], room: int) -> list[Placed]:
-    for count, each in enumerate(placed):
-        room -= each.weight
-        if room < 0:
-            return placed[:count]
-    return placed
+def _cut(layer: _Layer, room: int) -> _Layer:
+    kept = bisect_right([*accumulate(each.weight for each in layer.placed)], room)
+    return layer._replace(
+        placed=layer.placed[:kept],
+        commands=layer.commands[:kept],
+        omitted=layer.omitted + len(layer.placed) - kept,
+    )
 
 
 def _tinted(tint: _Tint, color: Color) -> _Tint:
