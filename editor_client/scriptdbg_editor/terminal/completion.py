@@ -83,12 +83,14 @@ def find_blank(table: Table, typed: str, *, or_python: bool = False) -> Blank:
 
 def local_words(blank: Blank) -> Iterator[str]:
     yield from _FIXED_WORDS.get(blank.kind, ())
-    if blank.kind == "file" and blank.start:
+    if blank.kind == "picture" or (blank.kind == "file" and blank.start):
         for found in glob.iglob(glob.escape(blank.start) + "*"):
             if os.path.isdir(found):
                 yield found + os.sep
-            elif found.endswith(SUFFIXES):
+            elif blank.kind == "file" and found.endswith(SUFFIXES):
                 yield found + ":"
+            elif blank.kind == "picture" and found.endswith(".png"):
+                yield found
 
 
 async def _words_from_target(shell: Shell, blank: Blank) -> Iterable[str]:
@@ -128,8 +130,8 @@ def _kind_of_next(phrase: Phrase, arguments: list[str]) -> str:
     kinds = phrase.command.completes if phrase.command else ()
     if not kinds:
         return ""
-    if arguments[-1:] == ["thread"]:
-        return "thread"
+    if arguments[-1:] in (["thread"], ["node"]):
+        return arguments[-1]
     return kinds[min(len(arguments), len(kinds) - 1)]
 
 

@@ -66,6 +66,7 @@ def _breakpoint(model: Model, breakpoint: structs.Breakpoint) -> reports.Breakpo
         temporary=breakpoint.temporary,
         hits=breakpoint.hits,
         message=breakpoint.message,
+        node=breakpoint.node_id,
     )
 
 

@@ -183,7 +183,7 @@ class _Front:
 
     async def _converse(self, shell: Shell, keyboard: Keyboard | None = None) -> None:
         self._shell = shell
-        async with shell.session.following():
+        async with shell.session.following(batching=True):
             await self._open(shell)
             if self._interactive:
                 from scriptdbg_editor.terminal.prompt import run_prompt  # Slow to import.

@@ -192,6 +192,20 @@ def _properties(report: reports.Properties, page: Page) -> _Lines:
 
 
 @render.register
+def _world(report: reports.World, page: Page) -> _Lines:
+    at = "" if report.frame is None else f" at frame {report.frame}"
+    yield line(f"The world is frozen{at}." if report.frozen else "The world is thawed.")
+
+
+@render.register
+def _picture(report: reports.Picture, page: Page) -> _Lines:
+    size = styled(f" ({report.width} by {report.height})", "dim")
+    yield line(f"Saved frame {report.frame} to ", styled(short(report.path), "cyan"), size)
+    if report.omitted:
+        yield styled(f"{report.omitted} shapes are missing: the program draws too many.", "yellow")
+
+
+@render.register
 def _help(report: reports.Help, page: Page) -> _Lines:
     if len(report.topics) == 1:
         topic = report.topics[0]
@@ -386,6 +400,7 @@ def _breakpoint_details(breakpoint: reports.Breakpoint) -> Iterator[str]:
     details = {
         "temporary": breakpoint.temporary,
         "thread {}": breakpoint.thread,
+        "node #{}": breakpoint.node,
         "if {}": breakpoint.condition,
         "on hit {}": breakpoint.hit_condition,
         'log "{}"': breakpoint.log,

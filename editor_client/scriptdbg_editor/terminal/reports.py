@@ -74,7 +74,8 @@ class Stack(Struct):
 
 class Breakpoint(Struct):
     """`state` is `enabled`, `disabled`, `pending` (its source is not loaded) or `unmatched` (no
-    code is there), and `message` explains the last two."""
+    code is there), and `message` explains the last two. `node` is the id of the node that it is
+    limited to."""
 
     id: int
     state: str
@@ -88,6 +89,7 @@ class Breakpoint(Struct):
     temporary: bool
     hits: int
     message: str | None
+    node: int | None = None
 
 
 class Node(Struct):
@@ -247,6 +249,24 @@ class Properties(Report, type="node"):
     id: int
     node_type: str
     properties: tuple[Variable, ...]
+
+
+class World(Report, type="world"):
+    """Whether the frames are stopped. If they are, `frame` counts those that have run."""
+
+    frozen: bool
+    frame: int | None
+
+
+class Picture(Report, type="picture"):
+    """The viewport after this `frame` was saved as a PNG. `omitted` counts the shapes that the
+    target left out of too long a list."""
+
+    path: str
+    width: int
+    height: int
+    frame: int
+    omitted: int
 
 
 class Help(Report, type="help"):

@@ -88,6 +88,10 @@ class Shell:
         """The text of the last warning or error that was shown."""
         self.language = next(iter(session.client.hello.languages), "")
         """That of the frame that was last selected."""
+        self.has_engine = session.client.hello.languages == ("gdscript",)
+        """The program is a script, whose main thread runs frames."""
+        self.world = reports.World(frozen=False, frame=None)
+        """As it was when a command last watched it."""
         self._relayed = relayed
         self._view = View(None, None)
         self._told_stop: events.DebugEnterThread | None = None
@@ -316,6 +320,8 @@ class Shell:
         self._told_alerts = dict(self.model.alerts)
 
     def _show_messages(self, event: Event | Frame) -> None:
+        if isinstance(event, events.ViewportState):
+            self.world = reports.World(frozen=event.frozen, frame=event.frame)
         if self._relayed and isinstance(event, events.Output):
             event = _only_logs(self.model, event)
         self.output.show(describe.messages(self.model, event))

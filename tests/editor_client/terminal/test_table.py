@@ -26,6 +26,7 @@ from scriptdbg_editor.terminal.table import CommandError, UsageError
         ("set v = 1", "set", "v = 1"),
         ("scene s", "scene", "s"),
         ("scene set A x = 1", "scene set", "A x = 1"),
+        ("wo st 3", "world step", "3"),
         ("adv 9", "until", "9"),
         ("i f", "frame", ""),
         ("whatis a + 1", "print", "a + 1"),
@@ -108,6 +109,10 @@ def test_what_is_no_assignment(text):
         ("b lev", ["levels/"]),
         ("b levels/", ["levels/cave.gd:", "levels/tool.py:"]),
         ("b 3 thread ", ["1 ", "2 "]),
+        ("b 3 node ", ["Boat "]),
+        ("world ", ["freeze ", "step ", "thaw "]),
+        ("screenshot ", ["levels/"]),
+        ("screenshot levels/", ["levels/map.png "]),
         ("b 3 if he", ["health", "height"]),
         ("p 1+hea", ["health"]),
         ("set ", ["health", "height"]),
@@ -123,8 +128,10 @@ def test_completion(typed, offered, tmp_path, monkeypatch):
     (tmp_path / "levels").mkdir()
     (tmp_path / "levels/cave.gd").touch()
     (tmp_path / "levels/tool.py").touch()
+    (tmp_path / "levels/map.png").touch()
     monkeypatch.chdir(tmp_path)
     from_target = {
+        "node": ["Boat"],
         "thread": ["1", "2"],
         "file": ["world.gd:"],
         "variable": ["health", "height", "he\x1b[2J"],

@@ -8,6 +8,7 @@ from scriptdbg_editor.terminal.commands import (
     session,
     stack,
     threads,
+    world,
 )
 from scriptdbg_editor.terminal.table import Table
 
@@ -18,5 +19,6 @@ TABLE = Table(
     data.GROUP,
     breakpoints.GROUP,
     scene.GROUP,
+    world.GROUP,
     session.GROUP,
 )

@@ -10,14 +10,15 @@ from typing import Any
 
 from scriptdbg_editor.errors import RequestError
 from scriptdbg_editor.terminal import describe, reports
-from scriptdbg_editor.terminal.commands import arguments
+from scriptdbg_editor.terminal.commands import arguments, scene
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
 from scriptdbg_protocol import requests, structs
 
 GROUP = Group("Breakpoints")
 
-_BREAK = "[PLACE] [thread THREAD] [if CONDITION]"
+_BREAK = "[PLACE] [thread THREAD] [node NODE] [if CONDITION]"
+_NO_PLACE = re.compile(r"(thread|if)(?![\w.:/])|node\s+(?!(thread|node|if)\s)")
 _CONDITION = re.compile(r"if\b\s*(.+)")
 _TRAILING_THREAD = re.compile(r"(if\b.+?)\s+(thread\s+\d+)")
 _PDB_CONDITION = re.compile(r"([^\s,(\"]+)\s*,\s*(.+)")
@@ -32,7 +33,8 @@ async def break_(shell: Shell, text: str) -> reports.Report:
     frame's line. FUNCTION may be `Class.method`. FILE may be any unique end of a path, in double
     quotes if it has spaces; before a function, only its name counts. A line with no code gives way
     to the next that has some. `thread THREAD` may also follow the condition, and pdb's
-    `PLACE, CONDITION` will do too.
+    `PLACE, CONDITION` will do too. With NODE, which is as for `scene`, it stops only where `self`
+    is that node.
     """
     return await _add(shell, **await _break_options(shell, text))
 
@@ -180,16 +182,20 @@ async def catch(shell: Shell, text: str) -> reports.Report:
 async def _break_options(shell: Shell, text: str) -> dict[str, Any]:
     if as_in_pdb := _PDB_CONDITION.fullmatch(text):
         text = f"{as_in_pdb[1]} if {as_in_pdb[2]}"
-    place, rest = (
-        ("", text) if re.match(r"(thread|if)(?![\w.:/])", text) else arguments.first_word(text)
-    )
+    place, rest = ("", text) if _NO_PLACE.match(text) else arguments.first_word(text)
     options = await _place(shell, place)
     if trailing := _TRAILING_THREAD.fullmatch(rest):
         rest = f"{trailing[2]} {trailing[1]}"
-    word, after = arguments.first_word(rest)
-    if word == "thread":
-        which, rest = arguments.first_word(after)
-        options["tid"] = arguments.thread(shell, which).tid
+    while True:
+        word, after = arguments.first_word(rest)
+        which, after = arguments.first_word(after)
+        if word == "thread" and "tid" not in options:
+            options["tid"] = arguments.thread(shell, which).tid
+        elif word == "node" and "node_id" not in options:
+            options["node_id"] = await _live_node(shell, which)
+        else:
+            break
+        rest = after
     if _TRAILING_THREAD.fullmatch(rest):
         raise UsageError("give only one thread")
     if match := _CONDITION.fullmatch(rest):
@@ -197,6 +203,13 @@ async def _break_options(shell: Shell, text: str) -> dict[str, Any]:
     elif rest:
         raise UsageError(f"{rest!r} is not expected here")
     return options
+
+
+async def _live_node(shell: Shell, text: str) -> int:
+    """The target takes any id, and a mistyped one would silently never stop."""
+    with scene.waiting_for_main():
+        node_id = await scene.find_node(shell, text)
+        return (await shell.ask(requests.InspectObject(node_id=node_id))).node_id
 
 
 async def _place(shell: Shell, text: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import functools
 from typing import Literal
 
 from scriptdbg_editor.terminal import describe, reports
-from scriptdbg_editor.terminal.commands import arguments
+from scriptdbg_editor.terminal.commands import arguments, scene
 from scriptdbg_editor.terminal.shell import PYTHON, Shell
 from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
 from scriptdbg_protocol import requests, structs
@@ -45,10 +45,16 @@ async def print_(shell: Shell, text: str) -> reports.Report:
     """Evaluate in the selected frame.
 
     A container or an object also shows its first 20 children. If the evaluation lasts half a
-    second, the other threads run until it ends. Ctrl-C cancels it, and so do 10 seconds.
+    second, the other threads run until it ends. Ctrl-C cancels it, and so do 10 seconds. While
+    a GDScript program runs, main evaluates it between two frames, with the entry script's instance
+    as `self`, and no children are shown.
     """
     if not text:
         raise UsageError("the expression is missing")
+    if shell.has_engine and _is_running(shell):
+        with scene.waiting_for_main():
+            value = await shell.ask(requests.EvaluateOnMain(expression=text))
+        return await _value_page(shell, text, value, 0)
     return await _value_page(shell, text, await _evaluate(shell, text), 0)
 
 
@@ -92,6 +98,10 @@ async def set_(shell: Shell, text: str) -> reports.Report:
     tid, frame = shell.require_stop().tid, shell.view.frame
     value = await shell.ask(requests.SetVariable(tid=tid, frame=frame, name=name, value=expression))
     return await _value_page(shell, name, value, 0)
+
+
+def _is_running(shell: Shell) -> bool:
+    return shell.model.started and shell.model.stop is None and not shell.session.ended
 
 
 async def _evaluate(shell: Shell, text: str) -> structs.Value:

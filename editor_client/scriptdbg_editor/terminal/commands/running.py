@@ -35,6 +35,8 @@ async def run(shell: Shell, text: str) -> reports.Report:
     """
     background = _only_ampersand(text)
     _require_not_started(shell)
+    if not background:
+        _warn_of_frozen_world(shell)
     return await _drive(shell, shell.session.start, background=background)
 
 
@@ -53,6 +55,8 @@ async def continue_(shell: Shell, text: str) -> reports.Report:
     passes the breakpoint that it is at COUNT - 1 more times.
     """
     count, background = _count_and_ampersand(text)
+    if not background:
+        _warn_of_frozen_world(shell)
     if shell.model.stop is None:
         begin = trio.lowlevel.checkpoint if shell.model.started else shell.session.start
         return await _drive(shell, begin, background=background)
@@ -254,6 +258,12 @@ def _counted(count: int, counts: Callable[[events.DebugEnterThread], bool]) -> _
 
 def _is_step(stop: events.DebugEnterThread) -> bool:
     return stop.reason == "step"
+
+
+def _warn_of_frozen_world(shell: Shell) -> None:
+    if shell.world.frozen:
+        text = "the world is frozen, so a stop may never come; Ctrl-C pauses, for `world thaw`"
+        shell.output.show([reports.Notice(text=text)])
 
 
 def _require_not_started(shell: Shell) -> None:

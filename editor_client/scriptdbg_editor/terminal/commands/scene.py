@@ -27,8 +27,8 @@ async def scene(shell: Shell, text: str) -> reports.Report:
     NODE is an id, or any unique end of a path, such as `Player` or `World/Player`. Only the main
     thread answers, so these commands give up if it is busy for 5 seconds.
     """
-    with _waiting_for_main():
-        node_id = await _node_id(shell, text.replace('"', "")) if text else None
+    with waiting_for_main():
+        node_id = await find_node(shell, text.replace('"', "")) if text else None
         tree = await shell.ask(requests.RequestSceneTree(node_id=node_id))
     shell.node_names = tuple(path.rpartition("/")[2] for path, _ in _paths(tree.root, ""))
     return reports.Scene(root=describe.node(tree.root))
@@ -37,8 +37,8 @@ async def scene(shell: Shell, text: str) -> reports.Report:
 @GROUP.command("scene inspect", "NODE", aliases=("inspect",), completes=("node",))
 async def inspect(shell: Shell, text: str) -> reports.Report:
     """Show a node's properties."""
-    with _waiting_for_main():
-        node_id = await _node_id(shell, text.replace('"', ""))
+    with waiting_for_main():
+        node_id = await find_node(shell, text.replace('"', ""))
         return _properties(await shell.ask(requests.InspectObject(node_id=node_id)))
 
 
@@ -50,8 +50,8 @@ async def set_property(shell: Shell, text: str) -> reports.Report:
     """
     node, rest = arguments.first_word(text)
     name, expression = arguments.assignment(rest)
-    with _waiting_for_main():
-        node_id = await _node_id(shell, node)
+    with waiting_for_main():
+        node_id = await find_node(shell, node)
         request = requests.SetObjectProperty(node_id=node_id, property=name, expression=expression)
         return _properties(await shell.ask(request), only=name)
 
@@ -70,13 +70,13 @@ async def send(shell: Shell, text: str) -> reports.Report:
         data = json.loads(given or "[]")
     except (ValueError, RecursionError) as error:
         raise UsageError(f"the data is not JSON ({error})") from None
-    with _waiting_for_main():
+    with waiting_for_main():
         await shell.session.send_capture(name, data if isinstance(data, list) else [data])
     return reports.Done(message=f"Sent {name}.")
 
 
 @contextmanager
-def _waiting_for_main() -> Iterator[None]:
+def waiting_for_main() -> Iterator[None]:
     try:
         with trio.fail_after(MAIN_TIMEOUT):
             yield
@@ -85,7 +85,7 @@ def _waiting_for_main() -> Iterator[None]:
         raise CommandError(message, "timeout") from None
 
 
-async def _node_id(shell: Shell, text: str) -> int:
+async def find_node(shell: Shell, text: str) -> int:
     if not text:
         raise UsageError("the node is missing")
     if arguments.is_number(text.removeprefix("#")):
