@@ -10,9 +10,12 @@ TOOLS := .tools
 
 EXTENSION := editor_client/vscode
 NODE_TESTS := tests/dap/node
+PAGE := editor_client/scriptdbg_editor/web/page
+PAGE_CHECK := tools/page_check
+PRETTIER := $(PAGE_CHECK)/node_modules/.bin/prettier --log-level warn --print-width 100 $(PAGE)
 HAS_NPM := $(shell command -v npm)
 
-.PHONY: demo test lint bench stdlib reference vsix vscode-check clean
+.PHONY: demo test lint format bench stdlib reference vsix vscode-check clean
 .SECONDARY:
 
 demo: $(VENV)/.installed
@@ -21,11 +24,17 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-test $(if $(HAS_NPM),$(NODE_TESTS)/node_modules/.installed)
 	$(BIN)/pytest -q -n 3
 
-lint: $(VENV)/.installed-lint $(VENV)/.installed-test $(VENV)/.installed-vscode
+lint: $(VENV)/.installed-lint $(VENV)/.installed-test $(PAGE_CHECK)/node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(PAGE_CHECK)/node_modules/.bin/tsc --project $(PAGE_CHECK)
+	$(PRETTIER) --check
+
+format: $(VENV)/.installed-lint $(PAGE_CHECK)/node_modules/.installed
+	$(BIN)/ruff format .
+	$(PRETTIER) --write
 
 bench: $(VENV)/.installed-test
 	$(BIN)/python -m benchmarks.python_speed
@@ -51,12 +60,12 @@ vsix: $(EXTENSION)/node_modules/.installed
 	cd $(EXTENSION) && node_modules/.bin/vsce package --out "$(CURDIR)/dist/scriptdbg.vsix" \
 		--no-dependencies --allow-missing-repository --skip-license
 
-vscode-check: vsix $(VENV)/.installed-vscode $(TOOLS)/code-server/bin/code-server
+vscode-check: vsix $(VENV)/.installed-test $(TOOLS)/code-server/bin/code-server
 	$(BIN)/python -m tools.vscode_check --code-server $(TOOLS)/code-server/bin/code-server \
 		--vsix dist/scriptdbg.vsix --screenshots dist/screenshots
 
 clean:
-	rm -rf $(VENV) $(OTHERS) $(TOOLS) dist $(EXTENSION)/node_modules $(NODE_TESTS)/node_modules
+	rm -rf $(VENV) $(OTHERS) $(TOOLS) dist $(addsuffix /node_modules,$(EXTENSION) $(NODE_TESTS) $(PAGE_CHECK))
 
 # $(call from_conda,FOLDER,PACKAGE)
 define from_conda

@@ -109,6 +109,9 @@ class Child(Launched):
                     room -= len(data)
                     self._pass_on(name, data)
 
+    def remember(self, stream: str, text: str) -> None:
+        self.written[stream] = (self.written.get(stream, "") + text)[-_WRITTEN_KEPT:]
+
     async def send_input(self, data: bytes) -> None:
         with suppress(trio.BrokenResourceError, trio.ClosedResourceError):
             await self._input.send_all(data)
@@ -160,7 +163,7 @@ class Child(Launched):
     def _pass_on(self, name: str, data: bytes) -> None:
         text = self._decoders[name].decode(data, final=not data)
         if self.on_text is None:
-            self.written[name] = (self.written.get(name, "") + text)[-_WRITTEN_KEPT:]
+            self.remember(name, text)
         else:
             self.on_text(name, text)
 

@@ -1,4 +1,4 @@
-"""The names that can end what the user is typing in a frame."""
+"""The names of values: those that reach one, and those that can end what the user is typing."""
 
 from __future__ import annotations
 
@@ -11,7 +11,16 @@ from scriptdbg_protocol import requests, structs
 
 BUILT_INS = [name for name in vars(builtins) if not name.startswith("_")]
 
+NOT_RUN = "<not run>"
+"""What a Python property shows until its name is evaluated."""
+
 _MOST = 1000
+_PATH = re.compile(r"""[^\W\d]\w*(\.\w+|\[(-?\w+|'[^'\\]*'|"[^"\\]*")\])*""")
+
+
+def as_path(expression: str) -> str | None:
+    """Evaluating anything else again could give another object, or do harm."""
+    return expression.strip() if _PATH.fullmatch(expression.strip()) else None
 
 
 def word_at_end(text: str) -> str:

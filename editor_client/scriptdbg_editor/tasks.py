@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import signal
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
 import trio
+
+ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 @asynccontextmanager
@@ -27,6 +30,21 @@ async def in_background(*tasks: Callable[[], Awaitable[object]]) -> AsyncIterato
     else:
         return
     raise failure  # Out here, the group does not become its context.
+
+
+async def until_signal(work: Callable[[], Awaitable[None]]) -> int:
+    """Do the work, unless a signal ends it. Gives the exit code."""
+    code = 0
+
+    async def watch() -> None:
+        nonlocal code
+        code = 128 + await anext(received)
+        working.cancel()
+
+    with trio.open_signal_receiver(*ENDING_SIGNALS) as received, trio.CancelScope() as working:
+        async with in_background(watch):
+            await work()
+    return code
 
 
 class Changes:

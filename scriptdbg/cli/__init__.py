@@ -14,6 +14,7 @@ _COMMANDS = {
     "run": "run",
     "debug": "debug",
     "attach": "debug",
+    "edit": "edit",
     "dap": "dap",
     "targets": "targets",
     "demo": "debug",

@@ -9,21 +9,18 @@ from typing import BinaryIO
 
 import click
 
+from scriptdbg.cli.edit import editor_options, open_editor
 from scriptdbg.cli.options import (
     PYTHON,
-    ProgramCommand,
+    DebuggingCommand,
     ProgramOptions,
-    language_of,
     program_options,
 )
 from scriptdbg_protocol.targets import TOKEN_VARIABLE
 
 
-class _DebugCommand(ProgramCommand):
-    """After a GDScript file it takes its own options too, and leaves all other words to the script.
-
-    Click's `ignore_unknown_options` will not do: it finds our `-x` in the script's `-max`.
-    """
+class _DebugCommand(DebuggingCommand):
+    """With `--json`, bad usage is reported in JSON too."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
@@ -40,28 +37,6 @@ class _DebugCommand(ProgramCommand):
             if ctx.params["json"]:
                 _report_as_json(error)
             raise
-
-    def split(self, ctx: click.Context, args: list[str]) -> tuple[list[str], list[str]]:
-        ours, rest = super().split(ctx, args)
-        is_after_dashes = "--" in args[len(ours) : len(ours) + 1]
-        if not rest or is_after_dashes or language_of(rest[0], "-m" in ours) == PYTHON:
-            return ours, rest
-        takes_value = self.value_takers(ctx)
-        del takes_value["-m"]
-        program, words = rest[:1], iter(rest[1:])
-        for word in words:
-            name = word.partition("=")[0] if word.startswith("--") else word
-            if word == "--":
-                program += words
-            elif name not in takes_value:
-                program.append(word)
-            elif not takes_value.get(word):
-                ours.append(word)
-            elif (value := next(words, None)) is not None:
-                ours += [word, value]
-            else:
-                return [*ours, word], []  # Click says that the value is missing.
-        return ours, program
 
 
 def _report_as_json(error: click.UsageError) -> None:
@@ -144,10 +119,24 @@ def attach(target: str | None, timeout: float, scripts: tuple[BinaryIO, ...], js
 
 
 @click.command()
+@click.option(
+    "--terminal", "in_terminal", is_flag=True, help="Take a tour in the terminal instead."
+)
 @_terminal_options
-def demo(scripts: tuple[BinaryIO, ...], json: bool) -> None:
-    """Take a tour of a small threaded program."""
+@editor_options
+def demo(
+    in_terminal: bool, scripts: tuple[BinaryIO, ...], json: bool, port: int, no_browser: bool
+) -> None:
+    """Open the editor on a small game whose workers build the world.
+
+    -x and --json are for the terminal's tour, and choose that.
+    """
+    from scriptdbg import demo
     from scriptdbg.demo import tour
+
+    if not (in_terminal or scripts or json):
+        open_editor(ProgramOptions(str(demo.GAME)), None, port, no_browser, starts=True)
+
     from scriptdbg_editor.terminal import main as terminal
 
     options = terminal.Options(scripts, json, tour.opening(), tour.INTRODUCTION, tour.SUGGESTIONS)

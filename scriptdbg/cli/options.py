@@ -1,4 +1,4 @@
-"""The options that say which program to run and how, shared by `run` and `debug`."""
+"""The options that say which program to run and how, shared by `run`, `debug` and `edit`."""
 
 from __future__ import annotations
 
@@ -121,6 +121,35 @@ class ProgramCommand(click.Command):
         return {name: not option.is_flag for option in options for name in option.opts}
 
 
+class DebuggingCommand(ProgramCommand):
+    """After a GDScript file it takes its own options too, and leaves all other words to the script.
+
+    Click's `ignore_unknown_options` will not do: it finds our `-x` in the script's `-max`.
+    """
+
+    def split(self, ctx: click.Context, args: list[str]) -> tuple[list[str], list[str]]:
+        ours, rest = super().split(ctx, args)
+        is_after_dashes = "--" in args[len(ours) : len(ours) + 1]
+        if not rest or is_after_dashes or language_of(rest[0], "-m" in ours) == PYTHON:
+            return ours, rest
+        takes_value = self.value_takers(ctx)
+        del takes_value["-m"]
+        program, words = rest[:1], iter(rest[1:])
+        for word in words:
+            name = word.partition("=")[0] if word.startswith("--") else word
+            if word == "--":
+                program += words
+            elif name not in takes_value:
+                program.append(word)
+            elif not takes_value.get(word):
+                ours.append(word)
+            elif (value := next(words, None)) is not None:
+                ours += [word, value]
+            else:
+                return [*ours, word], []  # Click says that the value is missing.
+        return ours, program
+
+
 stubs_option = click.option(
     "--stubs",
     metavar="DIR",
@@ -130,7 +159,7 @@ stubs_option = click.option(
 )
 file_argument = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 
-_PROGRAM_PARAMETERS = (
+_PROGRAM_OPTIONS = (
     click.option("-m", "is_module", is_flag=True, help="Run FILE as a Python module's name."),
     click.option(
         "--python",
@@ -158,22 +187,30 @@ _PROGRAM_PARAMETERS = (
     click.option("--frames", metavar="N", type=click.IntRange(min=0), help="End after N frames."),
     stubs_option,
     click.option("--no-threads", is_flag=True, help="Start no thread: each runs in place."),
-    click.argument("file"),
-    click.argument("args", nargs=-1, type=click.UNPROCESSED),
 )
 
 
-def program_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the options to a command, which gets them as one argument, `program`."""
+def program_options(command: Callable[..., None], *, required: bool = True) -> Callable[..., None]:
+    """Add the options to a command, which gets them as one argument, `program`. That is None if
+    FILE is not `required`, and is left out."""
 
     @functools.wraps(command)
     def gather(**given: Any) -> None:
         ours = {field.name: given.pop(field.name) for field in fields(ProgramOptions)}
         program = ProgramOptions(**ours)
-        program.check()
-        command(program=program, **given)
+        if ours.get("file") is not None:
+            program.check()
+            command(program=program, **given)
+        elif program == ProgramOptions(program.file):
+            command(program=None, **given)
+        else:
+            raise click.UsageError("Those options are for a program, and no FILE is given.")
 
+    arguments = (
+        click.argument("file", required=required),
+        click.argument("args", nargs=-1, type=click.UNPROCESSED),
+    )
     decorated: Callable[..., None] = gather
-    for parameter in reversed(_PROGRAM_PARAMETERS):
+    for parameter in reversed((*_PROGRAM_OPTIONS, *arguments)):
         decorated = parameter(decorated)
     return decorated

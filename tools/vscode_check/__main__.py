@@ -13,37 +13,28 @@ import tempfile
 from pathlib import Path
 
 import click
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Page, expect
 
+from tools.browser import open_chromium
 from tools.vscode_check.server import serving
 
 PROGRAMS = Path(__file__).with_name("programs")
 LOCAL_AT_THE_STOP = {"words.py": "counts", "words.gd": "word"}
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-BROWSER_FLAGS = ("--disable-background-networking", "--disable-component-update", "--disable-quic")
 PATIENCE_MS = 60_000
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-
-
-def _installed_browser() -> str | None:
-    return next(filter(None, map(shutil.which, BROWSERS)), None)
 
 
 @click.command(help=__doc__)
 @click.option("--code-server", type=_FILE, required=True)
 @click.option("--vsix", type=_FILE, required=True)
 @click.option("--screenshots", type=click.Path(file_okay=False, path_type=Path), required=True)
-@click.option("--browser", type=_FILE, envvar="CHROMIUM", default=_installed_browser)
-def main(code_server: Path, vsix: Path, screenshots: Path, browser: Path | None) -> None:
-    if browser is None:
-        raise click.ClickException("Chromium is not on PATH; install it, or name it in CHROMIUM")
+def main(code_server: Path, vsix: Path, screenshots: Path) -> None:
     expect.set_options(timeout=PATIENCE_MS)
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
         serving(code_server.absolute(), vsix.absolute(), Path(home)) as server,
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=browser, args=BROWSER_FLAGS) as chromium,
+        open_chromium() as chromium,
     ):
         for name, local in LOCAL_AT_THE_STOP.items():
             workspace = Path(home, name, "words")

@@ -3,46 +3,28 @@
 from __future__ import annotations
 
 import os
-import signal
 import traceback
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 import trio
 
-from scriptdbg_editor.dap import peers
+from scriptdbg_editor import peers
 from scriptdbg_editor.dap.conversation import Host
 from scriptdbg_editor.dap.dispatch import converse
 from scriptdbg_editor.dap.stdio import take_standard_streams
 from scriptdbg_editor.errors import ConnectError
 from scriptdbg_editor.launched import new_token
-from scriptdbg_editor.tasks import in_background
+from scriptdbg_editor.tasks import until_signal
 from scriptdbg_protocol.address import LOOPBACK
 
 TOKEN_VARIABLE = "SCRIPTDBG_ADAPTER_TOKEN"
-
-_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 def serve(host: Host, port: int | None) -> int:
     """Gives the exit code. Raises `ConnectError` if it cannot listen."""
     if port is None:
-        return trio.run(_until_signal, lambda: converse(take_standard_streams(), host))
-    return trio.run(_until_signal, lambda: _listen(host, port))
-
-
-async def _until_signal(work: Callable[[], Awaitable[None]]) -> int:
-    code = 0
-
-    async def watch() -> None:
-        nonlocal code
-        code = 128 + await anext(received)
-        working.cancel()
-
-    with trio.open_signal_receiver(*_SIGNALS) as received, trio.CancelScope() as working:
-        async with in_background(watch):
-            await work()
-    return code
+        return trio.run(until_signal, lambda: converse(take_standard_streams(), host))
+    return trio.run(until_signal, lambda: _listen(host, port))
 
 
 async def _listen(host: Host, port: int) -> None:
@@ -53,7 +35,8 @@ async def _listen(host: Host, port: int) -> None:
     async def serve_editor(stream: trio.SocketStream) -> None:
         try:
             with suppress(OSError):  # It has gone already.
-                needed = None if peers.is_our_user(stream.socket) else token
+                ends = stream.socket.getpeername(), stream.socket.getsockname()
+                needed = None if peers.is_our_user(*ends) else token
                 await converse(stream, host, is_open=True, token=needed)
         except Exception:  # Other editors' sessions go on.
             traceback.print_exc()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -13,6 +12,7 @@ from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.numbering import Numbering
 from scriptdbg_editor.dap.stacks import PYTHON, Call, Stacks
 from scriptdbg_editor.errors import RequestError
+from scriptdbg_editor.names import NOT_RUN, as_path
 from scriptdbg_editor.session import Session
 from scriptdbg_protocol import replies, requests, structs
 
@@ -23,8 +23,6 @@ _ScopeName = Literal["local", "member", "global"]
 _Context = Literal["repl", "watch", "hover"]
 
 _SCOPE_TITLES: dict[_ScopeName, str] = {"local": "Locals", "member": "Members", "global": "Globals"}
-_NOT_RUN = "<not run>"
-_PATH = re.compile(r"""[^\W\d]\w*(\.\w+|\[(-?\w+|'[^'\\]*'|"[^"\\]*")\])*""")
 
 
 class Listing(NamedTuple):
@@ -160,7 +158,7 @@ class Variables:
         row = {"name": variable.name, **self._describe(parent.call, variable, path)}
         if path is None:
             return {**row, "presentationHint": {"attributes": ["readOnly"]}}
-        if variable.value == _NOT_RUN:
+        if variable.value == NOT_RUN:
             row["variablesReference"] = self._listings.number(Listing(parent.call, path=path))
             row["presentationHint"] = {"kind": "property", "lazy": True}
         return {**row, "evaluateName": path}
@@ -176,8 +174,3 @@ class Variables:
             "indexedVariables": min(value.items, 2**31 - 1) or None,
         }
         return present(described)
-
-
-def as_path(expression: str) -> str | None:
-    """Evaluating anything else again could give another object, or do harm."""
-    return expression.strip() if _PATH.fullmatch(expression.strip()) else None

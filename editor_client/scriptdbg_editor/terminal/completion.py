@@ -19,7 +19,7 @@ from scriptdbg_editor.terminal.commands.threads import MODES
 from scriptdbg_editor.terminal.outline import outline
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, Phrase, Table
-from scriptdbg_editor.terminal.text import safe
+from scriptdbg_editor.text import safe
 from scriptdbg_protocol import requests
 
 _GATHER_SECONDS = 2.0

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from scriptdbg_editor.model import Model
 from scriptdbg_editor.terminal import reports
+from scriptdbg_editor.text import split_lines
 from scriptdbg_protocol import events, structs
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
@@ -118,11 +119,6 @@ def source_lines(
         reports.SourceLine(line=n, text=lines[n - 1], current=n == here, breakpoint=n in marked)
         for n in range(max(wanted.start, 1), min(wanted.stop, len(lines) + 1))
     )
-
-
-def split_lines(text: str) -> list[str]:
-    """Lines as a compiler counts them: `str.splitlines` would also split at a form feed."""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n").split("\n")
 
 
 def messages(model: Model, event: Event | Frame) -> Iterator[reports.Report]:

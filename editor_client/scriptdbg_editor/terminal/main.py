@@ -18,7 +18,7 @@ from scriptdbg_editor import connecting
 from scriptdbg_editor.child import Child, open_child
 from scriptdbg_editor.errors import ConnectError, LaunchError, Unauthorized
 from scriptdbg_editor.session import Session
-from scriptdbg_editor.tasks import in_background
+from scriptdbg_editor.tasks import ENDING_SIGNALS, in_background
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.commands import TABLE
 from scriptdbg_editor.terminal.keyboard import Keyboard, open_keyboard
@@ -26,7 +26,8 @@ from scriptdbg_editor.terminal.output import JsonOutput, TextOutput, json_lines
 from scriptdbg_editor.terminal.relay import relay
 from scriptdbg_editor.terminal.script import run_script
 from scriptdbg_editor.terminal.shell import Shell
-from scriptdbg_editor.terminal.text import columns, safe, styled, titles
+from scriptdbg_editor.terminal.text import columns, styled, titles
+from scriptdbg_editor.text import safe
 from scriptdbg_editor.wiring import Wiring, through_pipes, through_pty
 from scriptdbg_protocol import requests
 from scriptdbg_protocol.targets import TargetRecord
@@ -34,7 +35,6 @@ from scriptdbg_protocol.targets import TargetRecord
 _STDIN = 0
 _NO_CONNECTION = 1
 _OFFSPRING_SECONDS = 0.2
-_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ class _Front:
                     code = 128 + number
                     working.cancel()
 
-        with trio.open_signal_receiver(*_SIGNALS) as received, trio.CancelScope() as working:
+        with trio.open_signal_receiver(*ENDING_SIGNALS) as received, trio.CancelScope() as working:
             async with in_background(watch_signals):
                 try:
                     return await work()

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from scriptdbg_editor.terminal.describe import split_lines
+from scriptdbg_editor.text import split_lines
 
 _DECLARATION = re.compile(r"(?:static\s+|async\s+)?(func|def|class)\s+(\w+)")
 _LONG_STRING = re.compile(r'"""[\s\S]*?"""|' r"'''[\s\S]*?'''")

@@ -14,7 +14,8 @@ from rich.console import Console
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.plain import plain
 from scriptdbg_editor.terminal.render import Page, render
-from scriptdbg_editor.terminal.text import Line, safe
+from scriptdbg_editor.terminal.text import Line
+from scriptdbg_editor.text import safe
 from scriptdbg_protocol import replies
 
 _PIPE_WIDTH = 1000  # Nothing is cut to fit.

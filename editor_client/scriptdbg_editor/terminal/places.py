@@ -3,22 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.text import Line, line, styled
-
-_LIBRARY_FOLDER = re.compile(r".*[/\\]((site|dist)-packages|lib[/\\]python3\.\d+t?|Lib(?=\\))[/\\]")
-
-
-def short(path: str) -> str:
-    """As it is imported if it is installed, or relative to the user's folder, or else its name."""
-    if library := _LIBRARY_FOLDER.match(path):
-        return path[library.end() :]
-    inside = path.removeprefix(os.path.join(os.getcwd(), ""))
-    return inside if inside != path else os.path.basename(path)
+from scriptdbg_editor.text import short
 
 
 def place(frame: reports.Frame, *, base: bool = False) -> Line:

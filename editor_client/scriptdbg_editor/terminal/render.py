@@ -12,7 +12,7 @@ from itertools import groupby
 
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.highlight import highlighted
-from scriptdbg_editor.terminal.places import fold, place, short, stack_row
+from scriptdbg_editor.terminal.places import fold, place, stack_row
 from scriptdbg_editor.terminal.plain import plain
 from scriptdbg_editor.terminal.text import (
     Line,
@@ -24,6 +24,7 @@ from scriptdbg_editor.terminal.text import (
     titles,
     width,
 )
+from scriptdbg_editor.text import short
 from scriptdbg_protocol import replies
 
 _Lines = Iterator[Line]

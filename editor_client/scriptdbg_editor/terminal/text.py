@@ -3,20 +3,14 @@ acting on the terminal: nothing is read as markup, and control characters are sp
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich.segment import Segment
 from rich.style import Style
 
+from scriptdbg_editor.text import safe
+
 Line = list[Segment]
-
-# C0 but for tab, DEL, C1, the marks that break or reorder a line, and lone surrogates.
-_UNSAFE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def safe(text: str) -> str:
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def styled(text: object, style: str = "") -> Line:

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.highlight import Highlighted
 from scriptdbg_editor.terminal.output import JsonOutput, TextOutput
-from scriptdbg_editor.terminal.text import columns, safe
+from scriptdbg_editor.terminal.text import columns
+from scriptdbg_editor.text import safe
 
 HOSTILE = "[bold]x[/] \x1b[2J\x1b]0;title\x07\r\x9b1m\u202e{0}"
 

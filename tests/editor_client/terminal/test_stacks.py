@@ -3,8 +3,8 @@
 import pytest
 
 from scriptdbg_editor.terminal import reports
-from scriptdbg_editor.terminal.places import short
 from scriptdbg_editor.terminal.render import Page, render
+from scriptdbg_editor.text import short
 
 THREAD = reports.Thread(
     number=2,

@@ -9,9 +9,8 @@ from scriptdbg_editor.dap.failures import describe_failure
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.handlers.table import Turn, serves
 from scriptdbg_editor.dap.stacks import PYTHON, Call
-from scriptdbg_editor.dap.variables import as_path
 from scriptdbg_editor.errors import ClientError, RequestError
-from scriptdbg_editor.names import names_like, word_at_end
+from scriptdbg_editor.names import as_path, names_like, word_at_end
 from scriptdbg_protocol import requests
 
 _UTF_16 = "utf-16-le"  # Columns count its units.

@@ -13,6 +13,7 @@ from scriptdbg_editor.terminal.commands.running import pause
 from scriptdbg_editor.terminal.outline import outline
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
+from scriptdbg_editor.text import split_lines
 from scriptdbg_protocol import replies, requests, structs
 
 GROUP = Group("Stack and source")
@@ -128,7 +129,7 @@ def _listing(
 ) -> reports.Report:
     shown = describe.source_lines(shell.model, source.path, source.text, lines, current)
     if not shown:
-        length = len(describe.split_lines(source.text))
+        length = len(split_lines(source.text))
         raise CommandError(f"there is nothing more to list: the file has lines 1 to {length}")
     shell.view.listed = source.path, range(shown[0].line, shown[-1].line + 1)
     return reports.Source(path=source.path, source=shown)

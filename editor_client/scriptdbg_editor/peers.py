@@ -6,8 +6,6 @@ import os
 import socket
 import sys
 
-import trio
-
 _TABLES = ("/proc/net/tcp", "/proc/net/tcp6")  # Java reaches an IPv4 port from an IPv6 socket.
 _ESTABLISHED = "01"
 """The owner of a socket that is closing is listed as root."""
@@ -17,8 +15,8 @@ def can_tell() -> bool:
     return os.path.exists(_TABLES[0])
 
 
-def is_our_user(connection: trio.socket.SocketType) -> bool:
-    theirs, ours = _spell(*connection.getpeername()), _spell(*connection.getsockname())
+def is_our_user(their_end: tuple[str, int], our_end: tuple[str, int]) -> bool:
+    theirs, ours = _spell(*their_end), _spell(*our_end)
     mapped = "0" * 16 + _word(b"\0\0\xff\xff")
     for table in filter(os.path.exists, _TABLES):
         with open(table, encoding="ascii") as rows:

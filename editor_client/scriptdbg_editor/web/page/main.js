@@ -1,0 +1,35 @@
+import { connect } from "./editor.js";
+import { drawIcons } from "./icons.js";
+import { bindKey, describeKey } from "./keys.js";
+import { enter } from "./layout.js";
+
+import "./panels/controls.js";
+import "./panels/source.js";
+import "./panels/viewport.js";
+import "./panels/files.js";
+import "./panels/console.js";
+import "./panels/threads.js";
+import "./panels/stack.js";
+import "./panels/variables.js";
+import "./panels/watches.js";
+import "./panels/breakpoints.js";
+import "./panels/scene.js";
+import "./panels/inspector.js";
+
+const PANELS = [
+  "threads",
+  "source",
+  "stack",
+  "variables",
+  "watches",
+  "breakpoints",
+  "scene",
+  "inspector",
+  "viewport",
+];
+PANELS.forEach((id, index) => bindKey(`Alt+${index + 1}`, "", () => enter(id)));
+describeKey("Alt+1 … 9", `Go to the ${PANELS.join(", ")}`);
+describeKey("Arrows, Enter", "In a list: move, fold, and choose or set");
+
+drawIcons();
+connect();

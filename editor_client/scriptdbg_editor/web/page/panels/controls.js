@@ -1,0 +1,97 @@
+import { button, element, find, isPressed, setOptions, setPressed } from "../dom.js";
+import { onView, tell } from "../editor.js";
+import { bindKey } from "../keys.js";
+
+/**
+ * @typedef {object} Controls
+ * @property {keyof typeof LABELS} state
+ * @property {string} text
+ * @property {boolean} failed
+ * @property {string} name
+ * @property {number | null} pid
+ * @property {number | null} stop
+ * @property {boolean} launches
+ * @property {boolean} ours
+ * @property {boolean} skipping
+ * @property {{pid: number, name: string}[]} targets
+ */
+
+const LABELS = {
+  none: "No target",
+  connecting: "Starting",
+  ready: "Ready",
+  running: "Running",
+  stopped: "Paused",
+  ended: "Ended",
+  lost: "Lost",
+  failed: "Failed",
+};
+const STEP_MS = 150; // A step runs for less than this, and should not be seen to.
+
+const picker = find("#target", HTMLSelectElement);
+const status = element("#status");
+let pending = 0;
+
+/** @type {[id: string, keys: string, meaning: string, action: () => unknown][]} */
+const ACTIONS = [
+  ["go", "F5", "Start, or continue", () => tell("controls.go")],
+  ["pause", "F6", "Pause", () => tell("controls.pause")],
+  ["over", "F10", "Step over", () => tell("controls.step", { how: "over" })],
+  ["into", "F11", "Step into", () => tell("controls.step", { how: "into" })],
+  ["out", "Shift+F11", "Step out", () => tell("controls.step", { how: "out" })],
+  ["restart", "Ctrl+Shift+F5", "Restart", () => tell("controls.restart")],
+  ["stop", "Shift+F5", "Stop the program, or detach from it", () => tell("controls.stop")],
+];
+for (const [id, keys, meaning, action] of ACTIONS) {
+  button(`#${id}`).onclick = action;
+  bindKey(keys, meaning, () => button(`#${id}`).disabled || action());
+}
+button("#skip").onclick = () =>
+  tell("controls.skip_breakpoints", { skip: !isPressed(button("#skip")) });
+picker.onchange = () => picker.value && tell("controls.attach", { pid: Number(picker.value) });
+
+onView("controls", (/** @type {Controls} */ view) => {
+  clearTimeout(pending);
+  if (view.state === "running" && status.dataset.state === "stopped")
+    pending = setTimeout(paint, STEP_MS, view);
+  else paint(view);
+});
+
+/** @param {Controls} view */
+function paint(view) {
+  const { state } = view;
+  const isConnected = view.pid !== null;
+  const canStep = state === "stopped" || state === "ready";
+  const can = {
+    go: canStep || state === "connecting" || (view.launches && !isConnected),
+    pause: state === "running",
+    over: canStep,
+    into: canStep,
+    out: state === "stopped",
+    restart: view.launches && (view.ours || !isConnected),
+    stop: isConnected || state === "connecting",
+    skip: isConnected,
+  };
+  for (const [id, isAble] of Object.entries(can)) button(`#${id}`).disabled = !isAble;
+  const verb = state === "stopped" || state === "running" ? "Continue" : "Start";
+  element("#go span").textContent = verb;
+  button("#go").title = `${verb} (F5)`;
+  button("#stop").title =
+    view.ours || !isConnected ? "Stop (Shift+F5)" : "Detach, and let it run on (Shift+F5)";
+  setPressed(button("#skip"), view.skipping);
+
+  Object.assign(status.dataset, { state, failed: view.failed, stop: view.stop ?? "" });
+  element("#status b").textContent = LABELS[state];
+  element("#status span").textContent = status.title = view.text;
+  document.title = [state === "stopped" && "Paused", view.name, "scriptdbg"]
+    .filter(Boolean)
+    .join(" · ");
+
+  const others = view.targets.filter((each) => each.pid !== view.pid);
+  const first = isConnected
+    ? `${view.name} (${view.pid})`
+    : view.name || (others.length ? "Pick a program…" : "No program is running");
+  /** @type {[number, string][]} */
+  const choices = others.map((each) => [each.pid, `${each.name} (${each.pid})`]);
+  setOptions(picker, [["", first], ...choices], "");
+}

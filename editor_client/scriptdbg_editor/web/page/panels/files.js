@@ -1,0 +1,38 @@
+import { input, make, setText } from "../dom.js";
+import { onView, tell } from "../editor.js";
+import { bindKey } from "../keys.js";
+import { enter } from "../layout.js";
+import { List } from "../list.js";
+
+/** @typedef {{key: string, name: string, folder: string, chosen: boolean}} FileRow */
+
+const filter = input("#files header input");
+
+/** @type {List<FileRow>} */
+const list = new List("files", {
+  paint: (row) =>
+    make(
+      `div.${row.chosen ? "chosen" : ""}`,
+      { title: row.key },
+      make("span.name", {}, row.name),
+      make("span.place", {}, row.folder),
+    ),
+  actions: { click: (row) => tell("source.open", { path: row.key }) },
+});
+
+filter.oninput = () => tell("files.filter", { text: filter.value });
+filter.addEventListener("keydown", async (event) => {
+  if (event.key !== "Enter") return;
+  event.stopImmediatePropagation();
+  if (await tell("files.open_first", { text: filter.value })) {
+    enter("source");
+    filter.value = "";
+  }
+});
+list.leadFrom(filter);
+bindKey("Ctrl+P", "Open a file", () => enter("files", "input"));
+
+onView("files", (/** @type {{filter: string}} */ view) => {
+  setText(filter, view.filter);
+  list.placeholder = view.filter ? "No file matches the filter." : "";
+});

@@ -1,0 +1,34 @@
+import { element, make } from "../dom.js";
+import { onView, tell } from "../editor.js";
+import { List } from "../list.js";
+
+/**
+ * @typedef {import("../list.js").Row & {
+ *   frame: number, function: string, place: string, language: string, library: boolean,
+ *   awaiting: boolean, divides: boolean, chosen: boolean,
+ * }} FrameRow
+ */
+
+/** @type {number | null} */
+let number = null;
+
+/** @type {List<FrameRow>} */
+const list = new List("stack", {
+  paint: (row) =>
+    make(
+      `div.${row.chosen ? "chosen" : ""}.${row.library ? "library" : ""}.${row.divides ? "divides" : ""}`,
+      { title: `${row.function}  ${row.place}  (${row.language})` },
+      make("span.function", {}, row.function),
+      row.awaiting && make("span.tag", {}, "awaits"),
+      make("span.place", {}, row.place),
+    ),
+  actions: { click: (row) => tell("stack.choose", { number, frame: row.frame }) },
+});
+
+onView("stack", (/** @type {{number: number | null, name: string, live: boolean}} */ view) => {
+  number = view.number;
+  element("#stack small").textContent = number
+    ? `thread ${number}, ${view.name}${view.live ? " · live" : ""}`
+    : "";
+  list.placeholder = number ? "This thread is in no script." : "";
+});

@@ -1,0 +1,108 @@
+import { button, element, find, isPressed, make, setPressed } from "../dom.js";
+import { ask, complain, hint, onView, tell } from "../editor.js";
+import { bindKey } from "../keys.js";
+import { draw } from "./drawing.js";
+
+/**
+ * @typedef {{
+ *   drawn: import("./drawing.js").DrawList | null, live: boolean, frozen: boolean,
+ *   frame: number | null, keys: string[],
+ * }} Viewport
+ */
+
+const section = element("#viewport");
+const stage = element("#viewport .stage");
+const canvas = find("canvas", HTMLCanvasElement);
+const [freeze, advance] = [button("#freeze-world"), button("#advance")];
+/** @type {Set<string>} */
+const held = new Set();
+/** @type {Viewport} */
+let shown = { drawn: null, live: false, frozen: false, frame: null, keys: [] };
+let isDue = false;
+
+freeze.onclick = () => tell("viewport.freeze", { frozen: !isPressed(freeze) });
+advance.onclick = () => tell("viewport.advance");
+button("#picture").onclick = () => ask("viewport.picture").then(save, complain);
+bindKey("F7", "Freeze or thaw the world", () => freeze.click());
+bindKey("F8", "Advance the world one frame", () => advance.click());
+
+canvas.onkeydown = canvas.onkeyup = (/** @type {KeyboardEvent} */ event) => {
+  const isDown = event.type === "keydown";
+  if (
+    !shown.keys.includes(event.code) ||
+    (isDown && (event.ctrlKey || event.metaKey || event.altKey))
+  )
+    return;
+  event.preventDefault();
+  if (event.repeat) return;
+  if (isDown) held.add(event.code);
+  else held.delete(event.code);
+  hint("viewport.hold", { keys: [...held] });
+  hint("viewport.light"); // A pointer that rests on the game would go on lighting what passes.
+};
+canvas.onfocus = describe;
+canvas.onblur = () => {
+  held.clear();
+  hint("viewport.hold", { keys: [] });
+  describe();
+};
+canvas.onpointermove = (/** @type {PointerEvent} */ event) => {
+  const scale = (shown.drawn?.width ?? 0) / canvas.clientWidth;
+  hint("viewport.light", {
+    x: Math.floor(event.offsetX * scale),
+    y: Math.floor(event.offsetY * scale),
+  });
+};
+canvas.onpointerleave = () => hint("viewport.light");
+canvas.onclick = () => hint("viewport.pick");
+new ResizeObserver(repaint).observe(stage);
+
+onView("viewport", (/** @type {Viewport} */ view) => {
+  const isFirst = view.drawn && !shown.drawn;
+  shown = view;
+  section.hidden = !view.drawn;
+  section.classList.toggle("over", !view.live);
+  freeze.disabled = advance.disabled = !view.live;
+  setPressed(freeze, view.frozen);
+  if (isFirst && document.activeElement === document.body) canvas.focus();
+  describe();
+  if (!isDue) requestAnimationFrame(repaint);
+  isDue = true;
+});
+
+function describe() {
+  const keys = document.activeElement === canvas ? "keys go to the game" : "click it to play";
+  const left = shown.drawn?.omitted
+    ? ` · ${shown.drawn.omitted.toLocaleString()} shapes left out`
+    : "";
+  const text = !shown.live ? "" : (shown.frozen ? `frozen at frame ${shown.frame}` : keys) + left;
+  const note = element("#viewport small");
+  if (note.textContent !== text) note.textContent = text;
+}
+
+function repaint() {
+  isDue = false;
+  const { drawn } = shown;
+  if (!drawn || !stage.clientWidth) return;
+  const scale = Math.min(stage.clientWidth / drawn.width, stage.clientHeight / drawn.height);
+  const [width, height] = [drawn.width, drawn.height].map((size) =>
+    Math.max(Math.floor(size * scale * devicePixelRatio), 1),
+  );
+  if (canvas.width !== width || canvas.height !== height) {
+    Object.assign(canvas, { width, height });
+    Object.assign(canvas.style, {
+      width: `${width / devicePixelRatio}px`,
+      height: `${height / devicePixelRatio}px`,
+    });
+  }
+  draw(canvas, drawn);
+  Object.assign(canvas.dataset, { frame: drawn.frame, lit: drawn.lit ?? "" });
+}
+
+/** @param {{name: string, png: string}} picture */
+function save({ name, png }) {
+  const bytes = Uint8Array.from(atob(png), (character) => character.charCodeAt(0));
+  const href = URL.createObjectURL(new Blob([bytes], { type: "image/png" }));
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,246 @@
+"""The open file, with where the threads are in it and its breakpoints."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import trio
+
+from scriptdbg_editor.errors import ClientError, RequestError
+from scriptdbg_editor.names import as_path
+from scriptdbg_editor.session import Session
+from scriptdbg_editor.web.census import Sighting
+from scriptdbg_editor.web.document import Document
+from scriptdbg_editor.web.panel import Json, Panel, Refusal, Reveal, View, command
+from scriptdbg_protocol import requests
+
+if TYPE_CHECKING:
+    from scriptdbg_editor.web.workbench import Workbench
+
+_CHECK_SECONDS = 1.0
+_DOCUMENTS_KEPT = 32
+_MOST_MARKERS = 4
+_HOVER_CHILDREN = 12
+_NAMES = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)*")
+
+
+class Source(Panel):
+    NAME = "source"
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.path: str | None = None
+        self._document: Document | None = None
+        self._documents: dict[str, Document] = {}
+        self._stamps: dict[str, object] = {}
+        self._problem: str | None = None
+        self._is_changed = False
+        self._reveal: Reveal | None = None
+        self._session: Session | None = None
+        self._markers: dict[int, list[Sighting]] = {}
+        self._marked: tuple[object, str] | None = None
+
+    def view(self) -> View:
+        document = self._document
+        if document is None:
+            name = self.path and self.bench.files.name(self.path)
+            return View({"path": self.path, "name": name, "problem": self._problem})
+        path, stack = document.path, self.bench.stack
+        frame = stack.call and stack.call.frame
+        current = frame.line if frame and frame.path == path else None
+        gutter = self.bench.breakpoints.by_line(path)
+        markers = self._markers_in(path)
+
+        def row(index: int) -> Json:
+            line = index + 1
+            found: Json = {"key": line, "pieces": document.pieces(index)}
+            if line in gutter:
+                found["breakpoint"] = gutter[line]
+            if line == current:
+                found["current"] = "caller" if stack.index else "top"
+            viewed = stack.number if line == current else None
+            if here := [each for each in markers.get(line, ()) if each.row.number != viewed]:
+                found["threads"] = [_marker(each) for each in here[:_MOST_MARKERS]]
+                found["more"] = len(here[_MOST_MARKERS:])
+            return found
+
+        fields = {
+            "path": path,
+            "name": self.bench.files.name(path),
+            "changed": self._is_changed,
+            "width": document.width,
+            "instances": len(self.bench.scene.instances_of(path)),
+        }
+        reveal = self._reveal if path == self.path else None
+        return View(fields, range(len(document.lines)), row, reveal)
+
+    def show(self, path: str, line: int) -> None:
+        self.path, self._reveal = path, Reveal(line - 1)
+
+    def close(self) -> None:
+        self.path = self._document = self._problem = None
+
+    def line_text(self, path: str, line: int) -> str:
+        lines = self._documents[path].lines if path in self._documents else []
+        return "".join(lines[line - 1 : line]).strip()[:200]
+
+    async def greet(self, session: Session) -> None:
+        self._session = session
+
+    def part(self) -> None:
+        self._session, self._is_changed = None, False
+        self._stamps.clear()
+
+    async def run(self) -> None:
+        await self.bench.whenever(lambda: (self.path, self._session), self._keep_open)
+
+    @command
+    async def open(self, path: str, line: int = 1) -> None:
+        self.show(path, max(line, 1))
+
+    @command
+    async def find(self, text: str, after: int, backwards: bool = False) -> int | None:
+        """Go to the next line that has the text, or with `:N` to that line."""
+        if self._document is None:
+            raise Refusal("no file is open")
+        lines, wanted = self._document.lines, text.casefold()
+        if re.fullmatch(r":\d{1,9}", text):
+            found: int | None = min(max(int(text[1:]), 1), len(lines)) - 1
+        else:
+            direction = -1 if backwards else 1
+            turn = ((after - 1 + direction * n) % len(lines) for n in range(1, len(lines) + 1))
+            found = next((index for index in turn if wanted in lines[index].casefold()), None)
+        if found is None:
+            return None
+        self.show(self._document.path, found + 1)
+        return found + 1
+
+    @command
+    async def hover(self, line: int, column: int) -> Json | None:
+        """The value of the name at a place, if the chosen frame is in this file and has it."""
+        call, document = self.bench.stack.current_call(), self._document
+        if not (call and call.frame and document and call.frame.path == document.path):
+            return None
+        if not 0 < line <= len(document.lines):
+            return None
+        if (expression := _name_at(document, line - 1, column)) is None:
+            return None
+        session = self.bench.require_session()
+        with suppress(RequestError):
+            value = await session.ask(call.evaluation(expression, "hover"))
+            shown = {"name": expression, "type": value.type, "value": value.value}
+            if not value.ref:
+                return {**shown, "children": [], "more": 0}
+            page = await session.ask(requests.GetChildren(ref=value.ref, count=_HOVER_CHILDREN))
+            children = [[each.name, each.value] for each in page.children]
+            return {**shown, "children": children, "more": page.total - len(children)}
+        return None
+
+    async def _keep_open(self) -> None:
+        if (path := self.path) is None:
+            return
+        self._is_changed = False
+        while True:
+            try:
+                document = await self._load(path)
+                self._document, self._problem = document, None
+                self.path = document.path
+            except ClientError as error:
+                self._document, self._problem = None, str(error)
+                self.bench.changed()
+                return
+            self.bench.changed()
+            async with trio.open_nursery() as tasks:
+                tasks.start_soon(document.lex, partial(self.bench.changed, self))
+                await self._watch_for_change(document)
+                tasks.cancel_scope.cancel()
+
+    async def _watch_for_change(self, document: Document) -> None:
+        """Returns once there is another text to show. A loaded one stays, and is flagged."""
+        while True:
+            await self.bench.changes.until(lambda: self.bench.pages)
+            with suppress(ClientError):
+                if session := self._session:
+                    request = requests.GetChangedSources(paths=(document.path,))
+                    is_changed = bool((await session.ask(request)).paths)
+                    if self._is_changed and not is_changed:  # It may have been loaded again.
+                        self._stamps.pop(document.path, None)
+                    self._is_changed = is_changed
+                    self.bench.changed(self)
+                if await self._load(document.path) is not document:
+                    return
+            await trio.sleep(_CHECK_SECONDS)
+
+    def _stamp(self, path: str) -> object:
+        """While this stays the same, so does the text that we would be given."""
+        session = self._session
+        is_started = session and session.model.started
+        with suppress(OSError, ValueError):
+            status = os.stat(path)
+            return is_started, status.st_mtime_ns, status.st_size
+        return (is_started,)
+
+    async def _load(self, path: str) -> Document:
+        stamp = self._stamp(path)
+        if path in self._documents and self._stamps.get(path) == stamp:
+            return self._documents[path]
+        if self._session:
+            source = await self._session.ask(requests.GetSource(path=path))
+            path, text = source.path, source.text
+        else:
+            text = self._text_with_no_target(path)
+        self._stamps[path] = stamp
+        document = self._documents.pop(path, None)
+        if document is None or document.text != text:
+            document = Document(path, text)
+            document.lex_a_slice()
+        self._documents[path] = document
+        if len(self._documents) > _DOCUMENTS_KEPT:
+            del self._documents[next(iter(self._documents))]
+        return document
+
+    def _text_with_no_target(self, path: str) -> str:
+        """What the next launch will load. Any other file is as the last target gave it."""
+        if self.bench.link.is_ours and path in self.bench.files.paths:
+            try:
+                return Path(path).read_bytes().decode(errors="replace")
+            except OSError as error:
+                raise Refusal(f"cannot read {path}: {error.strerror}") from None
+        if path in self._documents:
+            return self._documents[path].text
+        raise Refusal("it can be shown once a program is being debugged")
+
+    def _markers_in(self, path: str) -> dict[int, list[Sighting]]:
+        """Each thread goes on its innermost line in the file."""
+        threads = self.bench.census.threads
+        if not self._marked or self._marked[0] is not threads or self._marked[1] != path:
+            self._marked, self._markers = (threads, path), defaultdict(list)
+            for seen in threads.values():
+                if frame := next((each for each in seen.frames if each.path == path), None):
+                    self._markers[frame.line].append(seen)
+        return self._markers
+
+
+def _marker(seen: Sighting) -> Json:
+    row = seen.row
+    return {"number": row.number, "name": row.name, "state": row.state, "waits": row.waiting_on}
+
+
+def _name_at(document: Document, index: int, column: int) -> str | None:
+    """Up to the end of the word at the column: `a.b` for the `b` of `a.b.c`."""
+    pieces = document.pieces(index)
+    code = "".join(
+        " " * len(text) if kind in ("comment", "string") else text for kind, text in pieces
+    )
+    for match in _NAMES.finditer(code):
+        start, end = match.span()
+        if start <= column < end and not code[:start].endswith("."):
+            dot = code.find(".", column + 1, end)
+            return as_path(code[start : end if dot < 0 else dot])
+    return None

@@ -1,0 +1,85 @@
+"""`scriptdbg edit` from start to finish: the web server, and opening the browser."""
+
+from __future__ import annotations
+
+import mimetypes
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, cast
+
+import hypercorn.trio
+import trio
+from hypercorn.config import Config
+from starlette.applications import Starlette
+from starlette.routing import Mount, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+from starlette.websockets import WebSocket
+
+from scriptdbg_editor.errors import ConnectError
+from scriptdbg_editor.launched import new_token
+from scriptdbg_editor.tasks import in_background, until_signal
+from scriptdbg_editor.web.guard import Guard
+from scriptdbg_editor.web.link import Plan
+from scriptdbg_editor.web.pages import Page
+from scriptdbg_editor.web.workbench import Workbench
+from scriptdbg_protocol.address import LOOPBACK
+
+PAGE_FOLDER = Path(__file__).with_name("page")
+
+_MOST_MESSAGE_BYTES = 1024 * 1024
+_OPEN = "import sys, webbrowser; webbrowser.open(sys.argv[1])"
+
+
+def serve(plan: Plan, port: int, *, opens_browser: bool) -> int:
+    """Serve until a signal comes. Raises `ConnectError` if it cannot listen."""
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        why = (error.strerror or "").partition(" (while")[0]
+        raise ConnectError(f"cannot listen on {LOOPBACK}:{port}: {why}") from None
+    return trio.run(until_signal, partial(_serve, plan, listener, opens_browser))
+
+
+async def _serve(plan: Plan, listener: socket.socket, opens_browser: bool) -> None:
+    bench, token = Workbench(plan), new_token()
+    app = Guard(_routes(bench, token), token)
+    site = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+    config = Config()
+    config.bind = [f"fd://{listener.detach()}"]
+    config.loglevel = "WARNING"
+    config.websocket_max_message_size = _MOST_MESSAGE_BYTES
+    async with in_background() as tasks:
+        await tasks.start(hypercorn.trio.serve, cast(Any, app), config)
+        print(f"The editor is at {site}/{token}/", flush=True)
+        print("Ctrl-C ends it.", flush=True)
+        if opens_browser:
+            _open_browser(f"{site}/{app.new_ticket()}")
+        await bench.run()
+
+
+def _routes(bench: Workbench, token: str) -> Starlette:
+    async def serve_page(socket: WebSocket) -> None:
+        await Page(bench, socket).serve()
+
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say that it is plain text.
+    files = StaticFiles(directory=PAGE_FOLDER, html=True)
+    return Starlette(
+        routes=[WebSocketRoute(f"/{token}/socket", serve_page), Mount(f"/{token}", files)]
+    )
+
+
+def _open_browser(address: str) -> None:
+    """In a process apart, so that Ctrl-C spares the browser, and a text one gets no terminal."""
+    nowhere = subprocess.DEVNULL
+    with suppress(OSError):
+        subprocess.Popen(
+            [sys.executable, "-I", "-c", _OPEN, address],
+            stdin=nowhere,
+            stdout=nowhere,
+            stderr=nowhere,
+            start_new_session=True,
+        )

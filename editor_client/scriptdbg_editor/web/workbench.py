@@ -1,0 +1,150 @@
+"""The editor's whole state: the panels, the link to a target, and word of what has changed."""
+
+from __future__ import annotations
+
+import math
+import traceback
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+import trio
+
+from scriptdbg_editor.errors import ClientError
+from scriptdbg_editor.session import Session
+from scriptdbg_editor.tasks import Changes, in_background
+from scriptdbg_editor.web.census import Census
+from scriptdbg_editor.web.link import Link, Plan
+from scriptdbg_editor.web.panel import Panel, Refusal
+from scriptdbg_editor.web.panels.breakpoints import Breakpoints
+from scriptdbg_editor.web.panels.console import Console
+from scriptdbg_editor.web.panels.controls import Controls
+from scriptdbg_editor.web.panels.files import Files
+from scriptdbg_editor.web.panels.inspector import Inspector
+from scriptdbg_editor.web.panels.layout import Layout
+from scriptdbg_editor.web.panels.scene import Scene
+from scriptdbg_editor.web.panels.source import Source
+from scriptdbg_editor.web.panels.stack import Stack
+from scriptdbg_editor.web.panels.threads import Threads
+from scriptdbg_editor.web.panels.variables import Variables
+from scriptdbg_editor.web.panels.viewport import Viewport
+from scriptdbg_editor.web.panels.watches import Watches
+from scriptdbg_editor.web.store import Notebook
+from scriptdbg_protocol import events, requests
+from scriptdbg_protocol.frames import Frame
+from scriptdbg_protocol.message import Event
+
+_Work = Callable[[], Awaitable[object]]
+
+
+class Workbench:
+    def __init__(self, plan: Plan) -> None:
+        self.changes = Changes()
+        self.session: Session | None = None
+        self.pages: list[set[str]] = []
+        """For each open page, the views that may have changed since it was sent them."""
+        self._commands, self._waiting = trio.open_memory_channel[_Work](math.inf)
+        self.link = Link(self, plan)
+        self.census = Census(self)
+        self.console = Console(self)
+        self.notebook = Notebook(self.console.complain)
+        self.files = Files(self)
+        self.breakpoints = Breakpoints(self)
+        self.watches = Watches(self)
+        self.threads = Threads(self)
+        self.stack = Stack(self)
+        self.source = Source(self)
+        self.variables = Variables(self)
+        self.scene = Scene(self)
+        self.inspector = Inspector(self)
+        self.viewport = Viewport(self)
+        self.layout = Layout(self)
+        self.controls = Controls(self)
+        self.panels = {each.NAME: each for each in vars(self).values() if isinstance(each, Panel)}
+        """In the order above, which is the one in which they greet a target."""
+
+    def changed(self, only: Panel | None = None) -> None:
+        """Views are cheap, and are sent only if they differ. So `only` is just for floods."""
+        for stale in self.pages:
+            stale.update([only.NAME] if only else self.panels)
+        self.changes.announce()
+
+    def require_session(self) -> Session:
+        if self.session is None or self.session.ended:
+            raise Refusal("no program is being debugged")
+        return self.session
+
+    def turn_to(self, program: str) -> None:
+        """Take up the breakpoints and watches that were kept for a program."""
+        if self.notebook.program != program:
+            self.notebook.open(program)
+            self.breakpoints.load()
+            self.source.close()
+
+    def begin(self, command: _Work) -> None:
+        """Commands begin in the order given, wait for no other, and outlive their page."""
+        self._commands.send_nowait(command)
+
+    async def _begin_commands(self) -> None:
+        async def carry_out(command: _Work, task_status: trio.TaskStatus[None]) -> None:
+            task_status.started()
+            await command()
+
+        async with in_background() as tasks:
+            async for command in self._waiting:
+                await tasks.start(carry_out, command)
+
+    async def run(self) -> None:
+        tasks = (partial(self.guarded, each.run) for each in self.panels.values())
+        async with in_background(self._begin_commands, *tasks):
+            await self.link.run()
+
+    async def work_with(self, session: Session, on_ready: _Work) -> None:
+        """Show a target until it ends."""
+        self.session, session.listener = session, self._hear
+        try:
+            async with session.following():
+                await self.guarded(partial(session.ask, requests.SetBatching(enabled=True)))
+                for panel in self.panels.values():
+                    await self.guarded(partial(panel.greet, session))
+                follows = [self.census.follow, *(each.follow for each in self.panels.values())]
+                async with in_background() as tasks:
+                    for follow in follows:
+                        tasks.start_soon(self.guarded, partial(follow, session))
+                    await self.guarded(on_ready)
+                    await session.until(lambda: False)
+        finally:
+            self.session = None
+            self.census.forget()
+            for panel in self.panels.values():
+                panel.part()
+            self.changed()
+
+    async def whenever(self, subject: Callable[[], object], work: _Work) -> None:
+        """Do the work now, and afresh each time its subject changes, even if it is not done."""
+
+        async def once(seen: object) -> None:
+            async with in_background(partial(self.guarded, work)):
+                await self.changes.until(lambda: subject() != seen)
+
+        while True:
+            await once(subject())
+
+    async def guarded(self, work: _Work) -> None:
+        """A fault of ours must not end the editor, which would take the program with it."""
+        try:
+            await work()
+        except ClientError:
+            pass  # The stop or the connection has ended meanwhile, which an event will show.
+        except Exception as fault:
+            self.report_fault(fault)
+
+    def report_fault(self, fault: Exception) -> None:
+        traceback.print_exception(fault)
+        self.console.complain(f"A fault in the editor: {fault!r}")
+
+    def _hear(self, event: Event | Frame) -> None:
+        self.census.hear(event)
+        for panel in self.panels.values():
+            panel.hear(event)
+        if not isinstance(event, events.Output | events.ViewportDrawn | Frame):
+            self.changed()
