@@ -43,9 +43,15 @@ class Session:
         return self.lost is not None or self.model.exit_code is not None
 
     @asynccontextmanager
-    async def following(self) -> AsyncIterator[None]:
-        """Keep the model up to date, starting with the state in which the target was found."""
+    async def following(self, *, batching: bool = False) -> AsyncIterator[None]:
+        """Keep the model up to date, starting with the state in which the target was found.
+
+        With `batching`, the listener must expect `threads_changed`.
+        """
         async with in_background(self._follow):
+            if batching:
+                with suppress(ConnectionLost, RequestError):  # An older target does without.
+                    await self.ask(requests.SetBatching(enabled=True))
             with suppress(ConnectionLost):
                 await self.ask(requests.GetThreads())  # That state comes ahead of any reply.
             yield

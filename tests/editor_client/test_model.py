@@ -59,3 +59,13 @@ def test_breakpoints_come_change_and_go():
 def test_the_exit_leaves_nothing_stopped():
     model = after(enter(1, 1), alert(2), events.Exited(code=3))
     assert (model.exit_code, model.stop, model.alerts, model.threads) == (3, None, {}, {})
+
+
+def test_a_batch_is_applied_in_order_and_a_thread_gathers_its_languages():
+    model = Model(HELLO)
+    guest = replace(thread_info(2), tid=b"guest", language="python")
+    for event in thread_info(2), thread_info(3), guest, thread_info(2), alert(3):
+        model.apply(event)
+    model.apply(events.ThreadsChanged(continued=(tid(2), tid(3), b"gone"), paused=(tid(2),)))
+    assert [each.checked_in for each in model.threads.values()] == [True, False]
+    assert (model.alerts, model.threads[2].languages) == ({}, ["gdscript", "python"])

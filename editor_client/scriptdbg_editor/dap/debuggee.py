@@ -86,9 +86,13 @@ class Debuggee:
                 self.stops.tell_stop(event)
             case events.DebugExitThread(has_successor=False):
                 self.stops.tell_end_of_stop()
+            case events.ThreadsChanged():
+                for number in model.numbers(event.continued):
+                    self._note_continued(number)
+                for number in model.numbers(event.paused):
+                    self._tell_parked(number)
             case events.ThreadContinued() if number := model.number(event.tid):
-                self.stops.failures.pop(number, None)
-                self._note_unparked(number)
+                self._note_continued(number)
             case events.ThreadPaused() | events.ThreadAlert():
                 self._tell_parked(model.number(event.tid))
 
@@ -102,6 +106,10 @@ class Debuggee:
             self._threads.add(number)
             self._editor.tell("thread", reason="started", threadId=number)
             self._note_unparked(number)
+
+    def _note_continued(self, number: int) -> None:
+        self.stops.failures.pop(number, None)
+        self._note_unparked(number)
 
     def _note_unparked(self, number: int) -> None:
         """During a stop a thread may be born, or be let run for a slow evaluation."""

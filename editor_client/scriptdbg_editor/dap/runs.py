@@ -142,7 +142,7 @@ class Run:
         debuggee = Debuggee(
             session, self._editor, conversation.places, conversation.breakpoints, self.configuration
         )
-        async with session.following(), in_background() as tasks:
+        async with session.following(batching=True), in_background() as tasks:
             await self._set_up(debuggee)
             if conversation.takes_invalidation:
                 tasks.start_soon(debuggee.invalidations.keep_telling)
