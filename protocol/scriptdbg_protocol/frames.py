@@ -14,6 +14,7 @@ from typing import Any
 import msgpack
 
 from scriptdbg_protocol.errors import BadMessage, BrokenStream, LocalProtocolError
+from scriptdbg_protocol.packing import pack
 
 MAX_PAYLOAD = 8 * 1024 * 1024
 
@@ -37,7 +38,7 @@ class Frame:
 
     def encode(self) -> bytes:
         try:
-            payload = msgpack.packb([self.name, self.fields], unicode_errors="replace")
+            payload = pack([self.name, self.fields])
         except (TypeError, ValueError, OverflowError) as error:
             raise LocalProtocolError(f"{self.name} cannot be encoded: {error}") from error
         if len(payload) > MAX_PAYLOAD:
