@@ -24,8 +24,9 @@ class Parker:
         self._post.acquire()
 
     def post(self) -> None:
-        with suppress(RuntimeError):  # Already posted.
-            self._post.release()
+        if self._post.locked():  # A stop posts every thread, and most are posted already.
+            with suppress(RuntimeError):
+                self._post.release()
 
     def forget_post(self) -> None:
         self._post.acquire(blocking=False)

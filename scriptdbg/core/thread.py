@@ -233,7 +233,8 @@ class DebugThread:
             if step is self._machine.step:
                 if (moved := move(step)) and moved.frame:
                     moved.frame.follow()
-                self._machine.move_step(moved, self.number)
+                with self._debugger.surveying():  # It may look for a thread that joins this one.
+                    self._machine.move_step(moved, self.number)
 
     def _ends_here(self, step: Step, sites: tuple[Site, ...]) -> bool:
         top = self.top()

@@ -58,7 +58,7 @@ class MonitoringTracer(Tracer):
     def apply(self, plan: Plan) -> None:
         if plan.needs.is_attached and self._tool is None:
             self._take_tool()
-        self.plan, tool = plan, self._tool
+        before, self.plan, tool = self.plan.needs, plan, self._tool
         if tool is None:
             return
         wanted = _EVENTS.PY_UNWIND if plan.needs.is_attached else 0
@@ -66,7 +66,9 @@ class MonitoringTracer(Tracer):
         wanted |= _LINES if plan.wants_any_line else 0
         wanted |= _EVENTS.RAISE if plan.wants_raises else 0
         _monitoring.set_events(tool, wanted)
-        self._renew()
+        # While the breakpoints stay the same, code that has one is equipped as it is called.
+        is_same = before.breakpoints_version == plan.needs.breakpoints_version
+        self._renew(looks_at_threads=not (is_same and before.has_breakpoints))
         self._is_fresh = True
         if not plan.needs.is_attached:
             self._tool = None
@@ -79,7 +81,7 @@ class MonitoringTracer(Tracer):
         turned all of them on."""
         if self._is_fresh and self._tool is not None:
             self._is_fresh = False
-            self._renew()
+            self._renew(looks_at_threads=True)
 
     def _take_tool(self) -> None:
         tool = next((each for each in _TOOLS if _monitoring.get_tool(each) is None), None)
@@ -91,12 +93,12 @@ class MonitoringTracer(Tracer):
             _monitoring.register_callback(tool, event, callback)
         self._tool = tool
 
-    def _renew(self) -> None:
+    def _renew(self, looks_at_threads: bool) -> None:
         needs = self.plan.needs
         codes = self._equipped | {id(BOOTSTRAP): BOOTSTRAP}
-        if needs.has_breakpoints or needs.followed:
-            followed = (frame.f_code for frame in needs.followed)
-            codes.update((id(code), code) for code in (*snapshots.running_code(), *followed))
+        codes.update((id(frame.f_code), frame.f_code) for frame in needs.followed)
+        if needs.has_breakpoints and looks_at_threads:
+            codes.update((id(code), code) for code in snapshots.running_code())
         for code in codes.values():
             self._equip(code)
         self._heat = {}

@@ -11,7 +11,7 @@ import operator
 import sys
 import threading
 from collections.abc import Callable
-from types import FrameType, TracebackType
+from types import CodeType, FrameType, TracebackType
 from typing import Any
 
 from scriptdbg.core import own_threads
@@ -87,11 +87,16 @@ class SettraceTracer(Tracer):
         self._of_frames = self._on_frame_event
 
     def apply(self, plan: Plan) -> None:
-        self.plan = plan
+        before, self.plan = self.plan.needs, plan
         self._walks_due = 2  # The second is for a frame that a hook was equipping just then.
-        self.tick()
+        # A stop has equipped every frame, and most steps end in another before the next tick.
+        was_stopped = before.is_summoning and not before.summoned
+        self._renew(may_walk=not (was_stopped and (plan.needs.followed or plan.needs.steps_in)))
 
     def tick(self) -> None:
+        self._renew(may_walk=True)
+
+    def _renew(self, may_walk: bool) -> None:
         needs = self.plan.needs
         wanted: TraceFunction | None = None
         if needs.is_attached:
@@ -102,11 +107,10 @@ class SettraceTracer(Tracer):
             threading.settrace(wanted and self._of_newborns)
         others = {None, id(_IDLE), id(self._of_busy_threads)} - {wanted and id(wanted)}
         # A walk is rare, because a call that ends during one has its variables freed by us.
-        if replace_trace(others, wanted) or self._walks_due:
+        if replace_trace(others, wanted) or (self._walks_due and may_walk):
             self._walks_due = max(self._walks_due - 1, 0)
             frames = snapshots.running_frames()
-            for index in range(len(frames)):  # A loop variable would keep one.
-                self._equip(frames[index])
+            self._equip_all(frames)
             if dying := drop_survivors(frames):  # Their finalizers may need the program's locks.
                 own_threads.start(dying.clear)
         calm_interpreter()
@@ -211,12 +215,25 @@ class SettraceTracer(Tracer):
         watch = plan.watch(code)
         if watch and not (watch.may_want(line) or plan.wants_all_lines(files.of(code))):
             plan.gates.setdefault(id(code), {})[line] = _SHUT
+        elif not watch and not plan.wants_all_lines(files.of(code)):  # The walk is yet to come.
+            self._equip(frame)
+
+    def _equip_all(self, frames: list[FrameType]) -> None:
+        """In a crowd, most frames want lines for the same few reasons, and have them already."""
+        codes = {id(frame.f_code): frame.f_code for frame in frames}
+        with_lines = {key for key, code in codes.items() if _wants_lines(self.plan, code)}
+        trace = self._of_frames
+        for frame in frames:
+            if not (
+                frame.f_trace is trace and frame.f_trace_lines and id(frame.f_code) in with_lines
+            ):
+                self._equip(frame)
 
     def _equip(self, frame: FrameType) -> None:
         plan = None
         while plan is not self.plan:
             plan, file = self.plan, files.of(frame.f_code)
-            wants_lines = plan.wants_all_lines(file) or plan.watch(frame.f_code) is not None
+            wants_lines = _wants_lines(plan, frame.f_code)
             is_root = plan.needs.is_attached and not file.is_hidden and raises.is_root(frame)
             is_wanted = wants_lines or is_root or _hears_errors(plan, file)
             present = frame.f_trace
@@ -250,6 +267,10 @@ def _instruction(frame: FrameType) -> tuple[int, ...]:
 def _has_program_begun() -> bool:
     main = snapshots.top_frame(threading.main_thread().ident or 0)
     return any(map(raises.is_program, snapshots.outwards(main)))
+
+
+def _wants_lines(plan: Plan, code: CodeType) -> bool:
+    return plan.wants_all_lines(files.of(code)) or plan.watch(code) is not None
 
 
 def _hears_errors(plan: Plan, file: files.File) -> bool:
