@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from scriptdbg.captures.node_ids import NodeIds
@@ -134,7 +135,10 @@ def _own_children(node: Any) -> Iterable[object]:
 
 
 def _own_name(node: Any) -> object:
-    return getattr(node, "name", type(node).__name__)
+    try:
+        return node.name
+    except AttributeError:
+        return type(node).__name__
 
 
 class _Scene(SceneSource):
@@ -186,10 +190,13 @@ class _Scene(SceneSource):
     def outline(self) -> Outline:
         seen = {id(self._root): self._root}
 
-        def new_children(node: object) -> list[object]:
+        def new_children(node: object) -> Sequence[object]:
             """A node is shown once, which also ends any cycle."""
+            children = self._children(node)
+            if type(children) in (list, tuple) and not children:  # Most nodes are leaves.
+                return ()
             found = []
-            for child in islice(self._children(node), MAX_SEARCHED):
+            for child in islice(children, MAX_SEARCHED):
                 if id(child) not in seen:
                     seen[id(child)] = child
                     found.append(child)
@@ -200,13 +207,13 @@ class _Scene(SceneSource):
             return nodes, depths, omitted, tuple(map(str, map(self._name, nodes)))
 
         nodes, depths, omitted, names = self._program.run(ask)
-        self._ids.note_whole_scene(seen.values())
+        self._ids.note_whole_scene(seen)
         classes = [*map(id, map(type, nodes))]  # Hashing a class may run its metaclass.
         examples = dict(zip(classes, nodes, strict=True))
-        facts = {key: self._describe_class_of(node) for key, node in examples.items()}
-        types, scripts = (tuple([facts[key][part] for key in classes]) for part in (0, 1))
-        names = tuple(map(str.__str__, names))  # A subclass has no place on the wire.
-        return Outline(tuple(map(self._ids.of, nodes)), depths, names, types, scripts, omitted)
+        by_class = {key: self._describe_class_of(node) for key, node in examples.items()}
+        facts = [*map(by_class.__getitem__, classes)]
+        types, scripts = (tuple(map(itemgetter(part), facts)) for part in (0, 1))
+        return Outline(tuple(self._ids.of_all(nodes)), depths, names, types, scripts, omitted)
 
     def id_of(self, value: object) -> int | None:
         """Only the program's code could say whether it is in the scene, so its class decides."""

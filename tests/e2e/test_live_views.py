@@ -127,8 +127,8 @@ def test_batches_tell_the_same_story_as_single_events(launch):
     debuggee = launch(CROWDS["main.gd"])
     plain, batched = debuggee.attach(), debuggee.attach()
     batched.ask("set_batching", enabled=True)
-    batched.run_to("later", temporary=True)
-    batched.wait_for_states({2: "blocked", 3: "blocked", 4: "blocked", 5: "paused"})
+    batched.run_until(dict.fromkeys((2, 3, 4), "blocked"), "later", temporary=True)
+    batched.wait_for_states({5: "paused"})
     last = [batched.do("next") for _ in range(6)][-1].stop
     plain.expect("debug_enter_thread", stop=last)
     assert between_other_events(story(batched, last)) == between_other_events(story(plain, last))

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 
+from scriptdbg.captures.node_ids import NodeIds
 from tests.support.wire import until
 
 GAME = """
@@ -21,12 +22,6 @@ GAME = """
             return False
         def tick(self):
             pass  #@tick
-
-    def replace_at_same_address(index):
-        address, born = id(world.children.pop(index)), []
-        while len(born) < 1000 and address not in map(id, born):
-            born.append(Thing("New"))
-        world.children.insert(index, born[-1])
 
     def grow(node, depth):
         for _ in range(depth):
@@ -78,7 +73,7 @@ def test_a_scene_is_polled_and_its_nodes_limit_breakpoints(debug_python):
     assert (client.do("continue").reason, client.evaluate("self.name")) == ("breakpoint", "'Ann'")
     client.set_breakpoints("frame")
     client.do("continue")
-    on_main(client, "world.children[1].children.clear(); replace_at_same_address(0)")
+    on_main(client, "world.children[1].children.clear(); world.children[0] = Thing('New')")
     client.set_breakpoints("tick", node_id=ann)
     client.ask("continue")
     pass_frames(client)
@@ -155,3 +150,22 @@ def test_a_module_that_was_edited_before_any_client_came_is_reported(launch_pyth
     subprocess.run([sys.executable, "-m", "py_compile", anew], check=True)
     changed = debuggee.attach().ask("get_changed_sources", paths=[*map(str, paths)])
     assert changed.paths == [str(edited), str(anew)]
+
+
+def test_a_node_id_does_not_pass_to_another_object_at_the_same_address():
+    class Weak:
+        pass
+
+    class Slotted:
+        __slots__ = ()
+
+    for kind in Weak, Slotted:
+        ids, nodes = NodeIds(), [kind() for _ in range(2000)]
+        numbers, addresses = ids.of_all(nodes), set(map(id, nodes))
+        del nodes[1::2]
+        if kind is Slotted:
+            ids.note_whole_scene(set(map(id, nodes)))
+        born = [kind() for _ in range(2000)]
+        assert not addresses.isdisjoint(map(id, born))
+        assert set(numbers).isdisjoint(ids.of_all(born))
+        assert ids.of_all(nodes) == numbers[::2]

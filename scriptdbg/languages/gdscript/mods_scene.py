@@ -60,7 +60,7 @@ class ModsScene(SceneSource):
         types, scripts = types_and_scripts(nodes)
         kinds = (_MOD_TYPE if at == 1 else it for at, it in zip(depths[1:], types, strict=True))
         return Outline(
-            (_ROOT_ID, *map(self._ids.of, nodes)),
+            (_ROOT_ID, *self._ids.of_all(nodes)),
             depths,
             (_ROOT_NAME, *map(_name, nodes)),
             (_ROOT_TYPE, *kinds),
