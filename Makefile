@@ -39,6 +39,7 @@ format: $(VENV)/.installed-lint $(PAGE_CHECK)/node_modules/.installed
 bench: $(VENV)/.installed-test
 	$(BIN)/python -m benchmarks.python_speed
 	$(BIN)/python -m benchmarks.dap_speed
+	$(BIN)/python -m benchmarks.editor_speed
 	$(BIN)/python benchmarks/debugger_speed.py
 	$(BIN)/python benchmarks/vm_speed.py
 

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -65,6 +66,9 @@ def serve_editor(
         try:
             if not (found := re.search(r"http://\S+", line := process.stdout.readline())):
                 raise RuntimeError(f"the editor gave no address, but {line!r}")
+            # A Python program writes there too, and would fill the pipe.
+            copy = os.dup(process.stdout.fileno())
+            threading.Thread(target=_discard, args=(copy,), daemon=True).start()
             yield Served(found[0], process)
         finally:
             process.terminate()
@@ -72,3 +76,9 @@ def serve_editor(
                 process.wait(_PATIENCE_SECONDS)
             finally:
                 process.kill()
+
+
+def _discard(descriptor: int) -> None:
+    with open(descriptor, "rb", buffering=0) as pipe:
+        while pipe.read(1 << 16):
+            pass

@@ -140,3 +140,9 @@ class SceneValue(Reply, structs.Value, name="scene:value"):
 
 class ViewportDrawList(Reply, structs.DrawList, name="viewport:draw_list"):
     """A `DrawList`."""
+
+
+class Highlighted(Reply, name="viewport:highlighted"):
+    """The node that is now outlined, if any."""
+
+    node_id: int | None = None

@@ -323,7 +323,7 @@ class RequestDrawList(Request[replies.ViewportDrawList], name="viewport:request_
     """Read what the viewport shows, with no overlay."""
 
 
-class Highlight(Request[replies.Ok], name="viewport:highlight"):
+class Highlight(Request[replies.Highlighted], name="viewport:highlight"):
     """Outline a node in this client's draw lists, or the topmost one at a point, or with no field
     none. A new list follows, during a stop too."""
 

@@ -86,7 +86,9 @@ def _draw_list(
 
 
 @handles(Served.BY_MAIN, requests.Highlight)
-def _highlight(request: requests.Highlight, exchange: Exchange, leash: Leash) -> None:
+def _highlight(
+    request: requests.Highlight, exchange: Exchange, leash: Leash
+) -> replies.Highlighted | None:
     viewport, node_id = _viewport(exchange), request.node_id
     match request.node_id, request.x, request.y:
         case _, None, None:
@@ -100,6 +102,7 @@ def _highlight(request: requests.Highlight, exchange: Exchange, leash: Leash) ->
         viewport.highlight(exchange.session, None if is_gone else node_id)
     if is_gone:
         raise BadRequest(f"there is no node {node_id}; it may have been freed")
+    return None if exchange.id is None else replies.Highlighted(node_id=node_id)
 
 
 @handles(Served.BY_MAIN, requests.SetInput)

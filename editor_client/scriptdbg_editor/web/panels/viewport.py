@@ -94,9 +94,10 @@ class Viewport(Panel):
         )
 
     @command
-    async def pick(self) -> None:
-        if self._drawn and self._drawn.lit is not None:
-            await self.bench.inspector.choose(self._drawn.lit, reveal=True)
+    async def pick(self, x: int, y: int) -> None:
+        self._highlight = requests.Highlight(x=x, y=y)
+        if (node := (await self.bench.require_session().ask(self._highlight)).node_id) is not None:
+            await self.bench.inspector.choose(node, reveal=True)
 
     @command
     async def freeze(self, frozen: bool) -> None:

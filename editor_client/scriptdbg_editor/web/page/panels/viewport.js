@@ -46,15 +46,9 @@ canvas.onblur = () => {
   hint("viewport.hold", { keys: [] });
   describe();
 };
-canvas.onpointermove = (/** @type {PointerEvent} */ event) => {
-  const scale = (shown.drawn?.width ?? 0) / canvas.clientWidth;
-  hint("viewport.light", {
-    x: Math.floor(event.offsetX * scale),
-    y: Math.floor(event.offsetY * scale),
-  });
-};
+canvas.addEventListener("pointermove", (event) => hint("viewport.light", pointOf(event)));
+canvas.addEventListener("click", (event) => hint("viewport.pick", pointOf(event)));
 canvas.onpointerleave = () => hint("viewport.light");
-canvas.onclick = () => hint("viewport.pick");
 new ResizeObserver(repaint).observe(stage);
 
 onView("viewport", (/** @type {Viewport} */ view) => {
@@ -69,6 +63,12 @@ onView("viewport", (/** @type {Viewport} */ view) => {
   if (!isDue) requestAnimationFrame(repaint);
   isDue = true;
 });
+
+/** Where the pointer is, in the game's own pixels. */
+function pointOf(/** @type {MouseEvent} */ event) {
+  const scale = (shown.drawn?.width ?? 0) / canvas.clientWidth;
+  return { x: Math.floor(event.offsetX * scale), y: Math.floor(event.offsetY * scale) };
+}
 
 function describe() {
   const keys = document.activeElement === canvas ? "keys go to the game" : "click it to play";
@@ -96,7 +96,6 @@ function repaint() {
     });
   }
   draw(canvas, drawn);
-  Object.assign(canvas.dataset, { frame: drawn.frame, lit: drawn.lit ?? "" });
 }
 
 /** @param {{name: string, png: string}} picture */
