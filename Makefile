@@ -15,7 +15,7 @@ PAGE_CHECK := tools/page_check
 PRETTIER := $(PAGE_CHECK)/node_modules/.bin/prettier --log-level warn --print-width 100 $(PAGE)
 HAS_NPM := $(shell command -v npm)
 
-.PHONY: demo test lint format bench stdlib reference vsix vscode-check clean
+.PHONY: demo test lint format bench stdlib reference screenshot vsix vscode-check clean
 .SECONDARY:
 
 demo: $(VENV)/.installed
@@ -55,6 +55,9 @@ bench-on-%: $(OTHERS)/%/bin/python
 
 reference: $(VENV)/.installed
 	$(BIN)/python -m tools.reference
+
+screenshot: $(VENV)/.installed-test
+	$(BIN)/python -m tools.screenshot docs/editor.png
 
 vsix: $(EXTENSION)/node_modules/.installed
 	mkdir -p dist

@@ -94,6 +94,14 @@ class SetBatching(Request[replies.Ok], name="set_batching"):
     enabled: bool
 
 
+class AllowOutput(Request[replies.Ok], name="allow_output"):
+    """Send this client about this many more entries of `output`, and hold the rest until it asks
+    again. When more than that wait, the oldest of the noisiest threads are dropped. A stop or the
+    end still brings the last 200. There is no limit at first."""
+
+    entries: int
+
+
 class Start(Request[replies.Ok], name="start"):
     """Let a program that was run with `--wait` begin, or run to its first statement."""
 

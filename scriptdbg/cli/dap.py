@@ -8,13 +8,12 @@ from pathlib import Path
 
 import click
 
+from scriptdbg.cli.opening import open_process
 from scriptdbg.cli.options import PYTHON, BadInput, ProgramOptions
 from scriptdbg_editor.dap.configuration import Launch
 from scriptdbg_editor.dap.conversation import Host
 from scriptdbg_editor.dap.serving import serve
 from scriptdbg_editor.errors import ConnectError
-
-_INJECTION_SECONDS = 5.0
 
 
 @click.command()
@@ -29,7 +28,7 @@ def dap(port: int | None) -> None:
     VS Code, Neovim and other editors that speak the Debug Adapter Protocol run this for you.
     """
     try:
-        sys.exit(serve(Host(_command_for, _open_process), port))
+        sys.exit(serve(Host(_command_for, open_process), port))
     except ConnectError as error:
         raise BadInput(str(error)) from None
 
@@ -55,14 +54,3 @@ def _command_for(launch: Launch) -> list[str]:
     python, *words = program.to_command("--no-listen" if launch.no_debug else "--wait")
     # These are meant for the program's Python. Ours passes them on, and must not heed them.
     return [python, *["-E"] * ("PYTHONPATH" in launch.env or "PYTHONHOME" in launch.env), *words]
-
-
-def _open_process(target: str) -> tuple[str, str] | None:
-    from scriptdbg.process import injection
-
-    if not injection.is_closed_process(target):
-        return None
-    try:
-        return injection.open_process(int(target), _INJECTION_SECONDS)
-    except injection.CannotAttach as error:
-        raise ConnectError(f"cannot attach to process {target}: {error}") from None

@@ -10,12 +10,14 @@ from typing import BinaryIO
 import click
 
 from scriptdbg.cli.edit import editor_options, open_editor
+from scriptdbg.cli.opening import NOTICE_SECONDS, open_process
 from scriptdbg.cli.options import (
     PYTHON,
     DebuggingCommand,
     ProgramOptions,
     program_options,
 )
+from scriptdbg_editor.errors import ConnectError
 from scriptdbg_protocol.targets import TOKEN_VARIABLE
 
 
@@ -92,7 +94,7 @@ def debug(
     "--timeout",
     metavar="SECONDS",
     type=click.FloatRange(min=0, min_open=True),
-    default=5.0,
+    default=NOTICE_SECONDS,
     show_default=True,
     help="How long a process that does not listen has to notice the request.",
 )
@@ -104,17 +106,15 @@ def attach(target: str | None, timeout: float, scripts: tuple[BinaryIO, ...], js
     that of any Python 3.14 or later. For an address that `scriptdbg targets` does not list, set
     SCRIPTDBG_TOKEN. When you leave, it runs on.
     """
-    from scriptdbg.process import injection
     from scriptdbg_editor.terminal import main as terminal
 
-    if target is not None and injection.is_closed_process(target):
-        try:
-            target, os.environ[TOKEN_VARIABLE] = injection.open_process(int(target), timeout)
-        except injection.CannotAttach as error:
-            message = f"cannot attach to process {target}: {error}"
-            if json:
-                terminal.report_bad_usage(message, code="cannot_connect")
-            raise click.ClickException(message) from None
+    try:
+        if target is not None and (opened := open_process(target, timeout)):
+            target, os.environ[TOKEN_VARIABLE] = opened
+    except ConnectError as error:
+        if json:
+            terminal.report_bad_usage(str(error), code="cannot_connect")
+        raise click.ClickException(str(error)) from None
     sys.exit(terminal.attach(target, terminal.Options(scripts, json)))
 
 

@@ -10,6 +10,7 @@ from typing import NoReturn
 
 import click
 
+from scriptdbg.cli.opening import open_process
 from scriptdbg.cli.options import (
     PYTHON,
     BadInput,
@@ -17,6 +18,9 @@ from scriptdbg.cli.options import (
     ProgramOptions,
     program_options,
 )
+from scriptdbg_editor.connecting import locate
+from scriptdbg_editor.errors import ConnectError
+from scriptdbg_protocol.targets import TOKEN_VARIABLE
 
 
 def editor_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -55,8 +59,6 @@ def open_editor(
     *,
     starts: bool = False,
 ) -> NoReturn:
-    from scriptdbg_editor.connecting import locate
-    from scriptdbg_editor.errors import ConnectError
     from scriptdbg_editor.web.link import Plan, Program
     from scriptdbg_editor.web.serving import serve
 
@@ -66,6 +68,8 @@ def open_editor(
         program = Program(options.to_command("--wait"), path, options.language == PYTHON)
     try:
         if target is not None:
+            if opened := open_process(target):
+                target, os.environ[TOKEN_VARIABLE] = opened
             locate(target)  # A mistake is better told here than in a browser.
         sys.exit(serve(Plan(program, target, starts), port, opens_browser=not no_browser))
     except ConnectError as error:

@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 from scriptdbg.core.output import Output
 from scriptdbg.server import convert
+from scriptdbg.server.ring import Ring
 from scriptdbg.server.spellings import Spellings
 from scriptdbg_protocol import events
 from scriptdbg_protocol.frames import Channel, Frame
@@ -22,7 +23,6 @@ STALLED_BYTES = 2 * FULL_BYTES
 """Past this, the client is not reading, and is disconnected."""
 BACKED_UP_BYTES = MIB // 4
 """Past this on OTHER, prints stay in their ring unless a stop follows them."""
-RING_BYTES = MIB
 WRITE_BYTES = 64 * 1024
 """About the most that is taken at once, which bounds how long OTHER waits behind a flood."""
 
@@ -55,9 +55,7 @@ class Outbox:
         self._notify = notify
         self._lock = threading.Lock()  # Guards all of this. Nothing is locked inside it.
         self._queues = {channel: _Queue() for channel in _PRIORITY}
-        self._ring: deque[Output] = deque()
-        self._ring_size = 0
-        self._ring_dropped = 0
+        self._ring = Ring()
         # The run of these events so far. It follows all that is queued, and precedes the ring.
         self._continued: list[bytes] = []
         self._paused: dict[bytes, None] = {}  # An ordered set.
@@ -76,7 +74,7 @@ class Outbox:
             if frame.channel is Channel.OTHER:
                 self._end_run()
                 if is_stop or queue.size < BACKED_UP_BYTES:
-                    self._flush_ring()
+                    self._flush_ring(is_due=is_stop)
             queue.push(data)
             while frame.channel is Channel.DISCARDABLE and queue.size > FULL_BYTES:
                 queue.pop()
@@ -99,7 +97,7 @@ class Outbox:
         with self._lock:
             if self.is_closed:
                 return
-            if self._ring and queue.size < BACKED_UP_BYTES:
+            if queue.size < BACKED_UP_BYTES:
                 self._flush_ring()
             if paused:
                 self._paused |= dict.fromkeys(tids)
@@ -120,14 +118,13 @@ class Outbox:
         with self._lock:
             if self.is_closed:
                 return
-            was_empty = not self._ring
-            self._ring.append(output)
-            self._ring_size += _size_of(output)
-            while self._ring_size > RING_BYTES:
-                self._ring_size -= _size_of(self._ring.popleft())
-                self._ring_dropped += 1
+            was_empty = self._ring.add(output)
         if was_empty:
             self._notify()
+
+    def allow_output(self, entries: int) -> None:
+        with self._lock:
+            self._ring.allowance = entries
 
     def close(self, last: Frame | None = None) -> None:
         """`last` goes after all that is queued on any channel, since clients stop reading at it."""
@@ -142,7 +139,7 @@ class Outbox:
         with self._lock:
             if not self._queues[Channel.OTHER].frames:
                 self._end_run()
-                self._flush_ring()
+                self._flush_ring(is_due=self.is_closed)
             for channel, queue in self._queues.items():
                 batch = bytearray()
                 for direction, count in queue.dropped.items():
@@ -163,16 +160,8 @@ class Outbox:
             self._queues[Channel.OTHER].push(run.to_frame().encode())
             self._continued, self._paused = [], {}
 
-    def _flush_ring(self) -> None:
-        if self._ring:
+    def _flush_ring(self, *, is_due: bool = False) -> None:
+        if taken := self._ring.take(is_due=is_due):
             self._end_run()
-            batch = convert.output_frame(self._ring, self._ring_dropped, self._spellings)
+            batch = convert.output_frame(*taken, self._spellings)
             self._queues[Channel.OTHER].push(batch.encode())
-            self._ring.clear()
-            self._ring_size = self._ring_dropped = 0
-
-
-def _size_of(output: Output) -> int:
-    """Roughly its size on the wire. UTF-8 may take four times this, which still fits a frame."""
-    stack = sum(50 + len(each.function) + len(each.path) for each in output.stack or ())
-    return 40 + len(output.text) + stack

@@ -226,7 +226,7 @@ def test_a_frozen_world_holds_timers_and_deferred_calls_but_no_thread(game):
     assert not client.do("continue").is_main
 
     # The stop is a worker's, and main still serves the viewport.
-    assert client.ask("viewport:highlight", x=52, y=62).node_id
+    assert client.ask("viewport:highlight", x=52, y=62).node_id == client.ids["Ball"]
     assert overlay(client, "Ball") == ["rect", 40, 50, 20, 20]
     client.ask("viewport:highlight", x=5, y=5)
     assert overlay(client, "Main") == ["rect", 0, 0, 100, 100]

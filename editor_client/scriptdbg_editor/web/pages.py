@@ -10,6 +10,7 @@ import json
 from contextlib import suppress
 from functools import partial
 
+import trio
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from scriptdbg_editor.errors import ClientError
@@ -19,6 +20,7 @@ from scriptdbg_editor.web.workbench import Workbench
 
 _MOST_ROWS = 1000
 _FIRST_ROWS = 200
+_STOP_SECONDS = 0.08
 _THE_END = -1
 """As a window's first row, it keeps the window on the last rows."""
 
@@ -33,6 +35,7 @@ class Page:
         self._revealed: dict[str, Reveal] = {}
         self._answers: list[Json] = []
         self._is_painting = False
+        self._may_wait = True
 
     async def serve(self) -> None:
         bench = self._bench
@@ -86,6 +89,7 @@ class Page:
             await self._bench.changes.until(
                 lambda: (self._stale or self._answers) and not self._is_painting
             )
+            await self._let_stop_be_read()
             stale = [each for name, each in self._bench.panels.items() if name in self._stale]
             self._stale.clear()
             views = ",".join(filter(None, map(self._news_of, stale)))
@@ -95,6 +99,14 @@ class Page:
                 await self._socket.send_text(
                     f'{{"views":{{{views}}},"answers":{json.dumps(answers)}}}'
                 )
+
+    async def _let_stop_be_read(self) -> None:
+        """So that a step is painted once, and whole."""
+        bench = self._bench
+        if self._may_wait and bench.is_amid_stop():
+            with trio.move_on_after(_STOP_SECONDS):
+                await bench.changes.until(lambda: not bench.is_amid_stop())
+        self._may_wait = not bench.is_amid_stop()
 
     def _news_of(self, panel: Panel) -> str | None:
         name = panel.NAME

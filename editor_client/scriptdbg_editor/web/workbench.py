@@ -29,7 +29,7 @@ from scriptdbg_editor.web.panels.variables import Variables
 from scriptdbg_editor.web.panels.viewport import Viewport
 from scriptdbg_editor.web.panels.watches import Watches
 from scriptdbg_editor.web.store import Notebook
-from scriptdbg_protocol import events, requests
+from scriptdbg_protocol import events
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 
@@ -68,6 +68,11 @@ class Workbench:
             stale.update([only.NAME] if only else self.panels)
         self.changes.announce()
 
+    def is_amid_stop(self) -> bool:
+        """Whether a stop is only partly read, or a step is under way."""
+        stop = self.session.model.stop if self.session else None
+        return self.variables.shown_stop != (stop.stop if stop else None)
+
     def require_session(self) -> Session:
         if self.session is None or self.session.ended:
             raise Refusal("no program is being debugged")
@@ -102,8 +107,7 @@ class Workbench:
         """Show a target until it ends."""
         self.session, session.listener = session, self._hear
         try:
-            async with session.following():
-                await self.guarded(partial(session.ask, requests.SetBatching(enabled=True)))
+            async with session.following(batching=True):
                 for panel in self.panels.values():
                     await self.guarded(partial(panel.greet, session))
                 follows = [self.census.follow, *(each.follow for each in self.panels.values())]

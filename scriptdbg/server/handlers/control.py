@@ -107,6 +107,13 @@ def _set_step_into_libraries(request: requests.SetStepIntoLibraries, exchange: E
     control.change_settings(exchange.debugger, settings)
 
 
+@handles(Served.AT_ONCE, requests.AllowOutput)
+def _allow_output(request: requests.AllowOutput, exchange: Exchange) -> None:
+    if request.entries < 0:
+        raise BadRequest("entries cannot be negative")
+    exchange.session.outbox.allow_output(request.entries)
+
+
 @handles(Served.AT_ONCE, requests.SetStreamCopies)
 def _set_stream_copies(request: requests.SetStreamCopies, exchange: Exchange) -> None:
     exchange.session.wants_stream_copies = request.enabled

@@ -140,7 +140,7 @@ export class List {
     this.#unrevealed = reveal ?? this.#unrevealed;
     this.#paint();
     // Measuring now would lay the page out once for each list in the batch.
-    queueMicrotask(() => this.#settle());
+    requestAnimationFrame(() => this.#settle());
   }
 
   #paint() {

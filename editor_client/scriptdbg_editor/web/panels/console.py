@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 LINES_KEPT = 20_000
 
-_PACE_SECONDS = 0.05
+_PACE_SECONDS = 0.1
+_LINES_A_PACE = 300
+"""A flood gets this many, once it has used up a console's worth. Each costs a step some time."""
 _LONGEST_ROW = 1000
 _HISTORY_KEPT = 100
 _STACK_SHOWN = 20
@@ -46,6 +48,7 @@ class Console(Panel):
         self._lines: list[Line] = []
         self._shown: list[Line] = []
         self._forgotten = 0
+        self._allowance = LINES_KEPT
         self._filter = ""
         self._thread: int | None = None
         self._errors_only = False
@@ -94,12 +97,22 @@ class Console(Panel):
     async def greet(self, session: Session) -> None:
         if self._lines:
             self.remark(f"— {session.model.name}, pid {session.model.pid} —")
+        self._allowance = LINES_KEPT
+        await session.ask(requests.AllowOutput(entries=self._allowance))
+
+    async def follow(self, session: Session) -> None:
+        while True:
+            await self.bench.changes.until(lambda: self._allowance < LINES_KEPT)
+            await trio.sleep(_PACE_SECONDS)
+            self._allowance = min(max(self._allowance, 0) + _LINES_A_PACE, LINES_KEPT)
+            await session.ask(requests.AllowOutput(entries=self._allowance))
 
     def hear(self, event: Event | Frame) -> None:
         if isinstance(event, events.Notice):
             self.remark(event.text)
         if not (isinstance(event, events.Output) and self.bench.session):
             return
+        self._allowance -= len(event.entries)
         if event.dropped:
             self.remark(f"{event.dropped:,} lines came too fast, and were dropped")
         number = self.bench.session.model.number

@@ -89,10 +89,14 @@ class Variables(ValuePanel):
         """The node that is the frame's `self`."""
         return self._head.node_id if self._head and self._shown else None
 
+    @property
+    def shown_stop(self) -> int | None:
+        return self._shown.stop if self._shown else None
+
     def view(self) -> View:
         call = self._shown
         fields = {
-            "stop": call and call.stop,
+            "stop": self.shown_stop,
             "problem": self._problem,
             "changing": bool(call and self._head and self._head.live),
         }

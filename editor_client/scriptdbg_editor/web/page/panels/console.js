@@ -26,7 +26,7 @@ let draft = "";
 /** @type {List<Line>} */
 const list = new List("console", {
   followsEnd: true,
-  margin: 20,
+  margin: 10,
   paint: ({ thread, kind, text, place }) =>
     make(
       "div",

@@ -1,0 +1,58 @@
+"""Takes the README's picture: the demo, stopped in a worker. `make screenshot` runs it."""
+
+from __future__ import annotations
+
+import io
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import Page, expect
+
+from tools.browser import open_chromium, serve_editor
+
+_CHARTING_MS = 2500
+
+
+def _stage(page: Page) -> None:
+    def enter(selector: str, text: str) -> None:
+        page.fill(selector, text)
+        page.press(selector, "Enter")
+
+    expect(page.locator("#status b")).to_have_text("Running")
+    page.wait_for_timeout(_CHARTING_MS)
+    enter("#files header input", "surveyors")
+    expect(page.locator("#source strong")).to_have_text("surveyors.gd")
+    enter("#source header input", "Try a breakpoint")
+    expect(page.locator("#source-cursor")).to_contain_text("Try a breakpoint")
+    page.fill("#source header input", "")
+    page.keyboard.press("F9")
+    expect(page.locator("#status b")).to_have_text("Paused")
+    enter("#watches header input", "atlas.size()")
+    enter("#watches header input", "surveys")
+    enter("#prompt input", "chart.cell")
+    expect(page.locator("#watches .type")).to_have_text(["int", "int"])
+    page.keyboard.press("F10")
+    expect(page.locator("#watches .changed")).to_have_count(1)
+    page.click("#scene .row:has-text('Gull2')")
+    page.wait_for_timeout(_CHARTING_MS)
+
+
+def main(file: str) -> None:
+    with (
+        tempfile.TemporaryDirectory() as state,
+        serve_editor(["demo"], Path(state)) as served,
+        open_chromium() as chromium,
+    ):
+        page = chromium.new_page(
+            viewport={"width": 1400, "height": 860}, color_scheme="dark", device_scale_factor=1.5
+        )
+        page.goto(served.address)
+        _stage(page)
+        picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+    picture.quantize(method=Image.Quantize.MEDIANCUT).save(file, optimize=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
