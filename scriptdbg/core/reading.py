@@ -85,6 +85,8 @@ def copy_stacks(debugger: Debugger, numbers: Iterable[int]) -> dict[int, StackCo
             copies[thread.number] = _copy(segments, is_running=True)
             if thread.segments is segments:
                 break
+        else:  # Its outermost calls alone are better than parts of two stacks.
+            copies[thread.number] = _copy(segments[:1], is_running=True)
     return copies
 
 

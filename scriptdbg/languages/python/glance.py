@@ -78,6 +78,12 @@ def once(question: Callable[..., T], stack: Stack, *arguments: Hashable) -> T:
     return answer
 
 
+def threads_in(code: CodeType) -> list[int]:
+    """The idents of those that the survey, if there is one, has seen in a call of this code."""
+    look = survey.looks[0] if (survey := _current.survey) and survey.looks else {}
+    return [ident for ident, stack in look.items() if any(it.f_code is code for it in stack)]
+
+
 def _stack(copies: Iterable[Any]) -> Stack:
     return tuple(map(Place._make, copies))
 

@@ -47,10 +47,15 @@ def top_frames() -> dict[int, FrameType]:
 
 def top_frame(ident: int) -> FrameType | None:
     """As `top_frames` has it, but with no moment at which we hold any other thread's."""
-    if ident == _thread.get_ident() or _must_keep_to_ourselves():
-        return top_frames().get(ident)
-    found = map(operator.methodcaller("get", ident), map(operator.call, [sys._current_frames]))
-    return cast(FrameType | None, without_collection(found.__next__))
+    return top_frames_of([ident])[0]
+
+
+def top_frames_of(idents: list[int]) -> list[FrameType | None]:
+    """Likewise, with one look for all of these."""
+    if _thread.get_ident() in idents or _must_keep_to_ourselves():
+        return [*map(top_frames().get, idents)]
+    getters = map(operator.attrgetter("get"), map(operator.call, [sys._current_frames]))
+    return without_collection(map(list, map(map, getters, [idents])).__next__)
 
 
 def copy_stacks(copy: Callable[[FrameType], T], only: int | None = None) -> dict[int, list[T]]:
@@ -99,7 +104,7 @@ def outwards(frame: FrameType | None) -> Iterator[FrameType]:
 
 def stack_from(top: FrameType | None) -> list[FrameType]:
     """As `outwards`, for any thread's."""
-    return _walk([top])[0]
+    return stacks_from([top])[0]
 
 
 def running_code() -> list[CodeType]:
@@ -115,13 +120,13 @@ def running_code() -> list[CodeType]:
 def running_frames() -> list[FrameType]:
     """Each thread's, outermost first. A call may end meanwhile, and leave us its variables."""
     for _ in range(_ATTEMPTS):
-        found = _walk(top_frames().values())
+        found = stacks_from(top_frames().values())
         if not any(stack[-1].f_code.co_flags & SUSPENDABLE for stack in found):
             break
     return [frame for stack in found for frame in reversed(stack)]
 
 
-def _walk(tops: Iterable[FrameType | None]) -> list[list[FrameType]]:
+def stacks_from(tops: Iterable[FrameType | None]) -> list[list[FrameType]]:
     """All in C, so that no other thread moves meanwhile."""
     steps = (chain([top], repeat("f_back")) for top in tops)
     walks = [takewhile(bool, accumulate(each, getattr)) for each in steps]  # type: ignore[arg-type]

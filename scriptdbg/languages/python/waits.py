@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from types import CodeType
 
 from scriptdbg.core.wait import Wait
-from scriptdbg.languages.python import files, snapshots
-from scriptdbg.languages.python.frame_locals import read_locals
+from scriptdbg.languages.python import files, glance, snapshots
+from scriptdbg.languages.python.frame_locals import read_slot
 from scriptdbg.languages.python.glance import Place
 
 _JOIN = ("threading", "Thread.join")
@@ -60,8 +61,23 @@ def find(stack: Iterable[Place]) -> Callable[[int, NumberOf], Wait] | None:
 
 
 def _self_in(ident: int, code: CodeType) -> object:
-    stack = snapshots.stack_from(snapshots.top_frame(ident))
-    return next((read_locals(each).get("self") for each in stack if each.f_code is code), None)
+    """A look takes time in proportion to the threads, so a survey takes one for all who join."""
+    known = glance.once(_selves_in_survey, (), code)
+    return known[ident] if ident in known else _selves([ident], code)[ident]
+
+
+def _selves_in_survey(_: glance.Stack, code: CodeType) -> dict[int, object]:
+    idents = glance.threads_in(code)
+    return _selves(idents, code) if idents else {}
+
+
+def _selves(idents: list[int], code: CodeType) -> dict[int, object]:
+    found: dict[int, object] = dict.fromkeys(idents)
+    stacks = snapshots.stacks_from(snapshots.top_frames_of(idents))
+    for ident, stack in zip(idents, stacks, strict=True):
+        with suppress(KeyError, StopIteration):
+            found[ident] = read_slot(next(it for it in stack if it.f_code is code), "self")
+    return found
 
 
 def _join(code: CodeType, ident: int, number_of: NumberOf) -> Wait:
