@@ -38,9 +38,11 @@ class Breakpoints(Reply, name="breakpoints"):
 
 
 class Threads(Reply, name="threads"):
-    """Every live thread, main first."""
+    """The live threads by number, so main first. `next_after` is the `after` of the next page, and
+    is absent from the last."""
 
     threads: tuple[structs.ThreadRow, ...]
+    next_after: int | None = None
 
 
 class StackDump(Reply, name="stack_dump"):

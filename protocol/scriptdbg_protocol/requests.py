@@ -191,7 +191,11 @@ class SetMode(Request[replies.Ok], name="set_mode"):
 
 
 class GetThreads(Request[replies.Threads], name="get_threads"):
-    """List the threads. It needs no stop."""
+    """List the threads, or a page of them: at most `count` of those whose number is above `after`.
+    It needs no stop."""
+
+    after: int = 0
+    count: int | None = None
 
 
 class GetStackDump(Request[replies.StackDump], name="get_stack_dump"):

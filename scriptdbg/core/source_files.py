@@ -23,7 +23,7 @@ MAX_SCRIPT_BYTES = 2 * 1024 * 1024
 """However it is encoded, this much fits a frame of the wire."""
 
 _FOREIGN_NAMES = {"__pycache__", "__pypackages__", "node_modules", "site-packages", "dist-packages"}
-_FOREIGN_MARKS = {"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", ".gdignore"}
+_FOREIGN_MARKS = {"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", ".gdignore", "project.godot"}
 """A folder that holds one of these is no part of the project around it."""
 _CLOCK_GRAIN_SECONDS = 2.0
 """A file can change again within this long, and keep its times."""

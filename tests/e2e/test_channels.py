@@ -79,6 +79,44 @@ def test_a_print_flood_is_bounded_counted_and_ahead_of_the_stop(debug):
     assert client.debuggee.stdout.count("\n") == 30_000
 
 
+def test_a_client_that_paces_output_gets_a_stops_prints_and_holds_up_no_other(launch):
+    debuggee = launch("""
+        extends Node
+        func flood(word):
+            for n in 500:
+                print(word, n)
+        func _ready():
+            flood("a")
+            OS.read_string_from_stdin()
+            push_warning("rare")
+            flood("b")
+            breakpoint
+            flood("c")
+    """)
+    paced, other = debuggee.attach(), debuggee.attach()
+    assert "negative" in paced.refusal("allow_output", entries=-1).message
+    paced.ask("allow_output", entries=0)
+    paced.ask("start")
+    other.wait_for_print("a499")
+    paced.ask("get_threads")
+    assert not paced.heard("output")
+
+    def flood(word, first=0):
+        return [f"{word}{n}" for n in range(first, 500)]
+
+    paced.ask("allow_output", entries=300)
+    assert (paced.expect("output").dropped, paced.printed()) == (200, flood("a", 200))
+    debuggee.type()
+    paced.stop()
+    assert paced.printed()[300:] == ["rare", *flood("b", 301)]
+    paced.ask("continue")
+    paced.read_to_end()
+    assert paced.printed()[500:] == flood("c", 300)
+    assert [each.dropped for each in paced.heard("output")] == [200, 301, 300]
+    other.read_to_end()
+    assert other.printed() == [*flood("a"), "rare", *flood("b"), *flood("c")]
+
+
 def test_output_carries_its_thread_and_frame(debug):
     client = debug("""
         extends Node

@@ -79,6 +79,15 @@ def test_stacks_are_grouped_with_or_without_a_stop(debug, name):
     assert client.debuggee.lines["rest"] in [each["line"] for each in resting["frames"]]
     assert not client.heard("thread_paused")
 
+    def page(**fields):
+        reply = client.ask("get_threads", **fields)
+        return [row["number"] for row in reply.threads], reply.get("next_after")
+
+    assert [page(count=2), page(after=2, count=2)] == [([1, 2], 2), ([3, 4], 4)]
+    assert page(after=3, count=2) == page(after=3, count=2**64 - 1) == ([4, 5], None)
+    assert (page(), page(after=5, count=1)) == (([1, 2, 3, 4, 5], None), ([], None))
+    assert "at least 1" in client.refusal("get_threads", count=0).message
+
     gone = (999).to_bytes(8)
     (cut,) = client.ask("get_stacks", tids=[gone, *spinner["tids"] * 2], depth=2).groups
     assert (cut["tids"], functions(cut)) == (spinner["tids"], ["spin", "spin"])
@@ -257,6 +266,7 @@ def test_a_breakpoint_is_limited_to_one_node(debug):
 @pytest.mark.parametrize("options", [(), ("--no-threads",)])
 def test_the_projects_scripts_are_listed_and_changes_are_found(launch, tmp_path, options):
     hidden = [".git/a.gd", "env/a.gd", "env/pyvenv.cfg", "node_modules/a.gd", "notes.txt"]
+    hidden += ["other/project.godot", "other/a.gd", "other/deep/a.gd", "project.godot"]
     files = {"orc.gd": ORC, "deep/er/idle.gd": "extends Node", **dict.fromkeys(hidden, "")}
     debuggee = launch(WORLD, *options, files=files)
     root, client = debuggee.script.parent, debuggee.attach()

@@ -16,10 +16,15 @@ MAX_FRAMES = 20_000
 
 @handles(Served.AT_ONCE, requests.GetThreads)
 def _get_threads(request: requests.GetThreads, exchange: Exchange) -> replies.Threads:
+    if request.count is not None and request.count < 1:
+        raise BadRequest("count must be at least 1")
     debugger, spellings = exchange.debugger, exchange.session.spellings
-    rows = (convert.thread_row(debugger, each, spellings) for each in debugger.threads.values())
+    rest = [thread for number, thread in debugger.threads.items() if number > request.after]
+    page = rest[: request.count]
     with debugger.surveying():
-        return replies.Threads(threads=tuple(rows))
+        rows = tuple(convert.thread_row(debugger, each, spellings) for each in page)
+    next_after = page[-1].number if len(page) < len(rest) else None
+    return replies.Threads(threads=rows, next_after=next_after)
 
 
 @handles(Served.AT_ONCE, requests.GetStacks)
