@@ -80,6 +80,10 @@ class Editor:
             field.select_option(label=value) if name in ("thread", "node") else field.fill(value)
         self("#breakpoint-form .primary").click()
 
+    def pick(self, pid):
+        self("#target").click()
+        self(f'#targets [value="{pid}"]').click()
+
     def thread(self, number):
         return self(f'#threads .row[data-number="{number}"]')
 

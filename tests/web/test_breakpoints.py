@@ -58,6 +58,9 @@ def test_the_five_states_and_the_options(edit):
     expect(editor("#breakpoints .row")).to_have_count(2)
     editor("#breakpoints [data-icon=clear]").click()
     expect(editor("#breakpoints .row")).to_have_count(0)
+    editor("#breakpoints .notice button").click()
+    expect(editor("#breakpoints .row")).to_have_count(2)
+    expect_dot(editor, "nothing", "unmatched", "^Unmatched")
 
 
 def test_a_breakpoint_is_limited_to_a_thread_for_one_run(edit):
@@ -80,6 +83,7 @@ def test_breakpoints_watches_and_the_layout_are_kept_between_launches(edit):
     expect(first.row("breakpoints", "double").locator(".dot")).to_have_attribute(
         "data-state", "disabled"
     )
+    first("#breakpoints [name=errors]").uncheck()
     first("#theme").click()
     first("#files .fold").click()
     sash = first("#right > .sash").bounding_box()
@@ -97,6 +101,37 @@ def test_breakpoints_watches_and_the_layout_are_kept_between_launches(edit):
     second.move("F5", "body")
     expect(second.value("total", "watches")).to_have_text("2")
     expect(second("#breakpoints .dot[data-state=disabled]")).to_have_count(1)
+    expect(second("#breakpoints [name=errors]")).not_to_be_checked()
     expect(second("html")).to_have_css("color-scheme", "dark")
     expect(second("#files .list")).to_be_hidden()
     assert second("#right").bounding_box()["width"] == width
+
+
+def test_an_edit_is_what_runs_and_breakpoints_and_switches_follow_it(edit):
+    def write(*statements):
+        body = "".join(f"    {each}\n" for each in statements)
+        editor.script.write_text(f"extends Node\nfunc _ready():\n{body}")
+
+    editor = edit("extends Node\nfunc _ready():\n    print('the marked line')\n")
+    editor.break_at(3)
+    write("print('added while ready')", "print('the marked line')")
+    editor.move("F5", 4)
+    expect(editor.said("print")).to_have_text(["added while ready"])
+    editor("#mode").select_option("hold")
+
+    editor.page.keyboard.down("F5")
+    editor.expect_state("Ended")
+    editor.page.keyboard.down("F5")  # Held, it must not launch the program again.
+    editor.page.keyboard.up("F5")
+    write("pass", "print('added after the end')", "print('the marked line')", "get_tree().quit(4)")
+    expect(editor.dot(5)).to_have_attribute("data-state", "pending")
+    expect(editor.said("notice", "Exited")).to_have_count(1)
+    editor.enter("#breakpoints header input", "main.gd:3")
+    expect(editor.dot(3)).to_have_attribute("data-state", "pending")
+
+    editor.move("F5", 3)
+    expect(editor("#mode")).to_have_value("hold")
+    editor("#skip").click()
+    editor.press("Control+Shift+F5")
+    expect(editor("#status span")).to_have_text("Exited with code 4")
+    expect(editor("#status")).to_have_attribute("data-failed", "true")

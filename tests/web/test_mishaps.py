@@ -96,7 +96,7 @@ def test_a_script_that_does_not_compile_is_mended_and_then_dies(edit):
     expect(editor.line(3)).to_contain_text("first")
 
     os.kill(
-        int(re.search(r"\d+", editor("#target option").first.text_content())[0]), signal.SIGKILL
+        int(re.search(r"\d+", editor("#target").text_content())[0]), signal.SIGKILL
     )
     editor.expect_state("Lost")
     expect(editor("#status span")).to_contain_text("signal 9")
@@ -110,14 +110,14 @@ def test_the_picker_moves_between_running_programs(launch, visit):
     spinning = launch(SPINNERS, wait=False, name="spin.gd")
     waiting = launch(JOINED_WORKER, name="wait.gd")
 
-    editor("#target").select_option(str(spinning.process.pid))
+    editor.pick(spinning.process.pid)
     editor.expect_state("Running")
     expect(editor("#source strong")).to_have_text("spin.gd")
     editor.break_at(spinning.lines["count"])
     editor.expect_state("Paused")
     expect(editor("#restart")).to_be_disabled()
 
-    editor("#target").select_option(str(waiting.process.pid))
+    editor.pick(waiting.process.pid)
     editor.expect_state("Ready")
     expect(editor("#source strong")).to_have_text("wait.gd")
     expect(editor("#breakpoints .row")).to_have_count(0)
@@ -125,12 +125,13 @@ def test_the_picker_moves_between_running_programs(launch, visit):
     expect(editor("#status span")).to_have_text("Detached: the program runs on")
     assert (spinning.process.poll(), waiting.process.poll()) == (None, None)
 
-    editor("#target").select_option(str(spinning.process.pid))
+    editor.pick(spinning.process.pid)
     editor.expect_stop(spinning.lines["count"])
     spinning.process.kill()
     editor.expect_state("Lost")
     expect(editor("#status span")).to_contain_text("The target is gone")
-    expect(editor("#target option")).to_have_count(2)
+    expect(editor("#target")).to_have_text("spin.gd")
+    expect(editor("#targets button")).to_have_count(1)
 
 
 def test_a_launched_program_runs_on_while_another_is_looked_at(launch, edit):
@@ -138,10 +139,20 @@ def test_a_launched_program_runs_on_while_another_is_looked_at(launch, edit):
     editor = edit(SPINNERS)
     editor.run_to("visit")
     (ours,) = (each.pid for each in read_records() if each.name == "main.gd")
-    editor("#target").select_option(str(other.process.pid))
+    expect(editor("#targets button")).to_have_count(1)
+    editor("#target").press("Enter")
+    expect(editor("#targets button")).to_be_focused()
+    editor.press("ArrowDown", "Enter")
     editor.expect_state("Ready")
-    editor("#target").select_option(str(ours))
+    expect(editor.said("notice", "main.gd runs on")).to_be_visible()
+    editor.pick(ours)
     editor.expect_stop("visit")
+    editor.pick(other.process.pid)
+    editor.expect_state("Ready")
+    editor.press("Shift+F5")
+    editor.expect_state("Ended")
+    editor.move("F5", "visit")
+    expect(editor("#target")).to_have_text(f"main.gd ({ours})")
     editor.press("Shift+F5")
     until(lambda: [each.name for each in read_records()] == ["other.gd"])
 

@@ -4,14 +4,15 @@ import json
 
 import pytest
 
-from scriptdbg_editor.web.store import KeptBreakpoint, KeptFile, KeptLayout, KeptProgram
+from scriptdbg_editor.web.store import KeptBreakpoint, KeptFile, KeptLayout, KeptProgram, KeptStops
 
 # As released. Add a sample for each new version, and change none.
 VERSION_1 = """{
  "version": 1, "program": "/game/main.gd", "watches": ["hp"],
+ "stops": {"errors": false, "raised": true, "libraries": false},
  "breakpoints": [
   {"path": "/game/main.gd", "line": 7, "condition": "hp < 0", "hit_condition": "%2",
-   "enabled": true},
+   "enabled": true, "anchor": ["func hurt():", "hp -= 1", ""]},
   {"function": "heal", "log": "hp is {hp}", "enabled": false}
  ]
 }"""
@@ -42,9 +43,16 @@ def test_version_1_opens_whole(path):
         [],
     )
     assert file.content.breakpoints == (
-        KeptBreakpoint(path="/game/main.gd", line=7, condition="hp < 0", hit_condition="%2"),
+        KeptBreakpoint(
+            path="/game/main.gd",
+            line=7,
+            condition="hp < 0",
+            hit_condition="%2",
+            anchor=("func hurt():", "hp -= 1", ""),
+        ),
         KeptBreakpoint(function="heal", log="hp is {hp}", enabled=False),
     )
+    assert file.content.stops == KeptStops(errors=False, raised=True)
     path.write_text(LAYOUT_VERSION_1)
     assert opened(KeptLayout)[0].content.layout == json.loads(LAYOUT_VERSION_1)["layout"]
 
@@ -79,3 +87,12 @@ def test_a_failure_to_save_is_told_once_and_a_later_save_makes_it_good(path):
     path.rmdir()
     file.write(WATCHING)
     assert (opened()[0].content, list(path.parent.iterdir())) == (WATCHING, [path])
+
+
+def test_two_editors_keep_each_other_s_changes(path):
+    opened()[0].write(KeptProgram(watches=("a", "b")))
+    one, other = opened()[0], opened()[0]
+    one.write(KeptProgram(watches=("b", "c"), stops=KeptStops(raised=True)))
+    other.write(KeptProgram(watches=("a", "b", "d")))
+    one.write(KeptProgram(watches=("c",), stops=KeptStops(raised=True)))
+    assert opened()[0].content == KeptProgram(watches=("c", "d"), stops=KeptStops(raised=True))

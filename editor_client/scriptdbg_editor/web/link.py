@@ -19,6 +19,7 @@ from scriptdbg_editor.errors import ClientError
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.web.panel import Refusal
+from scriptdbg_editor.web.stamps import Stamps
 from scriptdbg_editor.wiring import Wiring
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ State = Literal["none", "connecting", "connected", "ended", "lost", "failed"]
 
 _STDOUT, _STDERR = 1, 2
 _LAST_WORDS = 20  # Lines of stderr, from a program that crashed.
+_LOOK_SECONDS = 0.5
+_STREAMS_REMARK = "Input, and the output of C code and child processes, use the editor's terminal."
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,9 @@ class Link:
         self.state: State = "none"
         self.note = ""
         """How the last connection ended."""
+        self.has_failed = False
+        self.name = os.path.basename(plan.program.path) if plan.program else ""
+        """That of the target, or of the last one."""
         self.is_ours = False
         """The target, or the last one, is the program that we launched."""
         self._bench = bench
@@ -67,13 +73,17 @@ class Link:
         self._child: Child | None = None
         self._child_life = trio.CancelScope()
         self._starts = False
+        self._stamps = Stamps()
+        self._stops_on_entry = False
 
     async def run(self) -> None:
         if self.program:
+            if self.program.has_streams:
+                self._bench.console.remark(_STREAMS_REMARK)
             self.launch(start=self._plan.starts)
         elif self._plan.target:
             self.attach(self._plan.target)
-        async with in_background() as self._tasks:
+        async with in_background(self._keep_fresh) as self._tasks:
             while True:
                 await self._bench.changes.until(lambda: self._next)
                 work, self._next = self._next, None
@@ -83,27 +93,39 @@ class Link:
                         await work()
                     except ClientError as error:
                         self._bench.console.complain(str(error))
-                        self._end("failed", str(error).strip().partition("\n")[0])
+                        self._end("failed", self._headline(error))
 
-    def launch(self, *, start: bool) -> None:
+    def launch(self, *, start: bool, stop_on_entry: bool = False) -> None:
         if self.program is None:
             raise Refusal("the editor was given no program to launch")
         self._kill_child()
-        self.is_ours = True
-        self._switch_to(partial(self._launch, self.program), start)
+        self.is_ours, self.name = True, os.path.basename(self.program.path)
+        self._switch_to(partial(self._launch, self.program), start, stop_on_entry)
 
     def attach(self, target: str) -> None:
-        child = self._child if self._child and not self._child.has_ended() else None
+        child, session = self._live_child(), self._bench.session
         if child:
             child.release()
+        if session and session.model.started:
+            self._bench.console.remark(f"{self.name} runs on")
         self.is_ours = child is not None and target == str(child.pid)
         if child and self.is_ours:
             self._switch_to(partial(self._debug, child), start=False)
         else:
             self._switch_to(partial(self._attach, target), start=False)
 
-    def start_when_ready(self) -> None:
-        self._starts = True
+    async def start(self, *, stop_on_entry: bool = False) -> None:
+        """Get the program going, from wherever it stands short of that."""
+        session, child = self._bench.session, self._live_child()
+        if self.state == "connecting":
+            self._starts, self._stops_on_entry = True, stop_on_entry
+        elif session is None and child and not self.is_ours:
+            self.attach(str(child.pid))
+            self._starts, self._stops_on_entry = True, stop_on_entry
+        elif session is None or self._is_outdated():
+            self.launch(start=True, stop_on_entry=stop_on_entry)
+        elif not session.model.started:
+            await session.start(stop_on_entry=stop_on_entry)
 
     def stop(self) -> None:
         """End our own program, or leave another to run on."""
@@ -113,11 +135,32 @@ class Link:
         self._connection.cancel()
         self._end("ended", "Stopped" if self.is_ours else "Detached: the program runs on")
 
-    def _switch_to(self, work: Callable[[], Awaitable[None]], start: bool) -> None:
+    def _switch_to(
+        self, work: Callable[[], Awaitable[None]], start: bool, stop_on_entry: bool = False
+    ) -> None:
         self._connection.cancel()
-        self._next, self._starts = work, start
-        self.state, self.note = "connecting", ""
+        self._next, self._starts, self._stops_on_entry = work, start, stop_on_entry
+        self.state, self.note, self.has_failed = "connecting", "", False
         self._bench.changed()
+
+    def _live_child(self) -> Child | None:
+        return self._child if self._child and not self._child.has_ended() else None
+
+    def _is_outdated(self) -> bool:
+        """Whether our program, which has yet to start, has loaded text that was edited since."""
+        session = self._bench.session
+        is_ready = self.state == "connected" and session and not session.model.started
+        return bool(self.is_ours and is_ready and self._stamps.changed(self._bench.files.paths))
+
+    async def _keep_fresh(self) -> None:
+        while True:
+            await trio.sleep(_LOOK_SECONDS)
+            if self._is_outdated():
+                self.launch(start=False)
+
+    def _headline(self, error: ClientError) -> str:
+        folder = os.path.join(os.path.dirname(self.program.path), "") if self.program else ""
+        return str(error).strip().partition("\n")[0].removeprefix(folder)
 
     def _kill_child(self) -> None:
         if self._child:
@@ -128,6 +171,7 @@ class Link:
     async def _launch(self, program: Program) -> None:
         self._bench.turn_to(program.path)
         self._bench.files.offer(program.path)
+        self._stamps.changed(self._bench.files.paths)
         self._child_life = trio.CancelScope()
         self._child = await self._tasks.start(self._keep_child, program, self._child_life)
         assert self._child is not None
@@ -163,25 +207,29 @@ class Link:
             try:
                 await self._bench.work_with(session, partial(self._begin, session))
             finally:
-                await self._bench.breakpoints.withdraw_from(client)
+                await self._bench.breakpoints.set.withdraw_from(client)
         self._end_with(session)
 
     async def _begin(self, session: Session) -> None:
         await trio.lowlevel.checkpoint_if_cancelled()
-        self.state = "connected"
+        self.state, self.name = "connected", session.model.name
         self._bench.changed()
-        if self._starts and not session.model.started:
-            await session.start()
+        if self._is_outdated():
+            self.launch(start=self._starts, stop_on_entry=self._stops_on_entry)
+        elif self._starts and not session.model.started:
+            await session.start(stop_on_entry=self._stops_on_entry)
 
     def _end_with(self, session: Session) -> None:
         if session.lost is not None:
             self._end("lost", f"The target is gone: {session.lost}")
         else:
-            self._end("ended", f"Exited with code {session.model.exit_code}")
+            code = session.model.exit_code
+            self._end("ended", f"Exited with code {code}", is_failure=bool(code))
 
-    def _end(self, state: State, note: str) -> None:
+    def _end(self, state: State, note: str, *, is_failure: bool = False) -> None:
         if self._next is None:  # Or else the user has already moved on.
             self.state, self.note = state, note
+            self.has_failed = is_failure or state != "ended"
             if state != "failed":
                 self._bench.console.remark(note)
             self._bench.changed()

@@ -29,12 +29,20 @@ class KeptBreakpoint(Struct):
     hit_condition: str | None = None
     log: str | None = None
     enabled: bool = True
+    anchor: tuple[str, ...] = ()
+
+
+class KeptStops(Struct):
+    errors: bool = True
+    raised: bool = False
+    libraries: bool = False
 
 
 class KeptProgram(Struct):
     program: str = ""
     breakpoints: tuple[KeptBreakpoint, ...] = ()
     watches: tuple[str, ...] = ()
+    stops: KeptStops = KeptStops()
 
 
 class KeptLayout(Struct):
@@ -43,24 +51,30 @@ class KeptLayout(Struct):
 
 class KeptFile(Generic[_Kept]):
     """One that cannot be read is never written over: a damaged file is moved aside, and a newer
-    version's is left alone."""
+    version's is left alone. Another editor may have it too, so we write only our changes to it."""
 
     def __init__(self, name: str, kind: type[_Kept], complain: Callable[[str], None]) -> None:
         self._path = platformdirs.user_state_path("scriptdbg", appauthor=False) / "editor" / name
+        self._kind = kind
         self._complain = complain
         self._may_write = True
         self._has_failed = False
-        self.content = self._read(kind) or kind()
+        self.content = kind()
+        try:
+            self.content = self._read() or self.content
+        except OSError as error:
+            self._leave_alone(str(error.strerror))
+        self._saved = self.content
 
     def write(self, content: _Kept) -> None:
-        if content == self.content and not self._has_failed:
-            return
         self.content = content
-        if not self._may_write:
+        if content == self._saved or not self._may_write:
             return
         try:
-            self._replace(json.dumps({"version": VERSION, **content.to_wire()}, indent=1))
-            self._has_failed = False
+            merged = _merged(self._saved, content, self._read() or self._saved)
+            if self._may_write:
+                self._replace(json.dumps({"version": VERSION, **merged.to_wire()}, indent=1))
+            self._saved, self._has_failed = content, False
         except OSError as error:
             if not self._has_failed:
                 self._complain(f"Cannot save {self._path}: {error.strerror}")
@@ -77,19 +91,17 @@ class KeptFile(Generic[_Kept]):
             with suppress(OSError):
                 os.unlink(name)
 
-    def _read(self, kind: type[_Kept]) -> _Kept | None:
+    def _read(self) -> _Kept | None:
         try:
             fields = json.loads(self._path.read_bytes())
             version = fields.get("version") if isinstance(fields, dict) else None
             if not isinstance(version, int):
                 raise BadMessage("it has no version")
             if version <= VERSION:
-                return kind.from_wire(fields, "it")
+                return self._kind.from_wire(fields, "it")
             self._leave_alone(f"it is of version {version}, and this scriptdbg reads {VERSION}")
         except (FileNotFoundError, NotADirectoryError):
             pass
-        except OSError as error:
-            self._leave_alone(str(error.strerror))
         except (ValueError, RecursionError, BadMessage) as error:
             self._move_aside(str(error))
         return None
@@ -109,8 +121,21 @@ class KeptFile(Generic[_Kept]):
             self._complain(f"{self._path} is damaged: {why}. It is now {aside}.")
 
 
+def _merged(before: _Kept, ours: _Kept, theirs: _Kept) -> _Kept:
+    """`theirs`, with the changes that led from `before` to `ours`."""
+    changes = {}
+    for name, new in vars(ours).items():
+        old, other = getattr(before, name), getattr(theirs, name)
+        if isinstance(new, tuple) and other != old:
+            left = (each for each in other if each in new or each not in old)
+            changes[name] = (*left, *(each for each in new if each not in (*old, *other)))
+        elif new != old:
+            changes[name] = new
+    return type(theirs)(**vars(theirs) | changes)
+
+
 class Notebook:
-    """The breakpoints and watches of the program at hand."""
+    """What is kept for the program at hand."""
 
     def __init__(self, complain: Callable[[str], None]) -> None:
         self.program: str | None = None

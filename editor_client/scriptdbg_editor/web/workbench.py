@@ -22,6 +22,7 @@ from scriptdbg_editor.web.panels.files import Files
 from scriptdbg_editor.web.panels.inspector import Inspector
 from scriptdbg_editor.web.panels.layout import Layout
 from scriptdbg_editor.web.panels.scene import Scene
+from scriptdbg_editor.web.panels.settings import Settings
 from scriptdbg_editor.web.panels.source import Source
 from scriptdbg_editor.web.panels.stack import Stack
 from scriptdbg_editor.web.panels.threads import Threads
@@ -49,6 +50,7 @@ class Workbench:
         self.notebook = Notebook(self.console.complain)
         self.files = Files(self)
         self.breakpoints = Breakpoints(self)
+        self.settings = Settings(self)
         self.watches = Watches(self)
         self.threads = Threads(self)
         self.stack = Stack(self)
@@ -79,10 +81,11 @@ class Workbench:
         return self.session
 
     def turn_to(self, program: str) -> None:
-        """Take up the breakpoints and watches that were kept for a program."""
+        """Take up what was kept for a program."""
         if self.notebook.program != program:
             self.notebook.open(program)
-            self.breakpoints.load()
+            self.breakpoints.set.load()
+            self.settings.load()
             self.source.close()
 
     def begin(self, command: _Work) -> None:

@@ -2,7 +2,7 @@
 
 import { button, find, make } from "./dom.js";
 
-/** @type {Map<string, () => unknown>} */
+/** @type {Map<string, (isHeld: boolean) => unknown>} */
 const actions = new Map();
 /** @type {Set<string>} Those whose command is under way. A held key must not run ahead of it. */
 const busy = new Set();
@@ -11,23 +11,23 @@ const sheet = find("#keys", HTMLDialogElement);
 /**
  * @param {string} keys As in `Ctrl+Shift+F5`. On a Mac, Command counts as Ctrl.
  * @param {string} meaning
- * @param {() => unknown} action
+ * @param {(isHeld: boolean) => unknown} action
  */
 export function bindKey(keys, meaning, action) {
   actions.set(keys, action);
-  describeKey(keys, meaning);
+  if (meaning) describeKey(keys, meaning, "dl");
 }
 
 /**
  * @param {string} keys
  * @param {string} meaning
+ * @param {string} table Keys that work anywhere come first, and those of one panel last.
  */
-export function describeKey(keys, meaning) {
-  if (meaning)
-    find("dl", HTMLElement, sheet).append(
-      make("dt", {}, make("kbd", {}, keys)),
-      make("dd", {}, meaning),
-    );
+export function describeKey(keys, meaning, table = "dl + dl") {
+  find(table, HTMLElement, sheet).append(
+    make("dt", {}, make("kbd", {}, keys)),
+    make("dd", {}, meaning),
+  );
 }
 
 document.addEventListener("keydown", async (event) => {
@@ -45,7 +45,7 @@ document.addEventListener("keydown", async (event) => {
   event.preventDefault();
   if (document.querySelector("dialog[open]") || (event.repeat && busy.has(keys))) return;
   busy.add(keys);
-  await action();
+  await action(event.repeat);
   busy.delete(keys);
 });
 

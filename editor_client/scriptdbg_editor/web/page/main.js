@@ -4,6 +4,8 @@ import { bindKey, describeKey } from "./keys.js";
 import { enter } from "./layout.js";
 
 import "./panels/controls.js";
+import "./panels/targets.js";
+import "./panels/settings.js";
 import "./panels/source.js";
 import "./panels/viewport.js";
 import "./panels/files.js";
@@ -28,7 +30,7 @@ const PANELS = [
   "viewport",
 ];
 PANELS.forEach((id, index) => bindKey(`Alt+${index + 1}`, "", () => enter(id)));
-describeKey("Alt+1 … 9", `Go to the ${PANELS.join(", ")}`);
+describeKey("Alt+1 … 9", `Go to the ${PANELS.join(", ")}`, "dl");
 describeKey("Arrows, Enter", "In a list: move, fold, and choose or set");
 
 drawIcons();

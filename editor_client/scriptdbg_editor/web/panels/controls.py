@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from contextlib import suppress
 from typing import TYPE_CHECKING, Literal
 
@@ -13,6 +12,8 @@ from scriptdbg_editor.errors import ConnectError, ConnectionLost
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.panel import GRACE_SECONDS, Json, Panel, Refusal, View, command
 from scriptdbg_protocol import events, requests
+from scriptdbg_protocol.frames import Frame
+from scriptdbg_protocol.message import Event
 
 if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
@@ -28,14 +29,14 @@ class Controls(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self._targets: list[Json] = []
+        self._stepper = ""
         self._resuming = trio.StrictFIFOLock()
 
     def view(self) -> View:
         link, session = self.bench.link, self.bench.session
         state, text, stop = link.state, link.note, None
-        name = os.path.basename(link.program.path) if link.program else ""
         if state == "connected" and session:
-            stop, name = session.model.stop, session.model.name
+            stop = session.model.stop
             phase, text = self._phase(session)
         else:
             phase, session = state, None
@@ -43,13 +44,12 @@ class Controls(Panel):
             {
                 "state": phase,
                 "text": text,
-                "failed": state in ("lost", "failed") or bool(stop and stop.reason in _FAILURES),
-                "name": name,
+                "failed": link.has_failed or bool(stop and stop.reason in _FAILURES),
+                "name": link.name,
                 "pid": session and session.model.pid,
                 "stop": stop and stop.stop,
                 "launches": link.program is not None,
                 "ours": link.is_ours,
-                "skipping": bool(session and session.model.settings.skip_breakpoints),
                 "targets": self._targets,
             }
         )
@@ -60,7 +60,16 @@ class Controls(Panel):
             who = f"Thread {model.focus.number} ({model.focus.name})"
             waiting = f" · {len(model.alerts)} more waiting" if model.alerts else ""
             return "stopped", f"{who}: {_why(model.stop)}{waiting}"
-        return ("running", "") if model.started else ("ready", "F5 starts the program")
+        if not model.started:
+            return "ready", "F5 starts the program"
+        return "running", self._stepper and f"The step of thread {self._stepper} is under way"
+
+    def hear(self, event: Event | Frame) -> None:
+        if isinstance(event, events.DebugEnterThread):
+            self._stepper = ""
+
+    def part(self) -> None:
+        self._stepper = ""
 
     async def run(self) -> None:
         while True:
@@ -72,16 +81,13 @@ class Controls(Panel):
             await trio.sleep(_LOOK_SECONDS)
 
     @command
-    async def go(self) -> None:
-        """Launch, start or continue, whichever is next."""
-        link, session = self.bench.link, self.bench.session
-        if link.state == "connecting":
-            link.start_when_ready()
-        elif session is None:
-            link.launch(start=True)
-        elif not session.model.started:
-            await session.start()
-        else:
+    async def start(self) -> None:
+        await self.bench.link.start()
+
+    @command
+    async def resume(self) -> None:
+        """Apart from `start`, so that one press too many does not launch an ended program."""
+        if self.bench.session:
             await self._resume(requests.Continue)
 
     @command
@@ -96,7 +102,7 @@ class Controls(Panel):
         if session.model.started:
             await self._resume(_STEPS[how])
         else:
-            await session.start(stop_on_entry=True)
+            await self.bench.link.start(stop_on_entry=True)
 
     @command
     async def run_to(self, path: str, line: int) -> None:
@@ -117,14 +123,12 @@ class Controls(Panel):
     async def attach(self, pid: int) -> None:
         self.bench.link.attach(str(pid))
 
-    @command
-    async def skip_breakpoints(self, skip: bool) -> None:
-        await self.bench.require_session().ask(requests.SetSkipBreakpoints(skip=skip))
-
     async def _resume(self, kind: type[requests.Resume], **fields: object) -> None:
         """A key that is pressed while a step is under way counts from where that step ends. It
         does not go past any other stop, which the user has yet to see."""
         session = self.bench.require_session()
+        if self.bench.console.view().fields["busy"] and session.model.stop:
+            raise Refusal("an expression is still being evaluated; Escape at the prompt cancels it")
         seen = session.model.stop
         async with self._resuming:
             with trio.move_on_after(GRACE_SECONDS):
@@ -132,6 +136,8 @@ class Controls(Panel):
             stop = session.model.stop
             if stop is None or (stop is not seen and stop.reason != "step"):
                 return
+            if kind is not requests.Continue and (focus := session.model.focus):
+                self._stepper = f"{focus.number} ({focus.name})"
             with suppress(ConnectionLost):  # The end may overtake the reply.
                 await session.ask(kind(stop=stop.stop, **fields))
                 await session.until(lambda: session.model.stop is not stop)

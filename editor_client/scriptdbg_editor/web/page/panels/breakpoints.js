@@ -24,7 +24,6 @@ import { editBreakpoint } from "./breakpoint_form.js";
  */
 
 const box = input("#breakpoints header input");
-const switches = [...element("#breakpoints .switches").querySelectorAll("input")];
 
 /** @type {List<Breakpoint>} */
 const list = new List("breakpoints", {
@@ -59,17 +58,13 @@ const list = new List("breakpoints", {
 list.placeholder = "Click beside a line to add one.";
 describeKey("Space, F2, Delete", "On a breakpoint: enable, edit, remove");
 
-button("#breakpoints [data-icon=clear]").onclick = () => tell("breakpoints.remove", { id: null });
+button("#breakpoints [data-icon=clear]").onclick = () => tell("breakpoints.clear");
+button("#breakpoints .notice button").onclick = () => tell("breakpoints.restore");
 onEnter(box, async (text) => (await tell("breakpoints.add", { text })) && (box.value = ""));
-for (const each of switches)
-  each.onchange = () => tell("breakpoints.stop_at", { what: each.name, on: each.checked });
 
-onView("breakpoints", (/** @type {Record<string, boolean>} */ view) => {
-  for (const each of switches) {
-    each.checked = view[each.name];
-    each.disabled = !view.connected;
-    each.parentElement?.toggleAttribute("hidden", each.name !== "errors" && !view.python);
-  }
+onView("breakpoints", (/** @type {{cleared: number}} */ view) => {
+  element("#breakpoints .notice").hidden = !view.cleared;
+  element("#breakpoints .notice span").textContent = `${view.cleared} removed.`;
 });
 
 /** @param {Breakpoint} breakpoint */

@@ -1,4 +1,4 @@
-import { button, element, find, isPressed, setOptions, setPressed } from "../dom.js";
+import { button, element } from "../dom.js";
 import { onView, tell } from "../editor.js";
 import { bindKey } from "../keys.js";
 
@@ -12,7 +12,6 @@ import { bindKey } from "../keys.js";
  * @property {number | null} stop
  * @property {boolean} launches
  * @property {boolean} ours
- * @property {boolean} skipping
  * @property {{pid: number, name: string}[]} targets
  */
 
@@ -28,27 +27,28 @@ const LABELS = {
 };
 const STEP_MS = 150; // A step runs for less than this, and should not be seen to.
 
-const picker = find("#target", HTMLSelectElement);
 const status = element("#status");
 let pending = 0;
+let isUnderWay = false;
 
-/** @type {[id: string, keys: string, meaning: string, action: () => unknown][]} */
+/** A key that is held to run from stop to stop must not launch the program again at its end. */
+const go = (/** @type {boolean} */ isHeld) =>
+  isUnderWay ? tell("controls.resume") : isHeld || tell("controls.start");
+
+/** @type {[id: string, keys: string, meaning: string, action: (isHeld: boolean) => unknown][]} */
 const ACTIONS = [
-  ["go", "F5", "Start, or continue", () => tell("controls.go")],
+  ["go", "F5", "Start, or continue", go],
   ["pause", "F6", "Pause", () => tell("controls.pause")],
   ["over", "F10", "Step over", () => tell("controls.step", { how: "over" })],
   ["into", "F11", "Step into", () => tell("controls.step", { how: "into" })],
   ["out", "Shift+F11", "Step out", () => tell("controls.step", { how: "out" })],
-  ["restart", "Ctrl+Shift+F5", "Restart", () => tell("controls.restart")],
+  ["restart", "Ctrl+Shift+F5", "Restart", (isHeld) => isHeld || tell("controls.restart")],
   ["stop", "Shift+F5", "Stop the program, or detach from it", () => tell("controls.stop")],
 ];
 for (const [id, keys, meaning, action] of ACTIONS) {
-  button(`#${id}`).onclick = action;
-  bindKey(keys, meaning, () => button(`#${id}`).disabled || action());
+  button(`#${id}`).onclick = () => action(false);
+  bindKey(keys, meaning, (isHeld) => button(`#${id}`).disabled || action(isHeld));
 }
-button("#skip").onclick = () =>
-  tell("controls.skip_breakpoints", { skip: !isPressed(button("#skip")) });
-picker.onchange = () => picker.value && tell("controls.attach", { pid: Number(picker.value) });
 
 onView("controls", (/** @type {Controls} */ view) => {
   clearTimeout(pending);
@@ -70,15 +70,14 @@ function paint(view) {
     out: state === "stopped",
     restart: view.launches && (view.ours || !isConnected),
     stop: isConnected || state === "connecting",
-    skip: isConnected,
   };
   for (const [id, isAble] of Object.entries(can)) button(`#${id}`).disabled = !isAble;
-  const verb = state === "stopped" || state === "running" ? "Continue" : "Start";
+  isUnderWay = state === "stopped" || state === "running";
+  const verb = isUnderWay ? "Continue" : "Start";
   element("#go span").textContent = verb;
   button("#go").title = `${verb} (F5)`;
   button("#stop").title =
     view.ours || !isConnected ? "Stop (Shift+F5)" : "Detach, and let it run on (Shift+F5)";
-  setPressed(button("#skip"), view.skipping);
 
   Object.assign(status.dataset, { state, failed: view.failed, stop: view.stop ?? "" });
   element("#status b").textContent = LABELS[state];
@@ -86,12 +85,4 @@ function paint(view) {
   document.title = [state === "stopped" && "Paused", view.name, "scriptdbg"]
     .filter(Boolean)
     .join(" · ");
-
-  const others = view.targets.filter((each) => each.pid !== view.pid);
-  const first = isConnected
-    ? `${view.name} (${view.pid})`
-    : view.name || (others.length ? "Pick a program…" : "No program is running");
-  /** @type {[number, string][]} */
-  const choices = others.map((each) => [each.pid, `${each.name} (${each.pid})`]);
-  setOptions(picker, [["", first], ...choices], "");
 }
