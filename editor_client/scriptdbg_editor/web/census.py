@@ -20,6 +20,8 @@ _PERIOD_SECONDS = 0.5
 _MOST_SHARE = 0.1
 """How much of its time a running program may spend answering us."""
 _LEAST_LULL_SECONDS = 0.01
+_ROWS_A_REQUEST = 100
+"""A step can be served between two requests, but not during one."""
 
 _STIRRING = (
     events.DebugEnterThread,
@@ -85,7 +87,12 @@ class Census:
                     return
 
     async def _take(self, session: Session) -> None:
-        rows = (await session.ask(requests.GetThreads())).threads
+        rows: list[structs.ThreadRow] = []
+        after: int | None = 0
+        while after is not None:
+            page = await session.ask(requests.GetThreads(after=after, count=_ROWS_A_REQUEST))
+            rows += page.threads
+            after = page.next_after
         groups = (await session.ask(requests.GetStacks())).groups
         model = session.model
         stacks = {
