@@ -69,6 +69,7 @@ def start(edit):
 def test_the_viewport_takes_keys_freezes_advances_and_saves_a_picture(edit):
     editor = start(edit)
     until(lambda: pixel(editor, 20, 50) == RED)
+    assert editor("#viewport .enlarge").bounding_box()["y"] > editor(".stage").bounding_box()["y"]
     editor("canvas").press("ArrowDown")
     until(lambda: (pixel(editor, 20, 50), pixel(editor, 20, 80)) == (GREY, RED))
 
@@ -103,7 +104,7 @@ def test_the_scene_is_live_and_a_breakpoint_can_be_limited_to_an_instance(edit):
     editor.evaluate("spawn(3)")
     editor.row("scene", "Box3").click()
     expect(editor.value("position", "inspector")).to_have_text("(130.0, 40.0)")
-    editor("#inspector select").select_option(label="World/Box2")
+    editor("#inspector select").select_option(label="Box2 in World")
     expect(editor.value("position", "inspector")).to_have_text("(90.0, 40.0)")
 
     editor("#inspector .bar .link", "box.gd").click()
@@ -125,7 +126,7 @@ def test_the_scene_is_live_and_a_breakpoint_can_be_limited_to_an_instance(edit):
     scale = editor("canvas").bounding_box()["width"] / 200
     editor("canvas").click(position={"x": 20 * scale, "y": 50 * scale})
     until(lambda: is_outlined(10) and not is_outlined(90))
-    expect(editor("#inspector small")).to_have_text("World/Box0")
+    expect(editor("#inspector small")).to_have_text("Box0 in World")
 
     editor.evaluate('get_node("../Box0").free()')
     expect(editor.row("scene", "Box0")).to_have_count(0)
@@ -170,6 +171,7 @@ def test_a_python_game_shows_its_scene_and_evaluates_between_frames(edit, tmp_pa
     editor.row("scene", "Hero").click()
     editor.assign("hp", "hero.hp + 1", "inspector")
     expect(editor.value("hp", "inspector")).to_have_text("6")
+    expect(editor("#prompt input")).to_have_attribute("placeholder", re.compile("on main"))
     editor.evaluate("hero.hp * 2")
     expect(editor.said("result")).to_have_text("12")
 

@@ -47,6 +47,11 @@ def test_a_whole_session_from_the_keyboard(edit, name, source):
 
     editor.move("F11", "double")
     expect(editor("#stack .row:not(.library) .function")).to_have_text(["double", "work"])
+    if name == "main.py":
+        libraries = editor("#stack .library .function")
+        expect(libraries).to_have_text(["3 library frames"])
+        libraries.click()
+        expect(libraries).to_have_count(4)
     editor.move("F10", "doubled")
     expect(editor.row("variables", "twice")).to_have_class(CHANGED)
     expect(editor.row("variables", "n")).not_to_have_class(CHANGED)
@@ -58,7 +63,7 @@ def test_a_whole_session_from_the_keyboard(edit, name, source):
     editor.hover_over("doubled", "twice")
     expect(editor("#hover .value")).to_have_text("40")
 
-    editor.press("Alt+3", "ArrowDown", "Enter")
+    editor.press("Alt+3", "Home", "ArrowDown", "Enter")
     expect(editor.line("body")).to_have_attribute("data-current", "caller")
     editor.press("Control+e")
     editor.page.keyboard.type("cou")
@@ -78,6 +83,8 @@ def test_a_whole_session_from_the_keyboard(edit, name, source):
     expect(editor("#status span")).to_have_text("Exited with code 0")
     expect(editor("#console [data-kind=print]")).to_have_text("1result 46")
 
+    expect(editor("#skip")).to_have_attribute("aria-pressed", "true")  # It outlasts the run.
+    editor("#skip").click()
     editor.move("F5", "body")
     editor.move("F5", "body")
     editor.press("Control+Shift+F5")
@@ -127,18 +134,33 @@ def test_python_getters_exceptions_and_threads_in_c(edit):
     expect(editor("#breakpoints [name=raised]")).to_be_checked()
     editor.move("F5", "raise")
     expect(editor("#status span")).to_contain_text("KeyError")
+    expect(editor.line("raise").locator(".fault")).to_have_text("KeyError: 'key'")
     expect(editor("#console [data-kind=stderr]")).to_have_text("2to stderr")
 
     editor.unfold("account")
     expect(editor.value("balance")).to_have_text("run the getter")
+    editor.evaluate("squares = [n * n for n in range(1000)]")
     editor.evaluate("Account.reads")
     expect(editor.said("result")).to_have_text("0")
     editor.value("balance").locator(".link").click()
     expect(editor.value("balance")).to_have_text("12")
+    editor.evaluate("squares")
+    expect(editor.said("child").nth(9)).to_contain_text("81")
+    expect(editor.said("child").last).to_have_text("… 990 more")
+
+    editor.enter("#watches header input", "6 * 7")
+    editor.enter("#watches header input", "all(iter(lambda: 1, 0))")
+    editor.page.wait_for_function(
+        """() => [...document.querySelectorAll("#watches .value")]
+            .map((each) => each.textContent).join() === "42,…" """
+    )
+    editor("#watches .list").press("End")
+    editor.press("Delete")
 
     expect(editor.thread(2)).to_have_attribute("data-state", "native")
     editor.thread(2).locator(".name").click()
     editor.expect_stop("asleep")
+    expect(editor("#source .fault")).to_have_count(0)
     expect(editor.value("secret")).to_have_text("'asleep'")
     expect(editor("#scene")).to_be_hidden()
     expect(editor("#viewport")).to_be_hidden()
@@ -147,5 +169,10 @@ def test_python_getters_exceptions_and_threads_in_c(edit):
     editor.move("F5", "fail")
     editor.press("F5")
     expect(editor("#status span")).to_have_text("Exited with code 1")
-    editor.said("stderr", "in <module>").click()
+    editor.said("stderr", "in <module>").locator(".link").click()
     expect(editor("#source-cursor code")).to_have_text("main()")
+
+    editor.script.write_text("pass\n" * 100 + "def f(:\n")
+    editor.press("F5")
+    expect(editor.line(101).locator(".fault")).to_contain_text("SyntaxError")
+    expect(editor.line(101)).to_be_in_viewport()

@@ -16,7 +16,7 @@ def test_a_click_views_a_thread_and_a_double_click_takes_the_focus(edit):
     expect(editor.thread(3).locator(".waits")).to_have_text("mutex lock, held by thread 2")
     editor("#mode").select_option("barrier")
     expect(editor("#threads .row .state")).to_have_text(["blocked", "focused", "blocked"])
-    expect(editor.thread(1).locator(".tag")).to_have_text("main")
+    expect(editor.thread(1).locator(".name")).to_have_text("main")
     expect(editor.thread(1).locator(".waits")).to_have_text("join of thread 2")
     expect(editor.thread(3).locator(".where")).to_have_text(
         f"wantmain.gd:{editor.lines['wanting']}"
@@ -42,7 +42,7 @@ def test_alerts_are_lit_and_the_list_sorts_filters_pins_groups_and_unfolds(edit)
     editor.run_to("hit")
     expect(editor('#threads .row[data-state="alert"]')).to_have_count(7)
     expect(editor("#status span")).to_contain_text("7 more waiting")
-    expect(editor.line("hit").locator(".marker").last).to_have_text("+3")
+    expect(editor.line("hit").locator(".marker")).to_have_text([re.compile(r"^\d$")] * 4 + ["+3"])
     numbers = editor("#threads .thread .number")
 
     editor("#threads .titles [name=number]").click()
@@ -88,3 +88,28 @@ def test_the_list_is_live_and_a_thread_can_be_frozen(edit):
     editor.thread(2).locator(".name").dblclick()
     expect(editor("#threads .thread .state")).to_have_text(["paused", "focused", "paused"])
     expect(editor.thread(2)).to_have_class(CHOSEN)
+
+
+def test_a_narrow_window_keeps_the_ends_of_names_and_places(edit):
+    editor = edit(
+        """
+        import threading
+
+        def a_function_with_a_name_that_is_far_too_long_for_its_column():
+            threading.Event().wait()
+
+        threading.current_thread().name = "boss"
+        work = a_function_with_a_name_that_is_far_too_long_for_its_column
+        threading.Thread(target=work, name="a very long name, " * 4 + "0_12").start()
+        """,
+        "main.py",
+    )
+    editor.page.set_viewport_size({"width": 1100, "height": 700})
+    editor.press("F5")
+    expect(editor("#prompt input")).to_have_attribute("placeholder", "Pause to evaluate")
+    expect(editor.thread(1).locator(".tag")).to_have_text("main")
+    row = editor.thread(2)
+    expect(row.locator(".place")).to_contain_text("main.py:")
+    for end in row.locator(".cut > :last-child"), row.locator(".place bdi"):
+        expect(end).to_be_in_viewport(ratio=0.99)
+    expect(row.locator(".language")).to_be_hidden()

@@ -2,6 +2,8 @@
 
 /** @typedef {Node | string | false | null | undefined} Child */
 
+const TAIL_LETTERS = 4;
+
 /**
  * @param {string} shape A tag, and classes after dots: `span.name`.
  * @param {Record<string, string | number | boolean | null | undefined>} attributes
@@ -17,6 +19,18 @@ export function make(shape, attributes = {}, ...children) {
   }
   for (const child of children) if (child) element.append(child);
   return element;
+}
+
+/** A name that loses its middle when there is no room. Its end tells it from its fellows. */
+export function cutInMiddle(/** @type {string} */ text) {
+  const letters = [...text];
+  const [head, tail] = [letters.slice(0, -TAIL_LETTERS), letters.slice(-TAIL_LETTERS)];
+  return make("span.cut", {}, make("span", {}, head.join("")), make("span", {}, tail.join("")));
+}
+
+/** `FILE:LINE`, which loses its start when there is no room. */
+export function paintPlace(/** @type {string | undefined} */ text) {
+  return make("span.place.keeps-end", {}, make("bdi", {}, text));
 }
 
 /**

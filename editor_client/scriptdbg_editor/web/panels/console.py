@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import os
-import re
+from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 import trio
 
-from scriptdbg_editor.errors import ClientError, ConnectionLost
-from scriptdbg_editor.names import names_like, word_at_end
+from scriptdbg_editor.errors import ClientError, ConnectionLost, RequestError
+from scriptdbg_editor.names import as_path, names_like, word_at_end
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.panel import Json, Panel, View, command
-from scriptdbg_protocol import events, requests
+from scriptdbg_editor.web.printed import find_place, find_syntax_error, plain
+from scriptdbg_protocol import events, requests, structs
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 
@@ -23,14 +24,19 @@ if TYPE_CHECKING:
 LINES_KEPT = 20_000
 
 _PACE_SECONDS = 0.1
+_FLOOD_PACE_SECONDS = 0.25
+_FLOOD_LINES = 50
+"""More than this between two paints is too fast to read, so painting them often is a waste."""
 _LINES_A_PACE = 300
 """A flood gets this many, once it has used up a console's worth. Each costs a step some time."""
 _LONGEST_ROW = 1000
 _HISTORY_KEPT = 100
 _STACK_SHOWN = 20
+_CHILDREN_SHOWN = 10
+_LAST_WORDS = 10
 _MOST_COMPLETIONS = 50
 _ERRORS = ("stderr", "warning", "error")
-_PLACES = re.compile(r'File "(?P<a>[^"]+)", line (?P<n>\d+)|(?P<b>[^\s()]+\.(gd|py)):(?P<m>\d+)')
+_DIALOGUE = ("input", "result", "child", "failure")
 
 
 class Line(NamedTuple):
@@ -55,49 +61,65 @@ class Console(Panel):
         self._history: list[str] = []
         self._evaluations: set[trio.CancelScope] = set()
         self._is_new = trio.Event()
+        self._unpainted = 0
+        self._has_main_answered = False
+
+    @property
+    def is_evaluating(self) -> bool:
+        return bool(self._evaluations)
 
     def view(self) -> View:
-        stack, session = self.bench.stack, self.bench.session
-        frame = stack.call and stack.call.frame
-        where: str | None
-        if stack.call:
-            where = f"in {frame.function}, thread {stack.number}" if frame else "on the idle thread"
-        else:
-            where = "on main, between frames" if session and session.model.started else None
         fields = {
             "filter": self._filter,
             "thread": self._thread,
             "errors": self._errors_only,
             "forgotten": self._forgotten,
-            "where": where,
+            "invitation": self._invitation(),
             "history": self._history,
-            "busy": bool(self._evaluations),
+            "busy": self.is_evaluating,
         }
         return View(fields, range(len(self._shown)), self._row)
 
+    def _invitation(self) -> str:
+        stack, session = self.bench.stack, self.bench.session
+        if stack.call and stack.call.frame:
+            return f"Evaluate in {stack.call.frame.function}, thread {stack.number}"
+        if stack.call:
+            return "Evaluate on the idle thread"
+        if not (session and session.model.started):
+            return ""
+        # No target says whether it has a frame loop, but these show that it does.
+        has_frames = self.bench.scene.exists or self._has_main_answered
+        return "Evaluate on main, between frames" if has_frames else "Pause to evaluate"
+
     def _row(self, index: int) -> Json:
         thread, kind, text, place = self._shown[index]
-        if place is None and kind in _ERRORS and (found := _PLACES.search(text)):
-            place = found["a"] or found["b"], int(found["n"] or found["m"])
-        return {"key": index, "thread": thread, "kind": kind, "text": safe(text), "place": place}
+        start, end = 0, len(text) if place else 0
+        if kind in _ERRORS and (found := find_place(text)):
+            start, end = found.span()
+            place = place or (found["path"], int(found["line"]))
+        pieces = [safe(each) for each in (text[:start], text[start:end], text[end:])]
+        return {"key": index, "thread": thread, "kind": kind, "pieces": pieces, "place": place}
 
     def remark(self, text: str) -> None:
         self._write(None, "notice", text)
 
     def complain(self, text: str) -> None:
         self._write(None, "error", text)
+        self._point_out_syntax_error(text)
 
     async def run(self) -> None:
         while True:
             await self._is_new.wait()
             self._is_new = trio.Event()
+            is_flood, self._unpainted = self._unpainted > _FLOOD_LINES, 0
             self.bench.changed(self)
-            await trio.sleep(_PACE_SECONDS)
+            await trio.sleep(_FLOOD_PACE_SECONDS if is_flood else _PACE_SECONDS)
 
     async def greet(self, session: Session) -> None:
         if self._lines:
             self.remark(f"— {session.model.name}, pid {session.model.pid} —")
-        self._allowance = LINES_KEPT
+        self._allowance, self._has_main_answered = LINES_KEPT, False
         await session.ask(requests.AllowOutput(entries=self._allowance))
 
     async def follow(self, session: Session) -> None:
@@ -123,6 +145,12 @@ class Console(Panel):
                 text = f"    at {frame.function} ({self.bench.files.place(frame)})"
                 self._write(thread, entry.kind, text, (frame.path, frame.line))
 
+    def part(self) -> None:
+        """Python compiles a program only once it has started, and tells of errors as it ends."""
+        backwards = reversed(self._lines[-_LAST_WORDS:])
+        last = [line.text for line in takewhile(lambda line: line.kind in _ERRORS, backwards)]
+        self._point_out_syntax_error("\n".join(reversed(last)))
+
     @command
     async def evaluate(self, expression: str) -> None:
         self._history = [*(each for each in self._history if each != expression), expression]
@@ -131,7 +159,7 @@ class Console(Panel):
         with trio.CancelScope() as scope:
             self._evaluations.add(scope)
             try:
-                self._write(None, "result", await self._value_of(expression))
+                await self._answer(expression)
             except ConnectionLost:
                 self._write(None, "failure", "the program ended first")
             except ClientError as error:
@@ -169,17 +197,32 @@ class Console(Panel):
     async def clear(self) -> None:
         self._lines, self._shown, self._forgotten = [], [], 0
 
-    async def _value_of(self, expression: str) -> str:
+    async def _answer(self, expression: str) -> None:
         session = self.bench.require_session()
+        value: structs.Value
         if session.model.stop is None:
-            return (await session.ask(requests.EvaluateOnMain(expression=expression))).value
-        call = await self.bench.stack.require_call()
-        return (await session.ask(call.evaluation(expression, "repl"))).value
+            value = await session.ask(requests.EvaluateOnMain(expression=expression))
+            self._has_main_answered = True
+        else:
+            call = await self.bench.stack.require_call()
+            value = await session.ask(call.evaluation(expression, "repl"))
+        if value.type == "NoneType" and as_path(expression) is None:  # As Python's console.
+            return
+        children = await _first_children(session, value) if "…" in value.value else []
+        self._write(None, "result", value.value)
+        for each in children:
+            self._write(None, "child", each)
+
+    def _point_out_syntax_error(self, text: str) -> None:
+        if fault := find_syntax_error(text):
+            self.bench.source.point_out(fault)
 
     def _write(
         self, thread: int | None, kind: str, text: str, place: tuple[str, int] | None = None
     ) -> None:
-        for part in text.split("\n"):
+        for raw in text.split("\n"):
+            part = raw if kind in _DIALOGUE else plain(raw)
+            self._unpainted += 1
             for start in range(0, len(part) or 1, _LONGEST_ROW):
                 line = Line(thread, kind, part[start : start + _LONGEST_ROW], place)
                 self._lines.append(line)
@@ -193,10 +236,24 @@ class Console(Panel):
 
     def _is_shown(self, line: Line) -> bool:
         """What the user typed, and what came of it, passes any filter."""
-        if line.kind in ("input", "result", "failure"):
+        if line.kind in _DIALOGUE:
             return True
         if self._errors_only and line.kind not in _ERRORS:
             return False
         if self._thread is not None and line.thread != self._thread:
             return False
         return not self._filter or self._filter.casefold() in line.text.casefold()
+
+
+async def _first_children(session: Session, value: structs.Value) -> list[str]:
+    """A container's items, or else an object's members."""
+    if not value.ref:
+        return []
+    total = value.items or value.size
+    request = requests.GetChildren(ref=value.ref, start=value.size - total, count=_CHILDREN_SHOWN)
+    try:
+        children = (await session.ask(request)).children
+    except RequestError:
+        return []  # The preview is still an answer.
+    lines = [f"  {each.name}: {each.value}" for each in children]
+    return [*lines, f"  … {total - len(lines):,} more"] if total > len(lines) else lines

@@ -37,10 +37,10 @@ class Inspector(Panel):
         near = scene.instances_near(script, node, _MOST_INSTANCES)
         fields = {
             "node": node,
-            "title": scene.path_of(node),
+            "title": scene.label_of(node),
             "script": script and self.bench.files.name(script),
             "path": script,
-            "instances": [[each, scene.path_of(each)] for each in near],
+            "instances": [[each, scene.label_of(each)] for each in near],
             "count": len(scene.instances_of(script)),
             "problem": self._problem,
         }

@@ -38,12 +38,13 @@ class Scene(Panel):
         self._filter = ""
         self._shown: list[int] = []
         self._reveal: Reveal | None = None
-        self._has_had_one = False
+        self.exists = False
+        """The program has a scene, or has had one."""
 
     def view(self) -> View:
         main = self.bench.census.threads.get(1)
         fields = {
-            "exists": self._has_had_one,
+            "exists": self.exists,
             "filter": self._filter,
             "count": len(self.outline.node_ids),
             "omitted": self.outline.omitted,
@@ -85,6 +86,14 @@ class Scene(Panel):
         line = [self._indexes[node], *self._ancestors(self._indexes[node])]
         return "/".join(self.outline.names[each] for each in reversed(line[:-1] or line))
 
+    def label_of(self, node: int) -> str:
+        """Its name comes first, since a narrow panel cuts the end off."""
+        if node not in self._indexes:
+            return self.path_of(node)
+        index = self._indexes[node]
+        name, parent = self.outline.names[index], self._parents[index]
+        return f"{name} in {self.path_of(self.outline.node_ids[parent])}" if parent > 0 else name
+
     def reveal(self, node: int) -> None:
         if (index := self._indexes.get(node)) is not None:
             self._folds |= {self.outline.node_ids[each]: True for each in self._ancestors(index)}
@@ -92,7 +101,7 @@ class Scene(Panel):
             self._reveal = Reveal(bisect.bisect_left(self._shown, index))
 
     async def greet(self, session: Session) -> None:
-        self._has_had_one = session.client.hello.languages[:1] == ("gdscript",)
+        self.exists = session.client.hello.languages[:1] == ("gdscript",)
 
     def part(self) -> None:
         self._take(_EMPTY)
@@ -102,7 +111,7 @@ class Scene(Panel):
     async def follow(self, session: Session) -> None:
         async def say_waiting() -> None:
             await trio.sleep(PERIOD_SECONDS)
-            self.is_waiting = self._has_had_one = True
+            self.is_waiting = self.exists = True
             self.bench.changed()
 
         while True:
@@ -133,7 +142,7 @@ class Scene(Panel):
 
     def _take(self, outline: replies.SceneOutline) -> None:
         self.outline = outline
-        self._has_had_one |= bool(outline.node_ids)
+        self.exists |= bool(outline.node_ids)
         self._indexes = {node: index for index, node in enumerate(outline.node_ids)}
         self._parents, self._instances = [], defaultdict(list)
         above: list[int] = []

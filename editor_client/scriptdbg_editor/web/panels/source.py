@@ -15,9 +15,11 @@ import trio
 from scriptdbg_editor.errors import ClientError, RequestError
 from scriptdbg_editor.names import as_path
 from scriptdbg_editor.session import Session
+from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.census import Sighting
 from scriptdbg_editor.web.document import Document
 from scriptdbg_editor.web.panel import Json, Panel, Refusal, Reveal, View, command
+from scriptdbg_editor.web.printed import Fault
 from scriptdbg_protocol import requests
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ _CHECK_SECONDS = 1.0
 _DOCUMENTS_KEPT = 32
 _MOST_MARKERS = 4
 _HOVER_CHILDREN = 12
+_LONGEST_MESSAGE = 500
 _NAMES = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)*")
 
 
@@ -45,6 +48,11 @@ class Source(Panel):
         self._session: Session | None = None
         self._markers: dict[int, list[Sighting]] = {}
         self._marked: tuple[object, str] | None = None
+        self._fault: Fault | None = None
+        """A syntax error. It stands until its file changes, or a program starts."""
+        self._fault_stamp: object = None
+        self._faulty: set[str] = set()
+        """Files that a launch has failed on, perhaps before it could list them."""
 
     def view(self) -> View:
         document = self._document
@@ -56,6 +64,7 @@ class Source(Panel):
         current = frame.line if frame and frame.path == path else None
         gutter = self.bench.breakpoints.by_line(path)
         markers = self._markers_in(path)
+        fault = stack.fault or self._fault
 
         def row(index: int) -> Json:
             line = index + 1
@@ -64,6 +73,8 @@ class Source(Panel):
                 found["breakpoint"] = gutter[line]
             if line == current:
                 found["current"] = "caller" if stack.index else "top"
+            if fault and (fault.path, fault.line) == (path, line):
+                found["fault"] = safe(fault.message.partition("\n")[0][:_LONGEST_MESSAGE])
             viewed = stack.number if line == current else None
             if here := [each for each in markers.get(line, ()) if each.row.number != viewed]:
                 found["threads"] = [_marker(each) for each in here[:_MOST_MARKERS]]
@@ -83,6 +94,12 @@ class Source(Panel):
     def show(self, path: str, line: int) -> None:
         self.path, self._reveal = path, Reveal(line - 1)
 
+    def point_out(self, fault: Fault) -> None:
+        self._fault, self._fault_stamp = fault, _file_stamp(fault.path)
+        self._faulty.add(fault.path)
+        self.show(fault.path, fault.line)
+        self.bench.changed()
+
     def close(self) -> None:
         self.path = self._document = self._problem = None
 
@@ -91,7 +108,7 @@ class Source(Panel):
         return "".join(lines[line - 1 : line]).strip()[:200]
 
     async def greet(self, session: Session) -> None:
-        self._session = session
+        self._session, self._fault = session, None
 
     def part(self) -> None:
         self._session, self._is_changed = None, False
@@ -180,13 +197,12 @@ class Source(Panel):
     def _stamp(self, path: str) -> object:
         """While this stays the same, so does the text that we would be given."""
         session = self._session
-        is_started = session and session.model.started
-        with suppress(OSError, ValueError):
-            status = os.stat(path)
-            return is_started, status.st_mtime_ns, status.st_size
-        return (is_started,)
+        return session and session.model.started, _file_stamp(path)
 
     async def _load(self, path: str) -> Document:
+        if self._fault and self._fault_stamp != _file_stamp(self._fault.path):
+            self._fault = None
+            self.bench.changed(self)
         stamp = self._stamp(path)
         if path in self._documents and self._stamps.get(path) == stamp:
             return self._documents[path]
@@ -207,7 +223,7 @@ class Source(Panel):
 
     def _text_with_no_target(self, path: str) -> str:
         """What the next launch will load. Any other file is as the last target gave it."""
-        if self.bench.link.is_ours and path in self.bench.files.paths:
+        if self.bench.link.is_ours and (path in self.bench.files.paths or path in self._faulty):
             try:
                 return Path(path).read_bytes().decode(errors="replace")
             except OSError as error:
@@ -225,6 +241,13 @@ class Source(Panel):
                 if frame := next((each for each in seen.frames if each.path == path), None):
                     self._markers[frame.line].append(seen)
         return self._markers
+
+
+def _file_stamp(path: str) -> object:
+    with suppress(OSError, ValueError):
+        status = os.stat(path)
+        return status.st_mtime_ns, status.st_size
+    return None
 
 
 def _marker(seen: Sighting) -> Json:

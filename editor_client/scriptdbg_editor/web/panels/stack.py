@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from functools import partial
+from itertools import groupby
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import trio
@@ -11,6 +12,7 @@ import trio
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.census import innermost_own
 from scriptdbg_editor.web.panel import GRACE_SECONDS, Json, Panel, Refusal, View, command
+from scriptdbg_editor.web.printed import Fault
 from scriptdbg_protocol import events, requests, structs
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
@@ -42,6 +44,13 @@ class Call(NamedTuple):
         )
 
 
+class _Item(NamedTuple):
+    """A frame, or a run of library frames."""
+
+    frames: range
+    depth: int = 0
+
+
 class Stack(Panel):
     NAME = "stack"
 
@@ -52,26 +61,59 @@ class Stack(Panel):
         self.index = 0
         self.call: Call | None = None
         """None while the program runs, when `frames` is only a glimpse."""
+        self.fault: Fault | None = None
+        """The error that the stop is for, if it arose in the chosen frame or its library calls."""
         self.edits = 0
         """Counts what the user has done that may have changed a value."""
         self._choices = 0
         self._wanted: int | Literal["own"] | None = None
         """The frame to choose and show, once the stack is read."""
         self._name = ""
+        self._folds: dict[str, bool] = {}
+        self._items: list[_Item] = []
 
     def view(self) -> View:
         fields = {"number": self.number, "name": self._name, "live": self.call is None}
-        return View(fields, range(len(self.frames)), self._row)
+        return View(fields, self._items, self._row)
 
-    def _row(self, index: int) -> Json:
-        frame = self.frames[index]
-        return {
+    def _row(self, item: _Item) -> Json:
+        run, files = item.frames, self.bench.files
+        index, frame = run.start, self.frames[run.start]
+        row = {
             "key": str(index),
+            "depth": item.depth,
             "frame": index,
-            "chosen": index == self.index,
-            "divides": frame.awaiting and not self.frames[index - 1].awaiting,
-            **self.bench.files.describe(frame),
+            "chosen": self.index in run,
+            "divides": frame.awaiting and not self.frames[index - 1].awaiting and not item.depth,
+            **files.describe(frame),
         }
+        if len(run) == 1:
+            return row
+        names = dict.fromkeys(files.name(self.frames[each].path) for each in run)
+        return row | {
+            "key": self._key(run),
+            "open": self._is_open(run),
+            "chosen": self.index in run and not self._is_open(run),
+            "function": f"{len(run)} library frames",
+            "place": ", ".join(names),
+        }
+
+    def _key(self, run: range) -> str:
+        """Counted from the outermost frame, so that it lasts through steps."""
+        return f"{self.number} {len(self.frames) - run.stop}"
+
+    def _is_open(self, run: range) -> bool:
+        return self._folds.get(self._key(run), self.index in run)
+
+    def _arranged(self) -> Iterator[_Item]:
+        run = range(0)
+        for (is_library, _), alike in groupby(self.frames, lambda it: (it.library, it.awaiting)):
+            run = range(run.stop, run.stop + len(list(alike)))
+            folds = is_library and len(run) > 1
+            if folds:
+                yield _Item(run)
+            if not folds or self._is_open(run):
+                yield from (_Item(range(each, each + 1), int(folds)) for each in run)
 
     def current_call(self) -> Call | None:
         """`call`, unless its stop is over."""
@@ -94,6 +136,7 @@ class Stack(Panel):
 
     def part(self) -> None:
         self.number, self.frames, self.call, self._name = None, (), None, ""
+        self.fault, self._folds, self._items = None, {}, []
 
     async def follow(self, session: Session) -> None:
         await self.bench.whenever(partial(self._subject, session), partial(self._read, session))
@@ -103,7 +146,14 @@ class Stack(Panel):
         self.bench.threads.thread(number)
         self._choose(number, "own" if frame is None else frame)
 
+    @command
+    async def unfold(self, key: str, open: bool) -> None:
+        self._folds[key] = open
+        self._items = list(self._arranged())
+
     def _choose(self, number: int | None, frame: int | Literal["own"]) -> None:
+        # A run that was folded by hand must not hide the frame that is chosen next.
+        self._folds = {key: True for key, is_open in self._folds.items() if is_open}
         self.number, self._wanted = number, frame
         self._choices += 1
 
@@ -143,6 +193,10 @@ class Stack(Panel):
         self.index = index = max(min(index, len(frames) - 1), 0)
         frame = frames[index] if frames else None
         self.call = Call(stop.stop, thread.tid, index, frame, len(frames) - index) if stop else None
+        self._items, self.fault = list(self._arranged()), None
+        has_failed = stop and stop.tid == thread.tid and stop.reason in ("error", "exception")
+        if stop and frame and has_failed and index <= innermost_own(frames):
+            self.fault = Fault(frame.path, frame.line, stop.text or stop.reason)
         if frame and wanted is not None:
             self.bench.source.show(frame.path, frame.line)
         self.bench.changed()

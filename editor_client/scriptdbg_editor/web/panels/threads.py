@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from scriptdbg_editor.model import Thread
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 _Column = Literal["number", "name", "state", "where", "language", "waits"]
 
 _STATES = ("focused", "alert", "running", "native", "paused", "blocked")
+_TAG_WIDTH = 7
+_WIDEST = 60
 _ORDERS: dict[str, Callable[[Sighting], Any]] = {
     "number": lambda seen: seen.row.number,
     "name": lambda seen: seen.row.name.casefold(),
@@ -48,6 +50,8 @@ class Threads(Panel):
         self._unfolded: set[str] = set()
         self._items: list[_Item] = []
         self._counts: dict[str, int] = {}
+        self._widths: dict[str, int] = {}
+        """In characters. They only grow, so that a live list keeps still."""
         self._arranged: dict[int, Sighting] | None = None
 
     def view(self) -> View:
@@ -61,12 +65,14 @@ class Threads(Panel):
             "grouped": self._is_grouped,
             "mode": session.model.settings.mode if session else None,
             "counts": self._counts,
+            "widths": self._widths,
         }
         return View(fields, self._items, self._row)
 
     def part(self) -> None:
         self._pinned.clear()
         self._unfolded.clear()
+        self._widths.clear()
 
     @command
     async def sort(self, column: _Column) -> None:
@@ -120,6 +126,7 @@ class Threads(Panel):
         everyone = self._arranged.values()
         states = [each.row.state for each in everyone]
         self._counts = {state: states.count(state) for state in _STATES if state in states}
+        self._widen(everyone)
         shown = [each for each in everyone if self._is_shown(each)]
         shown.sort(key=_ORDERS[self._column], reverse=self._is_descending)
         shown.sort(key=lambda each: each.row.number not in self._pinned)
@@ -129,6 +136,17 @@ class Threads(Panel):
             key = each.row.number if stands_alone else (each.group, each.row.state)
             groups.setdefault(key, []).append(each)
         self._items = [item for members in groups.values() for item in self._group_items(members)]
+
+    def _widen(self, everyone: Collection[Sighting]) -> None:
+        rows, place = [each.row for each in everyone], self.bench.files.place
+        frames = {each.group: each.where for each in everyone}.values()
+        needed = {
+            "name": (len(row.name) + _TAG_WIDTH * _is_tagged(row) for row in rows),
+            "where": (len(f"{each.function} {place(each)}") for each in frames if each),
+            "waits": (len(_waits(row) or "") + _TAG_WIDTH * row.frozen for row in rows),
+        }
+        for column, widths in needed.items():
+            self._widths[column] = min(max([self._widths.get(column, 0), *widths]), _WIDEST)
 
     def _is_shown(self, seen: Sighting) -> bool:
         row = seen.row
@@ -164,7 +182,7 @@ class Threads(Panel):
                 **self._where(seen.frames[item.frame]),
             }
         members = item.members or [seen]
-        waits = {each.row.waiting_on for each in members}
+        waits = {_waits(each.row) for each in members}
         key = _group_key(members) if item.members else str(row.number)
         return {
             "key": key,
@@ -174,9 +192,8 @@ class Threads(Panel):
             "number": row.number,
             "name": f"{len(members)} threads" if item.members else row.name,
             "state": row.state,
-            "reason": row.reason,
             "waits": waits.pop() if len(waits) == 1 else f"{len(waits)} different things",
-            "main": row.is_main and not item.members,
+            "main": _is_tagged(row) and not item.members,
             "frozen": all(each.row.frozen for each in members),
             "pinned": row.number in self._pinned,
             "viewed": row.number == stack.number and not item.members,
@@ -186,6 +203,15 @@ class Threads(Panel):
 
     def _where(self, frame: structs.StackFrame | None) -> Json:
         return self.bench.files.describe(frame) if frame else {}
+
+
+def _is_tagged(row: structs.ThreadRow) -> bool:
+    """Main is, unless its name says as much."""
+    return row.is_main and row.name not in ("main", "MainThread")
+
+
+def _waits(row: structs.ThreadRow) -> str | None:
+    return f"the focus ({row.reason})" if row.state == "alert" else row.waiting_on
 
 
 def _group_key(members: list[Sighting]) -> str:

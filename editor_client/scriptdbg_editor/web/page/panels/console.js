@@ -5,9 +5,12 @@ import { enter } from "../layout.js";
 import { List } from "../list.js";
 
 /**
- * @typedef {{key: number, thread: number | null, kind: string, text: string, place: [string, number] | null}} Line
  * @typedef {{
- *   filter: string, thread: number | null, errors: boolean, forgotten: number, where: string | null,
+ *   key: number, thread: number | null, kind: string, place: [string, number] | null,
+ *   pieces: [before: string, link: string, after: string],
+ * }} Line
+ * @typedef {{
+ *   filter: string, thread: number | null, errors: boolean, forgotten: number, invitation: string,
  *   history: string[], busy: boolean,
  * }} Console
  */
@@ -27,7 +30,7 @@ let draft = "";
 const list = new List("console", {
   followsEnd: true,
   margin: 10,
-  paint: ({ thread, kind, text, place }) =>
+  paint: ({ thread, kind, pieces: [before, link, after], place }) =>
     make(
       "div",
       { "data-kind": kind },
@@ -38,7 +41,13 @@ const list = new List("console", {
           : {},
         `${thread ?? ""}`,
       ),
-      make(`span.text.${place ? "link" : ""}`, { "data-act": place && "jump" }, text),
+      make(
+        "span.text",
+        { "data-act": place && "jump" },
+        before,
+        link && make("span.link", {}, link),
+        after,
+      ),
     ),
   keys: { Enter: "jump", t: "thread" },
   actions: {
@@ -82,11 +91,7 @@ onView("console", (/** @type {Console} */ view) => {
   element("#console small").textContent = view.forgotten
     ? `${view.forgotten.toLocaleString()} earlier lines are gone`
     : "";
-  prompt.placeholder = view.busy
-    ? "Evaluating… Escape cancels"
-    : view.where
-      ? `Evaluate ${view.where}`
-      : "";
+  prompt.placeholder = view.busy ? "Evaluating… Escape cancels" : view.invitation;
 });
 
 /** @param {{thread?: number | null, errors?: boolean}} change */

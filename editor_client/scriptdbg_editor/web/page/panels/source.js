@@ -10,7 +10,7 @@ import { hideHover, showValuesOnHover } from "./hover.js";
 /**
  * @typedef {{number: number, name: string, state: string, waits: string | null}} Marker
  * @typedef {{
- *   key: number, pieces: [kind: string, text: string][], current?: "top" | "caller",
+ *   key: number, pieces: [kind: string, text: string][], current?: "top" | "caller", fault?: string,
  *   breakpoint?: import("./breakpoints.js").Breakpoint, threads?: Marker[], more?: number,
  * }} Line
  * @typedef {{
@@ -31,10 +31,10 @@ const list = new List("source", {
   margin: 50,
   actions: {
     toggle: (row) => tell("breakpoints.toggle", { path, line: row.key }),
-    thread: (_, event) =>
-      tell("stack.choose", {
-        number: Number(/** @type {HTMLElement} */ (event.target).dataset.number),
-      }),
+    thread: (_, event) => {
+      const marker = /** @type {Element} */ (event.target).closest(".marker");
+      tell("stack.choose", { number: Number(marker?.getAttribute("data-number")) });
+    },
     contextmenu: (row, event) => {
       if (!(/** @type {Element} */ (event.target).closest(".gutter"))) return;
       event.preventDefault();
@@ -107,7 +107,7 @@ function paintLine(row) {
   const tooltip =
     breakpoint?.tooltip ?? "Click for a breakpoint, or right-click for one with a condition";
   return make(
-    "div",
+    row.fault ? "div.faulty" : "div",
     { "data-line": row.key, "data-current": row.current },
     make(
       "span.gutter",
@@ -120,22 +120,27 @@ function paintLine(row) {
       {},
       ...row.pieces.map(([kind, text]) => (kind ? make(`span.${kind}`, {}, text) : text)),
     ),
+    row.fault && make("span.fault", { title: row.fault }, row.fault),
     row.threads &&
       make(
         "span.markers",
         {},
-        ...row.threads.map(paintMarker),
+        ...row.threads.map((each, _, all) => paintMarker(each, all.length === 1)),
         !!row.more && make("span.marker", {}, `+${row.more}`),
       ),
   );
 }
 
-/** @param {Marker} thread */
-function paintMarker({ number, name, state, waits }) {
+/**
+ * @param {Marker} thread
+ * @param {boolean} isAlone Several names would cover the code.
+ */
+function paintMarker({ number, name, state, waits }, isAlone) {
   const title = `Thread ${number}, ${name}: ${state}${waits ? `, waits for ${waits}` : ""}`;
   return make(
     `span.marker.state.${state}`,
     { "data-act": "thread", "data-number": number, title },
-    `${number} ${name}`,
+    `${number}`,
+    isAlone && make("span.who", {}, ` ${name}`),
   );
 }

@@ -1,6 +1,6 @@
-import { element, make } from "../dom.js";
+import { element, make, paintPlace } from "../dom.js";
 import { onView, tell } from "../editor.js";
-import { List } from "../list.js";
+import { List, twig } from "../list.js";
 
 /**
  * @typedef {import("../list.js").Row & {
@@ -18,11 +18,17 @@ const list = new List("stack", {
     make(
       `div.${row.chosen ? "chosen" : ""}.${row.library ? "library" : ""}.${row.divides ? "divides" : ""}`,
       { title: `${row.function}  ${row.place}  (${row.language})` },
+      twig(row),
       make("span.function", {}, row.function),
       row.awaiting && make("span.tag", {}, "awaits"),
-      make("span.place", {}, row.place),
+      paintPlace(row.place),
     ),
-  actions: { click: (row) => tell("stack.choose", { number, frame: row.frame }) },
+  actions: {
+    click: (row) =>
+      row.open === undefined
+        ? tell("stack.choose", { number, frame: row.frame })
+        : tell("stack.unfold", { key: row.key, open: !row.open }),
+  },
 });
 
 onView("stack", (/** @type {{number: number | null, name: string, live: boolean}} */ view) => {

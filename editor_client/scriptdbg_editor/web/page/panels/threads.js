@@ -1,11 +1,13 @@
 import {
   button,
+  cutInMiddle,
   element,
   fill,
   find,
   input,
   isPressed,
   make,
+  paintPlace,
   setPressed,
   setText,
 } from "../dom.js";
@@ -16,12 +18,12 @@ import { List, rowButton, twig } from "../list.js";
 /**
  * @typedef {import("../list.js").Row & {
  *   kind: "thread" | "group" | "frame", number: number, frame?: number, name: string, state: string,
- *   reason: string | null, waits: string | null, main: boolean, frozen: boolean, pinned: boolean,
+ *   waits: string | null, main: boolean, frozen: boolean, pinned: boolean,
  *   viewed: boolean, function?: string, place?: string, language: string, library?: boolean,
  * }} ThreadRow
  * @typedef {{
  *   sort: string, descending: boolean, filter: string, grouped: boolean, mode: string | null,
- *   counts: Record<string, number>,
+ *   counts: Record<string, number>, widths: Record<string, number>,
  * }} Threads
  */
 
@@ -68,6 +70,8 @@ onView("threads", (/** @type {Threads} */ view) => {
   );
   for (const title of titles)
     title.dataset.order = title.name !== view.sort ? "" : view.descending ? "↓" : "↑";
+  for (const [column, width] of Object.entries(view.widths))
+    element("#threads").style.setProperty(`--${column}`, `${width}`);
   setText(filter, view.filter);
   setPressed(button("#group"), view.grouped);
   mode.disabled = view.mode === null;
@@ -78,7 +82,6 @@ onView("threads", (/** @type {Threads} */ view) => {
 /** @param {ThreadRow} row */
 function paintThread(row) {
   const isOne = row.kind === "thread";
-  const waits = row.state === "alert" ? `the focus (${row.reason})` : row.waits;
   return make(
     `div.${row.kind}.${row.viewed ? "chosen" : ""}`,
     { "data-state": row.state, "data-number": isOne && row.number },
@@ -86,7 +89,7 @@ function paintThread(row) {
     make(
       "span.name",
       { title: row.name },
-      make("span", {}, row.name),
+      cutInMiddle(row.name),
       row.main && make("span.tag", { title: "The main thread" }, "main"),
     ),
     make(`span.state.${row.state}`, { title: MEANINGS[row.state] }, row.state),
@@ -94,9 +97,9 @@ function paintThread(row) {
     make("span.language", {}, row.language),
     make(
       "span.waits",
-      { title: waits },
+      { title: row.waits },
       row.frozen && make("span.tag.frozen", {}, "frozen"),
-      waits,
+      row.waits,
     ),
     isOne &&
       make(
@@ -110,20 +113,15 @@ function paintThread(row) {
 
 /** @param {ThreadRow} row */
 function paintFrame(row) {
-  return make(
-    `div.frame.${row.viewed ? "chosen" : ""}`,
-    {},
-    paintWhere(row),
-    make("span.language", {}, row.language),
-  );
+  return make(`div.frame.${row.viewed ? "chosen" : ""}`, {}, paintWhere(row));
 }
 
 /** @param {ThreadRow} row */
 function paintWhere(row) {
   return make(
     `span.where.${row.library ? "library" : ""}`,
-    { title: row.place && `${row.function}  ${row.place}` },
+    { title: row.place && `${row.function}  ${row.place}  (${row.language})` },
     make("span.function", {}, row.function),
-    make("span.place", {}, row.place),
+    paintPlace(row.place),
   );
 }
