@@ -19,7 +19,7 @@ from typing import NoReturn
 import scriptdbg.server.handlers.scene
 import scriptdbg.server.trio_transport  # noqa: F401
 from scriptdbg.captures.registry import Captures
-from scriptdbg.core import control, own_threads
+from scriptdbg.core import control, own_threads, switching
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.languages.python import files
 from scriptdbg.languages.python.host import PythonHost
@@ -176,6 +176,7 @@ def _follow_forks(name: str) -> None:
 def _after_fork_in_child() -> None:
     """Only the thread that forked is here, and any lock may be held for ever."""
     own_threads.forget_all()
+    switching.restore()
     forks.remove_warning_filter()
     if (inherited := target.current()) is not None:
         target.set_current(None)
