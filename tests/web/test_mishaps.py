@@ -24,7 +24,7 @@ def test_markup_stays_text(edit):
 
         def work():
             text = {{Node.name: Node.name}}  #@text
-            print(Node.name, "\\x1b[31m\\u202e")
+            print(Node.name, "\\x1b[31m\\x07\\u202e")
             pass  #@stop
 
         game.set_scene(Node())
@@ -43,7 +43,7 @@ def test_markup_stays_text(edit):
     panels = "status target files threads source stack variables watches breakpoints scene"
     for panel in panels.split():
         expect(editor(f"#{panel}")).to_contain_text(MARKUP)
-    expect(editor.said("print")).to_have_text(f"{MARKUP} \\x1b[31m\\u202e")
+    expect(editor.said("print")).to_have_text(f"{MARKUP} \\x07\\u202e")
     expect(editor("img")).to_have_count(0)
 
 
@@ -84,11 +84,13 @@ def test_a_reload_or_a_dropped_socket_picks_up_where_it_stood(edit):
 def test_a_script_that_does_not_compile_is_mended_and_then_dies(edit):
     editor = edit("extends Node\nfunc _ready():\n    oops(\n", state="Failed")
     expect(editor.said("error", "main.gd:").first).to_be_visible()
+    expect(editor("#source .fault")).to_be_visible()
     editor.break_at(3)
     expect(editor.dot(3)).to_have_attribute("data-state", "pending")
 
     editor.script.write_text("extends Node\nfunc _ready():\n    print('first')\n")
     expect(editor.line(3)).to_contain_text("first")
+    expect(editor("#source .fault")).to_have_count(0)
     editor.move("F5", 3)
     expect(editor("#source .notice")).to_be_hidden()
     editor.script.write_text("extends Node\nfunc _ready():\n    print('second')\n")
