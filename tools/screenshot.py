@@ -51,7 +51,7 @@ def main(file: str) -> None:
         page.goto(served.address)
         _stage(page)
         picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    picture.quantize(method=Image.Quantize.MEDIANCUT).save(file, optimize=True)
+    picture.save(file, optimize=True)  # A palette of 256 would tint the greys.
 
 
 if __name__ == "__main__":
