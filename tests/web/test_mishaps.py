@@ -97,9 +97,7 @@ def test_a_script_that_does_not_compile_is_mended_and_then_dies(edit):
     expect(editor("#source .notice")).to_contain_text("changed on disk")
     expect(editor.line(3)).to_contain_text("first")
 
-    os.kill(
-        int(re.search(r"\d+", editor("#target").text_content())[0]), signal.SIGKILL
-    )
+    os.kill(int(re.search(r"\d+", editor("#target").text_content())[0]), signal.SIGKILL)
     editor.expect_state("Lost")
     expect(editor("#status span")).to_contain_text("signal 9")
     expect(editor.line(3)).to_contain_text("second")
