@@ -12,7 +12,7 @@ class Stamps:
 
     def changed(self, paths: Iterable[str]) -> list[str]:
         """A file that is seen for the first time has not changed."""
-        now = {each: _stamp(each) for each in paths}
+        now = {each: stamp_of(each) for each in paths}
         found = [each for each, stamp in now.items() if self._seen.get(each, stamp) != stamp]
         self._seen |= now
         return found
@@ -21,7 +21,7 @@ class Stamps:
         return [*(paths - self._seen.keys()), *self.changed(paths)]
 
 
-def _stamp(path: str) -> object:
+def stamp_of(path: str) -> object:
     try:
         status = os.stat(path)
     except (OSError, ValueError):

@@ -127,7 +127,7 @@ class Controls(Panel):
         """A key that is pressed while a step is under way counts from where that step ends. It
         does not go past any other stop, which the user has yet to see."""
         session = self.bench.require_session()
-        if self.bench.console.view().fields["busy"] and session.model.stop:
+        if self.bench.console.is_evaluating and session.model.stop:
             raise Refusal("an expression is still being evaluated; Escape at the prompt cancels it")
         seen = session.model.stop
         async with self._resuming:

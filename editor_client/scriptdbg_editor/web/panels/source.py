@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections import defaultdict
 from contextlib import suppress
@@ -20,6 +19,7 @@ from scriptdbg_editor.web.census import Sighting
 from scriptdbg_editor.web.document import Document
 from scriptdbg_editor.web.panel import Json, Panel, Refusal, Reveal, View, command
 from scriptdbg_editor.web.printed import Fault
+from scriptdbg_editor.web.stamps import stamp_of
 from scriptdbg_protocol import requests
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ class Source(Panel):
         self.path, self._reveal = path, Reveal(line - 1)
 
     def point_out(self, fault: Fault) -> None:
-        self._fault, self._fault_stamp = fault, _file_stamp(fault.path)
+        self._fault, self._fault_stamp = fault, stamp_of(fault.path)
         self._faulty.add(fault.path)
         self.show(fault.path, fault.line)
         self.bench.changed()
@@ -197,10 +197,10 @@ class Source(Panel):
     def _stamp(self, path: str) -> object:
         """While this stays the same, so does the text that we would be given."""
         session = self._session
-        return session and session.model.started, _file_stamp(path)
+        return session and session.model.started, stamp_of(path)
 
     async def _load(self, path: str) -> Document:
-        if self._fault and self._fault_stamp != _file_stamp(self._fault.path):
+        if self._fault and self._fault_stamp != stamp_of(self._fault.path):
             self._fault = None
             self.bench.changed(self)
         stamp = self._stamp(path)
@@ -241,13 +241,6 @@ class Source(Panel):
                 if frame := next((each for each in seen.frames if each.path == path), None):
                     self._markers[frame.line].append(seen)
         return self._markers
-
-
-def _file_stamp(path: str) -> object:
-    with suppress(OSError, ValueError):
-        status = os.stat(path)
-        return status.st_mtime_ns, status.st_size
-    return None
 
 
 def _marker(seen: Sighting) -> Json:
