@@ -17,6 +17,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 import scriptdbg.server.handlers.scene
+import scriptdbg.server.handlers.viewport
 import scriptdbg.server.trio_transport  # noqa: F401
 from scriptdbg.captures.registry import Captures
 from scriptdbg.core import control, own_threads, switching

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from scriptdbg_protocol.message import Request, is_capture
 from tests.process.support import greet, outcome_of, record_of, run
 from tests.support.wire import until
 
@@ -104,6 +105,24 @@ def test_patches_do_not_reach_us_and_a_stop_imports_nothing(write, run_in_backgr
     debuggee.type()
     client.stop()
     assert inspect_and_finish(client) == "patched\n['MainThread'] []\n"
+
+
+def test_every_built_in_capture_is_served_while_the_import_lock_is_held(write, run_in_background):
+    source = """
+        import sys
+        class Finder:
+            def find_spec(self, name, *_):
+                if name == "colorsys":
+                    pass #@finding
+        sys.meta_path.insert(0, Finder())
+        import colorsys
+    """
+    client = run_in_background(write("app.py", source), "--wait").attach()
+    client.run_to("finding")
+    for name in Request.BY_NAME:
+        if is_capture(name):
+            client.reply(name)
+    assert client.finish() == 0
 
 
 def test_a_program_that_closes_every_descriptor_runs_on(write, run_in_background):
