@@ -42,6 +42,8 @@ class Trigger:
     def __post_init__(self) -> None:
         for text in self.condition, self.hit_condition, self.log:
             check_length(text or "")
+        if self.node is not None and self.node < 0:
+            raise BadRequest(f"{self.node} is not the id of a node")
         self.accepts_hit(1)  # Refuse a bad hit condition now, not on some thread later.
 
     @property

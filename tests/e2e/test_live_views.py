@@ -218,6 +218,9 @@ def test_the_tree_comes_only_when_it_has_changed_and_main_evaluates_between_fram
     assert "above 0" in client.refusal("scene:evaluate", expression="1", timeout=0).message
     on_main(client, 'name = "Zog"', node_id=tree.node_ids[2])
     assert poll().names[2] == "Zog"
+    on_main(client, 'set_name("a".repeat(9_000_000))', node_id=tree.node_ids[2])
+    (branch,) = client.ask("scene:request_scene_tree").root["children"]
+    assert poll().names[2] == branch["children"][0]["name"] == "a" * 99 + "…"
     on_main(client, 'self.name = "Ugh"', node_id=tree.node_ids[2])
     assert poll().names == []
 
@@ -252,6 +255,7 @@ def test_a_breakpoint_is_limited_to_one_node(debug):
 
     assert (added["node_id"], stopped_in()) == (grr, grr)
     assert [on_main(client, "asked", node_id=each) for each in (ugh, grr)] == ["0", "3"]
+    assert "not the id" in client.refusal("change_breakpoint", **change, node_id=-1).message
     client.ask("change_breakpoint", **change, node_id=ugh)
     client.ask("continue")
     assert stopped_in() == ugh
@@ -296,3 +300,4 @@ def test_the_projects_scripts_are_listed_and_changes_are_found(launch, tmp_path,
     debuggee.script.unlink()
     assert changed() == [client.path]
     assert client.refusal("get_changed_sources", paths=[""]).code == "bad_request"
+    assert "at most 5000" in client.refusal("get_changed_sources", paths=["a"] * 5001).message

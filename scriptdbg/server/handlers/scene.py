@@ -13,6 +13,14 @@ from scriptdbg.server.handlers.table import Served, admits, handles
 from scriptdbg_protocol import replies, requests, structs
 
 
+MAX_NAME = 100
+"""Characters. One long name must not make the whole tree too large to send."""
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 1]}…"
+
+
 def _scene(exchange: Exchange) -> SceneSource:
     scene = exchange.session.hub.captures.scene
     if scene is None:
@@ -35,7 +43,7 @@ def _tree(
         room -= len(shown)
         return structs.SceneNode(
             node_id=facts.id,
-            name=facts.name,
+            name=_shortened(facts.name),
             type=facts.type,
             script=facts.script and spell(facts.script),
             children=tuple(walk(child, depth + 1) for child in shown),
@@ -63,7 +71,7 @@ def _poll(
         version=version,
         node_ids=outline.ids,
         depths=outline.depths,
-        names=outline.names,
+        names=tuple(map(_shortened, outline.names)),
         types=outline.types,
         scripts=tuple(map(spelled.__getitem__, outline.scripts)),
         omitted=outline.omitted,

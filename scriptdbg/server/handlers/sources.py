@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from scriptdbg.core.source_files import list_own
+from scriptdbg.core.errors import BadRequest
+from scriptdbg.core.source_files import MAX_SCRIPTS, list_own
 from scriptdbg.server.exchange import Exchange
 from scriptdbg.server.handlers.table import Served, handles
 from scriptdbg_protocol import replies, requests
@@ -29,6 +30,8 @@ def _get_sources(
 def _get_changed(
     request: requests.GetChangedSources, exchange: Exchange
 ) -> Callable[[], replies.Sources]:
+    if len(request.paths) > MAX_SCRIPTS:  # The work would go on long after its client had gone.
+        raise BadRequest(f"ask about at most {MAX_SCRIPTS} paths at once, not {len(request.paths)}")
     sources, finder = exchange.debugger.sources.copy(), exchange.session.change_finder
 
     def has_changed(spelling: str) -> bool:
