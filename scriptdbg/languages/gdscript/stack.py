@@ -108,8 +108,11 @@ class ScriptContext(Context):
         """No running frame is held, since its call may be ending, and its variables with it."""
         running: list[Location] = []
         awaiting: list[Location] = []
+        known: dict[tuple[Code, int], Location] = {}  # A deep stack repeats a few places.
         for code, pc, target in [*map(_position_and_target, self.vm.frames[::-1])]:
-            running.append(_location(code, pc))
+            if (where := known.get((code, pc))) is None:
+                where = known[code, pc] = _location(code, pc)
+            running.append(where)
             if isinstance(target, Continuation) and (first := target.awaiter()):
                 awaiting += (_location(each.code, each.pc) for each in (first, *first.awaiters()))
         return StackCopy(tuple(running), tuple(awaiting))

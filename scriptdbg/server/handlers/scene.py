@@ -12,7 +12,6 @@ from scriptdbg.server.handlers.evaluation import checked_timeout
 from scriptdbg.server.handlers.table import Served, admits, handles
 from scriptdbg_protocol import replies, requests, structs
 
-
 MAX_NAME = 100
 """Characters. One long name must not make the whole tree too large to send."""
 
