@@ -49,6 +49,8 @@ class FrameNames:
             return home[name]
         if name in FRAME_CALLS:
             return self._call_in_frame(FRAME_CALLS[name])
+        if name in ("exit", "quit"):  # The builtins would close the program's standard input.
+            return sys.exit
         if name == "__class__":
             return self._own_class()
         if frame is not None and frame.f_back is not None and name in frame.f_code.co_freevars:

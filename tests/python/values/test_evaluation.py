@@ -1,4 +1,5 @@
 import concurrent.futures
+import io
 import sys
 import traceback
 import warnings
@@ -193,6 +194,12 @@ def test_module_and_class_frames_and_no_frame(console):
 def test_a_failure_says_what_went_wrong(console, text, message):
     assert console.failure(text) == message
     factor = None  # noqa: F841
+
+
+@pytest.mark.parametrize("text", ["exit(3)", "quit(3)"])
+def test_exit_leaves_standard_input_open(console, monkeypatch, text):
+    monkeypatch.setattr(sys, "stdin", io.StringIO())
+    assert (console.failure(text), sys.stdin.closed) == ("SystemExit: 3", False)
 
 
 @pytest.mark.parametrize("text", ["\0", "'\udc80'", "(" * 500, "-" * 100_000 + "1"], ids=range(4))
