@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from scriptdbg_protocol import events, replies, structs
+from scriptdbg_protocol import events, findings, replies, structs, watching
 from scriptdbg_protocol.message import Event
 
 
@@ -34,6 +34,10 @@ class Model:
         """By thread number, oldest first."""
         self.breakpoints: dict[int, structs.Breakpoint] = {}
         """By id. No event announces a hit, so their `hits` may be behind."""
+        self.watchpoints: dict[int, watching.Watchpoint] = {}
+        """Likewise."""
+        self.findings: dict[int, findings.Finding] = {}
+        """By id, oldest first."""
         self.settings = events.Settings(
             mode="barrier", skip_breakpoints=False, break_on_error=True, frozen=()
         )
@@ -88,6 +92,12 @@ class Model:
                 self.breakpoints[breakpoint.breakpoint_id] = breakpoint
             case events.BreakpointRemoved():
                 self.breakpoints.pop(event.breakpoint_id, None)
+            case watching.WatchpointChanged(watchpoint=watchpoint):
+                self.watchpoints[watchpoint.watchpoint_id] = watchpoint
+            case watching.WatchpointRemoved():
+                self.watchpoints.pop(event.watchpoint_id, None)
+            case findings.Found(finding=finding):
+                self.findings[finding.finding_id] = finding
             case events.Settings():
                 self.settings = event
             case events.Exited():

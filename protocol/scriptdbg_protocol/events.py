@@ -21,10 +21,10 @@ class ThreadInfo(Event, name="thread_info"):
 
 class DebugEnterThread(Event, name="debug_enter_thread"):
     """This thread has the focus. `stop` counts up. `reason` is `breakpoint`, `step`, `pause`,
-    `focus`, `entry`, `error`, `exception` (one that may yet be handled) or `deadlock`. `severity`
-    is 0 for none, 1 for a breakpoint, 2 for a `breakpoint` statement, 3 for an error or exception
-    and 4 if it is fatal. If `can_continue` is false, going on ends the program. The `released`
-    threads run on."""
+    `focus`, `entry`, `error`, `exception` (one that may yet be handled), `deadlock`, `race` or
+    `watch`. The `text` may have several lines. `severity` is 0 for none, 1 for a breakpoint or
+    watchpoint, 2 for a `breakpoint` statement, 3 for an error, exception or finding, and 4 if it is
+    fatal. If `can_continue` is false, going on ends the program. The `released` threads run on."""
 
     tid: bytes
     is_main: bool
@@ -35,6 +35,8 @@ class DebugEnterThread(Event, name="debug_enter_thread"):
     can_continue: bool
     breakpoint_ids: tuple[int, ...] = ()
     released: tuple[bytes, ...] = ()
+    finding_id: int | None = None
+    watchpoint_id: int | None = None
 
 
 class DebugExitThread(Event, name="debug_exit_thread"):
@@ -64,6 +66,8 @@ class ThreadAlert(Event, name="thread_alert"):
     can_continue: bool
     has_stack_dump: bool
     breakpoint_ids: tuple[int, ...] = ()
+    finding_id: int | None = None
+    watchpoint_id: int | None = None
 
 
 class ThreadContinued(Event, name="thread_continued"):

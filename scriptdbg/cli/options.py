@@ -17,7 +17,7 @@ GDSCRIPT, PYTHON = "GDScript", "Python"
 _LANGUAGE_BY_SUFFIX = {".gd": GDSCRIPT}
 _OWN_OPTIONS = {
     GDSCRIPT: ("call", "frames", "stubs", "no_threads"),
-    PYTHON: ("python", "python_arg", "follow_forks", "debugpy"),
+    PYTHON: ("python", "python_arg", "follow_forks", "debugpy", "no_track_locks"),
 }
 
 
@@ -46,6 +46,11 @@ class ProgramOptions:
     follow_forks: bool = False
     debugpy: int | None = None
     python_arg: tuple[str, ...] = ()
+    races: bool = False
+    watch: tuple[str, ...] = ()
+    watch_log: str | None = None
+    dump_after: float | None = None
+    no_track_locks: bool = False
 
     @property
     def language(self) -> str:
@@ -55,6 +60,8 @@ class ProgramOptions:
         if not self.is_module:
             path = click.Path(exists=True, dir_okay=self.language == PYTHON)
             path.convert(self.file, click.Argument(["file"]), click.get_current_context())
+        if self.watch_log is not None and not self.watch:
+            raise click.UsageError("--watch-log needs a --watch.")
         defaults = ProgramOptions(self.file)
         for language, names in _OWN_OPTIONS.items():
             for name in names:
@@ -88,6 +95,15 @@ class ProgramOptions:
             words.append("--follow-forks")
         if self.debugpy is not None:
             words.append(f"--debugpy={self.debugpy}")
+        if self.races:
+            words.append("--races")
+        words += (f"--watch={target}" for target in self.watch)
+        if self.watch_log is not None:
+            words.append(f"--watch-log={self.watch_log}")
+        if self.dump_after is not None:
+            words.append(f"--dump-after={self.dump_after}")
+        if self.no_track_locks:
+            words.append("--no-track-locks")
         if self.is_module:
             words.append("-m")
         return [*words, "--", self.file, *self.args]
@@ -187,6 +203,23 @@ _PROGRAM_OPTIONS = (
     click.option("--frames", metavar="N", type=click.IntRange(min=0), help="End after N frames."),
     stubs_option,
     click.option("--no-threads", is_flag=True, help="Start no thread: each runs in place."),
+    click.option("--races", is_flag=True, help="Report data races in GDScript, and then exit 3."),
+    click.option(
+        "--watch", metavar="CLASS.MEMBER", multiple=True, help="Log each write to this variable."
+    ),
+    click.option(
+        "--watch-log",
+        metavar="FILE",
+        type=click.Path(dir_okay=False, writable=True, resolve_path=True),
+        help="Write that log here as JSON Lines, rather than to stderr.",
+    ),
+    click.option(
+        "--dump-after",
+        metavar="SECONDS",
+        type=click.FloatRange(min=0, min_open=True),
+        help="Write every stack and lock once a thread has waited this long for another.",
+    ),
+    click.option("--no-track-locks", is_flag=True, help="Leave Python's locks as they are."),
 )
 
 

@@ -17,9 +17,11 @@ from scriptdbg.cli.options import (
     ProgramOptions,
     program_options,
 )
+from scriptdbg.core.checks import Checks
 from scriptdbg_protocol.address import LOOPBACK, Address
 
 if TYPE_CHECKING:
+    from scriptdbg.core.debugger import Debugger
     from scriptdbg.server.listening import Server
     from scriptdbg_vm.hooks import Hooks
 
@@ -59,6 +61,17 @@ def run(program: ProgramOptions, listen: Address | None, no_listen: bool, wait: 
     _RUNNERS[program.language](program, listen, no_listen, wait)
 
 
+def _checks(program: ProgramOptions) -> Checks:
+    return Checks(
+        races=program.races,
+        watches=program.watch,
+        watch_log=program.watch_log,
+        dump_after=program.dump_after,
+        track_locks=not program.no_track_locks,
+        ends_when_stuck=True,
+    )
+
+
 def _run_python(
     program: ProgramOptions, listen: Address | None, no_listen: bool, wait: bool
 ) -> None:
@@ -66,7 +79,11 @@ def _run_python(
     from scriptdbg.process.options import StartupOptions
 
     options = StartupOptions(
-        str(listen) if listen else None, wait, program.follow_forks, program.debugpy
+        str(listen) if listen else None,
+        wait,
+        program.follow_forks,
+        program.debugpy,
+        checks=_checks(program),
     )
     try:
         launch.run(
@@ -92,10 +109,19 @@ def _run_gdscript(
     exit_code = BadInput.exit_code
     try:
         exit_code = _run_program(program, hooks)
+        if server is not None:
+            exit_code = _conclude(server.debugger, exit_code)
     finally:
         if server is not None:
             server.stop(exit_code)
     sys.exit(exit_code)
+
+
+def _conclude(debugger: Debugger, exit_code: int) -> int:
+    from scriptdbg.analysis.findings import EXIT_CODE, Findings
+
+    debugger.finish()
+    return EXIT_CODE if debugger.feature(Findings).has_failed else exit_code
 
 
 _RUNNERS = {PYTHON: _run_python, GDSCRIPT: _run_gdscript}
@@ -131,7 +157,7 @@ def _debugger(
     from scriptdbg.languages.gdscript.hooks import DebugHooks
     from scriptdbg.server.listening import ListenError, Server
 
-    debugger, captures = Debugger(hold_at_start=wait), Captures()
+    debugger, captures = Debugger(hold_at_start=wait, checks=_checks(program)), Captures()
     name, threads = Path(program.file).name, not program.no_threads
     try:
         server = Server(debugger, captures, name, address or Address(LOOPBACK, 0), threads)

@@ -21,6 +21,8 @@ def detach(debugger: Debugger) -> None:
     debugger.machine.detach()
     debugger.breakpoints.clear()
     debugger.settings = Settings()
+    for feature in debugger.features.values():
+        feature.detached()
 
 
 def start(debugger: Debugger, stop_on_entry: bool) -> None:

@@ -11,12 +11,14 @@ import itertools
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from scriptdbg.core import actions, own_threads
 from scriptdbg.core.actions import Announcement, Timeout
 from scriptdbg.core.breakpoints import Breakpoints
+from scriptdbg.core.checks import Checks
 from scriptdbg.core.errors import BadRequest
+from scriptdbg.core.feature import Feature
 from scriptdbg.core.handles import Handles
 from scriptdbg.core.host import Host
 from scriptdbg.core.jobs import Jobs
@@ -33,6 +35,8 @@ from scriptdbg.core.wait import Wait
 from scriptdbg.core.waking import Waker
 
 TIMEOUT_SECONDS = dict.fromkeys(Timeout, 0.5) | {Timeout.GRACE: 0.05}
+
+_Feature = TypeVar("_Feature", bound=Feature)
 
 
 class Listener:
@@ -79,7 +83,10 @@ class SettlingLock:
 class Debugger:
     """One debugged program. `lock` guards every field, and those of the parts."""
 
-    def __init__(self, hold_at_start: bool = False) -> None:
+    def __init__(self, hold_at_start: bool = False, checks: Checks | None = None) -> None:
+        self.checks = checks or Checks()
+        self.features: dict[type[Feature], Feature] = {}
+        """Replaced whole, so that it can be read with no lock."""
         self.lock = SettlingLock(self.settle)
         self.listener = Listener()
         self.new_parker: Callable[[], Parker] = Parker
@@ -105,6 +112,20 @@ class Debugger:
         self._waker = Waker(self.machine, self.threads, self.timers)
         self._numbers = itertools.count(MAIN)
         self._news: list[Announcement] = []
+
+    def feature(self, kind: type[_Feature]) -> _Feature:
+        """It takes the lock only the first time."""
+        if kind not in self.features:
+            with self.lock:
+                if kind not in self.features:
+                    made = kind(self)  # It may make others.
+                    self.features = self.features | {kind: made}
+        return cast(_Feature, self.features[kind])
+
+    def finish(self) -> None:
+        """The program is over."""
+        for feature in self.features.values():
+            feature.finish()
 
     def add_thread(self, name: str, context: Context) -> DebugThread:
         """Register a thread; the first is main. It parks at its first safepoint."""
@@ -138,6 +159,8 @@ class Debugger:
         """Its breakpoints are in place when this returns."""
         with self.lock:
             self.breakpoints.source_added(source, replaced=self.sources.add(source))
+            for feature in self.features.values():
+                feature.source_added(source)
 
     def wait_for_start(self, thread: DebugThread) -> None:
         while not self.is_started:
@@ -210,4 +233,6 @@ class Debugger:
                     own_threads.start(dying.clear)
                 self.handles = self.handles.successor()
             case actions.Ended(number):
+                for feature in self.features.values():
+                    feature.thread_ended(number)
                 del self.threads[number]

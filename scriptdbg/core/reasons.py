@@ -22,6 +22,8 @@ class Reason:
     breakpoint_ids: tuple[int, ...] = ()
     ends_step: bool = False
     """It took the place of a step, so the thread owes a stop even if the breakpoints go."""
+    finding_id: int | None = None
+    watchpoint_id: int | None = None
 
 
 STEP = Reason("step")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 
 class StartupOptions(NamedTuple):
@@ -16,3 +17,5 @@ class StartupOptions(NamedTuple):
     """The file that a language's plug-in is to run."""
     python_path: str | None = None
     """PYTHONPATH, as the program is to find it."""
+    checks: Sequence[Any] = ()
+    """The fields of `Checks`."""

@@ -21,6 +21,7 @@ import scriptdbg.server.handlers.viewport
 import scriptdbg.server.trio_transport  # noqa: F401
 from scriptdbg.captures.registry import Captures
 from scriptdbg.core import control, own_threads, switching
+from scriptdbg.core.checks import Checks
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.languages.python import files
 from scriptdbg.languages.python.host import PythonHost
@@ -59,7 +60,14 @@ def start_up() -> None:
     new_host = PythonHost if options.debugpy_port is None else _start_debugpy(options.debugpy_port)
     try:
         address = _as_address(options.address)
-        started = _start(name, address, new_host, hold=options.wait, guest=options.guest_script)
+        started = _start(
+            name,
+            address,
+            new_host,
+            hold=options.wait,
+            guest=options.guest_script,
+            checks=Checks(*options.checks),
+        )
     except ListenError as error:
         if options.wait:
             give_up(str(error))
@@ -108,8 +116,9 @@ def _start(
     *,
     hold: bool,
     guest: str | None = None,
+    checks: Checks | None = None,
 ) -> Target:
-    debugger, captures = Debugger(hold_at_start=hold), Captures()
+    debugger, captures = Debugger(hold, checks), Captures()
     with descriptors.low_numbers_reserved():
         server = Server(debugger, captures, name, address, threads=True)
     started = Target(debugger, captures, new_host(debugger), server)
@@ -162,6 +171,7 @@ def _wait_for_start(started: Target) -> None:
 def _stop(exit_code: int | None = None) -> None:
     if (ending := target.current()) is not None:
         known_code = ending.host.close()
+        ending.debugger.finish()
         target.set_current(None)
         # Ctrl-C ends the wait for a client that does not read. Our descriptors may be closed.
         with suppress(KeyboardInterrupt, OSError):

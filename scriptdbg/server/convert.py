@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 from scriptdbg.captures.registry import UnknownCapture
 from scriptdbg.core import actions, errors
@@ -42,6 +42,20 @@ _ERROR_CODES: dict[type[Exception], str] = {
     RemoteProtocolError: "bad_request",
     LocalProtocolError: "too_large",
 }
+
+
+_Teller = TypeVar("_Teller", bound=Callable[[Any, Spellings], Event])
+_TELLERS: dict[type[actions.Announcement], Callable[[Any, Spellings], Event]] = {}
+
+
+def tells(kind: type[actions.Announcement]) -> Callable[[_Teller], _Teller]:
+    """For the function that makes the event for a feature's news."""
+
+    def enter(teller: _Teller) -> _Teller:
+        _TELLERS[kind] = teller
+        return teller
+
+    return enter
 
 
 def bounded(text: str) -> str:
@@ -223,7 +237,7 @@ def _event(debugger: Debugger, news: actions.Announcement, spellings: Spellings)
             return events.BreakpointChanged(breakpoint=breakpoint_struct(breakpoint, spellings))
         case BreakpointRemoved(breakpoint_id):
             return events.BreakpointRemoved(breakpoint_id=breakpoint_id)
-    raise AssertionError(f"{news} has no message")
+    return _TELLERS[type(news)](news, spellings)
 
 
 def _thread_info(thread: DebugThread, language: int) -> events.ThreadInfo:
@@ -245,6 +259,8 @@ def _reason_fields(number: int, reason: Reason) -> dict[str, Any]:
         "severity": reason.severity.value,
         "can_continue": reason.severity is not Severity.FATAL,
         "breakpoint_ids": reason.breakpoint_ids,
+        "finding_id": reason.finding_id,
+        "watchpoint_id": reason.watchpoint_id,
     }
 
 

@@ -139,6 +139,8 @@ class Hub(Listener):
         yield from map(actions.Born, machine.threads)
         yield from map(BreakpointChanged, self.debugger.breakpoints)
         yield actions.SettingsChanged()
+        for feature in self.debugger.features.values():
+            yield from feature.story()
         if machine.focus is not None:
             yield actions.Entered(machine.focus.thread, machine.focus.reason, machine.stop)
         for number, reason in machine.alerts.items():

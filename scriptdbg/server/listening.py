@@ -27,6 +27,7 @@ class Server:
         self, debugger: Debugger, captures: Captures, name: str, address: Address, threads: bool
     ) -> None:
         """Take the port. Clients that connect are not answered before `start`."""
+        self.debugger = debugger
         listener = _bind(address)
         host, port = listener.getsockname()[:2]
         self.record = TargetRecord(

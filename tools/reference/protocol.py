@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import types
 import typing
 from collections.abc import Callable, Iterator
 
-from scriptdbg_protocol import events, replies, requests, structs
-from scriptdbg_protocol.message import Message, Request
+from scriptdbg_protocol import events, findings, replies, requests, structs, tracing, watching
+from scriptdbg_protocol.message import Event, Message, Reply, Request
 from scriptdbg_protocol.schema import Struct, field_specs
 from tools.reference.markdown import heading, row, summary
 
+_MODULES = requests, replies, events, structs, findings, watching, tracing
 _WIRE_TYPES = {
     int: "int",
     float: "float",
@@ -23,22 +23,28 @@ _WIRE_TYPES = {
 
 def _requests() -> Iterator[str]:
     yield from heading("Request", "Fields", "Reply", "Meaning")
-    for kind in _defined_in(requests):
+    for kind in _defined(Request):
         if issubclass(kind, Request) and "NAME" in vars(kind):
             reply = f"`{kind.reply_type().NAME}`"
             yield row(f"`{kind.NAME}`", _fields(kind, mark_optional=True), reply, summary(kind))
 
 
-def _table(title: str, module: types.ModuleType) -> Iterator[str]:
+def _table(title: str, base: type[Struct]) -> Iterator[str]:
     yield from heading(title, "Fields", "Meaning")
-    for kind in _defined_in(module):
+    for kind in _defined(base):
         name = kind.NAME if issubclass(kind, Message) else kind.__name__
         yield row(f"`{name}`", _fields(kind, _is_sent_by_clients(kind)), summary(kind))
 
 
-def _defined_in(module: types.ModuleType) -> list[type[Struct]]:
-    found = vars(module).values()
-    return [each for each in found if getattr(each, "__module__", None) == module.__name__]
+def _defined(base: type[Struct]) -> list[type[Struct]]:
+    """`Struct` stands for those that are no message."""
+    return [
+        each
+        for module in _MODULES
+        for each in vars(module).values()
+        if isinstance(each, type) and each.__module__ == module.__name__
+        if issubclass(each, base) and issubclass(each, Message) == (base is not Struct)
+    ]
 
 
 def _is_sent_by_clients(kind: type[Struct]) -> bool:
@@ -67,7 +73,7 @@ def _wire_type(annotation: typing.Any) -> str:
 
 PARTS: dict[str, Callable[[], Iterator[str]]] = {
     "requests": _requests,
-    "replies": lambda: _table("Reply", replies),
-    "events": lambda: _table("Event", events),
-    "structures": lambda: _table("Structure", structs),
+    "replies": lambda: _table("Reply", Reply),
+    "events": lambda: _table("Event", Event),
+    "structures": lambda: _table("Structure", Struct),
 }

@@ -102,6 +102,12 @@ class ThreadHooks:
         with suppress(RuntimeError):  # Already woken.
             self._wakeup.release()
 
+    def mutex_taken(self, mutex: object, may_wait: bool) -> None:
+        """The context's owner did not hold it before. `may_wait` is false for `try_lock`."""
+
+    def mutex_releasing(self, mutex: object) -> None:
+        """Its owner is about to let go of it for the last time."""
+
     def printed(self, text: str) -> None:
         """The script printed `text`, which has no final newline."""
 

@@ -10,6 +10,7 @@ from scriptdbg.captures.registry import Captures
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.host import Host
 from scriptdbg.core.state import MAIN
+from scriptdbg.languages.gdscript import feeds
 from scriptdbg.languages.gdscript.captures import CapturingHooks
 from scriptdbg.languages.gdscript.guests import ErrandHooks, GuestContext, GuestHooks
 from scriptdbg.languages.gdscript.language import GDScript, ScriptSource
@@ -44,6 +45,7 @@ class _Watcher(watching.Watcher):
         self._scripts: dict[Path, list[Script]] = {}  # Oldest first. Under the debugger's lock.
         with self.host.inside(), debugger.lock:
             debugger.languages.append(self.language)
+            feeds.install(debugger)
         captures.set_scene(ModsScene(self.language, self.main_of), owner=self)
 
     def hooks_for(self, machine: ModMachine) -> hooks.Hooks:

@@ -10,6 +10,7 @@ from typing import cast
 from scriptdbg.captures.registry import Captures
 from scriptdbg.captures.viewport import Viewport
 from scriptdbg.core.debugger import Debugger
+from scriptdbg.languages.gdscript import feeds
 from scriptdbg.languages.gdscript.captures import CapturingHooks
 from scriptdbg.languages.gdscript.language import GDScript, ScriptSource
 from scriptdbg.languages.gdscript.program_hooks import ProgramHooks
@@ -39,6 +40,7 @@ class DebugHooks(CapturingHooks):
         self._current = _Current()
         self._on_ready = on_ready
         debugger.languages.append(self._language)
+        feeds.install(debugger)
 
     def thread_started(self, context: vm.Context) -> hooks.ThreadHooks:
         segment = ScriptContext(self._language, context)

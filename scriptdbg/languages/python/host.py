@@ -16,7 +16,7 @@ from scriptdbg.core.language import Context
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.reasons import Reason, Severity
 from scriptdbg.core.thread import DebugThread
-from scriptdbg.languages.python import glance, interrupts, raises
+from scriptdbg.languages.python import feeds, glance, interrupts, raises
 from scriptdbg.languages.python.events import Events
 from scriptdbg.languages.python.hooks import Hooks
 from scriptdbg.languages.python.language import PythonLanguage
@@ -61,6 +61,7 @@ class PythonHost(Host):
         debugger.languages.append(self.language)
         debugger.host = self
         own_threads.start_spares()
+        feeds.install(debugger, self._roster)
         if traced and sys.breakpointhook is sys.__breakpointhook__:
             sys.breakpointhook = self._breakpoint_hook
 

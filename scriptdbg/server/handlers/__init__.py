@@ -13,7 +13,18 @@ from scriptdbg.core.leash import Leash
 from scriptdbg.server.exchange import Exchange
 
 # Importing these fills the table.
-from scriptdbg.server.handlers import breakpoints, control, evaluation, reads, sources, threads  # noqa: F401
+from scriptdbg.server.handlers import (  # noqa: F401
+    breakpoints,
+    control,
+    evaluation,
+    findings,
+    locks,
+    reads,
+    sources,
+    threads,
+    tracing,
+    watching,
+)
 from scriptdbg.server.handlers.table import ADMISSIONS, HANDLERS, Served
 from scriptdbg_protocol.captures import capture_data
 from scriptdbg_protocol.message import Request

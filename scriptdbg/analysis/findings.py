@@ -1,0 +1,94 @@
+"""What the checks have found: each thing once, told to the clients or else to stderr."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from scriptdbg.core.actions import Announcement
+from scriptdbg.core.debugger import Debugger
+from scriptdbg.core.feature import Feature
+from scriptdbg.core.language import Location
+from scriptdbg.core.reasons import Reason, Severity
+
+EXIT_CODE = 3
+MAX_FINDINGS = 1000
+"""Later ones still count for the exit code."""
+
+_STDERR = 2
+
+
+class Holding(NamedTuple):
+    lock: str
+    lock_id: int
+    where: Location | None
+
+
+class Party(NamedTuple):
+    thread: int
+    name: str
+    does: str
+    stack: tuple[Location, ...] = ()
+    holds: tuple[Holding, ...] = ()
+    waits_for: int | None = None
+    resource: str | None = None
+    has_ended: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Finding(Announcement):
+    kind: str
+    subject: str
+    text: str
+    """A few lines, of which the first stands alone."""
+    parties: tuple[Party, ...]
+    is_certain: bool = True
+    id: int = 0
+
+    def reason(self, name: str) -> Reason:
+        return Reason(name, self.text, Severity.ERROR, finding_id=self.id)
+
+
+class Findings(Feature):
+    def __init__(self, debugger: Debugger) -> None:
+        super().__init__(debugger)
+        self.has_failed = False
+        """Something was found that makes the exit code `EXIT_CODE`."""
+        self._found: dict[Hashable, Finding] = {}
+
+    def is_known(self, key: Hashable) -> bool:
+        """Whether `report` would pass over this. It needs no lock."""
+        return key in self._found or len(self._found) >= MAX_FINDINGS
+
+    def report(self, key: Hashable, finding: Finding, *, fails: bool = False) -> Finding | None:
+        """Give the finding with its id, or None if `key` is known. A thread of the program's must
+        be in its shelter. Do not hold the lock: stderr may block."""
+        with self.debugger.lock:
+            self.has_failed |= fails
+            if self.is_known(key):
+                return None
+            self._found[key] = finding = replace(finding, id=len(self._found) + 1)
+            self.debugger.announce(finding)
+            is_heard = self.debugger.machine.attached
+        if not is_heard:
+            say(finding.text)
+        return finding
+
+    def story(self) -> Iterable[Announcement]:
+        return self._found.values()
+
+
+def place(where: Location | None) -> str:
+    return f"{os.path.basename(where.path)}:{where.line}" if where else "an unknown place"
+
+
+def say(text: str) -> None:
+    """Past `sys.stderr`, whose lock a stuck thread may hold. The program's names stay text."""
+    lines = (each if each.isprintable() else repr(each)[1:-1] for each in text.split("\n"))
+    data = "scriptdbg: {}\n".format("\n".join(lines)).encode(errors="backslashreplace")
+    with suppress(OSError):
+        while data:
+            data = data[os.write(_STDERR, data) :]

@@ -1,0 +1,36 @@
+"""How something is built on the core without the core knowing of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from scriptdbg.core.actions import Announcement
+from scriptdbg.core.language import Source
+
+if TYPE_CHECKING:
+    from scriptdbg.core.debugger import Debugger
+
+
+class Feature:
+    """A debugger has one of each kind, which `Debugger.feature` makes on first use. All but
+    `finish` are called with the debugger's lock held, and none may block or run script."""
+
+    def __init__(self, debugger: Debugger) -> None:
+        self.debugger = debugger
+
+    def source_added(self, source: Source) -> None:
+        """It is loaded, and none of it has run since."""
+
+    def thread_ended(self, number: int) -> None:
+        """It is still in `Debugger.threads`."""
+
+    def story(self) -> Iterable[Announcement]:
+        """What a client that joins now must be told."""
+        return ()
+
+    def detached(self) -> None:
+        """The last client has gone."""
+
+    def finish(self) -> None:
+        """The program is over."""

@@ -1,0 +1,1 @@
+"""Watchpoints and their log."""
