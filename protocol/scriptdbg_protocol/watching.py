@@ -89,7 +89,7 @@ class WatchpointRemoved(Event, name="watchpoint_removed"):
 class WatchEntry(Struct):
     """One hit. `index` counts up from 0, `frame` is the game's, and `access` is `read` or `write`.
     `old` and `new` are previews, made at the time; a read has only `new`. `label` is the context
-    that the code had set."""
+    that the code had set. `object` says which instance it was, for a watch on all of them."""
 
     index: int
     watchpoint_id: int
@@ -104,6 +104,7 @@ class WatchEntry(Struct):
     old: str | None = None
     new: str | None = None
     label: str | None = None
+    object: str | None = None
 
 
 class WatchLog(Reply, name="watch_log"):
