@@ -35,7 +35,7 @@ def _types() -> Iterator[str]:
 def _structures() -> Iterator[str]:
     yield from heading("Structure", "Fields", "Notes")
     for struct in Struct.__subclasses__():
-        if struct.__module__ == reports.__name__ and struct is not reports.Report:
+        if struct.__module__.startswith(reports.__name__) and struct is not reports.Report:
             yield _shape(struct.__name__, struct)
 
 
