@@ -2,7 +2,7 @@
 
 The reader never waits for it, so unread events cannot hold up a reply. Only floods are bounded:
 output and discardable messages are dropped once too many wait, a draw list gives way to the next,
-and nothing else is ever dropped.
+the oldest of the trace becomes a gap, and nothing else is ever dropped.
 """
 
 from __future__ import annotations
@@ -15,9 +15,47 @@ from scriptdbg_editor.tasks import Changes
 from scriptdbg_protocol import events
 from scriptdbg_protocol.frames import Channel, Frame
 from scriptdbg_protocol.message import Event
+from scriptdbg_protocol.tracing import TraceBatch, TraceRun
 
 FLOOD_LIMIT = 100_000
-"""How many output entries and discardable captures may wait unread."""
+"""How many output entries and discardable captures may wait unread, and how many of a trace."""
+
+_NEXT_BATCH = TraceBatch()
+"""It keeps a batch's place among the events."""
+
+
+class _UnreadTrace:
+    def __init__(self) -> None:
+        self._batches: deque[TraceBatch] = deque()
+        self._size = 0
+
+    def put(self, batch: TraceBatch) -> int:
+        """Gives how many more wait than before. It is never fewer."""
+        self._batches.append(batch)
+        self._size += _entries_in(batch)
+        if self._size <= FLOOD_LIMIT or len(self._batches) < 2:
+            return 1
+        self._batches.appendleft(_emptied(self.take(), self.take()))
+        return 0
+
+    def take(self) -> TraceBatch:
+        self._size -= _entries_in(self._batches[0])
+        return self._batches.popleft()
+
+
+def _entries_in(batch: TraceBatch) -> int:
+    return sum(run.count() for run in batch.runs)
+
+
+def _emptied(*batches: TraceBatch) -> TraceBatch:
+    """One that says only how far each thread had got, from which a reader knows what it missed."""
+    latest = {run.thread: run for batch in batches for run in batch.runs}
+    runs = (
+        TraceRun(**vars(run) | {"first": run.first + run.count(), "rows": b""})
+        for run in latest.values()
+    )
+    lost, cut = sum(each.lost for each in batches), any(each.cut for each in batches)
+    return TraceBatch(runs=tuple(runs), lost=lost, cut=cut)
 
 
 class EventStream:
@@ -31,6 +69,7 @@ class EventStream:
         self._waiting: deque[Event | Frame] = deque()
         self._flood = 0
         self._unread_list: events.ViewportDrawn | None = None
+        self._unread_trace = _UnreadTrace()
         self._changes = Changes()
         self._ended = False
         self._failure: str | None = None
@@ -49,6 +88,8 @@ class EventStream:
         if not self._waiting:
             return None
         event = self._waiting.popleft()
+        if event is _NEXT_BATCH:
+            return self._unread_trace.take()
         self._flood -= _flood_size(event)
         if event is self._unread_list:
             self._unread_list = None
@@ -58,7 +99,9 @@ class EventStream:
         if isinstance(event, events.ViewportDrawn):
             self._drop_unread_list()
             self._unread_list = event
-        if _flood_size(event) and self._flood >= FLOOD_LIMIT:
+        if isinstance(event, TraceBatch):
+            self._waiting += [_NEXT_BATCH] * self._unread_trace.put(event)
+        elif _flood_size(event) and self._flood >= FLOOD_LIMIT:
             if isinstance(event, events.Output):
                 self._count_dropped(len(event.entries) + event.dropped)
         else:
