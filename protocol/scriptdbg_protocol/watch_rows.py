@@ -34,4 +34,6 @@ def watch_row(entry: WatchEntry) -> str:
 
 
 def _place(frame: StackFrame | None) -> dict[str, Any] | None:
-    return frame and {"function": frame.function, "path": frame.path, "line": frame.line}
+    if frame is None:
+        return None
+    return {"function": frame.function, "path": frame.path, "line": frame.line}

@@ -1,0 +1,1 @@
+"""Watchpoints and their log, whatever the language. A `Watcher` feeds them for each."""
