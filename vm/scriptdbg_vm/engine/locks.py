@@ -33,6 +33,20 @@ class Mutex(RefCounted):
         return () if owner is None else (owner,)
 
     def try_lock(self, context: Context) -> bool:
+        is_taken = self._take(context)
+        if is_taken and self._depth == 1:
+            context.hooks.mutex_taken(self, may_wait=False)
+        return is_taken
+
+    def lock(self, context: Context) -> None:
+        if not self._take(context):
+            wait = Wait("mutex", self, holders=self.holders)
+            attempt = partial(self._take, context)
+            engine_of(self.machine).threads.block(context, wait, attempt, self._waiters)
+        if self._depth == 1:
+            context.hooks.mutex_taken(self, may_wait=True)
+
+    def _take(self, context: Context) -> bool:
         with self._lock:
             if self._owner is not None and self._owner is not context.owner:
                 return False
@@ -42,23 +56,19 @@ class Mutex(RefCounted):
             context.borrowed.append(self._release)
         return True
 
-    def lock(self, context: Context) -> None:
-        if not self.try_lock(context):
-            wait = Wait("mutex", self, holders=self.holders)
-            attempt = partial(self.try_lock, context)
-            engine_of(self.machine).threads.block(context, wait, attempt, self._waiters)
-
     def unlock(self, context: Context) -> None:
         if self._owner is not context.owner:
             raise LoggedError("Cannot unlock a Mutex that this thread has not locked.")
         if context.borrowed and self._release in context.borrowed:
             context.borrowed.remove(self._release)
-        self._release(context.owner)
+        self._release(context)
 
-    def _release(self, owner: Context) -> None:
+    def _release(self, context: Context) -> None:
+        if self._owner is not context.owner:  # A call within the borrower's has unlocked it.
+            return
+        if self._depth == 1:
+            context.hooks.mutex_releasing(self)
         with self._lock:
-            if self._owner is not owner:  # A call within the borrower's has unlocked it.
-                return
             self._depth -= 1
             if self._depth:
                 return

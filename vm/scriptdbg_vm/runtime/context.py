@@ -53,7 +53,7 @@ class Context:
         self.owner: Context = self
         """Who holds the mutexes that this context locks."""
         self.borrowed: list[Function[[Context], None]] | None = None
-        """If it may be unwound, what gives back each lock that it holds, given their owner."""
+        """If it may be unwound, what gives back each lock that it holds, given itself."""
         self.budget: Budget | None = None
         self.turns: Turns | None = None
         """What a worker shares the GIL by. Set it before `begin`."""
@@ -151,7 +151,7 @@ class Context:
 
     def give_back_locks(self) -> None:
         while self.borrowed:
-            self.borrowed.pop()(self.owner)
+            self.borrowed.pop()(self)
 
     def overrun(self) -> NoReturn:
         """Unwind the context, because its budget is spent."""
