@@ -123,3 +123,12 @@ class GetWatchLog(Request[WatchLog], name="get_watch_log"):
     count: int = 1000
     frame: int | None = None
     watchpoint_id: int | None = None
+
+
+class WatchLogClosed(Event, name="watch_log_closed"):
+    """The program is over, and this is what the ring held: the entries from index `first` up to
+    `end`, in order, over as many of these events as they need. They come before `exited`."""
+
+    entries: tuple[WatchEntry, ...]
+    first: int
+    end: int
