@@ -11,7 +11,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ class Wait:
     """When the wait ends by itself, on `time.monotonic`."""
     holders: Callable[[], tuple[Context, ...]] = tuple
     """Who must move for the wait to end, where known. Takes no lock, and any thread may call it."""
+    since: float = field(default_factory=time.monotonic)
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +108,10 @@ class ThreadHooks:
 
     def mutex_releasing(self, mutex: object) -> None:
         """Its owner is about to let go of it for the last time."""
+
+    def deadlocked(self, wait: Wait) -> bool:
+        """Without threads, nothing can end this wait. Return true if the user has been told."""
+        return False
 
     def printed(self, text: str) -> None:
         """The script printed `text`, which has no final newline."""
@@ -180,3 +185,11 @@ class Hooks:
 
     def message_sent(self, name: str, data: object) -> None:
         """The script has an Array for the debugger's clients."""
+
+    # And these two, which may stop the thread.
+
+    def claimed(self, context: Context, resource: str, writes: bool) -> None:
+        """The script claims access to something that the VM cannot see."""
+
+    def claim_released(self, context: Context, resource: str) -> None:
+        """It gives up its latest claim to that."""

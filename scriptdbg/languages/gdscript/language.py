@@ -78,7 +78,8 @@ class ScriptSource(Source):
         self.text = script.source.text
         self.is_library = script.path.is_relative_to(_VM_FOLDER)  # A bundled stub.
         self._script = script
-        self._codes = [code for each in (script, *twins) for code in each.codes]
+        self.scripts = (script, *twins)
+        self._codes = [code for each in self.scripts for code in each.codes]
         self._sites_by_line: dict[int, list[Site]] = {}
         for code in self._codes:
             for pc, line in code.safepoints.items():

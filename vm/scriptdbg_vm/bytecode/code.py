@@ -14,13 +14,13 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from scriptdbg_vm.bytecode.opcode import Instruction, Linked, Op, Registers, ShortCut
+from scriptdbg_vm.bytecode.opcode import Instruction, Linked, Op, ShortCut
+from scriptdbg_vm.bytecode.probe import Arrival, Listener, Probe, Site
 from scriptdbg_vm.values.errors import Value
 from scriptdbg_vm.values.types import VARIANT, Type
 
 if TYPE_CHECKING:
     from scriptdbg_vm.runtime.classes import ScriptClass
-    from scriptdbg_vm.runtime.context import Context
     from scriptdbg_vm.runtime.frames import VariableKind
     from scriptdbg_vm.runtime.script import Script
     from scriptdbg_vm.runtime.symbols import Constant
@@ -107,7 +107,13 @@ class Code:
         """By pc, the short cut through a sequence that starts there, and the sequence's length."""
         self.before_body = -1
         self.ops: list[Op] = []
-        self.unpatched: tuple[Op, ...] = ()
+        self.unpatched: list[Op] = []
+        """The same without breakpoints and listeners. Both lists only ever change in place."""
+        self.probes: tuple[Probe, ...] = ()
+        self.memo = -1
+        """A last register, which no instruction uses. A probe may keep there what it knows of the
+        frame's callers: it is null in a new frame, and again after an `await`."""
+        self._listeners: dict[int, tuple[Listener, ...]] = {}
         self._patches: Counter[int] = Counter()
 
     @property
@@ -123,13 +129,49 @@ class Code:
 
     def link(self) -> None:
         self.before_body = self.entries[-1] - 1
-        self.ops = [self._link(pc) for pc in range(len(self.instructions))]
-        self.unpatched = tuple(self.ops)
+        self.memo = len(self.template)
+        self.template.append(None)
+        self.unpatched = [self._link(pc) for pc in range(len(self.instructions))]
+        self.ops = self.unpatched.copy()
+
+    def instrument(self, probes: tuple[Probe, ...]) -> None:
+        """Link it again, with these probes in place of any others. Any thread may do it."""
+        with _patch_lock:
+            self.probes = probes
+            sites = [Site(self, pc) for pc in range(len(self.instructions))]
+            self._listeners = {
+                pc: listeners
+                for pc in self.safepoints
+                if (listeners := tuple(filter(None, (each.listen(sites[pc]) for each in probes))))
+            }
+            wrapped = [self._wrap(site) for site in sites]
+            for pc, (op, _) in enumerate(wrapped):
+                if pc in self.short_cuts:
+                    span = slice(pc, pc + self.short_cuts[pc][1])
+                    stepwise, op = op, self._cut_short(pc, op)
+                    for probe in probes:
+                        if any(probe in wrappers for _, wrappers in wrapped[span]):
+                            op = probe.shorten(sites[span], op, stepwise)
+                self.unpatched[pc] = op
+                self._install(pc)
+
+    def _wrap(self, site: Site) -> tuple[Op, list[Probe]]:
+        """Also list the probes that wanted it."""
+        op, wrappers = self._link_alone(site.pc), []
+        for probe in self.probes:
+            inner, op = op, probe.wrap(site, op)
+            if op is not inner:
+                wrappers.append(probe)
+        return op, wrappers
 
     def _link(self, pc: int) -> Op:
-        op = self.instructions[pc].opcode.link(*self._operands(pc).values())
-        if pc not in self.short_cuts:
-            return op
+        op = self._link_alone(pc)
+        return self._cut_short(pc, op) if pc in self.short_cuts else op
+
+    def _link_alone(self, pc: int) -> Op:
+        return self.instructions[pc].opcode.link(*self._operands(pc).values())
+
+    def _cut_short(self, pc: int, op: Op) -> Op:
         short_cut, length = self.short_cuts[pc]
         sequence = (
             Linked(opcode=self.instructions[each].opcode, **self._operands(each))
@@ -157,22 +199,23 @@ class Code:
         """Make a safepoint call its hook each time. Patches are counted; any thread may do it."""
         if pc not in self.safepoints:
             raise ValueError(f"{self.qualified_name} has no safepoint at {pc}")
-        op = self.unpatched[pc]
-
-        def stop_first(r: Registers, context: Context) -> int | None:
-            context.safepoint(at_breakpoint=True)
-            return op(r, context)
-
         with _patch_lock:
             self._patches[pc] += 1
-            self.ops[pc] = stop_first
+            self._install(pc)
 
     def unpatch(self, pc: int) -> None:
         with _patch_lock:
             self._patches[pc] -= 1
             if self._patches[pc] <= 0:
                 del self._patches[pc]
-                self.ops[pc] = self.unpatched[pc]
+            self._install(pc)
+
+    def _install(self, pc: int) -> None:
+        listeners, is_patched = self._listeners.get(pc, ()), pc in self._patches
+        if listeners or is_patched:
+            self.ops[pc] = Arrival(self.unpatched, pc, listeners, is_patched)
+        else:
+            self.ops[pc] = self.unpatched[pc]
 
     def __repr__(self) -> str:
         return self.qualified_name

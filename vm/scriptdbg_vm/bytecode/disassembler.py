@@ -24,7 +24,7 @@ def _listing(code: Code) -> Iterator[str]:
     parameters = ", ".join(parameter.name for parameter in code.signature.parameters)
     yield (
         f"func {code.qualified_name}({parameters})  "
-        f"# {source.name}:{code.first_line}, {len(code.template)} registers"
+        f"# {source.name}:{code.first_line}, {code.memo} registers"
     )
     shown = None
     for pc, (opcode, operands) in enumerate(code.instructions):

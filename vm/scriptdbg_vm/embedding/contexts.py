@@ -114,10 +114,6 @@ class Visit(ModContext):
         self._depth: int = 1 if self._caller is None else self._caller._depth + 1
 
     @property
-    def was_stopped(self) -> bool:
-        return self._stopped
-
-    @property
     def is_on_mod_thread(self) -> bool:
         return isinstance(self.origin, ModThread)
 

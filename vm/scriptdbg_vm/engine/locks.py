@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import threading
 from functools import partial
+from typing import Any
 
 from scriptdbg_vm.engine.state import engine_of
 from scriptdbg_vm.hooks import Wait
@@ -21,6 +22,9 @@ from scriptdbg_vm.values.errors import LoggedError
 
 
 class Mutex(RefCounted):
+    record: Any = None
+    """For whoever watches."""
+
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
         self._lock = threading.Lock()  # Guards changes to `_owner` and `_depth`.

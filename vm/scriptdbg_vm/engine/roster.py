@@ -166,7 +166,8 @@ class Roster:
             )
             if context.is_aside:
                 raise ScriptError(text)
-            context.log("deadlock", text)
+            if not context.hooks.deadlocked(wait):
+                context.log("deadlock", text)
             raise Deadlocked
 
     # Jobs are what keeps a program alive: running Threads and pool tasks, but not idle workers.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import weakref
 from collections.abc import Callable as Function
 from collections.abc import Sequence
+from functools import partial
 from types import GeneratorType
 from typing import TYPE_CHECKING
 
@@ -184,7 +185,14 @@ class BuiltinCallable(Callable):
         return self._builtin.name
 
     def start(self, context: Context, args: Sequence[Value], target: Target) -> Value:
-        return calls.call_builtin(context, self._builtin, self._receiver, args, target)
+        builtin, receiver = self._builtin, self._receiver
+        if not context.machine.probes:
+            return calls.call_builtin(context, builtin, receiver, args, target)
+        return calls.observed(
+            context,
+            [each.bound_call(context, builtin, receiver, args) for each in context.machine.probes],
+            partial(calls.call_builtin, context, builtin, receiver, args, target),
+        )
 
     def argument_count(self) -> int:
         return argument_count(self._builtin)

@@ -10,7 +10,8 @@ the target of its frame, so a context's stack holds script frames only.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable as Function
+from collections.abc import Iterable, Sequence
 from types import GeneratorType
 from typing import TYPE_CHECKING, Final, NamedTuple
 
@@ -26,6 +27,7 @@ from scriptdbg_vm.values.types import type_name
 
 if TYPE_CHECKING:
     from scriptdbg_vm.bytecode.code import Code
+    from scriptdbg_vm.bytecode.probe import After
     from scriptdbg_vm.runtime.context import Context
 
 PENDING: Final = object()
@@ -187,6 +189,38 @@ class _Driver(Continuation):
                 _discard(self)
                 raise
         return PENDING
+
+
+class _Sequel(Continuation):
+    __slots__ = ("_after",)
+
+    def __init__(self, after: Function[[], None], then: Target) -> None:
+        self._after = after
+        self.then = then
+
+    def resume(self, context: Context, value: Value) -> Value:
+        self._after()
+        return value
+
+
+def when_built_in_ends(context: Context, after: Function[[], None]) -> None:
+    """Something has just pushed a frame. If it is a built-in, wait for its last call of script."""
+    driver = context.frames[-1].target if context.frames else None
+    if type(driver) is _Driver and type(driver.then) is not _Driver:
+        driver.then = _Sequel(after, driver.then)
+    else:
+        after()
+
+
+def observed(context: Context, afters: Iterable[After], start: Function[[], Value]) -> Value:
+    """Start something of which probes have been told, and tell them when it has succeeded."""
+    result = start()
+    for after in filter(None, afters):
+        if result is PENDING:
+            when_built_in_ends(context, after)
+        else:
+            after()
+    return result
 
 
 def drop(context: Context, frame: Frame) -> None:

@@ -65,6 +65,10 @@ class Context:
     def is_main(self) -> bool:
         return self.origin is self.machine.main
 
+    @property
+    def was_stopped(self) -> bool:
+        return self._stopped
+
     def begin(self) -> None:
         """Make this the calling OS thread's context, until `end`."""
         self._outer = self.machine.make_current(self)

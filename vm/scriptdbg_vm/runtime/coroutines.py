@@ -123,8 +123,11 @@ class _Suspension(Awaiter):
         value = Array(list(args)) if len(args) > 1 else args[0] if args else None
         frame.registers[0] = instance
         frame.registers[self._register] = value
+        frame.registers[frame.code.memo] = None
         self._completion.then = target
         context.frames.append(frame)
+        for probe in context.machine.probes:
+            probe.frame_resumed(context, frame)
         if frame.followed:
             context.hooks.frame_resumed(frame)
         return PENDING

@@ -11,6 +11,7 @@ from collections.abc import Callable as Function
 from functools import partial
 from typing import TYPE_CHECKING
 
+from scriptdbg_vm.bytecode.probe import Arrival
 from scriptdbg_vm.hooks import Diagnostic
 from scriptdbg_vm.runtime import calls
 from scriptdbg_vm.runtime.budget import Budget
@@ -47,13 +48,22 @@ def execute(context: Context, start: Function[[Target], Value]) -> Value:
             action = partial(abandon, context)
     finally:
         while len(context.frames) > base:
-            calls.drop(context, context.frames.pop())
+            calls.drop(context, _pop_failed(context))
     return result.value
+
+
+def _pop_failed(context: Context) -> Frame:
+    try:
+        for probe in context.machine.probes:
+            probe.frame_failed(context, context.frames[-1])
+    finally:
+        frame = context.frames.pop()
+    return frame
 
 
 def abandon(context: Context) -> None:
     """End the top frame after an error: its caller goes on with a default."""
-    frame = context.frames.pop()
+    frame = _pop_failed(context)
     calls.leave(context, frame, frame.code.signature.returns.default())
 
 
@@ -140,8 +150,9 @@ def _trapped(context: Context, frame: Frame) -> int | None:
         return None
     code, pc = frame.code, frame.pc
     op = code.ops[pc]  # Read once: a patch that comes or goes now must not add or drop a stop.
-    if pc in code.safepoints and op is code.unpatched[pc]:
+    if pc in code.safepoints and type(op) is not Arrival:
         context.safepoint(at_breakpoint=False)
+        op = code.unpatched[pc]  # A stop may have brought a probe.
     return op(frame.registers, context)
 
 

@@ -10,7 +10,9 @@ from __future__ import annotations
 import itertools
 import threading
 import weakref
+from collections.abc import Callable as Function
 from collections.abc import Sequence
+from functools import partial
 from types import GeneratorType
 from typing import TYPE_CHECKING, Final
 
@@ -92,6 +94,9 @@ class Object(Emitter, objects.Object):
         if isinstance(method, Code):
             return calls.enter(context, method, None if method.static else self, args, target)
         if isinstance(method, Builtin):
+            if self.machine.probes and (afters := self._tell_probes(context, name, None)):
+                start = partial(calls.call_builtin, context, method, self, args, target)
+                return calls.observed(context, afters, start)
             return calls.call_builtin(context, method, self, args, target)
         if self.freed:
             raise ScriptError(f"Cannot call method '{name}' on a previously freed instance.")
@@ -102,6 +107,9 @@ class Object(Emitter, objects.Object):
     def read(self, context: Context, name: str, target: Target) -> Value:
         """Start reading `object.name`."""
         symbol = self.find(name)
+        if self.machine.probes:
+            for after in self._tell_probes(context, name, False):
+                after()  # A read of storage that is there cannot fail.
         match symbol:
             case Field(getter=None):
                 return (symbol.owner.statics if symbol.static else self.members)[symbol.slot]
@@ -139,13 +147,28 @@ class Object(Emitter, objects.Object):
             value = convert(value, symbol.type)
         except ConversionError:
             raise self._bad_assignment(name, value) from None
+        afters = self._tell_probes(context, name, True) if self.machine.probes else ()
         if isinstance(symbol, Property):
+            if afters:
+                start = partial(self._write_property, context, symbol, value, target)
+                return calls.observed(context, afters, start)
             return self._write_property(context, symbol, value, target)
         if symbol.setter is not None:
             holder = symbol.owner if symbol.static else self
             return holder.invoke(context, symbol.setter, (value,), target)
         (symbol.owner.statics if symbol.static else self.members)[symbol.slot] = value
+        for after in afters:
+            after()
         return None
+
+    def _tell_probes(
+        self, context: Context, name: str, writes: bool | None
+    ) -> tuple[Function[[], None], ...]:
+        afters: tuple[Function[[], None], ...] = ()
+        for probe in self.machine.probes:
+            if after := probe.named(context, self, name, writes):
+                afters += (after,)
+        return afters
 
     def _write_property(
         self, context: Context, symbol: Property, value: Value, target: Target

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from scriptdbg_vm.values.color import Color
 from scriptdbg_vm.values.errors import ScriptError, Value
@@ -40,14 +40,18 @@ def _accepted_class(declared: Type | None) -> type | None:
 
 
 class BaseArray:
-    __slots__ = ("items",)
+    __slots__ = ("__weakref__", "items", "shadow")
 
     element: Type | None
     accepts: type | None
     read_only: bool
 
+    shadow: Any
+    """What a race detector knows of it. Kept here, it goes when the container does."""
+
     def __init__(self, items: list[Value]) -> None:
         self.items = items
+        self.shadow = None
 
     def like(self, items: list[Value]) -> BaseArray:
         """Make a writable array of the same type, from items that already fit it."""
@@ -67,6 +71,7 @@ class Array(BaseArray):
 
     def __init__(self, items: list[Value], element: Type | None = None) -> None:
         self.items = items
+        self.shadow = None
         self.element = element
         self.accepts = None if element is None else _accepted_class(element)
         self.read_only = False
@@ -152,7 +157,16 @@ def from_key(key: Hashable) -> Value:
 
 
 class Dictionary:
-    __slots__ = ("accepts", "accepts_key", "entries", "key_type", "read_only", "value_type")
+    __slots__ = (
+        "__weakref__",
+        "accepts",
+        "accepts_key",
+        "entries",
+        "key_type",
+        "read_only",
+        "shadow",
+        "value_type",
+    )
 
     def __init__(
         self,
@@ -161,6 +175,7 @@ class Dictionary:
         value_type: Type | None = None,
     ) -> None:
         self.entries = entries
+        self.shadow: Any = None
         self.key_type = key_type
         self.value_type = value_type
         self.accepts_key = None if key_type is None else _accepted_class(key_type)

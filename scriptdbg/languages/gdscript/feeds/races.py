@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from scriptdbg.core.debugger import Debugger
+from scriptdbg.languages.gdscript.probes import Probes
 
 
 def install(debugger: Debugger) -> None:
-    pass
+    debugger.feature(Probes)

@@ -1,0 +1,104 @@
+"""The instrumented form: the same instructions, linked again with an observer's code around some.
+
+The bytecode, its pcs and its registers stay as they are, so a frame that is running takes up a
+probe at its next instruction. Code with no probe is linked as ever, and pays nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable as Function
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from scriptdbg_vm.bytecode.opcode import Op, Registers
+from scriptdbg_vm.values.errors import Value
+
+if TYPE_CHECKING:
+    from scriptdbg_vm.bytecode.code import Code
+    from scriptdbg_vm.runtime.context import Context
+    from scriptdbg_vm.runtime.frames import Frame
+    from scriptdbg_vm.runtime.objects import Object
+    from scriptdbg_vm.values.builtins import Builtin
+
+Listener: TypeAlias = Function[["Context"], None]
+After: TypeAlias = Function[[], None] | None
+"""To be called if what is about to happen succeeds."""
+
+
+class Site:
+    """One instruction, as it is offered to a probe."""
+
+    __slots__ = ("code", "opcode", "operands", "pc")
+
+    def __init__(self, code: Code, pc: int) -> None:
+        self.code = code
+        self.pc = pc
+        self.opcode, given = code.instructions[pc]
+        self.operands: dict[str, Any] = dict(zip(self.opcode.operands, given, strict=True))
+
+    @property
+    def line(self) -> int:
+        return self.code.lines[max(self.pc, 0)]
+
+
+class Probe:
+    """Does nothing. Its code runs as a hook does: on the script's thread, for as long as it likes.
+
+    It also runs for asides, and may run once more on each thread after it was taken off.
+    """
+
+    # Linking asks these, on any thread and under a lock. They must be quick, and change nothing.
+
+    def covers(self, code: Code) -> bool:
+        return True
+
+    def listen(self, site: Site) -> Listener | None:
+        """Give what to call when this statement is reached, ahead of any stop at it."""
+        return None
+
+    def wrap(self, site: Site, op: Op) -> Op:
+        """Give what to run in place of `op`, or `op` itself."""
+        return op
+
+    def shorten(self, sites: Sequence[Site], short_cut: Op, stepwise: Op) -> Op:
+        """Give what to run for a short cut through instructions of which it has wrapped some."""
+        return stepwise
+
+    # The runtime calls these for what no instruction stands for, whatever the probe covers.
+
+    def frame_resumed(self, context: Context, frame: Frame) -> None:
+        """It is back from an `await`, and on top."""
+
+    def frame_failed(self, context: Context, frame: Frame) -> None:
+        """It is on top, and an error or an abort is about to end it."""
+
+    def named(self, context: Context, instance: Object, name: str, writes: bool | None) -> After:
+        """A member is about to be read or written by name. None: it is a native method to call."""
+        return None
+
+    def bound_call(
+        self, context: Context, method: Builtin, receiver: Value, args: Sequence[Value]
+    ) -> After:
+        """A built-in is about to be called through a Callable."""
+        return None
+
+
+class Arrival:
+    """The op of a statement that has a breakpoint or a listener. It is its own safepoint."""
+
+    __slots__ = ("_has_breakpoint", "_listeners", "_ops", "_pc")
+
+    def __init__(
+        self, ops: list[Op], pc: int, listeners: Sequence[Listener], has_breakpoint: bool
+    ) -> None:
+        self._ops = ops
+        self._pc = pc
+        self._listeners = listeners
+        self._has_breakpoint = has_breakpoint
+
+    def __call__(self, r: Registers, context: Context) -> int | None:
+        for listener in self._listeners:
+            listener(context)
+        if self._has_breakpoint or context.trap:
+            context.safepoint(self._has_breakpoint)
+        return self._ops[self._pc](r, context)  # Only now: a stop may have brought a probe.

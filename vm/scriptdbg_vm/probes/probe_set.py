@@ -1,0 +1,43 @@
+"""Keeps some probes on some scripts, as either come and go."""
+
+from __future__ import annotations
+
+import weakref
+
+from scriptdbg_vm.bytecode.probe import Probe
+from scriptdbg_vm.runtime.script import Script
+
+
+class ProbeSet:
+    """Any thread may use it while scripts run, but only one at a time."""
+
+    def __init__(self) -> None:
+        self._probes: tuple[Probe, ...] = ()
+        self._scripts: weakref.WeakSet[Script] = weakref.WeakSet()  # An unloaded mod's may go.
+
+    def scripts(self) -> list[Script]:
+        return list(self._scripts)
+
+    def add_script(self, script: Script) -> None:
+        if script not in self._scripts:
+            self._scripts.add(script)
+            self._relink(script)
+
+    def attach(self, probe: Probe) -> None:
+        """Attach it again whenever it would choose other instructions."""
+        if probe not in self._probes:
+            self._probes += (probe,)
+        for script in self.scripts():
+            self._relink(script, probe)
+
+    def detach(self, probe: Probe) -> None:
+        self._probes = tuple(each for each in self._probes if each is not probe)
+        for script in self.scripts():
+            self._relink(script)
+
+    def _relink(self, script: Script, changed: Probe | None = None) -> None:
+        script.main_class.machine.probes = self._probes
+        for code in script.codes:
+            probes = tuple(each for each in self._probes if each.covers(code))
+            if probes != code.probes or changed in probes:
+                code.instrument(probes)
