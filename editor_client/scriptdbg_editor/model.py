@@ -36,6 +36,8 @@ class Model:
         """By id. No event announces a hit, so their `hits` may be behind."""
         self.watchpoints: dict[int, watching.Watchpoint] = {}
         """Likewise."""
+        self.last_watch_log = watching.WatchLog(entries=(), first=0, end=0)
+        """What the log held when the program ended. Until then, ask the target."""
         self.findings: dict[int, findings.Finding] = {}
         """By id, oldest first."""
         self.settings = events.Settings(
@@ -96,6 +98,9 @@ class Model:
                 self.watchpoints[watchpoint.watchpoint_id] = watchpoint
             case watching.WatchpointRemoved():
                 self.watchpoints.pop(event.watchpoint_id, None)
+            case watching.WatchLogClosed(first=first, end=end):
+                entries = self.last_watch_log.entries + event.entries
+                self.last_watch_log = watching.WatchLog(entries=entries, first=first, end=end)
             case findings.Found(finding=finding):
                 self.findings[finding.finding_id] = finding
             case events.Settings():

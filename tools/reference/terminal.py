@@ -13,7 +13,7 @@ from scriptdbg_editor.terminal.commands import TABLE
 from scriptdbg_protocol.schema import Struct
 from tools.reference.markdown import heading, row, summary
 
-_JSON_TYPES = {int: "integer", str: "string", bool: "boolean", typing.Any: "any"}
+_JSON_TYPES = {int: "integer", float: "number", str: "string", bool: "boolean", typing.Any: "any"}
 
 
 def _commands() -> Iterator[str]:

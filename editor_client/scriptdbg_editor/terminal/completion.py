@@ -24,12 +24,17 @@ from scriptdbg_protocol import requests
 
 _GATHER_SECONDS = 2.0
 _CONTINUED = ("/", os.sep, ":")
+_AFTER_A_SCRIPT = {"file": ":", "script": ""}
 _EXCEPTIONS = [name for name in BUILT_INS if hasattr(getattr(builtins, name), "__traceback__")]
 _FIXED_WORDS = {
     "mode": MODES,
     "switch": ("on", "off"),
     "catch": ("never", "escaping", "always", *_EXCEPTIONS),
     "exception": _EXCEPTIONS,
+    "watch option": ("change", "log", "node", "if"),
+    "trace filter": ("thread",),
+    "script": ("node",),
+    "log filter": ("frame", "watch"),
 }
 
 
@@ -38,7 +43,7 @@ class Blank:
     """The word at the cursor."""
 
     kind: str
-    """As the command table names them."""
+    """As the command table names them. A suffix stands for the files that have it."""
     start: str
     command_words: tuple[str, ...]
     """The words of a command's name that would fit there."""
@@ -83,13 +88,14 @@ def find_blank(table: Table, typed: str, *, or_python: bool = False) -> Blank:
 
 def local_words(blank: Blank) -> Iterator[str]:
     yield from _FIXED_WORDS.get(blank.kind, ())
-    if blank.kind == "picture" or (blank.kind == "file" and blank.start):
+    is_suffix = blank.kind.startswith(".")
+    if is_suffix or (blank.kind in _AFTER_A_SCRIPT and blank.start):
         for found in glob.iglob(glob.escape(blank.start) + "*"):
             if os.path.isdir(found):
                 yield found + os.sep
-            elif blank.kind == "file" and found.endswith(SUFFIXES):
-                yield found + ":"
-            elif blank.kind == "picture" and found.endswith(".png"):
+            elif not is_suffix and found.endswith(SUFFIXES):
+                yield found + _AFTER_A_SCRIPT[blank.kind]
+            elif is_suffix and found.endswith(blank.kind):
                 yield found
 
 
@@ -98,11 +104,17 @@ async def _words_from_target(shell: Shell, blank: Blank) -> Iterable[str]:
         case "thread":
             return map(str, shell.model.threads)
         case "breakpoint":
-            return map(str, shell.model.breakpoints)
+            return map(str, [*shell.model.breakpoints, *shell.model.watchpoints])
+        case "watch":
+            return map(str, shell.model.watchpoints)
+        case "finding":
+            return map(str, shell.model.findings)
         case "node":
             return shell.node_names
         case "file":
             return await _places(shell, blank.start)
+        case "script":
+            return map(os.path.basename, (await shell.ask(requests.GetSources())).paths)
         case "variable":
             return await _names(shell, blank.start)
     return ()
@@ -130,7 +142,9 @@ def _kind_of_next(phrase: Phrase, arguments: list[str]) -> str:
     kinds = phrase.command.completes if phrase.command else ()
     if not kinds:
         return ""
-    if arguments[-1:] in (["thread"], ["node"]):
+    if "if" in arguments:
+        return "variable"
+    if arguments[-1:] in (["thread"], ["node"], ["watch"], ["frame"]):
         return arguments[-1]
     return kinds[min(len(arguments), len(kinds) - 1)]
 

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from scriptdbg_editor.model import Model
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.text import split_lines
-from scriptdbg_protocol import events, structs
+from scriptdbg_editor.trace_entries import Entry
+from scriptdbg_protocol import events, findings, structs, watching
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 
@@ -27,13 +28,17 @@ def frames(stack: Iterable[structs.StackFrame]) -> tuple[reports.Frame, ...]:
     )
 
 
+def _frame(frame: structs.StackFrame | None) -> reports.Frame | None:
+    return frames([frame])[0] if frame else None
+
+
 def thread(model: Model, row: structs.ThreadRow) -> reports.Thread:
     return reports.Thread(
         number=row.number,
         name=row.name,
         state=row.state,
         frozen=row.frozen,
-        where=frames([row.where])[0] if row.where else None,
+        where=_frame(row.where),
         waiting_on=row.waiting_on,
         waiting_for=model.numbers(row.waiting_for),
         reason=row.reason,
@@ -49,8 +54,13 @@ def variables(given: Iterable[structs.Variable]) -> tuple[reports.Variable, ...]
     return tuple(variable(each.name, each) for each in given)
 
 
-def breakpoints(model: Model, given: Iterable[structs.Breakpoint]) -> reports.Breakpoints:
-    return reports.Breakpoints(breakpoints=tuple(_breakpoint(model, each) for each in given))
+def breakpoints(
+    model: Model, given: Iterable[structs.Breakpoint], watched: Iterable[watching.Watchpoint] = ()
+) -> reports.Breakpoints:
+    return reports.Breakpoints(
+        breakpoints=tuple(_breakpoint(model, each) for each in given),
+        watchpoints=watchpoints(watched),
+    )
 
 
 def _breakpoint(model: Model, breakpoint: structs.Breakpoint) -> reports.Breakpoint:
@@ -68,6 +78,106 @@ def _breakpoint(model: Model, breakpoint: structs.Breakpoint) -> reports.Breakpo
         hits=breakpoint.hits,
         message=breakpoint.message,
         node=breakpoint.node_id,
+    )
+
+
+def watchpoints(given: Iterable[watching.Watchpoint]) -> tuple[reports.Watchpoint, ...]:
+    return tuple(
+        reports.Watchpoint(
+            id=each.watchpoint_id,
+            target=each.target,
+            on=each.on,
+            state=each.state,
+            every_instance=each.every_instance,
+            condition=each.condition,
+            hit_condition=each.hit_condition,
+            logs=each.logs,
+            hits=each.hits,
+            message=each.message,
+        )
+        for each in given
+    )
+
+
+def watch_hit(entry: watching.WatchEntry) -> reports.WatchHit:
+    return reports.WatchHit(
+        index=entry.index,
+        watchpoint=entry.watchpoint_id,
+        target=entry.target,
+        object=entry.object,
+        access=entry.access,
+        frame=entry.frame,
+        thread=entry.thread,
+        thread_name=entry.thread_name,
+        where=_frame(entry.where),
+        caller=_frame(entry.caller),
+        old=entry.old,
+        new=entry.new,
+        label=entry.label,
+    )
+
+
+def finding(model: Model, given: findings.Finding) -> reports.Finding:
+    # A party may have ended before we came, and then the model has never heard of it.
+    numbers: dict[bytes | None, int] = {each.tid: each.number for each in given.parties}
+    parties = (
+        reports.Party(
+            thread=each.number,
+            thread_name=each.name,
+            does=each.does,
+            frames=frames(each.frames),
+            holds=_holdings(each.holds),
+            waits_for=numbers.get(each.waits_for) or model.number(each.waits_for),
+            resource=each.resource,
+            ended=each.ended,
+        )
+        for each in given.parties
+    )
+    return reports.Finding(
+        id=given.finding_id,
+        kind=given.kind,
+        certain=given.certain,
+        subject=given.subject,
+        text=given.text,
+        parties=tuple(parties),
+    )
+
+
+def locker(model: Model, given: findings.ThreadLocks) -> reports.Locker:
+    live = model.thread(given.tid)
+    return reports.Locker(
+        thread=model.number(given.tid),
+        thread_name=live.name if live else None,
+        holds=_holdings(given.holds),
+        waiting_on=given.waiting_on,
+        waiting_for=model.numbers(given.waiting_for),
+        seconds=given.seconds,
+        where=_frame(given.where),
+    )
+
+
+def _holdings(given: Iterable[findings.Holding]) -> tuple[reports.Holding, ...]:
+    return tuple(
+        reports.Holding(lock=each.lock, lock_id=each.lock_id, where=_frame(each.where))
+        for each in given
+    )
+
+
+def trace_entry(entry: Entry, code: str | None) -> reports.TraceEntry:
+    return reports.TraceEntry(
+        kind=entry.kind,
+        thread=entry.thread,
+        depth=entry.depth,
+        time=entry.time,
+        duration=entry.duration,
+        frame=entry.frame,
+        node=entry.node_id,
+        where=_frame(entry.where),
+        name=entry.name,
+        value=entry.value,
+        lost=entry.lost,
+        text=entry.describe(),
+        code=code,
     )
 
 
@@ -102,6 +212,8 @@ def alert(model: Model, number: int) -> reports.Alert:
         reason=event.reason,
         text=event.text,
         breakpoints=event.breakpoint_ids,
+        finding=event.finding_id,
+        watchpoint=event.watchpoint_id,
     )
 
 
@@ -138,5 +250,7 @@ def messages(model: Model, event: Event | Frame) -> Iterator[reports.Report]:
             yield reports.Dropped(count=event.count)
         case events.Notice():
             yield reports.Notice(text=event.text)
+        case findings.Found():
+            yield reports.Found(finding=finding(model, event.finding))
         case Frame():
             yield reports.Capture(name=event.name, data=event.fields.get("data", []))

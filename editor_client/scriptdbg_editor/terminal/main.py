@@ -24,10 +24,12 @@ from scriptdbg_editor.terminal.commands import TABLE
 from scriptdbg_editor.terminal.keyboard import Keyboard, open_keyboard
 from scriptdbg_editor.terminal.output import JsonOutput, TextOutput, json_lines
 from scriptdbg_editor.terminal.relay import relay
-from scriptdbg_editor.terminal.script import run_script
+from scriptdbg_editor.terminal.restarting import take_over
+from scriptdbg_editor.terminal.script import LineReader, run_script
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.text import columns, styled, titles
 from scriptdbg_editor.text import safe
+from scriptdbg_editor.trace import TraceStore
 from scriptdbg_editor.wiring import Wiring, through_pipes, through_pty
 from scriptdbg_protocol import requests
 from scriptdbg_protocol.targets import TargetRecord
@@ -60,7 +62,7 @@ def debug(command: Sequence[str], options: Options, *, real_streams: bool = Fals
     """
     front = _Front(options)
     debug_it = front.debug_with_streams if real_streams else front.debug
-    return trio.run(front.run, lambda: debug_it(command))
+    return trio.run(front.run, lambda: front.run_after_run(lambda: debug_it(command)))
 
 
 def attach(target: str | None, options: Options) -> int:
@@ -97,6 +99,10 @@ class _Front:
         self._forward_ctrl_c: Callable[[], bool] = lambda: False
         """Says whether the program took it."""
         self._command_files = [each.fileno() for each in options.scripts] or [_STDIN]
+        self._scripts = [LineReader(each) for each in self._command_files]
+        self._trace = TraceStore()
+        self._restarted: Shell | None = None
+        """The shell whose program is to be launched again."""
         at_terminal = os.isatty(_STDIN) and sys.stdout.isatty()
         self._interactive = at_terminal and not options.scripts and not options.json
 
@@ -119,10 +125,22 @@ class _Front:
                     return self._fail_to_begin(error)
         return code
 
+    async def run_after_run(self, debug: Callable[[], Awaitable[int]]) -> int:
+        stdin = self._options.stdin
+        code = await debug()
+        while self._restarted is not None:
+            if stdin is not None:
+                with suppress(OSError):  # A pipe goes on from where it is.
+                    os.lseek(stdin.fileno(), 0, os.SEEK_SET)
+            code = await debug()
+        return code
+
     async def debug(self, command: Sequence[str]) -> int:
         async with open_child(command) as child, in_background() as tasks:
             async with child.connected() as client:
-                shell = Shell(Session(client), TABLE, self._output, launched=True)
+                shell = Shell(
+                    Session(client), TABLE, self._output, launched=True, trace=self._trace
+                )
                 await self._converse(shell)
                 if shell.session.ended:
                     return await self._child_ended(shell, child)
@@ -143,7 +161,9 @@ class _Front:
                 await tasks.start(relay, child, self._output, child.written)
                 tasks.start_soon(self._tell_offspring, child)
                 session = Session(client, lambda: self._process_end(child))
-                shell = Shell(session, TABLE, self._output, launched=True, relayed=True)
+                shell = Shell(
+                    session, TABLE, self._output, launched=True, relayed=True, trace=self._trace
+                )
                 self._forward_ctrl_c = lambda: _interrupt_if_detached(shell, child)
                 await self._converse(shell, keyboard)
                 if shell.model.exit_code is not None or shell.leaving != "detach":
@@ -184,16 +204,23 @@ class _Front:
     async def _converse(self, shell: Shell, keyboard: Keyboard | None = None) -> None:
         self._shell = shell
         async with shell.session.following(batching=True):
-            await self._open(shell)
+            await (self._reopen(shell, self._restarted) if self._restarted else self._open(shell))
             if self._interactive:
                 from scriptdbg_editor.terminal.prompt import run_prompt  # Slow to import.
 
                 await run_prompt(shell, keyboard)
             else:
-                for descriptor in self._command_files:
-                    await run_script(shell, descriptor)
+                for script in self._scripts:
+                    await run_script(shell, script)
         shell.tell_end()
+        self._restarted = shell if shell.leaving == "restart" else None
         self._shell = None
+
+    async def _reopen(self, shell: Shell, before: Shell) -> None:
+        await take_over(shell, before)
+        if self._interactive:
+            self._output.write_lines([styled(_greeting(shell))])
+        await shell.tell_news()
 
     async def _open(self, shell: Shell) -> None:
         for line in self._options.opening:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -16,28 +17,50 @@ from scriptdbg_editor.terminal.output import write_stdout
 from scriptdbg_editor.terminal.python_lines import opens_block
 from scriptdbg_editor.terminal.script import is_command
 from scriptdbg_editor.terminal.shell import Shell
+from scriptdbg_editor.terminal.text import styled
 from scriptdbg_protocol import requests
 
 
 async def run_prompt(shell: Shell, keyboard: Keyboard | None) -> None:
-    """Run commands until the user leaves or the program ends."""
+    """Run commands until the user leaves, or the program ends and leaves nothing to read."""
     lending = [partial(keyboard.lend_between_stops, shell.session)] if keyboard else []
     async with in_background() as tasks:
         editor = LineEditor(partial(complete, shell), lambda: tasks.start_soon(_pause, shell))
         with editor.running():
             shell.output.write = editor.write
             try:
-                while shell.leaving is None and not shell.session.ended:
-                    typed = await _read(shell, editor)
-                    if typed is None:
-                        return
-                    lines = await _commands_in(shell, editor, typed.strip() or shell.repeat_line)
-                    async with in_background(*lending):
-                        for line in lines:
-                            if shell.leaving is None and is_command(line):
-                                await shell.execute(line.strip())
+                await _converse(shell, editor, lending)
             finally:
                 shell.output.write = write_stdout
+
+
+async def _converse(
+    shell: Shell, editor: LineEditor, lending: Sequence[Callable[[], Awaitable[None]]]
+) -> None:
+    while shell.leaving is None and not shell.session.ended:
+        if (typed := await _read(shell, editor)) is None:
+            break
+        lines = await _commands_in(shell, editor, typed.strip() or shell.repeat_line)
+        async with in_background(*lending):
+            await _execute(shell, lines)
+    if shell.leaving is None and shell.session.ended and shell.readers:
+        await _linger(shell, editor)
+
+
+async def _linger(shell: Shell, editor: LineEditor) -> None:
+    shell.tell_end()
+    readers = ", ".join(f"`{each}`" for each in shell.readers)
+    ways_on = "`restart` or `quit`" if shell.launched else "`quit`"
+    shell.output.write_lines([styled(f"You can still use {readers}; then {ways_on}.", "dim")])
+    editor.set_prompt(shell.prompt)
+    while shell.leaving is None and (typed := await editor.read()) is not None:
+        await _execute(shell, typed.split("\n"))
+
+
+async def _execute(shell: Shell, lines: list[str]) -> None:
+    for line in lines:
+        if shell.leaving is None and is_command(line):
+            await shell.execute(line.strip())
 
 
 async def _commands_in(shell: Shell, editor: LineEditor, text: str) -> list[str]:

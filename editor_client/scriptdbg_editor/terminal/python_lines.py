@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from scriptdbg_editor.terminal.shell import Shell
 
 _PDB_SPELLINGS = {"u": "up", "d": "down", "r": "finish", "return": "finish"}
+_RESTART = "restart"
+"""Typing `res` a line too early must not cost the user this run."""
 _ASSIGNMENT_OR_DELETION = re.compile(r"\w+\s*(\*\*|//|<<|>>|[-+*/%&|^@])?=|del\s+[^\W\d]")
 _BLOCK_OPENING = re.compile(r"!?\s*((for|while|if|with|def|class|try|async|match)\b.*:|@.+)\s*")
 
@@ -30,7 +32,8 @@ async def as_command(shell: Shell, line: str) -> str:
         return _PDB_SPELLINGS[line]
     if phrase.command is None or _ASSIGNMENT_OR_DELETION.match(line):
         return f"python {line}"
-    if word != phrase.words[0] and word.isidentifier() and await _is_variable(shell, word):
+    is_prefix = word != phrase.words[0] and word.isidentifier()
+    if is_prefix and (phrase.words[0] == _RESTART or await _is_variable(shell, word)):
         return f"python {line}"
     return line
 

@@ -17,9 +17,8 @@ def is_command(line: str) -> bool:
     return line.lstrip()[:1] not in ("", "#")
 
 
-async def run_script(shell: Shell, descriptor: int) -> None:
+async def run_script(shell: Shell, reader: LineReader) -> None:
     """Run each command, until the input ends or one leaves."""
-    reader = _LineReader(descriptor)
     while shell.leaving is None:
         if not reader.lines:
             # News waits while there are commands, so a file always gives the same transcript.
@@ -38,7 +37,9 @@ async def _tell_news(shell: Shell) -> None:
         await shell.tell_news()
 
 
-class _LineReader:
+class LineReader:
+    """It outlasts a restart, with the lines that it has read ahead."""
+
     def __init__(self, descriptor: int) -> None:
         self.lines: deque[str] = deque()
         self._descriptor = descriptor

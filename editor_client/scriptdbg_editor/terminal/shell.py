@@ -20,7 +20,8 @@ from scriptdbg_editor.session import Session
 from scriptdbg_editor.terminal import describe, python_lines, reports
 from scriptdbg_editor.terminal.output import Output
 from scriptdbg_editor.terminal.table import Command, CommandError, Table, UsageError
-from scriptdbg_protocol import events, requests, structs
+from scriptdbg_editor.trace import TraceStore
+from scriptdbg_protocol import events, requests, structs, tracing
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 
@@ -70,8 +71,10 @@ class Shell:
         *,
         launched: bool = False,
         relayed: bool = False,
+        trace: TraceStore | None = None,
     ) -> None:
-        """`relayed` says that the program's real streams are shown, and so not their copies."""
+        """`relayed` says that the program's real streams are shown, and so not their copies.
+        `trace` is that of the program's earlier runs."""
         self.session = session
         self.model = session.model
         self.ask = session.ask
@@ -79,7 +82,7 @@ class Shell:
         self.output = output
         self.launched = launched
         """The program is our child, so that `quit` kills it."""
-        self.leaving: Literal["quit", "detach"] | None = None
+        self.leaving: Literal["quit", "detach", "restart"] | None = None
         self.repeat_line = ""
         """What an empty line at the prompt stands for."""
         self.node_names: tuple[str, ...] = ()
@@ -92,6 +95,9 @@ class Shell:
         """The program is a script, whose main thread runs frames."""
         self.world = reports.World(frozen=False, frame=None)
         """As it was when a command last watched it."""
+        self.trace = trace or TraceStore()
+        self.trace.begin_run()
+        self.traced = tracing.Tracing()
         self._relayed = relayed
         self._view = View(None, None)
         self._told_stop: events.DebugEnterThread | None = None
@@ -111,9 +117,10 @@ class Shell:
     @property
     def prompt(self) -> str:
         viewed, focus = self.view.thread, self.model.focus
+        if self.session.ended:
+            return "(scriptdbg ended) "
         if focus is None or viewed is None:
-            running = self.model.started and not self.session.ended
-            return "(scriptdbg running) " if running else "(scriptdbg) "
+            return "(scriptdbg running) " if self.model.started else "(scriptdbg) "
         if self.view.steps:
             return f"(scriptdbg {viewed.number}) "
         viewing = "" if viewed is focus else f" view {viewed.number}"
@@ -122,6 +129,16 @@ class Shell:
     @property
     def speaks_python(self) -> bool:
         return self.language == PYTHON and self.view.thread is not None
+
+    @property
+    def readers(self) -> list[str]:
+        """The commands that have something to show, and would even after the end."""
+        records = {
+            "findings": self.model.findings,
+            "watchlog": self.model.last_watch_log.entries,
+            "trace show": self.trace.entries,
+        }
+        return [command for command, kept in records.items() if kept]
 
     @property
     def has_untold_stop(self) -> bool:
@@ -289,6 +306,8 @@ class Shell:
             inside=sight.inside,
             waiting_on=sight.waiting_on,
             threads=threads,
+            finding=stop.finding_id,
+            watchpoint=stop.watchpoint_id,
         )
 
     async def wait_for_news(self, or_else: Callable[[], bool] = bool) -> None:
@@ -322,6 +341,8 @@ class Shell:
     def _show_messages(self, event: Event | Frame) -> None:
         if isinstance(event, events.ViewportState):
             self.world = reports.World(frozen=event.frozen, frame=event.frame)
+        if isinstance(event, tracing.TraceBatch):
+            self.trace.add(event)
         if self._relayed and isinstance(event, events.Output):
             event = _only_logs(self.model, event)
         self.output.show(describe.messages(self.model, event))

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 Handler = Callable[["Shell", str], Awaitable[reports.Report]]
 
-_WATCH_COMMANDS = ("watch", "rwatch", "awatch")
-
 
 class CommandError(Exception):
     """A command cannot be carried out. The session goes on."""
@@ -57,6 +55,8 @@ class Command:
 @dataclass
 class Group:
     title: str
+    yields_prefixes: bool = False
+    """Its commands make no abbreviation of another group's ambiguous: `fi` stays `finish`."""
     commands: list[Command] = field(default_factory=list)
 
     def command(
@@ -94,6 +94,8 @@ class Phrase:
     words: tuple[str, ...] = ()
     command: Command | None = None
     following: dict[str, Phrase] = field(default_factory=dict)
+    yields: bool = True
+    """Every command that it leads to yields its prefixes."""
 
     @property
     def is_alias(self) -> bool:
@@ -110,8 +112,9 @@ class Phrase:
         if word == "i" and not self.words:  # As in gdb. It names no command, so is no alias.
             return ["info"]
         matches = sorted(each for each in self.following if each.startswith(word))
-        if all(self._covers(matches[0], each) for each in matches[1:]):
-            return matches[:1]
+        for rivals in ([each for each in matches if not self.following[each].yields], matches):
+            if rivals and all(self._covers(rivals[0], each) for each in rivals[1:]):
+                return rivals[:1]
         return matches
 
     def _covers(self, first: str, other: str) -> bool:
@@ -125,12 +128,17 @@ class Table:
     def __init__(self, *groups: Group) -> None:
         self.commands = [command for group in groups for command in group.commands]
         self._root = Phrase()
-        for command in self.commands:
-            for spelling in (command.name, *command.topic.aliases):
-                phrase = self._root
-                for word in spelling.split():
-                    phrase = phrase.following.setdefault(word, Phrase((*phrase.words, word)))
-                phrase.command = command
+        for group in groups:
+            for command in group.commands:
+                for spelling in (command.name, *command.topic.aliases):
+                    self._enter(spelling, command, yields=group.yields_prefixes)
+
+    def _enter(self, spelling: str, command: Command, *, yields: bool) -> None:
+        phrase = self._root
+        for word in spelling.split():
+            phrase = phrase.following.setdefault(word, Phrase((*phrase.words, word)))
+            phrase.yields &= yields
+        phrase.command = command
 
     def walk(self, line: str) -> tuple[Phrase, str]:
         """Read as many words as name something. Gives where that led, and the rest of the line."""
@@ -162,8 +170,6 @@ def _why_unknown(phrase: Phrase, rest: str) -> str:
         return f"{word!r} could be {_either(matches)}"
     if phrase.words:
         return f"`{' '.join(phrase.words)}` is followed by {_either(sorted(phrase.following))}"
-    if word in _WATCH_COMMANDS:
-        return "there are no watchpoints; `break PLACE if CONDITION` tests a value at one place"
     close = difflib.get_close_matches(word, phrase.following, n=1, cutoff=0.7)
     hint = f"did you mean `{close[0]}`?" if close else "`help` lists them"
     return f"there is no command {word!r}; {hint}"

@@ -3,6 +3,7 @@ acting on the terminal: nothing is read as markup, and control characters are sp
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich.segment import Segment
@@ -25,6 +26,21 @@ def paragraph(text: str, style: str = "", prefix: str | Line = "") -> Iterator[L
     """Text that may have several lines. Each gets the prefix, so none can pass for ours."""
     for each in text.split("\n"):
         yield line(prefix, styled(each, style))
+
+
+def wrapped(lead: Line, text: str, style: str, room: int) -> Iterator[Line]:
+    """One line of prose, broken between words. What goes on is indented further."""
+    hanging = " " * min(width(lead) + 2, 4)
+    first, *rest = textwrap.wrap(
+        safe(text),
+        max(room, 40),
+        initial_indent=" " * width(lead),
+        subsequent_indent=hanging,
+        break_long_words=False,
+        break_on_hyphens=False,
+    ) or [""]
+    yield line(lead, styled(first[width(lead) :], style))
+    yield from (styled(each, style) for each in rest)
 
 
 def titles(*names: str) -> list[Line]:

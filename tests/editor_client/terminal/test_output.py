@@ -28,8 +28,8 @@ def filled(hint, depth=0):
         return (filled(hint.__args__[0], depth + 1),) if depth < 3 else ()
     if typing.get_origin(hint) is not None:
         return filled(hint.__args__[0], depth)
-    if hint in (str, typing.Any, int, bool):
-        return {int: 1, bool: True}.get(hint, HOSTILE)
+    if hint in (str, typing.Any, int, float, bool):
+        return {int: 1, float: 1.5, bool: True}.get(hint, HOSTILE)
     hints = typing.get_type_hints(hint)
     return hint(**{name: filled(hints[name], depth) for name in hint.__annotations__})
 

@@ -33,6 +33,12 @@ from scriptdbg_editor.terminal.table import CommandError, UsageError
         ("!n = 1", "python", "n = 1"),
         ("li", "list", ""),
         ("thread apply 2 bt", "thread apply", "2 bt"),
+        ("wat hp", "watch", "hp"),
+        ("watch log", "watch", "log"),
+        ("i wat", "watchpoints", ""),
+        ("lock", "locks", ""),
+        ("find 2", "findings", "2"),
+        ("tr show 5", "trace show", "5"),
     ],
 )
 def test_a_line_names_its_command(line, name, rest):
@@ -46,7 +52,6 @@ def test_a_line_names_its_command(line, name, rest):
         ("st", "'st' could be start or step"),
         ("nxet", "there is no command 'nxet'; did you mean `next`?"),
         ("zzz", "there is no command 'zzz'; `help` lists them"),
-        ("watch hp", "there are no watchpoints; `break PLACE if CONDITION`"),
         ("info", "`info` is followed by args, breakpoints, "),
     ],
 )
@@ -54,6 +59,22 @@ def test_a_line_that_names_none_says_why(line, why):
     with pytest.raises(CommandError) as raised:
         TABLE.resolve(line)
     assert str(raised.value).startswith(why)
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("fi", "finish"),
+        ("wa", "wait"),
+        ("loc", "locals"),
+        ("a", "until"),
+        ("i l", "locals"),
+        ("i loc", "locals"),
+        ("r", "run"),
+    ],
+)
+def test_a_group_that_yields_leaves_others_their_abbreviations(line, name):
+    assert TABLE.resolve(line)[0].name == name
 
 
 def test_every_spelling_reaches_its_own_command():
@@ -98,7 +119,7 @@ def test_what_is_no_assignment(text):
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("fi", ["finish "]),
+        ("fi", ["findings ", "finish "]),
         ("thr", ["thread ", "threads "]),
         ("back", ["backtrace "]),
         ("info b", ["breakpoints "]),
@@ -122,6 +143,14 @@ def test_what_is_no_assignment(text):
         ("catch e", ["escaping "]),
         ("catch always KeyE", ["KeyError "]),
         ("!hea", ["health"]),
+        ("watch hea", ["health"]),
+        ("watch hp ", ["change ", "if ", "log ", "node "]),
+        ("watch hp log if hea", ["health"]),
+        ("watch hp node ", ["Boat "]),
+        ("watchlog ", ["export ", "frame ", "watch "]),
+        ("trace levels/", ["levels/cave.gd ", "levels/tool.py "]),
+        ("trace show thread ", ["1 ", "2 "]),
+        ("trace export levels/", []),
     ],
 )
 def test_completion(typed, offered, tmp_path, monkeypatch):

@@ -3,11 +3,14 @@
 from scriptdbg_editor.terminal.commands import (
     breakpoints,
     data,
+    findings,
     running,
     scene,
     session,
     stack,
     threads,
+    tracing,
+    watchpoints,
     world,
 )
 from scriptdbg_editor.terminal.table import Table
@@ -18,6 +21,9 @@ TABLE = Table(
     stack.GROUP,
     data.GROUP,
     breakpoints.GROUP,
+    watchpoints.GROUP,
+    findings.GROUP,
+    tracing.GROUP,
     scene.GROUP,
     world.GROUP,
     session.GROUP,

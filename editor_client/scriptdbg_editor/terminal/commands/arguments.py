@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 
 from scriptdbg_editor.model import Thread
 from scriptdbg_editor.terminal.shell import Shell
@@ -43,6 +44,22 @@ def first_word(text: str) -> tuple[str, str]:
     return match[1].replace('"', ""), match[2]
 
 
+def first_expression(text: str) -> tuple[str, str]:
+    """Split at the first space that is in no string or bracket."""
+    for token in _outermost_tokens(text):
+        if token[0].isspace():
+            return text[: token.start()], text[token.end() :].lstrip()
+    return text, ""
+
+
+def check_file_name(name: str, suffix: str) -> None:
+    """For a file to be written. A slip must not replace a script."""
+    if not name:
+        raise UsageError("the file is missing")
+    if not name.lower().endswith(suffix):
+        raise UsageError(f"the file's name must end in {suffix}, and {name!r} does not")
+
+
 def switch(text: str) -> bool:
     if text not in ("on", "off"):
         raise UsageError(f"{text!r} is neither on nor off")
@@ -54,16 +71,22 @@ def assignment(text: str, *, compound: bool = False) -> tuple[str, str]:
 
     With `compound`, `NAME += VALUE` and the like are spelled out as plain assignments.
     """
-    depth = 0
-    for token in _TOKEN.finditer(text):
-        depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
+    for token in _outermost_tokens(text):
         name, value = text[: token.start()].strip(), text[token.end() :].strip()
-        if depth == 0 and name and value:
+        if name and value:
             if token[0] == "=":
                 return name, value
             if compound and token["operator"]:
                 return name, f"{name} {token['operator']} ({value})"
     raise UsageError("give a name, `=` and a value")
+
+
+def _outermost_tokens(text: str) -> Iterator[re.Match[str]]:
+    depth = 0
+    for token in _TOKEN.finditer(text):
+        depth += (token[0] in ("(", "[", "{")) - (token[0] in (")", "]", "}"))
+        if depth == 0:
+            yield token
 
 
 def thread(shell: Shell, text: str) -> Thread:

@@ -13,7 +13,7 @@ from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands import arguments, scene
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
-from scriptdbg_protocol import requests, structs
+from scriptdbg_protocol import requests, structs, watching
 
 GROUP = Group("Breakpoints")
 
@@ -61,7 +61,10 @@ async def log(shell: Shell, text: str) -> reports.Report:
 
 @GROUP.command("condition", "ID [CONDITION]", completes=("breakpoint", "variable"))
 async def condition(shell: Shell, text: str) -> reports.Report:
-    """Set or clear a breakpoint's condition."""
+    """Set or clear a condition.
+
+    Here and below, an ID is a breakpoint's or a watchpoint's.
+    """
     which, expression = arguments.first_word(text)
     return await _change(shell, [_existing(shell, which)], condition=expression)
 
@@ -82,8 +85,9 @@ async def ignore(shell: Shell, text: str) -> reports.Report:
     """Pass over the next COUNT hits."""
     which, rest = arguments.first_word(text)
     chosen, count = _existing(shell, which), arguments.number(rest, "the count", least=0)
-    listed = (await shell.ask(requests.GetBreakpoints())).breakpoints
-    so_far = sum(each.hits for each in listed if each.breakpoint_id == chosen)
+    listed = await _list(shell)
+    so_far = sum(it.hits for it in listed.breakpoints if it.id == chosen)
+    so_far += sum(it.hits for it in listed.watchpoints if it.id == chosen)
     return await _change(shell, [chosen], hit_condition=f">{so_far + count}" if count else "")
 
 
@@ -126,9 +130,11 @@ async def clear(shell: Shell, text: str) -> reports.Report:
 
 @GROUP.command("breakpoints", aliases=("info breakpoints",))
 async def breakpoints(shell: Shell, text: str) -> reports.Report:
-    """List the breakpoints, with their hits."""
-    listed = await shell.ask(requests.GetBreakpoints())
-    return describe.breakpoints(shell.model, listed.breakpoints)
+    """List the breakpoints, with their hits.
+
+    Watchpoints are listed among them.
+    """
+    return await _list(shell)
 
 
 @GROUP.command("skip", "[on | off]", completes=("switch",))
@@ -192,7 +198,7 @@ async def _break_options(shell: Shell, text: str) -> dict[str, Any]:
         if word == "thread" and "tid" not in options:
             options["tid"] = arguments.thread(shell, which).tid
         elif word == "node" and "node_id" not in options:
-            options["node_id"] = await _live_node(shell, which)
+            options["node_id"] = await scene.live_node(shell, which)
         else:
             break
         rest = after
@@ -203,13 +209,6 @@ async def _break_options(shell: Shell, text: str) -> dict[str, Any]:
     elif rest:
         raise UsageError(f"{rest!r} is not expected here")
     return options
-
-
-async def _live_node(shell: Shell, text: str) -> int:
-    """The target takes any id, and a mistyped one would silently never stop."""
-    with scene.waiting_for_main():
-        node_id = await scene.find_node(shell, text)
-        return (await shell.ask(requests.InspectObject(node_id=node_id))).node_id
 
 
 async def _place(shell: Shell, text: str) -> dict[str, Any]:
@@ -239,11 +238,25 @@ def _is_at(
 
 
 async def _remove(shell: Shell, chosen: list[int]) -> reports.Report:
-    for each in chosen:
+    breakpoints, watchpoints = _by_kind(shell, chosen)
+    for each in breakpoints:
         await shell.ask(requests.RemoveBreakpoint(breakpoint_id=each))
-    plural = "" if len(chosen) == 1 else "s"
-    listed = ", ".join(map(str, chosen))
-    return reports.Done(message=f"Deleted breakpoint{plural} {listed}." if chosen else "None set.")
+    for each in watchpoints:
+        await shell.ask(watching.RemoveWatchpoint(watchpoint_id=each))
+    deleted = " and ".join(
+        f"{kind}{'s' * (len(ids) > 1)} {', '.join(map(str, ids))}"
+        for kind, ids in (("breakpoint", breakpoints), ("watchpoint", watchpoints))
+        if ids
+    )
+    return reports.Done(message=f"Deleted {deleted}." if chosen else "None set.")
+
+
+async def _list(shell: Shell) -> reports.Breakpoints:
+    listed = (await shell.ask(requests.GetBreakpoints())).breakpoints
+    if not shell.model.watchpoints:
+        return describe.breakpoints(shell.model, listed)
+    watched = (await shell.ask(watching.GetWatchpoints())).watchpoints
+    return describe.breakpoints(shell.model, listed, watched)
 
 
 async def _add(shell: Shell, **options: Any) -> reports.Report:
@@ -252,26 +265,39 @@ async def _add(shell: Shell, **options: Any) -> reports.Report:
 
 
 async def _change(shell: Shell, chosen: list[int], **options: Any) -> reports.Report:
-    changes = (requests.ChangeBreakpoint(breakpoint_id=each, **options) for each in chosen)
+    breakpoints, watchpoints = _by_kind(shell, chosen)
+    changes = (requests.ChangeBreakpoint(breakpoint_id=each, **options) for each in breakpoints)
     changed = [(await shell.ask(change)).breakpoints[0] for change in changes]
-    return describe.breakpoints(shell.model, changed)
+    others = (watching.ChangeWatchpoint(watchpoint_id=each, **options) for each in watchpoints)
+    watched = [(await shell.ask(change)).watchpoints[0] for change in others]
+    return describe.breakpoints(shell.model, changed, watched)
+
+
+def _ids(shell: Shell) -> set[int]:
+    """The target numbers both kinds in one series."""
+    return {*shell.model.breakpoints, *shell.model.watchpoints}
+
+
+def _by_kind(shell: Shell, chosen: list[int]) -> tuple[list[int], list[int]]:
+    watched = shell.model.watchpoints
+    return [it for it in chosen if it not in watched], [it for it in chosen if it in watched]
 
 
 def _existing(shell: Shell, text: str) -> int:
     wanted = arguments.number(text, "the breakpoint's ID")
-    if wanted not in shell.model.breakpoints:
+    if wanted not in _ids(shell):
         raise CommandError(f"there is no breakpoint {wanted}")
     return wanted
 
 
 def _chosen(shell: Shell, text: str) -> list[int]:
     """The breakpoints that a list of ids and ranges names. An empty one names them all."""
-    chosen = set() if text else set(shell.model.breakpoints)
+    chosen = set() if text else _ids(shell)
     for word in text.replace(",", " ").split():
         first, dash, last = word.partition("-")
         if dash:
             span = range(arguments.number(first, "an ID"), arguments.number(last, "an ID") + 1)
-            chosen.update(each for each in shell.model.breakpoints if each in span)
+            chosen.update(each for each in _ids(shell) if each in span)
         else:
             chosen.add(_existing(shell, word))
     return sorted(chosen)

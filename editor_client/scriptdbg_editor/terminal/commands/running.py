@@ -47,6 +47,20 @@ async def start(shell: Shell, text: str) -> reports.Report:
     return await _drive(shell, functools.partial(shell.session.start, stop_on_entry=True))
 
 
+@GROUP.command("restart", offline=True)
+async def restart(shell: Shell, text: str) -> reports.Report:
+    """Kill the program, and launch it again.
+
+    It reads its files anew, and waits for `run` or `start`. Settings, breakpoints, watchpoints on
+    a class and traced files are set again, and numbered afresh. Those that name a thread, a node
+    or one object are not. It refuses a program that was attached to.
+    """
+    if not shell.launched:
+        raise CommandError("only a program that `debug` launched can be restarted")
+    shell.leaving = "restart"
+    return reports.Done(message=f"Restarting {shell.model.name}.")
+
+
 @GROUP.command("continue", "[COUNT] [&]", aliases=("c",), repeats="continue {}")
 async def continue_(shell: Shell, text: str) -> reports.Report:
     """Resume, or go to the oldest alert.

@@ -100,6 +100,13 @@ async def find_node(shell: Shell, text: str) -> int:
     return found[0][1]
 
 
+async def live_node(shell: Shell, text: str) -> int:
+    """The target takes any id, and a mistyped one would silently never stop."""
+    with waiting_for_main():
+        node_id = await find_node(shell, text)
+        return (await shell.ask(requests.InspectObject(node_id=node_id))).node_id
+
+
 def _paths(node: structs.SceneNode, parent: str) -> Iterator[tuple[str, int]]:
     path = f"{parent}/{node.name}"
     yield path, node.node_id

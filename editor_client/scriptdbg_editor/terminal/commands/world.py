@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import trio
 
 from scriptdbg_editor.errors import ClientError, ConnectionLost
+from scriptdbg_editor.files import save
 from scriptdbg_editor.picture import to_png
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.commands import arguments, running
 from scriptdbg_editor.terminal.commands.scene import waiting_for_main
 from scriptdbg_editor.terminal.shell import Shell
-from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
+from scriptdbg_editor.terminal.table import CommandError, Group
 from scriptdbg_protocol import requests
 
 GROUP = Group("World")
@@ -63,16 +63,14 @@ async def step(shell: Shell, text: str) -> reports.Report:
         return await running.pause(shell)
 
 
-@GROUP.command("screenshot", "FILE", completes=("picture",))
+@GROUP.command("screenshot", "FILE", completes=(".png",))
 async def screenshot(shell: Shell, text: str) -> reports.Report:
     """Save the viewport as a PNG.
 
     It works while the program runs, and at a stop. A file of that name is replaced.
     """
-    if not (name := text.replace('"', "")):
-        raise UsageError("the file is missing")
-    if not name.lower().endswith(".png"):  # A slip must not replace a script.
-        raise UsageError(f"the file's name must end in .png, and {name!r} does not")
+    name = text.replace('"', "")
+    arguments.check_file_name(name, ".png")
     _require_engine(shell)
     with waiting_for_main():
         shown = await shell.ask(requests.RequestDrawList())
@@ -81,7 +79,7 @@ async def screenshot(shell: Shell, text: str) -> reports.Report:
     except ClientError as error:
         raise CommandError(str(error)) from None
     return reports.Picture(
-        path=_save(name, png),
+        path=save(name, png),
         width=shown.width,
         height=shown.height,
         frame=shown.frame,
@@ -110,21 +108,3 @@ async def _set_frozen(shell: Shell, frozen: bool) -> reports.World:
     with waiting_for_main():
         await shell.ask(requests.FreezeWorld(frozen=frozen))
     return shell.world
-
-
-def _save(name: str, content: bytes) -> str:
-    """Write a file whole or not at all, and give its full path."""
-    try:
-        path = os.path.realpath(os.path.expanduser(name))
-        draft = os.path.join(os.path.dirname(path), f".scriptdbg-{os.urandom(8).hex()}")
-        try:
-            with open(draft, "xb") as file:
-                file.write(content)
-            os.replace(draft, path)
-        finally:
-            with suppress(OSError):
-                os.unlink(draft)
-    except (OSError, ValueError) as error:
-        why = error.strerror if isinstance(error, OSError) else error
-        raise CommandError(f"cannot write {name}: {why}") from None
-    return path

@@ -1,7 +1,16 @@
 """Reports as lines of text for a person."""
 
 # Importing these teaches `render` their reports.
-from scriptdbg_editor.terminal.render import breakpoints, data, messages, stops, threads  # noqa: F401
+from scriptdbg_editor.terminal.render import (  # noqa: F401
+    breakpoints,
+    data,
+    findings,
+    messages,
+    stops,
+    threads,
+    tracing,
+    watching,
+)
 from scriptdbg_editor.terminal.render.page import Page, render
 
 __all__ = ["Page", "render"]

@@ -15,6 +15,7 @@ from scriptdbg_editor.terminal.text import (
     paragraph,
     styled,
 )
+from scriptdbg_editor.text import short
 
 _OUTPUT_STYLES = {"warning": "yellow", "error": "red", "stderr": "red", "log": "cyan"}
 _ERROR_FRAMES = 5
@@ -82,3 +83,11 @@ def _done(report: reports.Done, page: Page) -> Lines:
 @render.register
 def _failure(report: reports.Failure, page: Page) -> Lines:
     yield from paragraph(f"error: {report.message}", "red")
+
+
+@render.register
+def _exported(report: reports.Exported, page: Page) -> Lines:
+    rows = "1 record" if report.count == 1 else f"{report.count} records"
+    yield line(f"Saved {rows} to ", styled(short(report.path), "cyan"))
+    if report.lost:
+        yield styled(f"{report.lost} more were no longer kept.", "yellow")

@@ -26,6 +26,7 @@ _VERBS = {
     "error": "failed",
     "exception": "raised an exception",
     "deadlock": "is deadlocked",
+    "race": "races",
 }
 _POST_MORTEM = "has an uncaught exception"
 _THREADS_AT_A_STOP = 12
@@ -33,22 +34,23 @@ _THREADS_AT_A_STOP = 12
 
 @render.register
 def _stop(report: reports.Stop, page: Page) -> Lines:
-    trouble = report.reason in ("error", "exception", "deadlock")
+    trouble = report.reason in ("error", "exception", "deadlock", "race")
     is_post_mortem = report.reason == "error" and report.frame and report.frame.language == "python"
     verb = styled(_POST_MORTEM if is_post_mortem else _verb(report), "red" if trouble else "")
     yield line(thread_title(report.thread, report.thread_name), " ", verb, _within(report.frame))
-    if report.text not in _verb(report):
-        yield from paragraph(report.text, "red" if trouble else "yellow", "  ")
+    yield from _cause(report, "red" if trouble else "yellow")
     yield from _activity(report)
     yield from _source(report.frame, report.source, page)
     if report.threads:
         yield from thread_table(report.threads[:_THREADS_AT_A_STOP], report.thread, page)
     if (rest := len(report.threads) - _THREADS_AT_A_STOP) > 0:
         yield styled(f"  … {rest} more; `threads` lists them", "dim")
-    if report.frame is None and report.can_continue:
+    if report.frame is None and report.can_continue and report.finding is None:
         yield styled("`next` goes to the next statement that it runs.", "dim")
     if is_post_mortem:
         yield styled("Post-mortem: these frames have ended, and are as they were then.", "dim")
+    if report.finding is not None:
+        yield styled(f"`findings {report.finding}` shows each thread's stack and locks.", "dim")
     if not report.can_continue:
         yield styled("Going on will end the program.", "yellow")
 
@@ -57,8 +59,7 @@ def _stop(report: reports.Stop, page: Page) -> Lines:
 def _alert(report: reports.Alert, page: Page) -> Lines:
     waits = styled(f" {_verb(report)} and waits for the focus", "yellow")
     yield line(thread_title(report.thread, report.thread_name), waits)
-    if report.text not in _verb(report):
-        yield from paragraph(report.text, "yellow", "  ")
+    yield from _cause(report, "yellow")
 
 
 @render.register
@@ -94,7 +95,16 @@ def _lost(report: reports.Lost, page: Page) -> Lines:
 def _verb(report: reports.Stop | reports.Alert) -> str:
     if report.breakpoints:
         return f"hit breakpoint {', '.join(map(str, report.breakpoints))}"
-    return _VERBS.get(report.reason, f"stopped ({report.reason})")
+    if report.watchpoint is not None:
+        return f"hit watchpoint {report.watchpoint}"
+    verb = _VERBS.get(report.reason, f"stopped ({report.reason})")
+    return verb if report.finding is None else f"{verb} (finding {report.finding})"
+
+
+def _cause(report: reports.Stop | reports.Alert, style: str) -> Lines:
+    """A finding has been explained already, when it came."""
+    if report.finding is None and report.text not in _verb(report):
+        yield from paragraph(report.text, style, "  ")
 
 
 def _within(frame: reports.Frame | None) -> Line:

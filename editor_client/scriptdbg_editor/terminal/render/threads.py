@@ -37,7 +37,7 @@ def _stacks(report: reports.Stacks, page: Page) -> Lines:
         waits = f": {_wait(thread)}" if _wait(thread) else ""
         yield line(thread_title(thread.number, thread.name), " ", _state(thread), waits)
         selected = report.selected_frame if thread.number == report.selected else None
-        yield from frame_rows(stack, selected, report.folded, page)
+        yield from frame_rows(stack.frames, page, selected, report.folded, stack.locals)
         if not stack.frames:
             why = "not readable yet" if thread.state == "running" else "running no script"
             yield styled(f"  {why}", "dim")
@@ -67,18 +67,24 @@ def thread_table(threads: Sequence[reports.Thread], selected: int | None, page: 
     yield from columns(rows)
 
 
-def frame_rows(stack: reports.Stack, selected: int | None, folded: bool, page: Page) -> Lines:
-    runs = list(fold(stack.frames, selected)) if folded else [[each] for each in stack.frames]
-    is_mixed = len({frame.language for frame in stack.frames}) > 1
+def frame_rows(
+    frames: Sequence[reports.Frame],
+    page: Page,
+    selected: int | None = None,
+    folded: bool = True,
+    variables: Sequence[Sequence[reports.Variable]] = (),
+) -> Lines:
+    runs = list(fold(frames, selected)) if folded else [[each] for each in frames]
+    is_mixed = len({frame.language for frame in frames}) > 1
     rows = columns(stack_row(run, selected=selected, languages=is_mixed) for run in runs)
-    first_awaiting = next((frame for frame in stack.frames if frame.awaiting), None)
+    first_awaiting = next((frame for frame in frames if frame.awaiting), None)
     for run, row in zip(runs, rows, strict=True):
         if run[0] is first_awaiting:
             yield styled("  -- awaited by --", "dim")
         yield row
-        if len(run) == 1 and run[0].index < len(stack.locals):
+        if len(run) == 1 and run[0].index < len(variables):
             yield from (
-                variable_row(each, "      ", page.width) for each in stack.locals[run[0].index]
+                variable_row(each, "      ", page.width) for each in variables[run[0].index]
             )
 
 

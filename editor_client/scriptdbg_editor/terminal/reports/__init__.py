@@ -31,17 +31,29 @@ from scriptdbg_editor.terminal.reports.data import (
     Variables,
     World,
 )
+from scriptdbg_editor.terminal.reports.findings import (
+    Finding,
+    Findings,
+    Found,
+    Holding,
+    Locker,
+    Locks,
+    Party,
+)
 from scriptdbg_editor.terminal.reports.messages import (
     Capture,
     Child,
     Done,
     Dropped,
+    Exported,
     Failure,
     Help,
     Notice,
     Output,
     Topic,
 )
+from scriptdbg_editor.terminal.reports.tracing import Trace, TraceEntry, Tracing
+from scriptdbg_editor.terminal.reports.watching import WatchHit, WatchLog, Watchpoint, Watchpoints
 
 __all__ = [
     "Alert",
@@ -52,13 +64,21 @@ __all__ = [
     "Done",
     "Dropped",
     "Exit",
+    "Exported",
     "Failure",
+    "Finding",
+    "Findings",
+    "Found",
     "Frame",
     "Help",
+    "Holding",
+    "Locker",
+    "Locks",
     "Lost",
     "Node",
     "Notice",
     "Output",
+    "Party",
     "Picture",
     "Properties",
     "Report",
@@ -74,8 +94,15 @@ __all__ = [
     "Thread",
     "Threads",
     "Topic",
+    "Trace",
+    "TraceEntry",
+    "Tracing",
     "Value",
     "Variable",
     "Variables",
+    "WatchHit",
+    "WatchLog",
+    "Watchpoint",
+    "Watchpoints",
     "World",
 ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from scriptdbg_editor.terminal.reports.base import Frame, Report, SourceLine
 from scriptdbg_editor.terminal.reports.data import Variable
+from scriptdbg_editor.terminal.reports.watching import Watchpoint
 from scriptdbg_protocol.schema import Struct
 
 
@@ -57,7 +58,8 @@ class Breakpoint(Struct):
 
 class Stop(Report, type="stop"):
     """A thread has the focus. `reason` is `breakpoint`, `step`, `pause`, `focus`, `entry`, `error`,
-    `exception` or `deadlock`. `frame` is the selected one, or null if the thread is running no
+    `exception`, `deadlock`, `race` or `watch`; `finding` or `watchpoint` is the ID of its cause.
+    `text` may have several lines. `frame` is the selected one, or null if the thread is running no
     script. `inside` is the library call that it is making, and `waiting_on` what a native thread
     waits for. If a pause finds it waiting, and there are others, `threads` lists them all."""
 
@@ -72,6 +74,8 @@ class Stop(Report, type="stop"):
     inside: Frame | None = None
     waiting_on: str | None = None
     threads: tuple[Thread, ...] = ()
+    finding: int | None = None
+    watchpoint: int | None = None
 
 
 class Alert(Report, type="alert"):
@@ -82,6 +86,8 @@ class Alert(Report, type="alert"):
     reason: str
     text: str
     breakpoints: tuple[int, ...]
+    finding: int | None = None
+    watchpoint: int | None = None
 
 
 class Running(Report, type="running"):
@@ -138,9 +144,10 @@ class Source(Report, type="source"):
 
 
 class Breakpoints(Report, type="breakpoints"):
-    """Every breakpoint, or those that a command set or changed."""
+    """Every breakpoint and watchpoint, or those that a command set or changed."""
 
     breakpoints: tuple[Breakpoint, ...]
+    watchpoints: tuple[Watchpoint, ...] = ()
 
 
 class Settings(Report, type="settings"):

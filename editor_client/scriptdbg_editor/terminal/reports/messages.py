@@ -77,3 +77,11 @@ class Capture(Report, type="capture"):
 
     name: str
     data: Any
+
+
+class Exported(Report, type="exported"):
+    """`count` hits or trace records were saved. `lost` counts those that were no longer there."""
+
+    path: str
+    count: int
+    lost: int

@@ -1,0 +1,108 @@
+"""What a program's next run takes over from the one before it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, cast
+
+from scriptdbg_editor.errors import ConnectionLost, RequestError
+from scriptdbg_editor.model import Model
+from scriptdbg_editor.terminal import describe, reports
+from scriptdbg_editor.terminal.commands.tracing import observe
+from scriptdbg_editor.terminal.shell import Shell
+from scriptdbg_protocol import events, requests, structs, watching
+from scriptdbg_protocol.message import Request
+
+
+async def take_over(shell: Shell, old: Shell) -> None:
+    """Threads, nodes and objects are a run's own, so whatever names one is left behind."""
+    points: dict[int, structs.Breakpoint | watching.Watchpoint] = {
+        **old.model.breakpoints,
+        **old.model.watchpoints,
+    }
+    left = [f"the trace of node #{each}" for each in old.traced.node_ids]
+    with suppress(ConnectionLost):
+        for request in _settings(old.model.settings, shell.model.settings):
+            await shell.ask(request)
+        given = list(shell.model.watchpoints.values())
+        for number, point in sorted(points.items()):
+            try:
+                if isinstance(point, structs.Breakpoint):
+                    left += [] if await _set_breakpoint(shell, point) else [f"breakpoint {number}"]
+                elif not await _set_watchpoint(shell, point, given):
+                    left.append(f"watchpoint {number} on {point.target}")
+            except RequestError as error:
+                _notice(shell, f"number {number} cannot be set again: {error}")
+        try:
+            if old.traced.paths:
+                await observe(shell, old.traced.paths)
+        except RequestError as error:
+            _notice(shell, f"the trace cannot be set again: {error}")
+    if left:
+        _notice(shell, f"gone with the last run's threads and objects: {', '.join(left)}")
+    _show_points(shell, shell.model)
+
+
+def _settings(wanted: events.Settings, now: events.Settings) -> Iterator[Request[Any]]:
+    def as_requests(settings: events.Settings) -> list[Request[Any]]:
+        when = cast(Any, settings.break_on_raise)
+        return [
+            requests.SetMode(mode=cast(Any, settings.mode)),
+            requests.SetSkipBreakpoints(skip=settings.skip_breakpoints),
+            requests.SetBreakOnError(enabled=settings.break_on_error),
+            requests.SetBreakOnRaise(when=when, types=settings.raise_types),
+            requests.SetStepIntoLibraries(enabled=settings.step_into_libraries),
+        ]
+
+    return (each for each in as_requests(wanted) if each not in as_requests(now))
+
+
+async def _set_breakpoint(shell: Shell, old: structs.Breakpoint) -> bool:
+    if old.tid is not None or old.node_id is not None:
+        return False
+    request = requests.AddBreakpoint(
+        function=old.function,
+        path=None if old.function else old.path,
+        line=None if old.function else old.line,
+        condition=old.condition,
+        hit_condition=old.hit_condition,
+        log=old.log,
+        enabled=old.enabled,
+        temporary=old.temporary,
+    )
+    await shell.ask(request)
+    return True
+
+
+async def _set_watchpoint(
+    shell: Shell, old: watching.Watchpoint, given: list[watching.Watchpoint]
+) -> bool:
+    """Those that are `given` on the command line are there already, and each serves once."""
+    if not old.every_instance:
+        return False
+    if new := next((each for each in given if each.target == old.target), None):
+        given.remove(new)
+    else:
+        (new,) = (await shell.ask(watching.AddWatchpoint(target=old.target))).watchpoints
+    change = watching.ChangeWatchpoint(
+        watchpoint_id=new.watchpoint_id,
+        on=cast(Any, old.on),
+        condition=old.condition,
+        hit_condition=old.hit_condition,
+        logs=old.logs,
+        enabled=old.enabled,
+    )
+    await shell.ask(change)
+    return True
+
+
+def _show_points(shell: Shell, model: Model) -> None:
+    """They have new numbers."""
+    if model.breakpoints or model.watchpoints:
+        listed = describe.breakpoints(model, model.breakpoints.values(), model.watchpoints.values())
+        shell.output.show([listed])
+
+
+def _notice(shell: Shell, text: str) -> None:
+    shell.output.show([reports.Notice(text=text)])
