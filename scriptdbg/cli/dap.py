@@ -42,6 +42,7 @@ def _command_for(launch: Launch) -> list[str]:
             python=launch.python,
             python_arg=launch.python_args,
             follow_forks=launch.sub_process,
+            no_track_locks=not launch.track_locks,
         )
     else:
         program = replace(
@@ -51,6 +52,8 @@ def _command_for(launch: Launch) -> list[str]:
             stubs=tuple(map(Path, launch.stubs)),
             no_threads=launch.no_threads,
         )
+    if not launch.no_debug:
+        program = replace(program, races=launch.races, dump_after=launch.dump_after)
     python, *words = program.to_command("--no-listen" if launch.no_debug else "--wait")
     # These are meant for the program's Python. Ours passes them on, and must not heed them.
     return [python, *["-E"] * ("PYTHONPATH" in launch.env or "PYTHONHOME" in launch.env), *words]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any, TypeVar
 
 from scriptdbg_editor.errors import ClientError
@@ -51,6 +52,13 @@ class Arguments:
         if (value := self.get(name, 0)) < 0:
             raise Refusal(f'"{self._prefix}{name}" cannot be negative')
         return value
+
+    def seconds(self, name: str) -> float | None:
+        if (value := self.fields.get(name)) is None:
+            return None
+        if type(value) not in (int, float) or not 0 < value <= sys.float_info.max:
+            raise Refusal(f'"{self._prefix}{name}" must be a number of seconds above 0')
+        return float(value)
 
     def text(self, name: str) -> str | None:
         """A string, or a number as one. An editor's unset variable gives an empty string."""

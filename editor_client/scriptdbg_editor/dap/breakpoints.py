@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from scriptdbg_editor.dap.data_breakpoints import DataBreakpoints
 from scriptdbg_editor.dap.editor import Editor, present
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.places import Places
@@ -48,6 +49,7 @@ class Breakpoints:
         self._editor = editor
         self._places = places
         self._ids = itertools.count(1)
+        self.data = DataBreakpoints(editor, self._ids)
         self._by_file: dict[str | None, list[Entry]] = {}
         self._session: Session | None = None
 
@@ -87,6 +89,7 @@ class Breakpoints:
             entry.sent = entry.target_id = entry.failure = None
         for entry in self:
             await self._send(entry)
+        await self.data.install(session)
         await self.send_exception_filters()
 
     def tell_changes(self, target_id: int | None = None) -> None:

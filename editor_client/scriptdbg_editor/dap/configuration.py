@@ -49,6 +49,9 @@ class Launch(Configuration):
     frames: int | None
     stubs: tuple[str, ...]
     no_threads: bool
+    races: bool
+    track_locks: bool
+    dump_after: float | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,6 +94,9 @@ def read_launch(given: Arguments) -> Launch:
         frames=given.optional("frames", int),
         stubs=tuple(given.words("stubs")),
         no_threads=given.get("noThreads", False),
+        races=given.get("races", False),
+        track_locks=given.get("trackLocks", True),
+        dump_after=given.seconds("dumpAfter"),
     )
 
 

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable
 from scriptdbg_editor.dap.breakpoints import Breakpoints
 from scriptdbg_editor.dap.configuration import Configuration
 from scriptdbg_editor.dap.editor import Editor
+from scriptdbg_editor.dap.findings import print_finding
 from scriptdbg_editor.dap.places import Places
 from scriptdbg_editor.dap.refreshing import Invalidations
 from scriptdbg_editor.dap.stacks import Stacks
 from scriptdbg_editor.dap.stops import Stops
 from scriptdbg_editor.dap.variables import Variables
 from scriptdbg_editor.session import Session
-from scriptdbg_protocol import events, structs
+from scriptdbg_protocol import events, findings, structs, watching
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 
@@ -39,17 +40,20 @@ class Debuggee:
         self.catch_up: Callable[[], None] = lambda: None
         """Shows what the program has written to those, which then comes ahead of an event."""
         self._editor = editor
-        self._places = places
+        self.places = places
         self._breakpoints = breakpoints
         self._is_introduced = False
         self._threads: set[int] = set()
         self._dropped = 0
+        self._findings: set[int] = set()
 
     def introduce(self, threads: Iterable[int], stop: events.DebugEnterThread | None) -> None:
         """The editor is ready to hear how things stood, and of the events that followed."""
         self._is_introduced = True
         for number in threads:
             self._tell_thread(number)
+        for finding in self.session.model.findings.values():
+            self._tell_finding(finding)
         if stop is not None:
             self.stops.tell_stop(stop)
 
@@ -69,6 +73,10 @@ class Debuggee:
                 self._breakpoints.tell_changes(event.breakpoint.breakpoint_id)
             case events.BreakpointRemoved():
                 self._breakpoints.tell_changes(event.breakpoint_id)
+            case watching.WatchpointChanged() | watching.WatchpointRemoved():
+                self._breakpoints.data.tell_changes()
+            case findings.Found():
+                self._tell_finding(event.finding)
             case _ if self._is_introduced:
                 self._tell_of_threads(event)
 
@@ -99,7 +107,14 @@ class Debuggee:
     def _forget(self) -> None:
         self.stacks.forget()
         self.variables.forget()
+        self._breakpoints.data.forget_spots()
         self.invalidations.start_afresh()
+
+    def _tell_finding(self, finding: findings.Finding) -> None:
+        if finding.finding_id not in self._findings:
+            self._findings.add(finding.finding_id)
+            self.catch_up()
+            print_finding(self._editor, self.places, finding)
 
     def _tell_thread(self, number: int) -> None:
         if number not in self._threads:
@@ -139,7 +154,7 @@ class Debuggee:
             self._editor.print(category, f"{entry.text}\n")
             return
         trace = "".join(f"  at {it.function} ({it.path}:{it.line})\n" for it in stack)
-        source, line = self._places.source(stack[0].path), self._places.editor_line(stack[0].line)
+        source, line = self.places.source(stack[0].path), self.places.editor_line(stack[0].line)
         self._editor.print(
             category, f"{entry.kind}: {entry.text}\n{trace}", source=source, line=line
         )

@@ -1,4 +1,4 @@
-"""What the editor shows of the exception or the script error that a thread is stopped at."""
+"""What the editor shows of the exception, script error or finding that a thread is stopped at."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from scriptdbg_editor.dap.arguments import Refusal
 from scriptdbg_editor.dap.debuggee import Debuggee
+from scriptdbg_editor.dap.findings import as_exception
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.stacks import PYTHON
 from scriptdbg_editor.dap.stops import FAILURES
@@ -21,6 +22,9 @@ async def describe_failure(debuggee: Debuggee, number: int) -> Json:
     failure = debuggee.stops.failures.get(number) or model.alerts.get(number)
     if failure is None or failure.reason not in FAILURES:
         raise Refusal(f"thread {number} is not stopped at an exception")
+    if failure.finding_id in model.findings:
+        finding = model.findings[failure.finding_id]
+        return as_exception(finding, debuggee.places, just_my_code=debuggee.stacks.just_my_code)
     frames = list(await debuggee.stacks.dump(number))
     while debuggee.stacks.just_my_code and len(frames) > 1 and frames[-1].library:
         frames.pop()  # How Python starts a thread or a module is of no interest.

@@ -53,11 +53,15 @@ class Places:
             return path
         return _translate(PurePath(path), self._mappings) or path
 
+    def editor_path(self, target_path: str) -> str:
+        mappings = [pair[::-1] for pair in self._mappings]
+        return _translate(_remote(target_path), mappings) or target_path
+
     def source(self, target_path: str) -> Json:
         remote = _remote(target_path)
         if not remote.is_absolute():  # Code with no file, such as `<string>`.
             return {"name": target_path, "presentationHint": "deemphasize"}
-        path = _translate(remote, [pair[::-1] for pair in self._mappings]) or target_path
+        path = self.editor_path(target_path)
         if os.path.isfile(path):
             return {"name": remote.name, "path": Path(path).as_uri() if self._uses_uris else path}
         reference = self._references.setdefault(target_path, len(self._references) + 1)

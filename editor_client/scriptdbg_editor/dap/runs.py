@@ -180,6 +180,7 @@ class Run:
         body = {"name": name, "systemProcessId": pid, "startMethod": method}
         self._conversation.in_turn(lambda: self._editor.tell("process", **body))
         self._conversation.in_turn(self._conversation.breakpoints.tell_changes)
+        self._conversation.in_turn(self._conversation.breakpoints.data.tell_changes)
         self._ready()
 
     def _tell_end(self) -> None:

@@ -9,7 +9,6 @@ from scriptdbg_editor.dap.arguments import Refusal
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.numbering import Numbering
 from scriptdbg_editor.dap.places import Places
-from scriptdbg_editor.dap.stops import FAILURES
 from scriptdbg_editor.model import Thread
 from scriptdbg_editor.session import Session
 from scriptdbg_protocol import requests, structs
@@ -18,6 +17,14 @@ PYTHON = "python"
 
 _CHOSEN_PLACES = ("breakpoint", "step")
 """A thread that stops in a library for one of these reasons was meant to."""
+_STOPS = {
+    "breakpoint": "at breakpoint",
+    "watch": "at data breakpoint",
+    "error": "at exception",
+    "exception": "at exception",
+    "deadlock": "deadlocked",
+    "race": "at data race",
+}
 
 
 class Call(NamedTuple):
@@ -131,10 +138,10 @@ def _title(row: structs.ThreadRow) -> str:
 
 
 def _state(row: structs.ThreadRow) -> str:
-    if row.reason == "breakpoint":
-        return "at breakpoint"
-    if row.reason in FAILURES:
-        return "at exception"
+    if row.reason == "deadlock" and row.waiting_on:
+        return f"deadlocked, waits: {row.waiting_on}"
+    if row.reason in _STOPS:
+        return _STOPS[row.reason]
     if row.waiting_on:
         return f"waits: {row.waiting_on}"
     return {"running": "running", "native": "in native code"}.get(row.state, "paused")

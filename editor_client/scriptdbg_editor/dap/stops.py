@@ -11,13 +11,20 @@ from collections.abc import Callable
 from scriptdbg_editor.dap.arguments import NotStopped
 from scriptdbg_editor.dap.breakpoints import Breakpoints
 from scriptdbg_editor.dap.editor import Editor
+from scriptdbg_editor.dap.findings import title
 from scriptdbg_editor.model import Thread
 from scriptdbg_editor.session import Session
 from scriptdbg_protocol import events, requests
 
-FAILURES = ("error", "exception", "deadlock")
+FAILURES = ("error", "exception", "deadlock", "race")
 
-_PLAIN_REASONS = ("breakpoint", "step", "entry")
+_REASONS = {
+    "breakpoint": "breakpoint",
+    "step": "step",
+    "entry": "entry",
+    "watch": "data breakpoint",
+    **dict.fromkeys(FAILURES, "exception"),
+}
 _BREAKPOINT_STATEMENT = 2  # A severity.
 
 
@@ -100,21 +107,24 @@ class Stops:
 
     def _announce(self, stop: events.DebugEnterThread, number: int, all_stop: bool) -> None:
         hit, remark = self._breakpoints.hit(stop.breakpoint_ids), _remark(stop)
-        reason = stop.reason if stop.reason in _PLAIN_REASONS else "pause"
-        if stop.reason in FAILURES:
-            reason = "exception"
-        elif remark:
+        reason = _REASONS.get(stop.reason, "pause")
+        description = "Paused" if reason == "pause" else None
+        if finding := self._model.findings.get(stop.finding_id or 0):  # The console has it all.
+            description = f"Paused on {title(finding).lower()}"
+            remark = finding.text.partition("\n")[0]
+        elif remark and stop.reason not in FAILURES:
             self._editor.print("console", f"{remark}\n")
         if hit and all(entry.file is None for entry in hit):
             reason = "function breakpoint"
+        ids = [entry.id for entry in hit] + self._breakpoints.data.hit(stop.watchpoint_id)
         self._editor.tell(
             "stopped",
             reason=reason,
-            description="Paused" if reason == "pause" else None,
+            description=description,
             threadId=number,
             allThreadsStopped=all_stop,
             text=remark,
-            hitBreakpointIds=[entry.id for entry in hit] or None,
+            hitBreakpointIds=ids or None,
         )
 
 

@@ -109,25 +109,30 @@ class Variables:
 
     async def assign_child(self, reference: int, name: str, expression: str) -> Json:
         parent = self._listings.find(reference)
+        result = await self.assign(*await self.reach_child(reference, name, "set"), expression)
+        if parent.path is not None and parent.call.language != PYTHON:
+            now = await self._look(parent.call, parent.path)
+            self._listings.change(reference, parent._replace(ref=now.ref, preview=now.value))
+        return result
+
+    async def reach_child(self, reference: int, name: str, purpose: str) -> tuple[Call, str]:
+        """A frame, and the expression that means the row there."""
+        parent = self._listings.find(reference)
         if name not in self._shown.get(reference, {}):
             await self.children(reference, "", 0, 0)
         paths = self._shown.get(reference, {}).get(name)
         if not paths:
             raise Refusal(f"there is no variable named {name:.80} there")
         if len(paths) > 1 or (path := next(iter(paths))) is None:
-            raise Refusal(f"{name:.80} cannot be set here: no expression is sure to reach it")
+            raise Refusal(f"{name:.80} cannot be {purpose} here: no expression is sure to reach it")
         if parent.path is None:
-            return await self.assign(parent.call, path, expression)
+            return parent.call, path
         now = await self._look(parent.call, parent.path)
         # A script's vector has no identity: it is made anew when it is read or changed.
         is_copy = parent.call.language != PYTHON and not now.items and now.value == parent.preview
         if now.ref != parent.ref and not is_copy:
             raise Refusal(f"{parent.path:.80} is no longer the value that is shown here")
-        result = await self.assign(parent.call, path, expression)
-        if parent.call.language != PYTHON:
-            now = await self._look(parent.call, parent.path)
-            self._listings.change(reference, parent._replace(ref=now.ref, preview=now.value))
-        return result
+        return parent.call, path
 
     async def _look(
         self, call: Call, expression: str, context: _Context = "watch"

@@ -2,7 +2,13 @@
 and gives the response's body."""
 
 # Importing these fills the table.
-from scriptdbg_editor.dap.handlers import breakpoints, lifetime, looking, running  # noqa: F401
+from scriptdbg_editor.dap.handlers import (  # noqa: F401
+    breakpoints,
+    data_breakpoints,
+    lifetime,
+    looking,
+    running,
+)
 from scriptdbg_editor.dap.handlers.table import HANDLERS, Turn
 
 __all__ = ["HANDLERS", "Turn"]

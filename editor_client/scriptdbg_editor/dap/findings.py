@@ -1,0 +1,76 @@
+"""Deadlocks, races and warnings, as the editor shows them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from scriptdbg_editor.dap.editor import Editor
+from scriptdbg_editor.dap.framing import Json
+from scriptdbg_editor.dap.places import Places
+from scriptdbg_protocol.findings import Finding, Party
+from scriptdbg_protocol.structs import StackFrame
+
+_TITLES = {"race": "Data race", "clash": "Clash of claims", "stall": "Deadlock"}
+_FRAMES_A_PARTY = 20
+
+
+def title(finding: Finding) -> str:
+    return _TITLES.get(finding.kind) or finding.kind.replace("_", " ").capitalize()
+
+
+def print_finding(editor: Editor, places: Places, finding: Finding) -> None:
+    """Each thread gets a line of its own, since a line can link to only one place."""
+
+    def link(frame: StackFrame | None) -> Json:
+        if frame is None:
+            return {}
+        return {"source": places.source(frame.path), "line": places.editor_line(frame.line)}
+
+    wheres = [_where(party) for party in finding.parties]
+    editor.print("console", f"{finding.text}\n", **link(next(filter(None, wheres), None)))
+    for party, where in zip(finding.parties, wheres, strict=True):
+        if where is not None:
+            editor.print("console", f"  {_deed(party)}, in {where.function}\n", **link(where))
+
+
+def as_exception(finding: Finding, places: Places, *, just_my_code: bool) -> Json:
+    """An exception is the one thing that an editor explains right at the line."""
+    lines = (line for party in finding.parties for line in _account(party, places, just_my_code))
+    details = {
+        "message": finding.text,
+        "typeName": title(finding),
+        "stackTrace": "".join(f"{line}\n" for line in lines),
+    }
+    return {
+        "exceptionId": title(finding),
+        "description": finding.text,
+        "breakMode": "always",
+        "details": details,
+    }
+
+
+def _account(party: Party, places: Places, just_my_code: bool) -> Iterator[str]:
+    def at(frame: StackFrame) -> str:
+        return f"{frame.function} ({places.editor_path(frame.path)}:{frame.line})"
+
+    yield _deed(party)
+    for held in party.holds:
+        yield f"  holds {held.lock}" + (f", taken in {at(held.where)}" if held.where else "")
+    frames = _own(party.frames) if just_my_code else party.frames
+    yield from (f"  at {at(frame)}" for frame in frames[:_FRAMES_A_PARTY])
+    if len(frames) > _FRAMES_A_PARTY:
+        yield f"  … {len(frames) - _FRAMES_A_PARTY} more"
+
+
+def _deed(party: Party) -> str:
+    return f"{party.name} #{party.number} {party.does}"
+
+
+def _own(frames: Sequence[StackFrame]) -> Sequence[StackFrame]:
+    return [each for each in frames if not each.library] or frames
+
+
+def _where(party: Party) -> StackFrame | None:
+    """A thread that has ended has no stack, but it took its lock somewhere."""
+    taken = (each.where for each in party.holds if each.where)
+    return next(iter(_own(party.frames)), None) or next(taken, None)
