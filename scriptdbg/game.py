@@ -1,4 +1,4 @@
-"""What a program with a frame loop can offer its debugger's clients.
+"""What a program can offer its debugger: callbacks for a frame loop, claims and labels.
 
 This loads none of the debugger, and while the process has none it only remembers what it is given.
 All callbacks run on the main thread, in `poll` or while the debugger holds that thread. They have
@@ -7,22 +7,41 @@ All callbacks run on the main thread, in `poll` or while the debugger holds that
 
 from __future__ import annotations
 
+import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 from scriptdbg.process import isolation, target
 
 if TYPE_CHECKING:
     from scriptdbg.captures.program import Program
+    from scriptdbg.core.language import Context
+    from scriptdbg.core.thread import DebugThread
+    from scriptdbg.languages.python.feeds.claims import PythonClaims
 
-__all__ = ["poll", "send_message", "set_capture", "set_idle", "set_profiler", "set_scene"]
+__all__ = [
+    "claim_read",
+    "claim_write",
+    "label",
+    "poll",
+    "release_claim",
+    "send_message",
+    "set_capture",
+    "set_idle",
+    "set_profiler",
+    "set_scene",
+]
 
 _RESERVED_PREFIXES = ("scene", "profiler", "viewport")
 
 _settings: dict[tuple[str, ...], Callable[[Program], None]] = {}
 """All that a debugger must be told when it starts. Guarded by `target.changing()`."""
-_joined: tuple[target.Target, Program] | None = None
+_joined: tuple[target.Target, Program, PythonClaims] | None = None
+_has_claimed = False
+_latest_label: ContextVar[_Label | None] = ContextVar("scriptdbg label", default=None)
 
 
 def poll() -> None:
@@ -78,6 +97,85 @@ def send_message(message: str, data: Iterable[Any] = ()) -> None:
         program.send(message, items)
 
 
+def claim_read(resource: str) -> AbstractContextManager[None]:
+    """Say that this thread reads the resource until `release_claim`, or to the end of a `with`."""
+    return _Claim(resource, writes=False)
+
+
+def claim_write(resource: str) -> AbstractContextManager[None]:
+    """As `claim_read`. It clashes with any claim of another thread's, and never waits."""
+    return _Claim(resource, writes=True)
+
+
+def release_claim(resource: str) -> None:
+    """End this thread's latest claim to the resource."""
+    name = _resource_name(resource)
+    if claims := _claims():
+        claims.release(name, sys._getframe(1))
+
+
+@contextmanager
+def label(text: str) -> Iterator[None]:
+    """Have the watch log show `text` beside what this thread or task does within the block."""
+    if not isinstance(text, str):
+        raise TypeError(f"a label is a string, not {text!r:.80}")
+    _latest_label.set(entered := _Label(text))
+    try:
+        yield
+    finally:
+        entered.is_over = True
+        _latest_label.set(_current_label())
+
+
+class _Claim(AbstractContextManager[None]):
+    def __init__(self, resource: str, *, writes: bool) -> None:
+        global _has_claimed
+        _has_claimed = True
+        name, claims = _resource_name(resource), _claims()
+        self._end = claims.claim(name, writes, sys._getframe(2)) if claims else None
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *exception: object) -> None:
+        end, self._end = self._end, None
+        if end is not None:
+            end()
+
+
+class _Label:
+    """A task or a thread that starts within its block may inherit it, and outlive the block."""
+
+    def __init__(self, text: str) -> None:
+        claims = _claims()
+        self.text = str.__str__(text)  # A subclass's methods must not run in the debugger.
+        self.outer = _current_label()
+        self.segment = claims.segment() if claims else None
+        self.thread = threading.get_ident()
+        self.is_over = False
+
+
+def _current_label() -> _Label | None:
+    found = _latest_label.get()
+    while found is not None and (found.is_over or found.thread != threading.get_ident()):
+        found = found.outer
+    return found
+
+
+def _read_label(thread: DebugThread, segment: Context) -> str | None:
+    found = _current_label()
+    is_here = found is not None and segment in (found.segment, thread.segments[0])
+    return found.text if found and is_here else None
+
+
+def _resource_name(resource: str) -> str:
+    if not isinstance(resource, str):
+        raise TypeError(f"a resource is named by a string, not {resource!r:.80}")
+    if not resource:
+        raise ValueError("a resource needs a name, and this one is empty")
+    return str.__str__(resource)
+
+
 def _check_prefix(prefix: str) -> None:
     if not (isinstance(prefix, str) and prefix) or ":" in prefix:
         raise ValueError(f"a prefix must be a name with no colon, not {prefix!r}")
@@ -100,6 +198,11 @@ def _program() -> Program | None:
     return joined[1] if joined is not None and joined[0] is target.current() else None
 
 
+def _claims() -> PythonClaims | None:
+    joined = _joined
+    return joined[2] if joined is not None and joined[0] is target.current() else None
+
+
 def _join(started: target.Target) -> None:
     global _joined
     with started.host.inside(), target.changing():
@@ -107,7 +210,11 @@ def _join(started: target.Target) -> None:
         program = module.Program(started.debugger, started.captures)
         for tell in _settings.values():
             tell(program)
-        _joined = started, program
+        feed = isolation.load("scriptdbg.languages.python.feeds.claims")
+        claims = started.debugger.feature(feed.PythonClaims)
+        claims.table.has_missed_some |= _has_claimed
+        claims.labels.add_reader(_read_label)
+        _joined = started, program, claims
 
 
 target.when_started(_join)

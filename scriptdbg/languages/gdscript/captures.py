@@ -9,25 +9,30 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from scriptdbg.analysis.labels import Labels
 from scriptdbg.captures.registry import Captures, Profiler
+from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.errors import BadRequest
 from scriptdbg.core.leash import Leash
+from scriptdbg.languages.gdscript.claims import ClaimingHooks
+from scriptdbg.languages.gdscript.labels import read_label
 from scriptdbg.languages.gdscript.plain import from_plain, to_plain
 from scriptdbg.languages.gdscript.stack import ScriptContext
-from scriptdbg_vm import hooks
 from scriptdbg_vm.engine.debugger import EngineProfiler
 from scriptdbg_vm.engine.state import FRAMES_PER_SECOND
 from scriptdbg_vm.values.calls import Steps
 from scriptdbg_vm.values.errors import LoggedError
 
 
-class CapturingHooks(hooks.Hooks):
-    """A VM's EngineDebugger, joined to the debugger's captures."""
+class CapturingHooks(ClaimingHooks):
+    """A VM's EngineDebugger, joined to the debugger's captures, claims and labels."""
 
     is_debugging = True
     _main: ScriptContext
 
-    def __init__(self, captures: Captures) -> None:
+    def __init__(self, debugger: Debugger, captures: Captures) -> None:
+        super().__init__(debugger)
+        debugger.feature(Labels).add_reader(read_label)
         self._captures = captures
 
     def capture_changed(self, prefix: str, callable: object) -> None:

@@ -86,7 +86,8 @@ class _Watcher(watching.Watcher):
 
 class _ModHooks(CapturingHooks):
     def __init__(self, watcher: _Watcher, machine: ModMachine) -> None:
-        super().__init__(watcher.captures)
+        with watcher.host.inside():
+            super().__init__(watcher.debugger, watcher.captures)
         self._watcher = watcher
         self._machine = machine
         self._main = watcher.main_of(machine)

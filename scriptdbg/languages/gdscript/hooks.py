@@ -34,7 +34,7 @@ class DebugHooks(CapturingHooks):
     def __init__(
         self, debugger: Debugger, captures: Captures, entry: Path, on_ready: Callable[[], None]
     ) -> None:
-        super().__init__(captures)
+        super().__init__(debugger, captures)
         self._debugger = debugger
         self._language = GDScript(Project(entry, ()).root)
         self._current = _Current()

@@ -5,6 +5,8 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable as Function
 
+from scriptdbg_vm.hooks import Hooks
+from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.core_classes import OBJECT, REF_COUNTED
 from scriptdbg_vm.runtime.machine import Machine
 from scriptdbg_vm.runtime.native import NativeClass
@@ -26,6 +28,12 @@ class EngineProfiler(RefCounted):
     def tick(self, frame_time: float, physics_frame_time: float) -> Steps:
         # Physics has no time of its own here: it is all counted as processing.
         yield from self.call_virtual("_tick", frame_time, frame_time, 0.0, physics_frame_time)
+
+
+class ContextLabel(RefCounted):
+    """It does nothing. A debugger looks for one among the locals that are in scope."""
+
+    text = ""
 
 
 class _Register:
@@ -64,6 +72,14 @@ class EngineDebugger(Object):
         # A mod's hooks are replaced when a debugger comes.
         self.captures = _Register("capture", lambda *it: machine.hooks.capture_changed(*it))
         self.profilers = _Register("profiler", lambda *it: machine.hooks.profiler_changed(*it))
+        self.first_claim_heard_by: Hooks | None = None
+        """Any other hooks have missed some claims."""
+
+    def claim(self, context: Context, resource: str, *, writes: bool) -> None:
+        hooks = self.machine.hooks
+        name = _resource_name(resource)
+        self.first_claim_heard_by = self.first_claim_heard_by or hooks
+        hooks.claimed(context, name, writes)
 
     def unregister_profiler(self, name: str) -> Steps:
         profiler = self.profilers.get(name)
@@ -76,6 +92,13 @@ class EngineDebugger(Object):
         return profiler is not None and profiler.is_enabled
 
 
+def _resource_name(resource: str) -> str:
+    if not resource:
+        raise LoggedError("A claim needs the name of a resource, and this one is empty.")
+    return str(resource)
+
+
+_LABEL = NativeClass("ContextLabel", REF_COUNTED, ContextLabel, instantiable=False)
 PROFILER = NativeClass("EngineProfiler", REF_COUNTED, EngineProfiler)
 DEBUGGER = NativeClass("EngineDebugger", OBJECT, EngineDebugger, singleton=True)
 
@@ -112,3 +135,32 @@ def _profiler_enable(debugger: EngineDebugger, name: str, enable: bool, options:
 @DEBUGGER.methods.define("profiler_add_frame_data(name: StringName, data: Array) -> void")
 def _profiler_add(debugger: EngineDebugger, name: str, data: Value) -> Steps:
     yield from debugger.profilers.get(name).call_virtual("_add_frame", data)
+
+
+# Godot has none of the methods below.
+
+
+@DEBUGGER.methods.define("label(text: String) -> RefCounted", context=True)
+def _label(context: Context, debugger: EngineDebugger, text: str) -> ContextLabel:
+    for frame in context.frames[-1:]:
+        if not context.is_aside and frame.code.instructions[frame.pc].destination is None:
+            advice = "Write: var _label = EngineDebugger.label(...)"
+            raise LoggedError(f"A label lasts only while a local variable has it. {advice}")
+    label = _LABEL.create(debugger.machine)
+    label.text = str(text)
+    return label
+
+
+@DEBUGGER.methods.define("claim_read(resource: String) -> void", context=True)
+def _claim_read(context: Context, debugger: EngineDebugger, resource: str) -> None:
+    debugger.claim(context, resource, writes=False)
+
+
+@DEBUGGER.methods.define("claim_write(resource: String) -> void", context=True)
+def _claim_write(context: Context, debugger: EngineDebugger, resource: str) -> None:
+    debugger.claim(context, resource, writes=True)
+
+
+@DEBUGGER.methods.define("release_claim(resource: String) -> void", context=True)
+def _release_claim(context: Context, debugger: EngineDebugger, resource: str) -> None:
+    debugger.machine.hooks.claim_released(context, _resource_name(resource))
