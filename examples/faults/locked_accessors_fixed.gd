@@ -1,0 +1,30 @@
+# The lock is held over both calls.
+#
+# options: --races
+# finds: nothing
+# exit: 0
+extends Node
+
+var mutex := Mutex.new()
+var experience := 0:
+	get:
+		mutex.lock()
+		var value := experience
+		mutex.unlock()
+		return value
+	set(value):
+		mutex.lock()
+		experience = value
+		mutex.unlock()
+
+func _ready() -> void:
+	var quest := Thread.new()
+	quest.start(award.bind(50))
+	award(5)
+	quest.wait_to_finish()
+	assert(experience == 55, "an award was lost")
+
+func award(points: int) -> void:
+	mutex.lock()
+	experience += points
+	mutex.unlock()

@@ -1,0 +1,21 @@
+# The halves do not meet, so they need no lock.
+#
+# options: --races
+# finds: nothing
+# exit: 0
+extends Node
+
+var light := PackedInt32Array([0, 0, 0, 0, 0, 0, 0, 0])
+
+func _ready() -> void:
+	var left := Thread.new()
+	var right := Thread.new()
+	left.start(brighten.bind(0, 3))
+	right.start(brighten.bind(4, 7))
+	left.wait_to_finish()
+	right.wait_to_finish()
+	assert(light.count(0) == 0, "a cell is dark")
+
+func brighten(first: int, last: int) -> void:
+	for cell in range(first, last + 1):
+		light[cell] += 1
