@@ -8,6 +8,7 @@ the oldest of the trace becomes a gap, and nothing else is ever dropped.
 from __future__ import annotations
 
 from collections import deque
+from dataclasses import replace
 from typing import Self
 
 from scriptdbg_editor.errors import ConnectionLost
@@ -15,7 +16,7 @@ from scriptdbg_editor.tasks import Changes
 from scriptdbg_protocol import events
 from scriptdbg_protocol.frames import Channel, Frame
 from scriptdbg_protocol.message import Event
-from scriptdbg_protocol.tracing import TraceBatch, TraceRun
+from scriptdbg_protocol.tracing import TraceBatch
 
 FLOOD_LIMIT = 100_000
 """How many output entries and discardable captures may wait unread, and how many of a trace."""
@@ -50,10 +51,7 @@ def _entries_in(batch: TraceBatch) -> int:
 def _emptied(*batches: TraceBatch) -> TraceBatch:
     """One that says only how far each thread had got, from which a reader knows what it missed."""
     latest = {run.thread: run for batch in batches for run in batch.runs}
-    runs = (
-        TraceRun(**vars(run) | {"first": run.first + run.count(), "rows": b""})
-        for run in latest.values()
-    )
+    runs = (replace(run, first=run.first + run.count(), rows=b"") for run in latest.values())
     lost, cut = sum(each.lost for each in batches), any(each.cut for each in batches)
     return TraceBatch(runs=tuple(runs), lost=lost, cut=cut)
 

@@ -167,6 +167,12 @@ class _Scene(SceneSource):
             self._root if object_id is None else self._program.run(partial(self._search, object_id))
         )
 
+    def peek(self, object_id: int) -> object:
+        if (node := self._ids.find(object_id)) is None:
+            why = "it may be gone, or its class has __slots__ without __weakref__"
+            raise BadRequest(f"node {object_id} cannot be found: {why}")
+        return node
+
     def _search(self, object_id: int) -> object:
         pending = deque([self._root])
         seen: dict[int, object] = {}

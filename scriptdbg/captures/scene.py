@@ -1,4 +1,4 @@
-"""What the scene capture needs from whoever has a scene. All but `id_of` is called on main."""
+"""What the scene capture needs from whoever has a scene. It is called on main, unless said."""
 
 from __future__ import annotations
 
@@ -96,6 +96,11 @@ class SceneSource(ABC):
     @abstractmethod
     def find(self, object_id: int | None) -> object:
         """The object with this id, or the tree's root for None. Raises `BadRequest`."""
+
+    def peek(self, object_id: int) -> object:
+        """As `find`, but any thread may ask, and nothing of the program's runs. The object allows
+        a weak reference."""
+        return self.find(object_id)
 
     @abstractmethod
     def describe(self, node: object) -> NodeFacts:

@@ -1,5 +1,7 @@
 """What waits to be sent to one client: a bounded queue for each channel, and a ring of prints.
 
+The trace has a queue of its own, since it travels as DISCARDABLE but must precede a stop.
+
 Any thread may add, and never waits for the network. The transport takes, OTHER first.
 """
 
@@ -15,6 +17,7 @@ from scriptdbg.server.ring import Ring
 from scriptdbg.server.spellings import Spellings
 from scriptdbg_protocol import events
 from scriptdbg_protocol.frames import Channel, Frame
+from scriptdbg_protocol.tracing import TraceBatch
 
 MIB = 1024 * 1024
 FULL_BYTES = 16 * MIB
@@ -23,6 +26,8 @@ STALLED_BYTES = 2 * FULL_BYTES
 """Past this, the client is not reading, and is disconnected."""
 BACKED_UP_BYTES = MIB // 4
 """Past this on OTHER, prints stay in their ring unless a stop follows them."""
+TRACE_DUE_BYTES = 4 * MIB
+"""Past this on OTHER, the trace stays in its rings even if a stop follows it."""
 WRITE_BYTES = 64 * 1024
 """About the most that is taken at once, which bounds how long OTHER waits behind a flood."""
 
@@ -51,10 +56,13 @@ class Outbox:
         """Nothing more is added; close the connection once the rest is sent."""
         self.is_stalled = False
         """Close the connection now."""
+        self.before_stop: Callable[[], None] = lambda: None
+        """Called with the debugger's lock held, and not ours."""
         self._spellings = spellings
         self._notify = notify
         self._lock = threading.Lock()  # Guards all of this. Nothing is locked inside it.
         self._queues = {channel: _Queue() for channel in _PRIORITY}
+        self._trace = _Queue()
         self._ring = Ring()
         # The run of these events so far. It follows all that is queued, and precedes the ring.
         self._continued: list[bytes] = []
@@ -67,6 +75,8 @@ class Outbox:
 
     def send(self, frame: Frame, is_stop: bool = False) -> None:
         """Queue a reply or an event. Only DISCARDABLE ever drops one."""
+        if is_stop:
+            self.before_stop()
         data, queue = frame.encode(), self._queues[frame.channel]
         with self._lock:
             if self.is_closed:
@@ -90,6 +100,24 @@ class Outbox:
             if not self.is_closed:
                 self._latest = data
         self._notify()
+
+    def has_room_for_trace(self, *, is_due: bool) -> bool:
+        waiting = self._trace.size + self._queues[Channel.OTHER].size
+        return not self.is_closed and waiting < (TRACE_DUE_BYTES if is_due else BACKED_UP_BYTES)
+
+    def send_trace(self, batch: TraceBatch) -> None:
+        """Ask for room first: none is dropped from here on."""
+        data = batch.to_frame(Channel.DISCARDABLE).encode()
+        with self._lock:
+            if not self.is_closed:
+                self._trace.push(data)
+        self._notify()
+
+    def hasten_trace(self) -> None:
+        """Have what is queued of the trace go before anything that is added later."""
+        with self._lock:
+            while self._trace.frames:
+                self._queues[Channel.OTHER].push(self._trace.pop())
 
     def add_to_run(self, tids: list[bytes], *, paused: bool) -> None:
         """Queue `thread_paused` or `thread_continued` for each, as part of a `threads_changed`."""
@@ -151,7 +179,11 @@ class Outbox:
                     batch += queue.pop()
                 if batch:
                     return bytes(batch)
-            last, self._latest, self._last = self._latest + self._last, b"", b""
+            # Neither waits for the other, since each may come without a pause.
+            latest, self._latest = self._latest, b""
+            if self._trace.frames:
+                return latest + self._trace.pop()
+            last, self._last = latest + self._last, b""
             return last
 
     def _end_run(self) -> None:

@@ -20,6 +20,7 @@ from scriptdbg.server.exchange import Exchange
 from scriptdbg.server.handlers.table import Served
 from scriptdbg.server.outbox import MIB, Outbox
 from scriptdbg.server.spellings import Spellings
+from scriptdbg.server.trace_sender import TraceSender
 from scriptdbg_protocol import events, replies, requests
 from scriptdbg_protocol.errors import BadMessage, BrokenStream, RemoteProtocolError
 from scriptdbg_protocol.frames import MAX_PAYLOAD, Channel, Decoder, Frame
@@ -47,12 +48,19 @@ class Session:
         self.wants_stream_copies = True
         self.wants_batching = False
         self.change_finder = ChangeFinder()
+        self._trace: TraceSender | None = None
         self._decoder = Decoder(MAX_HELLO_BYTES)
         self._waiting: dict[Channel, deque[Exchange]] = {channel: deque() for channel in Channel}
         self._waiting_bytes = dict.fromkeys(Channel, 0)
         self._captures = {Channel.MAIN: CaptureQueue(), Channel.DISCARDABLE: CaptureQueue()}
         self._unanswered: list[Exchange] = []  # Begun on OTHER: a read, and evaluations.
         self._timed: dict[Exchange, Job] = {}  # Captures with a timeout, which can be cancelled.
+
+    def trace(self) -> TraceSender:
+        if self._trace is None:
+            self._trace = TraceSender(self)
+            self.outbox.before_stop = self._trace.flush
+        return self._trace
 
     def receive(self, data: bytes) -> None:
         """Take in some bytes, or the end of the stream if there are none."""
@@ -72,6 +80,9 @@ class Session:
         """Begin the OTHER requests whose turn has come, and say whether there were any."""
         if self.hub.exit_code is not None and not self.outbox.is_closed:
             self._withdraw_all(Cancelled("the program has ended"))
+            if self._trace:
+                with self.hub.debugger.lock:
+                    self._trace.flush()
             exited = events.Exited(code=self.hub.exit_code).to_frame()
             self.outbox.close(last=exited if self.is_admitted else None)
         waiting, began = self._waiting[Channel.OTHER], False
@@ -86,6 +97,8 @@ class Session:
         self.outbox.close(last=error.to_frame(re=re) if error else None)
         with self.hub.debugger.lock:
             self._withdraw_all(Cancelled("the client has gone"))
+            if self._trace:
+                self._trace.close()
             self.hub.remove(self)
             if viewport := self.hub.captures.viewport:
                 viewport.leave(self)

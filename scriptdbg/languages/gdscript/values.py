@@ -70,6 +70,11 @@ def log_text(value: object) -> str:
     return preview(value).text
 
 
+def brief(value: object, limit: int) -> str:
+    """An object is only named."""
+    return _show(value, limit)
+
+
 def _subscript(key: object) -> str | None:
     """Only for the keys whose text is sure to mean the same key again."""
     shown = _show(key, STRING_CHARACTERS)

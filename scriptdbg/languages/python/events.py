@@ -9,6 +9,7 @@ from traceback import walk_tb
 from types import FrameType, TracebackType
 from typing import cast
 
+from scriptdbg.analysis.trace_tracks import CALL, LINE, RESUME, SUSPEND
 from scriptdbg.core.actions import Notice
 from scriptdbg.core.language import Site
 from scriptdbg.core.parking import Parker
@@ -57,14 +58,20 @@ class Events:
             self.born()
         elif (watch := plan.watch(code)) and watch.entry and (member := self._available()):
             member.entering = id(frame)
+        if traced := plan.traced(code):
+            traced.note(CALL, frame)
 
     def line(self, plan: Plan, frame: FrameType, offset: int, line: int) -> bool:
         """Python is about to run a line. Says whether the plan wants this place again."""
         code = frame.f_code
         file, watch = files.of(code), plan.watch(code)
         needs, is_general = plan.needs, plan.wants_all_lines(file)
-        if not is_general and not (watch and watch.may_want(line)):
-            return False
+        is_traced = False
+        if watch and watch.traced and offset in statements.starts(code):
+            is_traced = True
+            watch.traced.note(LINE, frame, line)  # First, so that a stop's own line is there.
+        if not is_general and not (watch and watch.may_stop_at(line)):
+            return is_traced
         plan.note_passable(code)
         may_end_step = plan.is_steppable(file) or frame in needs.followed
         is_statement = (may_end_step or watch is not None) and offset in statements.starts(code)
@@ -78,19 +85,25 @@ class Events:
             if sites and watch and stop == self._machine.stop and plan.lacks_gate(watch, line):
                 with member.shelter:
                     plan.try_gate(watch, line, frame)
-        if watch is None or is_general or watch.is_followed or line in watch.lines:
+        if watch is None or is_general or watch.wants_calls or line in watch.lines:
             return True
         return offset == min(statements.starts(code))
 
-    def returned(self, plan: Plan, frame: FrameType) -> None:
+    def returned(self, plan: Plan, frame: FrameType, value: object) -> None:
+        if traced := plan.traced(frame.f_code):
+            traced.returned(frame, value)
         if frame in plan.needs.followed:
             self._attend(Visit(frame), self.follower.left)
 
     def yielded(self, plan: Plan, frame: FrameType) -> None:
+        if traced := plan.traced(frame.f_code):
+            traced.note(SUSPEND, frame)
         if frame in plan.needs.followed:
             self._attend(Visit(frame), self.follower.yielded)
 
     def resumed(self, plan: Plan, frame: FrameType) -> None:
+        if traced := plan.traced(frame.f_code):
+            traced.note(RESUME, frame)
         if frame in plan.needs.followed:
             self._attend(Visit(frame), self.follower.resumed)
 
@@ -105,6 +118,8 @@ class Events:
         self, plan: Plan, frame: FrameType, error: BaseException, traceback: TracebackType | None
     ) -> None:
         """An exception leaves this frame. This may change the plan."""
+        if traced := plan.traced(frame.f_code):
+            traced.unwound(frame, error)
         severity = None
         if raises.is_root(frame):
             is_program = raises.is_program(frame)

@@ -20,6 +20,7 @@ from scriptdbg.languages.python.gates import Gate, make_gate
 from scriptdbg.languages.python.source import EntrySite, LineSite
 from scriptdbg.languages.python.stack import PythonFrame
 from scriptdbg.languages.python.threads import BOOTSTRAP, Roster
+from scriptdbg.languages.python.traced import Observed, PythonFeed, TracedCode
 
 
 class Needs(NamedTuple):
@@ -36,12 +37,14 @@ class Needs(NamedTuple):
     steps_in: bool = False
     followed: tuple[FrameType, ...] = ()
     settings: Settings = Settings()
+    observed: Observed | None = None
+    """By the execution trace."""
 
     @property
     def is_idle(self) -> bool:
-        """Nothing but an uncaught exception could stop a thread."""
+        """Nothing but an uncaught exception could stop a thread, and none is traced."""
         is_busy = self.has_breakpoints or self.followed or self.is_summoning or self.steps_in
-        return not is_busy and self.settings.break_on_raise is Raises.NEVER
+        return not (is_busy or self.observed) and self.settings.break_on_raise is Raises.NEVER
 
     @classmethod
     def of(cls, roster: Roster, also_followed: FrameType | None) -> Needs:
@@ -62,6 +65,7 @@ class Needs(NamedTuple):
             steps_in=bool(step and step.kind is StepKind.INTO and step.thread),
             followed=tuple(each for each in (frame, also_followed) if frame and each),
             settings=debugger.settings,
+            observed=debugger.feature(PythonFeed).observed,
         )
 
 
@@ -81,8 +85,17 @@ class Watch:
     lines: dict[int, LineSite]
     entry: EntrySite | None
     is_followed: bool
+    traced: TracedCode | None
+
+    @property
+    def wants_calls(self) -> bool:
+        """Its every start and end."""
+        return self.is_followed or self.traced is not None
 
     def may_want(self, line: int) -> bool:
+        return self.traced is not None or self.may_stop_at(line)
+
+    def may_stop_at(self, line: int) -> bool:
         return self.is_followed or self.entry is not None or line in self.lines
 
 
@@ -148,6 +161,8 @@ class Plan:
             self.passed_files.add(code.co_filename)
 
     def may_watch(self, file: files.File) -> bool:
+        if self.needs.observed and self.needs.observed.audience(file):
+            return True
         followed = (files.of(frame.f_code) for frame in self.needs.followed)
         return file.real_path in self._sites or file in followed
 
@@ -157,7 +172,11 @@ class Plan:
             if not self.may_watch(files.of(code)):
                 return None
             watch = self._watches.setdefault(id(code), self._make_watch(code))
-        return watch if watch.lines or watch.entry or watch.is_followed else None
+        return watch if watch.lines or watch.entry or watch.wants_calls else None
+
+    def traced(self, code: CodeType) -> TracedCode | None:
+        watch = self.watch(code) if self.needs.observed else None
+        return None if watch is None else watch.traced
 
     def lacks_gate(self, watch: Watch, line: int) -> bool:
         return (id(watch.code), line) not in self._tried
@@ -165,7 +184,7 @@ class Plan:
     def try_gate(self, watch: Watch, line: int, frame: FrameType) -> None:
         """Give the line a gate for later passes, if it can have one."""
         self._tried.add((id(watch.code), line))
-        if watch.entry or watch.is_followed or self.wants_all_lines(files.of(watch.code)):
+        if watch.entry or watch.wants_calls or self.wants_all_lines(files.of(watch.code)):
             return
         if gate := make_gate(frame, self._conditions.get(watch.lines[line], ())):
             self.gates.setdefault(id(watch.code), {})[line] = gate
@@ -176,4 +195,5 @@ class Plan:
         lines = {it.line: it for it in sites if isinstance(it, LineSite) and it.line in own_lines}
         entry = EntrySite(path, code.co_qualname)
         is_followed = any(frame.f_code is code for frame in self.needs.followed)
-        return Watch(code, lines, entry if entry in sites else None, is_followed)
+        traced = self.needs.observed.code(code) if self.needs.observed else None
+        return Watch(code, lines, entry if entry in sites else None, is_followed, traced)

@@ -68,7 +68,8 @@ class MonitoringTracer(Tracer):
         _monitoring.set_events(tool, wanted)
         # While the breakpoints stay the same, code that has one is equipped as it is called.
         is_same = before.breakpoints_version == plan.needs.breakpoints_version
-        self._renew(looks_at_threads=not (is_same and before.has_breakpoints))
+        is_same &= before.has_breakpoints and before.observed is plan.needs.observed
+        self._renew(looks_at_threads=not is_same)
         self._is_fresh = True
         if not plan.needs.is_attached:
             self._tool = None
@@ -97,7 +98,7 @@ class MonitoringTracer(Tracer):
         needs = self.plan.needs
         codes = self._equipped | {id(BOOTSTRAP): BOOTSTRAP}
         codes.update((id(frame.f_code), frame.f_code) for frame in needs.followed)
-        if needs.has_breakpoints and looks_at_threads:
+        if (needs.has_breakpoints or needs.observed) and looks_at_threads:
             codes.update((id(code), code) for code in snapshots.running_code())
         for code in codes.values():
             self._equip(code)
@@ -111,7 +112,7 @@ class MonitoringTracer(Tracer):
             plan = self.plan
             if watch := plan.watch(code):
                 self._equipped[id(code)] = code
-                wanted = _LINES | _EXITS * watch.is_followed
+                wanted = _LINES | _EXITS * watch.wants_calls
             else:
                 self._equipped.pop(id(code), None)
                 wanted = 0
@@ -149,7 +150,7 @@ class MonitoringTracer(Tracer):
                 return None
             frame = _get_frame(1)
             try:
-                if not plan.gates[id(code)][line](frame):
+                if id(code) in plan.gates and not plan.gates[id(code)][line](frame):
                     return None
             except Exception as error:  # There is no gate, or the core must explain the failure.
                 if is_from_handler(error):
@@ -185,19 +186,19 @@ class MonitoringTracer(Tracer):
         if code is BOOTSTRAP or not file.is_known or plan.wants_all_lines(file):
             return True
         # From 3.13, a function that is all on one line has a line event only while this is live.
-        return bool(watch and (watch.entry or code.co_firstlineno in watch.lines))
+        return bool(watch and (watch.entry or watch.traced or code.co_firstlineno in watch.lines))
 
     def _resumed(self, plan: Plan, frame: FrameType, *_: object) -> bool:
         self._equip(frame.f_code)
         self._events.resumed(plan, frame)
-        return bool((watch := plan.watch(frame.f_code)) and watch.is_followed)
+        return bool((watch := plan.watch(frame.f_code)) and watch.wants_calls)
 
     def _thrown_into(self, plan: Plan, frame: FrameType, *_: object) -> bool:
         self._resumed(plan, frame)
         return True
 
-    def _returned(self, plan: Plan, frame: FrameType, *_: object) -> bool:
-        self._events.returned(plan, frame)
+    def _returned(self, plan: Plan, frame: FrameType, _: int, value: object) -> bool:
+        self._events.returned(plan, frame, value)
         return True
 
     def _yielded(self, plan: Plan, frame: FrameType, *_: object) -> bool:
@@ -211,6 +212,7 @@ class MonitoringTracer(Tracer):
     def _unwound(self, plan: Plan, frame: FrameType, _: int, error: BaseException) -> bool:
         """It cannot be turned off, so most frames must be let go quickly."""
         caller = frame.f_back
-        if caller is None or caller.f_code is BOOTSTRAP or plan.needs.followed or plan.wants_raises:
+        is_wanted = plan.needs.followed or plan.wants_raises or plan.needs.observed
+        if caller is None or caller.f_code is BOOTSTRAP or is_wanted:
             self._events.unwound(plan, frame, error, error.__traceback__)
         return True

@@ -155,7 +155,7 @@ class SettraceTracer(Tracer):
         try:
             plan = self.plan
             if frame.f_trace is self._of_frames:
-                if event == "return" and not plan.needs.followed:
+                if event == "return" and not (plan.needs.followed or plan.needs.observed):
                     return
                 if event == "line" and _is_turned_away(plan, frame):
                     return
@@ -186,7 +186,7 @@ class SettraceTracer(Tracer):
             elif _instruction(frame)[0] == _YIELD:
                 self._events.yielded(plan, frame)
             else:
-                self._events.returned(plan, frame)
+                self._events.returned(plan, frame, argument)
         elif event == "birth":
             self._events.born()
             self._look_at_call(frame)
@@ -206,7 +206,7 @@ class SettraceTracer(Tracer):
             return
         if not plan.may_watch(file):
             plan.dull_files.add(code.co_filename)
-        elif not (watch and (watch.entry or watch.is_followed)):
+        elif not (watch and (watch.entry or watch.wants_calls)):
             plan.plain_calls[id(code)] = watch is not None
 
     def _look_at_line(self, plan: Plan, frame: FrameType) -> None:
@@ -281,7 +281,8 @@ def _is_turned_away(plan: Plan, frame: FrameType) -> bool:
     if plan.passed_files and plan.passes_by(frame.f_code):
         return True
     try:
-        return not plan.gates[id(frame.f_code)][frame.f_lineno](frame)
+        key = id(frame.f_code)
+        return key in plan.gates and not plan.gates[key][frame.f_lineno](frame)
     except Exception as error:  # There is no gate, or the core must explain the failure.
         if is_from_handler(error):
             raise

@@ -1,0 +1,57 @@
+"""GDScript's feed of the execution trace, which puts the VM's probes on the observed scripts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeGuard
+
+from scriptdbg.analysis.trace import PREVIEW_CHARACTERS, Feed, Interests, Trace
+from scriptdbg.core.debugger import Debugger
+from scriptdbg.core.sources import real_path
+from scriptdbg.languages.gdscript import values
+from scriptdbg.languages.gdscript.feeds.trace.flow import Flow
+from scriptdbg.languages.gdscript.feeds.trace.scribe import Scribe
+from scriptdbg.languages.gdscript.feeds.trace.writes import LocalWrites, SharedWrites
+from scriptdbg.languages.gdscript.language import NAME
+from scriptdbg.languages.gdscript.probes import Probes
+from scriptdbg_vm.runtime.classes import ScriptClass
+from scriptdbg_vm.runtime.frames import Frame
+from scriptdbg_vm.runtime.objects import Object
+
+
+def install(debugger: Debugger) -> None:
+    debugger.feature(Trace).add_feed(_ScriptFeed(debugger.feature(Probes)))
+
+
+class _ScriptFeed(Feed):
+    language = NAME
+
+    def __init__(self, probes: Probes) -> None:
+        self._probes = probes
+        self._scribe = scribe = Scribe(self)
+        local_writes = LocalWrites(scribe)
+        self._own = SharedWrites(scribe), local_writes, Flow(scribe, local_writes)
+
+    def changed(self, interests: Interests | None) -> None:
+        self._scribe.serve(interests)
+        for probe in self._own:
+            if interests is None:
+                self._probes.detach(probe)
+            else:
+                self._probes.attach(probe)
+
+    def files_of(self, node: object) -> Iterable[Path]:
+        ancestry = node.cls.ancestry if _is_object(node) else ()
+        return [real_path(each.script.path) for each in ancestry if isinstance(each, ScriptClass)]
+
+    def self_of(self, frame: Frame) -> object:
+        return frame.registers[0]
+
+    def show(self, value: object) -> str:
+        return str(value) if type(value) is int else values.brief(value, PREVIEW_CHARACTERS)
+
+
+def _is_object(node: object) -> TypeGuard[Object]:
+    """Not `isinstance`, which would ask a host's object for its `__class__`."""
+    return issubclass(type(node), Object)

@@ -1,0 +1,114 @@
+"""One client's trace, on its way from the threads' rings to the outbox."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from scriptdbg.analysis.trace import Selection, Trace
+from scriptdbg.analysis.trace_tracks import Recording, Run
+from scriptdbg.core.language import Location
+from scriptdbg.server import convert
+from scriptdbg.server.spellings import Spellings
+from scriptdbg_protocol.tracing import ROW, TraceBatch, TraceRun
+
+if TYPE_CHECKING:
+    from scriptdbg.server.session import Session
+
+TICK_SECONDS = 0.05
+BATCH_ENTRIES = 2500
+"""In one tick. That is as much as a client can take in and still answer its user."""
+MAX_NAME = 200
+
+_Key = TypeVar("_Key")
+
+
+class TraceSender:
+    """Guarded by the debugger's lock. While the client is behind, entries stay in their rings."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._debugger = session.hub.debugger
+        self._trace = self._debugger.feature(Trace)
+        self._recording = Recording(self._debugger)
+        self._is_cut = False
+
+    @property
+    def selection(self) -> Selection:
+        return self._trace.selection(self._recording)
+
+    def observe(self, selection: Selection) -> None:
+        before = self.selection
+        self._trace.observe(self._recording, selection)
+        self._debugger.settle()  # A language may only now change its hooks.
+        if selection != before:
+            self._recording.forget_calls()
+            self._is_cut |= not before.is_empty()
+        self.flush()
+        self._debugger.timers.start(self, TICK_SECONDS, self._tick)
+
+    def flush(self) -> None:
+        """Send all there is, ahead of the next reply or event."""
+        outbox, recording = self._session.outbox, self._recording
+        if outbox.has_room_for_trace(is_due=True):
+            recording.share_room()
+            for runs in recording.take_all(BATCH_ENTRIES):
+                self._send(runs)
+            self._send_cut()
+            outbox.hasten_trace()
+
+    def close(self) -> None:
+        self._debugger.timers.cancel(self)
+        self._trace.observe(self._recording, Selection())
+
+    def _tick(self) -> None:
+        recording = self._recording
+        recording.share_room()
+        if self._session.outbox.has_room_for_trace(is_due=False):
+            self._send(recording.take(BATCH_ENTRIES))
+            if self._is_cut and not recording.has_entries():
+                self._send_cut()
+        if not self.selection.is_empty() or recording.has_entries():
+            self._debugger.timers.start(self, TICK_SECONDS, self._tick)
+
+    def _send(self, runs: Sequence[Run]) -> None:
+        lost = self._recording.take_lost()
+        if runs or lost:
+            batch = _batch(runs, lost, self._recording.began, self._session.spellings)
+            self._session.outbox.send_trace(batch)
+
+    def _send_cut(self) -> None:
+        if self._is_cut:
+            self._is_cut = False
+            self._session.outbox.send_trace(TraceBatch(cut=True))
+
+
+class _Indices(dict[_Key, int]):
+    def __missing__(self, key: _Key) -> int:
+        index = self[key] = len(self)
+        return index
+
+
+def _batch(runs: Sequence[Run], lost: int, began: int, spellings: Spellings) -> TraceBatch:
+    places, texts, pack = _Indices[Location](), _Indices[str](), ROW.pack
+    packed = []
+    for run in runs:
+        rows = [
+            pack(kind, depth, time - began, frame, node, places[where], texts[name], texts[value])
+            for _, time, kind, depth, frame, node, where, name, value in run.entries
+        ]
+        packed.append(
+            TraceRun(
+                thread=run.thread,
+                thread_name=run.name[:MAX_NAME],
+                first=run.first,
+                rows=b"".join(rows),
+                ended=run.has_ended,
+            )
+        )
+    return TraceBatch(
+        places=tuple(convert.stack_frame(each, spellings) for each in places),
+        texts=tuple(each[:MAX_NAME] for each in texts),
+        runs=tuple(packed),
+        lost=lost,
+    )
