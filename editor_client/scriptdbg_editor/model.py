@@ -40,6 +40,8 @@ class Model:
         """What the log held when the program ended. Until then, ask the target."""
         self.findings: dict[int, findings.Finding] = {}
         """By id, oldest first."""
+        self.is_stuck = False
+        """Nothing is stopped, and no thread can ever go on."""
         self.settings = events.Settings(
             mode="barrier", skip_breakpoints=False, break_on_error=True, frozen=()
         )
@@ -72,7 +74,7 @@ class Model:
                 if event.language not in thread.languages:
                     thread.languages.append(event.language)
             case events.DebugEnterThread():
-                self.stop = event
+                self.stop, self.is_stuck = event, False
                 self._note(event.tid, checked_in=True)
             case events.DebugExitThread():
                 if self.stop and self.number(self.stop.tid) == self.number(event.tid):
@@ -103,6 +105,8 @@ class Model:
                 self.last_watch_log = watching.WatchLog(entries=entries, first=first, end=end)
             case findings.Found(finding=finding):
                 self.findings[finding.finding_id] = finding
+            case findings.Stuck():
+                self.is_stuck = self.stop is None
             case events.Settings():
                 self.settings = event
             case events.Exited():

@@ -27,6 +27,7 @@ from scriptdbg_editor.terminal.relay import relay
 from scriptdbg_editor.terminal.restarting import take_over
 from scriptdbg_editor.terminal.script import LineReader, run_script
 from scriptdbg_editor.terminal.shell import Shell
+from scriptdbg_editor.terminal.stalls import pause_when_stuck
 from scriptdbg_editor.terminal.text import columns, styled, titles
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.trace import TraceStore
@@ -36,6 +37,7 @@ from scriptdbg_protocol.targets import TargetRecord
 
 _STDIN = 0
 _NO_CONNECTION = 1
+_FOUND_FAULT = 3  # As `scriptdbg run` gives.
 _OFFSPRING_SECONDS = 0.2
 
 
@@ -145,7 +147,7 @@ class _Front:
                 if shell.session.ended:
                     return await self._child_ended(shell, child)
                 if shell.leaving != "detach":
-                    return 0
+                    return _code_on_leaving(shell)
                 child.release()
                 await tasks.start(relay, child, self._output, {})
             return self._tell_exit(await child.wait())
@@ -166,8 +168,10 @@ class _Front:
                 )
                 self._forward_ctrl_c = lambda: _interrupt_if_detached(shell, child)
                 await self._converse(shell, keyboard)
-                if shell.model.exit_code is not None or shell.leaving != "detach":
-                    return shell.model.exit_code or 0
+                if shell.model.exit_code is not None:
+                    return shell.model.exit_code
+                if shell.leaving != "detach":
+                    return _code_on_leaving(shell)
                 child.release()
             if keyboard is not None:
                 tasks.start_soon(keyboard.lend)
@@ -203,7 +207,10 @@ class _Front:
 
     async def _converse(self, shell: Shell, keyboard: Keyboard | None = None) -> None:
         self._shell = shell
-        async with shell.session.following(batching=True):
+        async with (
+            shell.session.following(batching=True),
+            in_background(lambda: pause_when_stuck(shell)),
+        ):
             await (self._reopen(shell, self._restarted) if self._restarted else self._open(shell))
             if self._interactive:
                 from scriptdbg_editor.terminal.prompt import run_prompt  # Slow to import.
@@ -275,6 +282,11 @@ class _Front:
             return error.exit_code or _NO_CONNECTION
         _write_stderr(f"Error: {error}")
         return _NO_CONNECTION
+
+
+def _code_on_leaving(shell: Shell) -> int:
+    """A script that ends at a deadlock must not pass for a success."""
+    return _FOUND_FAULT if shell.has_stopped_for_finding else 0
 
 
 def _interrupt_if_detached(shell: Shell, child: Child) -> bool:

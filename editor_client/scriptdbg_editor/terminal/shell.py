@@ -98,6 +98,7 @@ class Shell:
         self.trace = trace or TraceStore()
         self.trace.begin_run()
         self.traced = tracing.Tracing()
+        self.has_stopped_for_finding = False
         self._relayed = relayed
         self._view = View(None, None)
         self._told_stop: events.DebugEnterThread | None = None
@@ -341,6 +342,8 @@ class Shell:
     def _show_messages(self, event: Event | Frame) -> None:
         if isinstance(event, events.ViewportState):
             self.world = reports.World(frozen=event.frozen, frame=event.frame)
+        if isinstance(event, events.DebugEnterThread) and event.finding_id is not None:
+            self.has_stopped_for_finding = True
         if isinstance(event, tracing.TraceBatch):
             self.trace.add(event)
         if self._relayed and isinstance(event, events.Output):

@@ -1,4 +1,4 @@
-"""Explains a silence, while a command waits for a stop.
+"""Explains or ends a silence, while a command waits for a stop.
 
 The target speaks up when a step may be waiting for a thread that it holds. That leaves a step that
 waits in native code with nobody held, and a `continue` that waits for a frozen thread.
@@ -33,6 +33,16 @@ async def explain_stall(shell: Shell, stepper: int | None) -> None:
                 shell.output.show([reports.Notice(text=found)])
                 return
             before = found
+
+
+async def pause_when_stuck(shell: Shell) -> None:
+    """No stop would ever come otherwise, and a script has nobody to press Ctrl-C."""
+    session, model = shell.session, shell.model
+    with suppress(ClientError):
+        while not session.ended:
+            await session.until(lambda: model.is_stuck)
+            await shell.ask(requests.Break())
+            await session.until(lambda: not model.is_stuck)
 
 
 def obstacle(rows: Sequence[ThreadRow], stepper: int | None, mode: str) -> str | None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import difflib
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -33,6 +35,8 @@ async def trace(shell: Shell, text: str) -> reports.Report:
     """
     if text:
         paths, nodes = _split(text)
+        for each in paths:
+            _check_script(each)
         now = shell.traced
         node_ids = [await scene.live_node(shell, each) for each in nodes]
         await observe(shell, [*now.paths, *map(arguments.path, paths)], [*now.node_ids, *node_ids])
@@ -146,6 +150,16 @@ def _split(text: str) -> tuple[list[str], list[str]]:
         raise UsageError("the node is missing")
     at = words.index("node")
     return words[:at], [each for each in words[at:] if each != "node"]
+
+
+def _check_script(word: str) -> None:
+    """The target takes any name for a script that is yet to load, a mistyped `show` too."""
+    if not Path(word).suffix and not os.path.isfile(word):
+        others = [each.name for each in GROUP.commands if each.name != "trace"]
+        begun = [each for each in others if each.startswith(f"trace {word}")]
+        close = begun or difflib.get_close_matches(f"trace {word}", others, n=1, cutoff=0.85)
+        hint = f"; did you mean `{close[0]}`?" if close else ", such as player.gd"
+        raise CommandError(f"{word!r} is not the name of a script{hint}", "usage")
 
 
 def _traced_path(paths: list[str], file: str) -> str:
