@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import functools
 import itertools
+import os
+import math
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -56,17 +58,49 @@ class ProgramOptions:
     def language(self) -> str:
         return language_of(self.file, self.is_module)
 
+    @property
+    def needs_debugger(self) -> bool:
+        """Even with no client."""
+        return self.races or bool(self.watch) or self.dump_after is not None
+
     def check(self) -> None:
         if not self.is_module:
             path = click.Path(exists=True, dir_okay=self.language == PYTHON)
             path.convert(self.file, click.Argument(["file"]), click.get_current_context())
         if self.watch_log is not None and not self.watch:
             raise click.UsageError("--watch-log needs a --watch.")
+        if self.watch:
+            self._check_watches()
+        if self.dump_after is not None and not math.isfinite(self.dump_after):
+            raise click.UsageError(
+                f"--dump-after needs a number of seconds, not {self.dump_after}."
+            )
+        if self.dump_after is not None and self.no_track_locks:
+            raise click.UsageError(
+                "--dump-after cannot go with --no-track-locks, which hides waits."
+            )
         defaults = ProgramOptions(self.file)
         for language, names in _OWN_OPTIONS.items():
             for name in names:
                 if language != self.language and getattr(self, name) != getattr(defaults, name):
                     raise self.wrong_language(f"--{name.replace('_', '-')}", language)
+
+    def _check_watches(self) -> None:
+        from scriptdbg.analysis.watching.targets import parse_target
+        from scriptdbg.core.errors import BadRequest
+
+        try:
+            for target in self.watch:
+                parse_target(target)
+        except BadRequest as error:
+            raise click.UsageError(f"--watch: {error}.") from None
+        if self.watch_log is None:
+            return
+        log = Path(self.watch_log)
+        if not log.exists() and not (log.parent.is_dir() and os.access(log.parent, os.W_OK)):
+            raise click.UsageError(f"--watch-log: cannot make a file in {log.parent}.")
+        if not self.is_module and log.exists() and log.samefile(self.file):
+            raise click.UsageError(f"--watch-log would overwrite the program, {self.file}.")
 
     def wrong_language(self, option: str, language: str) -> click.UsageError:
         return click.UsageError(
@@ -217,7 +251,7 @@ _PROGRAM_OPTIONS = (
         "--dump-after",
         metavar="SECONDS",
         type=click.FloatRange(min=0, min_open=True),
-        help="Write every stack and lock once a thread has waited this long for another.",
+        help="Write every stack and lock once a thread has waited this long for a lock or a join.",
     ),
     click.option("--no-track-locks", is_flag=True, help="Leave Python's locks as they are."),
 )

@@ -86,9 +86,13 @@ class Breakpoints:
             raise BadRequest(f"there is no breakpoint {breakpoint_id}")
         return self._by_id[breakpoint_id]
 
+    def new_id(self) -> int:
+        """Watchpoints take theirs from here too, so that a number names one thing."""
+        return next(self._ids)
+
     def add(self, place: Place, trigger: Trigger) -> Breakpoint:
         self._check_room(1)
-        added = Breakpoint(next(self._ids), place, trigger)
+        added = Breakpoint(self.new_id(), place, trigger)
         self._by_id[added.id] = added
         self._locate(added)
         self._changed(BreakpointChanged(added))
@@ -159,7 +163,7 @@ class Breakpoints:
 
     def still_stops(self, reason: Reason) -> Reason | None:
         """What is left of a reason, now that breakpoints may have gone."""
-        if reason.severity is not Severity.BREAKPOINT:
+        if reason.severity is not Severity.BREAKPOINT or reason.watchpoint_id is not None:
             return reason
         live = tuple(each for each in reason.breakpoint_ids if self.is_live(each))
         return replace(reason, breakpoint_ids=live) if live else None

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeVar, cast
 
-from scriptdbg.core import actions, own_threads
+from scriptdbg.core import actions, ending, own_threads
 from scriptdbg.core.actions import Announcement, Timeout
 from scriptdbg.core.breakpoints import Breakpoints
 from scriptdbg.core.checks import Checks
@@ -26,6 +26,7 @@ from scriptdbg.core.language import Context, Frame, Language, Source
 from scriptdbg.core.machine import Machine
 from scriptdbg.core.output import Output
 from scriptdbg.core.parking import Parker
+from scriptdbg.core.reasons import Reason
 from scriptdbg.core.settings import Settings
 from scriptdbg.core.sources import Sources
 from scriptdbg.core.state import MAIN
@@ -89,6 +90,7 @@ class Debugger:
         """Replaced whole, so that it can be read with no lock."""
         self.lock = SettlingLock(self.settle)
         self.listener = Listener()
+        self.stop_serving: Callable[[int], None] = lambda exit_code: None
         self.new_parker: Callable[[], Parker] = Parker
         self.may_start_threads = True
         self.is_started = not hold_at_start
@@ -126,6 +128,10 @@ class Debugger:
         """The program is over."""
         for feature in self.features.values():
             feature.finish()
+
+    def end_process(self, exit_code: int) -> None:
+        """The program can never go on. Call it without the lock, on a thread of ours."""
+        ending.end_process(exit_code, self.finish, lambda: self.stop_serving(exit_code))
 
     def add_thread(self, name: str, context: Context) -> DebugThread:
         """Register a thread; the first is main. It parks at its first safepoint."""
@@ -172,6 +178,19 @@ class Debugger:
     def announce(self, news: Announcement) -> None:
         self._news.append(news)
 
+    def still_stops(self, reason: Reason) -> Reason | None:
+        """What is left of a reason, now that its cause may have gone."""
+        left = self.breakpoints.still_stops(reason)
+        for feature in self.features.values():
+            left = left and feature.still_stops(left)
+        return left
+
+    def review_alerts(self) -> None:
+        """Something that threads may have hit is gone, or switched off."""
+        self.machine.review_alerts(self.still_stops)
+        for thread in self.threads.values():
+            thread.post()  # It may be waiting for a condition that has gone.
+
     def run_timers(self) -> float | None:
         """Run those that are due, and give the next one's time on `time.monotonic`."""
         while True:
@@ -186,9 +205,7 @@ class Debugger:
             if self.machine.step is None or not self.machine.step.goal:
                 self.breakpoints.drop_goal()
             if self.breakpoints.synchronize():
-                self.machine.review_alerts(self.breakpoints.still_stops)
-                for thread in self.threads.values():
-                    thread.post()  # It may be waiting for a condition that has gone.
+                self.review_alerts()
             news, self._news = self._news, []
             todo = [*news, *self.machine.settle()]
             if todo:

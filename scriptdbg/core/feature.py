@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from scriptdbg.core.actions import Announcement
 from scriptdbg.core.language import Source
+from scriptdbg.core.reasons import Reason
 
 if TYPE_CHECKING:
     from scriptdbg.core.debugger import Debugger
@@ -28,6 +29,10 @@ class Feature:
     def story(self) -> Iterable[Announcement]:
         """What a client that joins now must be told."""
         return ()
+
+    def still_stops(self, reason: Reason) -> Reason | None:
+        """None if it gave this reason for a stop, and the cause has gone."""
+        return reason
 
     def detached(self) -> None:
         """The last client has gone."""

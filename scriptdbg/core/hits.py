@@ -24,16 +24,18 @@ QUICK_SECONDS = 0.05
 """A stop waits this long for a condition, so that threads that hit together alert together."""
 
 
-class _ConditionLeash(Leash):
+class ConditionLeash(Leash):
     """A condition may be slow, or call a getter that takes a mutex which a stopped thread holds.
     So it checks in as the thread itself would, a stop gives it its time anew, and it ends with its
-    breakpoint."""
+    breakpoint or watchpoint."""
 
-    def __init__(self, debugger: Debugger, thread: DebugThread, breakpoint_id: int) -> None:
+    def __init__(
+        self, debugger: Debugger, thread: DebugThread, is_live: Callable[[], bool]
+    ) -> None:
         super().__init__(debugger.new_parker(), CONDITION_SECONDS)
         self._debugger = debugger
         self._thread = thread
-        self._breakpoint_id = breakpoint_id
+        self._is_live = is_live
         self._slow_from = time.monotonic() + QUICK_SECONDS
 
     def check(self) -> None:
@@ -56,7 +58,7 @@ class _ConditionLeash(Leash):
         self._rest(lambda: self._thread.wait(wait))
 
     def _is_orphaned(self) -> bool:
-        return not self._debugger.breakpoints.is_live(self._breakpoint_id)
+        return not self._is_live()
 
     def _rest(self, check_in: Callable[[], None]) -> None:
         machine = self._debugger.machine
@@ -74,7 +76,8 @@ def check_breakpoints(
     language = context.language
 
     def evaluate(breakpoint_id: int, expression: str) -> object:
-        leash = _ConditionLeash(debugger, thread, breakpoint_id)
+        is_live = partial(debugger.breakpoints.is_live, breakpoint_id)
+        leash = ConditionLeash(debugger, thread, is_live)
         return context.evaluate(context.top(), expression, leash)
 
     def show(breakpoint_id: int, expression: str) -> str:

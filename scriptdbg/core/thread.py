@@ -57,6 +57,10 @@ class DebugThread:
         if self._parker.polls:
             context.trap()
 
+    @property
+    def debugger(self) -> Debugger:
+        return self._debugger
+
     def summon(self) -> None:
         """Have the thread check in at its next safepoint."""
         self.is_summoned = True
@@ -136,7 +140,7 @@ class DebugThread:
             with self._debugger.lock:
                 if reason.name == "error" and not self._debugger.settings.break_on_error:
                     return
-                self._machine.check_in(self.number, reason)
+                self._machine.check_in(self.number, self._debugger.still_stops(reason))
             self._rest()
 
     def wait(self, wait: Wait) -> None:

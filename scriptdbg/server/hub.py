@@ -15,6 +15,7 @@ from scriptdbg.core.output import Output
 from scriptdbg.core.state import Status
 from scriptdbg.server import convert
 from scriptdbg.server.exchange import Exchange
+from scriptdbg.server.handlers.watching import open_log
 from scriptdbg.server.session import Session
 from scriptdbg_protocol import replies
 from scriptdbg_protocol.captures import capture_frame
@@ -43,6 +44,7 @@ class Hub(Listener):
         debugger.listener = self
         debugger.node_id_of = self._node_id_of
         captures.send = self._send_capture
+        open_log(debugger)
 
     def connect(self, notify: Callable[[], None]) -> Session:
         session = Session(self, notify)

@@ -21,6 +21,17 @@ _IMMUTABLE = 1 << 8
 _HASHED_IN_C = (type(None), bool, int, float, str, bytes, slice)
 
 
+class Overlay:
+    """A descriptor that the debugger has put on a class, over what that had or `MISSING`."""
+
+    __slots__ = ("under",)
+    under: Any
+
+
+overlaid: set[int] = set()
+"""The ids of the classes that may have one."""
+
+
 def attribute_of(base: type, value: object, name: str) -> Any:
     """An attribute as a built-in base class gives it, whatever a subclass has put over it."""
     return vars(base)[name].__get__(value)
@@ -31,8 +42,13 @@ def lineage(cls: type) -> tuple[type, ...]:
 
 
 def class_dict(cls: type) -> Mapping[str, Any]:
-    names: Mapping[str, Any] = attribute_of(type, cls, "__dict__")
-    return names
+    """As the program made it."""
+    names = attribute_of(type, cls, "__dict__")
+    if id(cls) not in overlaid:
+        return names  # type: ignore[no-any-return]
+    entries = names.copy().items()
+    bare = ((key, it.under if issubclass(type(it), Overlay) else it) for key, it in entries)
+    return {key: it for key, it in bare if it is not MISSING}
 
 
 def name(cls: type) -> str:

@@ -27,8 +27,9 @@ class _Full(BaseException):
     """Not an `Exception`, as it passes the handler of a form that fails."""
 
 
-def show(value: object, room: int) -> str:
-    writer = _Writer(room)
+def show(value: object, room: int, asks: bool = True) -> str:
+    """Unless it `asks`, no `__repr__` of the program's is called."""
+    writer = _Writer(room, asks)
     with suppress(_Full):
         writer.write_value(value)
     return cut(writer.text, room)
@@ -66,8 +67,9 @@ def _excuse(function: Callable[[object], str], answer: reprs.Answer) -> str:
 
 
 class _Writer:
-    def __init__(self, room: int) -> None:
+    def __init__(self, room: int, asks: bool) -> None:
         self.text = ""
+        self._asks = asks
         self._room = room
         self._open: list[int] = []
         """The values being written, outermost first."""
@@ -82,8 +84,10 @@ class _Writer:
             self._write_form(forms.class_, value)
         elif form := forms.find(cls):
             self._write_form(form, value)
-        else:
+        elif self._asks:
             self._write_own_repr(value)
+        else:
+            self._write_form(forms.fallback(cls), value)
 
     def _write_own_repr(self, value: object) -> None:
         if static.full_name(type(value)) == "numpy.ndarray":

@@ -1,0 +1,105 @@
+"""What a thread does once it has touched a watched variable."""
+
+from __future__ import annotations
+
+import re
+from _thread import allocate_lock
+from collections.abc import Iterable
+
+from scriptdbg.analysis.labels import Labels
+from scriptdbg.analysis.watching.log import Entry
+from scriptdbg.analysis.watching.model import Access, On, Options, Watchpoint
+from scriptdbg.analysis.watching.targets import ClassMember
+from scriptdbg.analysis.watching.watchpoints import Watchpoints
+from scriptdbg.core.debugger import Debugger
+from scriptdbg.core.errors import DebugError, ScriptFailed
+from scriptdbg.core.hits import ConditionLeash
+from scriptdbg.core.reasons import Reason, Severity
+from scriptdbg.core.thread import DebugThread
+
+_OLD = re.compile(r"\bold\b")
+_MAX_NAME = 200
+
+
+def needs_old(options: Options) -> bool:
+    """Whether the old value itself is wanted, and not only its preview."""
+    return options.on is On.CHANGE or bool(_OLD.search(options.trigger.condition or ""))
+
+
+class Hits:
+    """Languages call it on the thread that made the access, in its shelter. It takes the
+    debugger's lock only to stop."""
+
+    def __init__(self, debugger: Debugger) -> None:
+        self._debugger = debugger
+        self._watchpoints = debugger.feature(Watchpoints)
+        self._labels = debugger.feature(Labels)
+        self._counting = allocate_lock()
+
+    def report(self, thread: DebugThread, watchpoints: Iterable[Watchpoint], access: Access) -> None:
+        stopping: dict[int, str] = {}
+        for each in watchpoints:
+            if (text := self._judge(thread, each, access)) and self._watchpoints.may_stop(each):
+                stopping[each.id] = text
+        if stopping:
+            text, first = "\n".join(stopping.values()), next(iter(stopping))
+            thread.stop_for(Reason("watch", text, Severity.BREAKPOINT, watchpoint_id=first))
+
+    def _judge(self, thread: DebugThread, watchpoint: Watchpoint, access: Access) -> str | None:
+        """Log it if it is a hit. Gives the text of the stop, if there is to be one."""
+        options = watchpoint.options
+        if not (watchpoint.is_live and _is_wanted(options.on, access)):
+            return None
+        if (condition := options.trigger.condition) is not None:
+            leash = ConditionLeash(self._debugger, thread, lambda: watchpoint.is_live)
+            try:
+                if not access.test(condition, leash):
+                    return None
+            except DebugError as error:
+                lacks_old = not access.has_old and _OLD.search(condition)
+                if lacks_old and isinstance(error, ScriptFailed):
+                    return None  # `new < old` is no mistake, though a first write cannot answer it.
+                return self._failed(thread, watchpoint, access, error)
+        with self._counting:
+            watchpoint.hits = hits = watchpoint.hits + 1
+        if not options.trigger.accepts_hit(hits):
+            return None
+        entry = self._log(thread, watchpoint, access)
+        return None if options.logs else entry.summary()
+
+    def _failed(
+        self, thread: DebugThread, watchpoint: Watchpoint, access: Access, error: DebugError
+    ) -> str | None:
+        """It stops even if it only logs. Passing over it would hide the mistake."""
+        if not watchpoint.is_live:
+            return None
+        summary = self._log(thread, watchpoint, access).summary()
+        return f"{summary}\nthe condition of watchpoint {watchpoint.id} failed: {error}"
+
+    def _log(self, thread: DebugThread, watchpoint: Watchpoint, access: Access) -> Entry:
+        where, caller, *_ = *access.stack(), None, None
+        entry = Entry(
+            watchpoint.id,
+            watchpoint.target,
+            access.holder_name() if isinstance(watchpoint.subject, ClassMember) else None,
+            access.is_write,
+            *access.previews(),
+            self._debugger.frame_number,
+            thread.number,
+            thread.name[:_MAX_NAME],
+            where,
+            caller,
+            self._labels.current(thread),
+        )
+        if watchpoint.is_lasting:
+            with access.blocking():
+                self._watchpoints.log.add_and_write_out(entry)
+        else:
+            self._watchpoints.log.add(entry)
+        return entry
+
+
+def _is_wanted(on: On, access: Access) -> bool:
+    if not access.is_write:
+        return on.reads
+    return access.has_changed() if on is On.CHANGE else on.writes
