@@ -34,9 +34,10 @@ class Party(Struct):
 
 class Finding(Struct):
     """`kind` is `deadlock` (a cycle of waits), `abandoned_lock` (its holder has ended), `stall`
-    (every thread waits), `lock_order` (opposite orders that did not hang), `long_wait`, `race` or
-    `clash` (of two claims). `text` explains it in a few lines, of which the first stands alone.
-    `subject` names the variable or the locks. One that is not `certain` stops nothing."""
+    (every thread waits), `lock_order` (opposite orders that did not hang), `long_wait`, `race`,
+    `clash` (of two claims) or `stray_release` (of a claim that the thread does not have). `text`
+    explains it in a few lines, of which the first stands alone. `subject` names the variable or
+    the locks. One that is not `certain` stops nothing."""
 
     finding_id: int
     kind: str
@@ -51,6 +52,11 @@ class Found(Event, name="found"):
     is told of all so far."""
 
     finding: Finding
+
+
+class Stuck(Event, name="stuck"):
+    """Nothing is stopped, and no thread can ever go on, for the reasons already `found`. It comes
+    once after each time that such a program is resumed or joined. Pausing still works."""
 
 
 class ThreadLocks(Struct):

@@ -48,8 +48,11 @@ class Finding(Announcement):
     is_certain: bool = True
     id: int = 0
 
+    def with_line(self, line: str) -> Finding:
+        return replace(self, text=f"{self.text}\n  {line}")
+
     def reason(self, name: str) -> Reason:
-        return Reason(name, self.text, Severity.ERROR, finding_id=self.id)
+        return Reason(name, self.text, Severity.ERROR, finding_id=self.id or None)
 
 
 class Findings(Feature):
@@ -58,6 +61,7 @@ class Findings(Feature):
         self.has_failed = False
         """Something was found that makes the exit code `EXIT_CODE`."""
         self._found: dict[Hashable, Finding] = {}
+        self._said: set[int] = set()
 
     def is_known(self, key: Hashable) -> bool:
         """Whether `report` would pass over this. It needs no lock."""
@@ -74,8 +78,14 @@ class Findings(Feature):
             self.debugger.announce(finding)
             is_heard = self.debugger.machine.attached
         if not is_heard:
-            say(finding.text)
+            self.say_once(finding)
         return finding
+
+    def say_once(self, finding: Finding) -> None:
+        """Write it to stderr, unless it is there already."""
+        if finding.id not in self._said:
+            self._said.add(finding.id)
+            say(finding.text)
 
     def story(self) -> Iterable[Announcement]:
         return self._found.values()

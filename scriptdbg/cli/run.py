@@ -22,11 +22,11 @@ from scriptdbg_protocol.address import LOOPBACK, Address
 
 if TYPE_CHECKING:
     from scriptdbg.core.debugger import Debugger
-    from scriptdbg.server.listening import Server
     from scriptdbg_vm.hooks import Hooks
 
 SWITCH_SECONDS = 0.001
 """How long a busy thread keeps the GIL. At Python's 5 ms, three of them cost main a frame."""
+_ANY_PORT = Address(LOOPBACK, 0)
 
 
 def _parse_address(context: click.Context, option: click.Parameter, text: str) -> Address | None:
@@ -43,7 +43,11 @@ def _parse_address(context: click.Context, option: click.Parameter, text: str) -
     callback=_parse_address,
     help="Listen for clients here, rather than on a free loopback port.",
 )
-@click.option("--no-listen", is_flag=True, help="Run with no debugger at all.")
+@click.option(
+    "--no-listen",
+    is_flag=True,
+    help="Open no port, and run with no debugger unless a check such as --races needs it.",
+)
 @click.option("--wait", is_flag=True, help="Hold the program until a client starts it.")
 @program_options
 def run(program: ProgramOptions, listen: Address | None, no_listen: bool, wait: bool) -> None:
@@ -53,11 +57,18 @@ def run(program: ProgramOptions, listen: Address | None, no_listen: bool, wait: 
 
     A .gd script ends when it quits or has nothing left to do. The exit code is the one given to
     quit, or else 0; 1 after a script error; 2 for bad usage or a script that does not compile.
+
+    In either language it is 3 if the program can never go on, or if --races found a race.
     """
     if no_listen and (listen or wait):
         raise click.UsageError("--no-listen cannot go with --listen or --wait.")
     if no_listen and (program.follow_forks or program.debugpy):
         raise click.UsageError("--no-listen cannot go with --follow-forks or --debugpy.")
+    if no_listen and program.language == PYTHON and program.needs_debugger:
+        raise click.UsageError(
+            "--no-listen leaves a Python program with no debugger, "
+            "so it cannot go with --races, --watch or --dump-after."
+        )
     _RUNNERS[program.language](program, listen, no_listen, wait)
 
 
@@ -105,15 +116,15 @@ def _run_gdscript(
         # End at once, as Godot does. KeyboardInterrupt could land inside any lock, or be missed.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.setswitchinterval(SWITCH_SECONDS)
-    server, hooks = (None, None) if no_listen else _debugger(program, listen, wait)
+    debugger, hooks = _debugger(program, None if no_listen else listen or _ANY_PORT, wait)
     exit_code = BadInput.exit_code
     try:
         exit_code = _run_program(program, hooks)
-        if server is not None:
-            exit_code = _conclude(server.debugger, exit_code)
+        if debugger is not None:
+            exit_code = _conclude(debugger, exit_code)
     finally:
-        if server is not None:
-            server.stop(exit_code)
+        if debugger is not None:
+            debugger.stop_serving(exit_code)
     sys.exit(exit_code)
 
 
@@ -151,28 +162,37 @@ def _run_program(program: ProgramOptions, hooks: Hooks | None) -> int:
 
 def _debugger(
     program: ProgramOptions, address: Address | None, wait: bool
-) -> tuple[Server | None, Hooks | None]:
+) -> tuple[Debugger | None, Hooks | None]:
+    """With no address there is no socket, and a debugger only if some check needs one."""
+    if address is None and not program.needs_debugger:
+        return None, None
     from scriptdbg.captures.registry import Captures
     from scriptdbg.core.debugger import Debugger
     from scriptdbg.languages.gdscript.hooks import DebugHooks
+    from scriptdbg.server.handlers.watching import open_log
     from scriptdbg.server.listening import ListenError, Server
 
     debugger, captures = Debugger(hold_at_start=wait, checks=_checks(program)), Captures()
     name, threads = Path(program.file).name, not program.no_threads
+    if address is None:
+        debugger.may_start_threads = threads
+        open_log(debugger)
+        return debugger, DebugHooks(debugger, captures, Path(program.file), on_ready=lambda: None)
     try:
-        server = Server(debugger, captures, name, address or Address(LOOPBACK, 0), threads)
+        server = Server(debugger, captures, name, address, threads)
     except ListenError as error:
         if wait:
             raise BadInput(str(error)) from None
-        click.echo(f"scriptdbg: {error}; running without the debugger", err=True)
-        return None, None
+        without = "clients" if program.needs_debugger else "the debugger"
+        click.echo(f"scriptdbg: {error}; running without {without}", err=True)
+        return _debugger(program, None, wait)
 
     def start_serving() -> None:
         try:
             server.start()
         except ListenError as error:
-            if wait and address is None:  # Nobody could ever find the port.
+            if wait and address is _ANY_PORT:  # Nobody could ever find the port.
                 raise BadInput(str(error)) from None
             click.echo(f"scriptdbg: {error}", err=True)
 
-    return server, DebugHooks(debugger, captures, Path(program.file), on_ready=start_serving)
+    return debugger, DebugHooks(debugger, captures, Path(program.file), on_ready=start_serving)

@@ -80,8 +80,14 @@ class Machine(State):
         thread.checked_in, thread.wait, thread.leaving, thread.ticket = True, wait, leaving, False
         if leaving and number in self.released:
             self._actions.append(actions.Notice("the program ends once its other threads go on"))
-        if reason is None or not self.attached:
+        if reason is not None:
+            self.alert(number, reason)
+
+    def alert(self, number: int, reason: Reason) -> None:
+        """The thread has a reason to stop. It is checked in, or else blocked in host code."""
+        if not self.attached:
             return
+        self._touch(number)
         if self.step is not None and self.step.thread == number:
             self._disarm()
             reason = replace(reason, ends_step=True)

@@ -40,6 +40,7 @@ class Server:
         self._transport = _transport(threads)(self._hub, listener)
         self._publication = ExitStack()
         self._is_started = False
+        debugger.stop_serving = self.stop
 
     def start(self) -> None:
         """Raises `ListenError` if the record cannot be written; it is serving even then."""

@@ -52,8 +52,8 @@ class Lock:
             place = hold.place
         return self._name or (place is not None and self.name_at(place)) or f"#{self.id}"
 
-    def title(self, place: Hashable = None) -> str:
-        return f"{self.kind} {self.name(place)}"
+    def title(self) -> str:
+        return f"{self.kind} {self.name()}"
 
     def find_name(self) -> str | None:
         """Search for a variable that holds it. The first answer is kept."""
@@ -110,6 +110,8 @@ class Waiting:
     __slots__ = ("is_timed", "kind", "lock", "since")
     doubt: str | None = None
     """Why it might end though its `threads` never move, as in "a future may be cancelled"."""
+    needs_all = True
+    """Whether each of its `threads` must move for it to end. Else any one of them will do."""
 
     def __init__(self, kind: WaitKind, lock: Lock | None = None, is_timed: bool = False) -> None:
         self.kind = kind
@@ -123,11 +125,11 @@ class Waiting:
         return self.lock.title() if self.lock else "another thread"
 
     def threads(self) -> Iterable[int]:
-        """For a join, the numbers of the threads of which every one must move for it to end."""
+        """For a join, the numbers of the threads that can end it, where they are known."""
         return ()
 
     def is_over(self) -> bool:
-        """Whether what it waits for has come, though the thread has yet to notice. A stall is
+        """Whether what it waits for has come, though the thread has yet to notice. A finding is
         only as sure as this. It is called with the debugger's lock held."""
         return False
 
@@ -144,7 +146,7 @@ class Outlook(NamedTuple):
 class Actor:
     """A thread in the graph. Only that thread calls `took`, `begin_wait` and `end_wait`."""
 
-    __slots__ = ("_graph", "_held", "alias", "has_ended", "id", "thread", "waiting")
+    __slots__ = ("_graph", "alias", "has_ended", "holds", "id", "thread", "waiting")
 
     def __init__(self, graph: LockGraph, thread: DebugThread, alias: str | None = None) -> None:
         self.id = next(_ids)
@@ -154,7 +156,7 @@ class Actor:
         self.has_ended = False
         self.waiting: Waiting | None = None
         self._graph = graph
-        self._held: tuple[Hold, ...] = ()  # With some that have ended, until the next `took`.
+        self.holds: tuple[Hold, ...] = ()  # With some that have ended, until the next `took`.
 
     @property
     def number(self) -> int:
@@ -166,20 +168,23 @@ class Actor:
 
     def held(self) -> tuple[Hold, ...]:
         """Oldest first."""
-        return tuple([hold for hold in self._held if hold.lock.hold is hold])
+        return tuple([hold for hold in self.holds if hold.lock.hold is hold])
+
+    def who(self) -> str:
+        return f'thread "{self.alias}"' if self.alias else f"thread {self.number} ({self.name})"
 
     def took(
         self, lock: Lock, place: Hashable, may_wait: bool = True, doubt: str | None = None
     ) -> None:
         """It has the lock, and did not before. `place` is anything cheap that `Lock.locate` takes.
         `may_wait` is false for an attempt that would have given up."""
-        held = self._held
+        held = self.holds
         lock.hold = hold = Hold(lock, self, place, doubt)
         if not held or (len(held) == 1 and held[0].lock.hold is not held[0]):
-            self._held = (hold,)
+            self.holds = (hold,)
             return
         held = self.held()[-MAX_HELD:]
-        self._held = (*held, hold)
+        self.holds = (*held, hold)
         if held and may_wait:
             self._graph.nested(held, hold)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from typing import cast
 
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.host import Host
@@ -12,6 +13,7 @@ from scriptdbg.languages.gdscript.language import GDScript
 from scriptdbg.languages.gdscript.program_hooks import ProgramHooks
 from scriptdbg.languages.gdscript.stack import ScriptContext
 from scriptdbg_vm import hooks
+from scriptdbg_vm.engine.locks import Mutex
 from scriptdbg_vm.runtime import context as vm
 
 _NAP_SECONDS = 0.05
@@ -49,6 +51,8 @@ class GuestHooks(ProgramHooks):
 
     def thread_ended(self) -> None:
         self.has_ended = self._context.vm.origin is self._context.vm
+        if self.has_ended:
+            self._excuse_holds()
         self._context.host.leave(self._context)
 
 
@@ -56,6 +60,10 @@ class ErrandHooks(hooks.ThreadHooks):
     """The debugger runs the host's code, and that has called a mod. Nothing stops in it."""
 
     is_errand = True
+
+    def mutex_releasing(self, mutex: object) -> None:
+        if record := cast(Mutex, mutex).record:
+            record.releasing()
 
     def wait(self, wait: hooks.Wait) -> None:
         """The host can interrupt its code only while that is awake."""

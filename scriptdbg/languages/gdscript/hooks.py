@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import cast
 
+from scriptdbg.analysis.locks import Actor, LockGraph
 from scriptdbg.captures.registry import Captures
 from scriptdbg.captures.viewport import Viewport
 from scriptdbg.core.debugger import Debugger
@@ -58,7 +59,12 @@ class DebugHooks(CapturingHooks):
             self._captures.set_scene(EngineScene(segment))
             self._viewport = Viewport(self._debugger, EngineViewport(context.machine))
             self._captures.viewport = self._viewport
-        return ProgramHooks(self._debugger, segment)
+        thread_hooks = ProgramHooks(self._debugger, segment)
+        if outer is not None:
+            thread_hooks.actor = Actor(
+                self._debugger.feature(LockGraph), outer.thread, context.name
+            )
+        return thread_hooks
 
     def script_loaded(self, script: Script) -> None:
         self._debugger.add_source(ScriptSource(self._language, script))
@@ -82,5 +88,6 @@ class DebugHooks(CapturingHooks):
         self._viewport.frame_ended(has_changed=has_redrawn)
 
     def program_ending(self) -> None:
+        self._debugger.feature(LockGraph).catch_up()
         self._viewport.refresh_now()
         self._main.thread.wait_for_stops()

@@ -4,24 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING, cast
 
+from scriptdbg.analysis.locks import LockGraph
 from scriptdbg.core.errors import DebugError
 from scriptdbg.core.host import Host
-from scriptdbg.core.language import Context
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.thread import DebugThread
-from scriptdbg.core.wait import Wait
-from scriptdbg.languages.gdscript.waits import describe_wait, name_of
+from scriptdbg.languages.gdscript.waits import ScriptLock, ScriptWaiting
 from scriptdbg_vm import hooks
+from scriptdbg_vm.engine.locks import Mutex
 from scriptdbg_vm.runtime.context import Frame
+
+if TYPE_CHECKING:
+    from scriptdbg.languages.gdscript.stack import ScriptContext
 
 
 class ReportingHooks(hooks.ThreadHooks):
-    def __init__(self, thread: DebugThread, context: Context, frames: Sequence[Frame]) -> None:
+    def __init__(
+        self, thread: DebugThread, context: ScriptContext, frames: Sequence[Frame]
+    ) -> None:
         self.thread = thread
         self.has_ended = False
         self._context = context
         self._frames = frames
+        self._graph = thread.debugger.feature(LockGraph)
+        self.actor = self._graph.actor(thread)
 
     def printed(self, text: str) -> None:
         self.thread.report("print", text)
@@ -30,29 +38,19 @@ class ReportingHooks(hooks.ThreadHooks):
         kind = "warning" if diagnostic.kind == "warning" else "error"
         self.thread.report(kind, diagnostic.text, self._context)
 
-    def _for_the_core(self, wait: hooks.Wait) -> Wait:
-        def holders() -> list[ReportingHooks]:
+    def mutex_releasing(self, mutex: object) -> None:
+        if record := mutex.record:  # type: ignore[attr-defined]
+            record.hold = None
+
+    def _waiting(self, wait: hooks.Wait) -> ScriptWaiting:
+        def holders() -> list[tuple[int, bool]]:
             return [
-                their_hooks
+                (their_hooks.thread.number, their_hooks.has_ended)
                 for holder in wait.holders()
                 if isinstance(their_hooks := holder.origin.hooks, ReportingHooks)
             ]
 
-        found: list[str | None] = []
-
-        def name() -> str | None:
-            if not found:  # The search is slow, and a list of threads asks again and again.
-                found.append(name_of(wait.resource, self._frames))
-            return found[0]
-
-        def describe() -> str:
-            names = [f"thread {it.thread.number}{' (ended)' * it.has_ended}" for it in holders()]
-            return describe_wait(wait, name, names)
-
-        def numbers() -> tuple[int, ...]:
-            return tuple([each.thread.number for each in holders()])
-
-        return Wait(describe, numbers, wait.deadline, is_join=wait.kind == "join")
+        return ScriptWaiting(wait, self._graph, self.thread, holders)
 
 
 class LeashedHooks(ReportingHooks):
@@ -61,7 +59,7 @@ class LeashedHooks(ReportingHooks):
     def __init__(
         self,
         thread: DebugThread,
-        context: Context,
+        context: ScriptContext,
         frames: Sequence[Frame],
         leash: Leash,
         host: Host | None,
@@ -75,7 +73,16 @@ class LeashedHooks(ReportingHooks):
         return True
 
     def wait(self, wait: hooks.Wait) -> None:
-        _obey(lambda: self._leash.wait(self._for_the_core(wait)))
+        """The graph does not hear of it: a leash ends it, so it is no deadlock."""
+        with self._waiting(wait) as for_the_core:
+            _obey(partial(self._leash.wait, for_the_core))
+
+    def mutex_taken(self, mutex: object, may_wait: bool) -> None:
+        """An evaluation may leave it locked, as its thread's. Its order is not the program's."""
+        owner = self._context.vm.owner
+        if not owner.is_aside:
+            actor = owner.hooks.actor if isinstance(owner.hooks, ReportingHooks) else self.actor
+            actor.took(ScriptLock.of(cast(Mutex, mutex), self._graph), None, may_wait=False)
 
     def wake(self) -> None:
         self._leash.wake()

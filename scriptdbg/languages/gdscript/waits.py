@@ -1,40 +1,166 @@
-"""The VM's waits, in words for the thread list."""
+"""The VM's mutexes and waits, for the wait-for graph and in words for the thread list."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import re
+import weakref
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import cast
 
+from scriptdbg.analysis.locks import Lock, LockGraph, Waiting, WaitKind
+from scriptdbg.core.language import Location
+from scriptdbg.core.state import MAIN
+from scriptdbg.core.thread import DebugThread
+from scriptdbg.core.wait import Wait as CoreWait
+from scriptdbg.languages.gdscript.language import NAME
+from scriptdbg.languages.gdscript.naming import name_of
+from scriptdbg_vm.bytecode.code import Code
+from scriptdbg_vm.engine.locks import Mutex
 from scriptdbg_vm.hooks import Wait
-from scriptdbg_vm.runtime import inspection
-from scriptdbg_vm.runtime.context import Frame
+from scriptdbg_vm.runtime.context import Context, Frame
+from scriptdbg_vm.runtime.objects import Object
 
-_FRAMES_SEARCHED = 3
+Place = tuple[Code, int]
+"""Where a mutex was taken: an instruction."""
+
 _PLAIN_WAITS = {
     "delay": "delay",
     "frame": "next frame",
     "thaw": "the world to thaw",
     "idle": "a pool task to run",
 }
+_AFTER_WAITS_FOR = _PLAIN_WAITS | {"delay": "a delay to pass", "frame": "the next frame"}
+_KINDS = {
+    "mutex": WaitKind.LOCK,
+    "semaphore": WaitKind.SIGNAL,
+    "join": WaitKind.JOIN,
+    "idle": WaitKind.IDLE,
+}
+_LOCK_CALL = re.compile(r"(?<![\w.\])])(\w+(?:\.\w+|\[[^\[\]]*\])*)\.(?:try_)?lock\(")
+_MAX_LINE = 400
+_MAX_STACKS = 4
 
 
-def describe_wait(wait: Wait, name: Callable[[], str | None], holders: Sequence[str]) -> str:
-    """`name` gives its resource's. `holders` names the threads that must move for it to end."""
-    if wait.kind in _PLAIN_WAITS:
-        return _PLAIN_WAITS[wait.kind]
-    who = ", ".join(holders)
-    if wait.kind == "join" and isinstance(wait.resource, int):
-        return f"join of pool task {wait.resource}" + (f", on {who}" if who else "")
-    if wait.kind == "join":
-        return f"join of {who or 'a thread'}"
-    what = " ".join(filter(None, (wait.kind, name())))
-    return f"{what}, held by {who}" if who else what
+def _stacks(thread: DebugThread | None) -> Iterator[Sequence[Frame]]:
+    for segment in thread.segments if thread else ():
+        if isinstance(context := getattr(segment, "vm", None), Context):
+            yield context.frames
 
 
-def name_of(resource: object, frames: Sequence[Frame]) -> str | None:
-    """The nearest variable that holds it. A member's name is the one that all threads share."""
-    for frame in reversed(frames[-_FRAMES_SEARCHED:]):
-        members = inspection.members(frame.instance) if frame.instance else []
-        for variable in (*members, *inspection.statics(frame.code.owner), *frame.variables()):
-            if variable.value is resource:
-                return variable.name
-    return None
+class ScriptLock(Lock):
+    __slots__ = ("_graph", "_mutex")
+    kind = "mutex"
+
+    def __init__(self, mutex: Mutex, graph: LockGraph) -> None:
+        super().__init__()
+        self._mutex = weakref.ref(mutex)
+        self._graph = graph
+
+    @classmethod
+    def of(cls, mutex: Mutex, graph: LockGraph) -> ScriptLock:
+        """Its first holder and its first waiter may ask at the same moment."""
+        record: ScriptLock = mutex.record or vars(mutex).setdefault("record", cls(mutex, graph))
+        return record
+
+    def find_name(self) -> str | None:
+        mutex, hold = self._mutex(), self.hold
+        if mutex is None:
+            return None
+        actors = self._graph.actors.copy().values()
+        waiters = [it.thread for it in actors if (wait := it.waiting) and wait.lock is self]
+        main = self._graph.debugger.threads.get(MAIN)
+        threads = dict.fromkeys([main, hold.actor.thread if hold else None, *waiters[:_MAX_STACKS]])
+        return name_of(mutex, (stack for each in threads for stack in _stacks(each)))
+
+    def name_at(self, place: Hashable) -> str | None:
+        code, pc = cast(Place, place)
+        lines, number = code.script.source.lines, code.lines[max(pc, 0)]
+        found = _LOCK_CALL.findall("".join(lines[number - 1 : number])[:_MAX_LINE])
+        return found[0] if len(found) == 1 else None
+
+    def locate(self, place: Hashable) -> Location | None:
+        if place is None:
+            return None
+        code, pc = cast(Place, place)
+        return Location(code.qualified_name, str(code.script.path), code.lines[max(pc, 0)], NAME)
+
+    def is_gone(self) -> bool:
+        return self._mutex() is None
+
+
+class ScriptWaiting(Waiting):
+    """It keeps nothing of the script's alive after its `with` block, since a reader may keep it."""
+
+    __slots__ = ("_graph", "_holders", "_kind", "_name", "_resource", "_thread", "_wait")
+
+    def __init__(
+        self,
+        wait: Wait,
+        graph: LockGraph,
+        thread: DebugThread,
+        holders: Callable[[], Sequence[tuple[int, bool]]],
+    ) -> None:
+        """`holders` gives the threads that must move for it to end, and whether each has ended."""
+        lock = ScriptLock.of(wait.resource, graph) if isinstance(wait.resource, Mutex) else None
+        super().__init__(_KINDS.get(wait.kind, WaitKind.SLEEP), lock, wait.deadline is not None)
+        self.since = wait.since
+        self._kind = wait.kind
+        self._resource = wait.resource
+        self._graph = graph
+        self._thread = thread
+        self._holders = holders
+        self._name: str | None = None
+        self._wait: CoreWait | None = CoreWait(
+            self._for_the_list, self.threads, wait.deadline, is_join=wait.kind == "join"
+        )
+
+    def __enter__(self) -> CoreWait:
+        assert self._wait is not None
+        return self._wait
+
+    def __exit__(self, *exception: object) -> None:
+        self._resource, self._holders, self._wait = None, tuple, None
+
+    def threads(self) -> tuple[int, ...]:
+        return tuple([number for number, _ in self._holders()])
+
+    def describe(self) -> str:
+        if self._kind in _AFTER_WAITS_FOR:
+            return _AFTER_WAITS_FOR[self._kind]
+        if self._kind != "join":
+            return self._title() if self.lock or self._semaphore_name() else "a semaphore"
+        who = self._who()
+        if isinstance(task := self._resource, int):
+            return f"pool task {task}" + (f", on {who}" if who else ", which has no worker yet")
+        return f"{who or 'a thread'} to end"
+
+    def is_over(self) -> bool:
+        if self.lock is not None:
+            return self.lock.hold is None
+        if holders := self._holders():  # Joiners are woken only after we hear of the end.
+            return all(has_ended for _, has_ended in holders)
+        state = self._graph.debugger.machine.threads.get(self._thread.number)
+        return state is None or state.wait is not self._wait or not state.is_blocked()
+
+    def _for_the_list(self) -> str:
+        if self._kind in _PLAIN_WAITS:
+            return _PLAIN_WAITS[self._kind]
+        who = self._who()
+        if self._kind == "join" and isinstance(self._resource, int):
+            return f"join of pool task {self._resource}" + (f", on {who}" if who else "")
+        if self._kind == "join":
+            return f"join of {who or 'a thread'}"
+        return f"{self._title()}, held by {who}" if who else self._title()
+
+    def _who(self) -> str:
+        return ", ".join(f"thread {n}{' (ended)' * has_ended}" for n, has_ended in self._holders())
+
+    def _title(self) -> str:
+        return self.lock.title() if self.lock else f"semaphore {self._semaphore_name()}".rstrip()
+
+    def _semaphore_name(self) -> str:
+        # The search is slow, and a list of threads asks again and again.
+        if self._name is None and isinstance(semaphore := self._resource, Object):
+            main = self._graph.debugger.threads.get(MAIN)
+            self._name = name_of(semaphore, (*_stacks(main), *_stacks(self._thread))) or ""
+        return self._name or ""
