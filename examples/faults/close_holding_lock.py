@@ -2,7 +2,7 @@
 #
 # kind: join while holding a lock
 # finds: deadlock
-# names: _buffer_lock, close, _flush_at_end
+# names: _buffer_lock, _flush_at_end
 # exit: 3
 
 import threading

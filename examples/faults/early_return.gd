@@ -3,7 +3,7 @@
 #
 # kind: a return leaves a mutex locked
 # options: --races
-# finds: stall or abandoned_lock
+# finds: abandoned_lock
 # names: cache_mutex
 # exit: 3
 extends Node

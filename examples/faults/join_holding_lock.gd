@@ -4,7 +4,7 @@
 # kind: join while holding a lock
 # options: --races
 # finds: deadlock
-# names: state_mutex, stream, _exit_tree
+# names: state_mutex, stream
 # exit: 3
 extends Node
 

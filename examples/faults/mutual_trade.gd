@@ -4,7 +4,7 @@
 # kind: lock order
 # options: --races
 # finds: deadlock
-# names: purse_mutex
+# names: smith.purse_mutex, baker.purse_mutex
 # exit: never
 extends Node
 

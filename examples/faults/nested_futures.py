@@ -3,7 +3,7 @@
 #
 # kind: starved pool
 # finds: stall or deadlock
-# names: make_album
+# names: future
 # exit: 3
 
 import threading

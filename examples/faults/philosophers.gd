@@ -4,7 +4,7 @@
 # kind: dining philosophers
 # options: --races
 # finds: deadlock
-# names: dine
+# names: forks[0], forks[4], dine
 # exit: 3
 extends Node
 

@@ -2,7 +2,7 @@
 #
 # kind: a lock taken twice
 # finds: deadlock
-# names: _lock, add_all
+# names: _lock
 # exit: 3
 
 import threading

@@ -4,7 +4,7 @@
 # kind: starved pool
 # options: --races
 # finds: stall
-# names: terrain_made, plant_trees
+# names: terrain_made
 # exit: 3
 extends Node
 

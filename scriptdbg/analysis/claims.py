@@ -124,23 +124,25 @@ class Claims(Feature):
 
     def _report_clash(self, resource: str, first: _Claim, second: _Claim) -> Finding | None:
         key = "clash", frozenset(_site(each.stack) for each in (first, second))
-        if self._findings.has_failed and self._findings.is_known(key):
+        # A host's exit code is its own, unless the user asked for races to be checked.
+        fails = self.debugger.host is None or self.debugger.checks.races
+        if self._findings.is_known(key) and (self._findings.has_failed or not fails):
             return None
         name = _shorten(resource)
         parties = second.party(name), first.party(name)
         lines = [
-            f'Clash over "{name}": {_who(second.actor)} claims it for {second.access} while '
-            f"{_who(first.actor)} has it for {first.access}.",
+            f'Clash over "{name}": {second.actor.who()} claims it for {second.access} while '
+            f"{first.actor.who()} has it for {first.access}.",
             *(line for party in parties for line in _account(party)),
             "  Many threads may read it at once, or one may write it. A claim does not wait.",
         ]
         finding = Finding("clash", name, "\n".join(lines), parties)
-        return self._findings.report(key, finding, fails=True)
+        return self._findings.report(key, finding, fails=fails)
 
     def _report_stray_release(self, actor: Actor, resource: str) -> None:
         stack, name = _stack_of(actor.thread), _shorten(resource)
         text = (
-            f'Release with no claim: {_who(actor)} releases "{name}" at '
+            f'Release with no claim: {actor.who()} releases "{name}" at '
             f"{place(_caller(stack))}, but has no claim to it.\n"
             "  Only the thread that made a claim can release it, and only once."
         )
@@ -167,10 +169,6 @@ def _caller(stack: tuple[Location, ...]) -> Location | None:
 def _site(stack: tuple[Location, ...]) -> tuple[str, int] | None:
     where = _caller(stack)
     return where and (where.path, where.line)
-
-
-def _who(actor: Actor) -> str:
-    return f"thread {actor.number} ({actor.name})"
 
 
 def _shorten(resource: str) -> str:

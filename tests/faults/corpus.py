@@ -31,7 +31,7 @@ OPENINGS = {
     "lock_order": r"Lock order",
     "long_wait": r"Long wait",
 }
-FINDING = re.compile(r"^scriptdbg: (.*(?:\n[ \t].*)*)", re.MULTILINE)
+FINDING = re.compile(r"^scriptdbg: (?!The program can never go on)(.*(?:\n[ \t].*)*)", re.MULTILINE)
 
 
 class Outcome(NamedTuple):

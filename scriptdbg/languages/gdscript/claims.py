@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from scriptdbg.analysis.claims import Access, Claims
-from scriptdbg.analysis.locks import Actor, LockGraph
+from scriptdbg.analysis.locks import Actor
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.languages.gdscript.program_hooks import ProgramHooks
 from scriptdbg_vm import hooks
@@ -13,7 +13,8 @@ from scriptdbg_vm.engine.debugger import DEBUGGER
 from scriptdbg_vm.runtime.context import Context
 
 
-class _Borrowed(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Borrowed:
     """A call into a mod that fails gives back its claims along with its mutexes."""
 
     claims: Claims
@@ -56,8 +57,4 @@ class ClaimingHooks(hooks.Hooks):
 
 def _actor_of(context: Context) -> Actor | None:
     """None for script that the debugger runs, whose claims are not the program's."""
-    return (
-        context.hooks._debugger.feature(LockGraph).actor(context.hooks.thread)
-        if isinstance(context.hooks, ProgramHooks)
-        else None
-    )
+    return context.hooks.actor if isinstance(context.hooks, ProgramHooks) else None
