@@ -3,7 +3,7 @@
 #
 # kind: starved pool
 # finds: stall or deadlock
-# names: future
+# names: make_thumbnail, pool
 # exit: 3
 
 import threading
@@ -23,4 +23,4 @@ def make_album(name):
 
 
 albums = [pool.submit(make_album, name) for name in ("alps", "coast")]
-print([album.result() for album in albums])  # Reported.
+print([album.result() for album in albums])
