@@ -3,9 +3,12 @@ client's libraries out of the debugged process."""
 
 from __future__ import annotations
 
+import atexit
+import gc
 import importlib
 import io
 import sys
+from typing import Any
 
 import click
 
@@ -22,8 +25,17 @@ _COMMANDS = {
     "disasm": "scripts",
 }
 
+_OBJECTS_A_COLLECTION = 20_000
+
 
 class _LazyGroup(click.Group):
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        """The process is ours. Its collector would spend a quarter of a short run on our modules,
+        as they load and again at exit."""
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
+        atexit.register(gc.freeze)
+        return super().__call__(*arguments, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
