@@ -9,7 +9,9 @@ from scriptdbg_vm.values.containers import Array
 from scriptdbg_vm.values.text import to_text
 from tests.support.programs import run_program
 
-HOWS = {getattr(accesses, n): n.lower() for n in "READ MEASURE WRITE UPDATE ADD REMOVE".split()}
+HOWS = {
+    getattr(accesses, n): n.lower() for n in ["READ", "MEASURE", "WRITE", "UPDATE", "ADD", "REMOVE"]
+}
 
 
 class Probing(Hooks):

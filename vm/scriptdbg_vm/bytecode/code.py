@@ -56,6 +56,8 @@ class Local:
     constant: Constant | None = None
     likely: Type = VARIANT
     """What an untyped one was first given, until it is given something else."""
+    line: int = 0
+    """Where the script declares it, if it does."""
 
 
 class Code:

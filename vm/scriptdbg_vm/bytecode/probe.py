@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable as Function
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from scriptdbg_vm.bytecode.opcode import Op, Registers
+from scriptdbg_vm.bytecode.opcode import Op, Opcode, Registers
 from scriptdbg_vm.values.errors import Value
 
 if TYPE_CHECKING:
@@ -25,16 +25,20 @@ After: TypeAlias = Function[[], None] | None
 """To be called if what is about to happen succeeds."""
 
 
-class Site:
+class Site(NamedTuple):
     """One instruction, as it is offered to a probe."""
 
-    __slots__ = ("code", "opcode", "operands", "pc")
+    code: Code
+    pc: int
 
-    def __init__(self, code: Code, pc: int) -> None:
-        self.code = code
-        self.pc = pc
-        self.opcode, given = code.instructions[pc]
-        self.operands: dict[str, Any] = dict(zip(self.opcode.operands, given, strict=True))
+    @property
+    def opcode(self) -> Opcode:
+        return self.code.instructions[self.pc].opcode
+
+    @property
+    def operands(self) -> dict[str, Any]:
+        opcode, given = self.code.instructions[self.pc]
+        return dict(zip(opcode.operands, given, strict=True))
 
     @property
     def line(self) -> int:

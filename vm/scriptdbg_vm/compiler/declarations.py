@@ -146,7 +146,16 @@ class Outline(ClassScope):
         slot += 0 if node.static else self._inherited_size()
         exported = _is_exported(node)
         return Field(
-            node.name, declared, self.cls, node.static, slot, getter, setter, exported, likely
+            node.name,
+            declared,
+            self.cls,
+            node.static,
+            slot,
+            getter,
+            setter,
+            exported,
+            likely,
+            node.line,
         )
 
     def _signal(self, node: ast.Signal) -> SignalName:

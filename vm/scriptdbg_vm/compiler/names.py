@@ -107,6 +107,7 @@ class Names(ABC):
     ) -> Local:
         self.check_is_new(node, name)
         local = self.blocks[-1][name] = self.out.name(name, declared, kind, register)
+        local.line = node.line
         return local
 
     def check_is_new(self, node: ast.Node, name: str) -> None:

@@ -58,9 +58,14 @@ class ModContext(Context):
         self.hooks.wait(wait)
 
     def call_host(self, function: Function[[], object]) -> object:
+        order = self.machine.host_order
         try:
+            if order is not None:
+                order.depart(self)
             return self.hooks.call_host(function)
         finally:
+            if order is not None:
+                order.arrive(self)
             if self.trap:  # The function may have unloaded the mod, forked or begun to listen.
                 self._check_stopped()
                 self._renew_hooks()
@@ -131,6 +136,8 @@ class Visit(ModContext):
 
     def _perform(self, work: Work, steps: int | None) -> Value:
         self.begin()
+        if self.machine.host_order is not None:
+            self.machine.host_order.arrive(self)
         shared = None if self._caller is None or self.hooks.is_errand else self._caller.budget
         if shared is not None:
             steps = shared.left if steps is None else min(steps, shared.left)
@@ -154,6 +161,8 @@ class Visit(ModContext):
 
     def end(self) -> None:
         _innermost.visit = self._caller
+        if self.machine.host_order is not None:
+            self.machine.host_order.depart(self)
         self.machine.make_current(self._outer)
         while self.dying:
             self.machine.main.dying.append(self.dying.popleft())

@@ -17,6 +17,7 @@ from scriptdbg_vm.runtime.core_classes import REF_COUNTED
 from scriptdbg_vm.runtime.machine import Machine
 from scriptdbg_vm.runtime.native import NativeClass
 from scriptdbg_vm.runtime.objects import RefCounted
+from scriptdbg_vm.runtime.ordering import Past
 from scriptdbg_vm.runtime.waiting import Waiters
 from scriptdbg_vm.values.errors import LoggedError
 
@@ -30,6 +31,7 @@ class Mutex(RefCounted):
         self._lock = threading.Lock()  # Guards changes to `_owner` and `_depth`.
         self._owner: Context | None = None
         self._depth = 0
+        self._past: Past = None  # Only its owner touches this.
         self._waiters = Waiters()
 
     def holders(self) -> tuple[Context, ...]:
@@ -39,7 +41,7 @@ class Mutex(RefCounted):
     def try_lock(self, context: Context) -> bool:
         is_taken = self._take(context)
         if is_taken and self._depth == 1:
-            context.hooks.mutex_taken(self, may_wait=False)
+            self._tell_taken(context, may_wait=False)
         return is_taken
 
     def lock(self, context: Context) -> None:
@@ -48,7 +50,13 @@ class Mutex(RefCounted):
             attempt = partial(self._take, context)
             engine_of(self.machine).threads.block(context, wait, attempt, self._waiters)
         if self._depth == 1:
-            context.hooks.mutex_taken(self, may_wait=True)
+            self._tell_taken(context, may_wait=True)
+
+    def _tell_taken(self, context: Context, may_wait: bool) -> None:
+        context.hooks.mutex_taken(self, may_wait)
+        if context.strand is not None:
+            context.strand.locked(self)
+            context.learn(self._past)
 
     def _take(self, context: Context) -> bool:
         with self._lock:
@@ -71,6 +79,9 @@ class Mutex(RefCounted):
         if self._owner is not context.owner:  # A call within the borrower's has unlocked it.
             return
         if self._depth == 1:
+            if context.strand is not None:
+                self._past = context.publish(self._past)
+                context.strand.unlocked(self)
             context.hooks.mutex_releasing(self)
         with self._lock:
             self._depth -= 1
@@ -83,27 +94,32 @@ class Mutex(RefCounted):
 class Semaphore(RefCounted):
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
-        self._lock = threading.Lock()  # Guards `_count`.
+        self._lock = threading.Lock()  # Guards `_count` and `_past`.
         self._count = 0
+        self._past: Past = None
         self._waiters = Waiters()
 
-    def try_wait(self) -> bool:
+    def try_wait(self, context: Context) -> bool:
         with self._lock:
             if self._count == 0:
                 return False
             self._count -= 1
-            return True
+            past = self._past
+        context.learn(past)
+        return True
 
     def wait(self, context: Context) -> None:
-        if not self.try_wait():
+        if not self.try_wait(context):
             threads = engine_of(self.machine).threads
-            threads.block(context, Wait("semaphore", self), self.try_wait, self._waiters)
+            attempt = partial(self.try_wait, context)
+            threads.block(context, Wait("semaphore", self), attempt, self._waiters)
 
-    def post(self, count: int) -> None:
+    def post(self, context: Context, count: int) -> None:
         if count <= 0:
             raise LoggedError(f"A Semaphore must be posted at least once, not {count} times.")
         with self._lock:
             self._count += count
+            self._past = context.publish(self._past)
         self._waiters.wake()
 
 
@@ -114,5 +130,7 @@ MUTEX.methods.add("unlock() -> void", lambda context, it: it.unlock(context), co
 
 SEMAPHORE = NativeClass("Semaphore", REF_COUNTED, Semaphore)
 SEMAPHORE.methods.add("wait() -> void", lambda context, it: it.wait(context), context=True)
-SEMAPHORE.methods.add("try_wait() -> bool", Semaphore.try_wait)
-SEMAPHORE.methods.add("post(count: int = 1) -> void", Semaphore.post)
+SEMAPHORE.methods.add("try_wait() -> bool", lambda context, it: it.try_wait(context), context=True)
+SEMAPHORE.methods.add(
+    "post(count: int = 1) -> void", lambda context, it, n: it.post(context, n), context=True
+)

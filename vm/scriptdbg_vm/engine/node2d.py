@@ -21,6 +21,7 @@ from scriptdbg_vm.runtime.frames import Target
 from scriptdbg_vm.runtime.machine import Machine
 from scriptdbg_vm.runtime.native import NativeClass
 from scriptdbg_vm.runtime.objects import Object
+from scriptdbg_vm.runtime.ordering import Past
 from scriptdbg_vm.runtime.symbols import Symbol
 from scriptdbg_vm.values.builtins import Builtin
 from scriptdbg_vm.values.calls import Steps
@@ -60,9 +61,9 @@ class CanvasItem(Node):
     def on_entering(self) -> None:
         self.queue_redraw()
 
-    def connect(self, name: str, callable: Callable, flags: int = 0) -> bool:
+    def connect(self, name: str, callable: Callable, flags: int = 0, past: Past = None) -> bool:
         was_spared = name == "draw" and not self._may_draw()  # Of the redraw on entering the tree.
-        is_new = super().connect(name, callable, flags)
+        is_new = super().connect(name, callable, flags, past)
         if was_spared:
             self.queue_redraw()
         return is_new

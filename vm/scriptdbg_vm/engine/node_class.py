@@ -168,12 +168,12 @@ def _reparent(context: Context, node: Node, parent: Node | None, keep_transform:
         yield from _add_child(context, parent, node, False)
 
 
-@NODE.methods.define("queue_free() -> void")
-def _queue_free(node: Node) -> None:
+@NODE.methods.define("queue_free() -> void", context=True)
+def _queue_free(context: Context, node: Node) -> None:
     tree = node.tree or engine_of(node.machine).tree
     if tree is None:
         raise LoggedError("Cannot queue a node for deletion when there is no SceneTree.")
-    tree.queue_delete(node)
+    tree.queue_delete(context, node)
 
 
 NODE.methods.add("is_queued_for_deletion() -> bool", attrgetter("queued_for_deletion"))
@@ -285,7 +285,7 @@ def _call_thread_safe(context: Context, node: Node, method: str, *args: Value) -
     if node.is_open_to(context):
         yield Call(node.method(method), args)
     else:
-        node.machine.defer(node.method(method), args)
+        node.machine.defer(node.method(method), args, context)
 
 
 @NODE.methods.define("set_thread_safe(property: StringName, value) -> void", context=True)

@@ -25,6 +25,7 @@ from scriptdbg_vm.runtime.core_classes import OBJECT
 from scriptdbg_vm.runtime.machine import Machine
 from scriptdbg_vm.runtime.native import NativeClass
 from scriptdbg_vm.runtime.objects import Object
+from scriptdbg_vm.runtime.ordering import Job
 from scriptdbg_vm.runtime.waiting import Waiters
 from scriptdbg_vm.values.errors import LoggedError, Value
 from scriptdbg_vm.values.objects import NULL_CALLABLE, Callable
@@ -39,12 +40,26 @@ class _Task:
     function: Callable
     is_group: bool
     elements: int
+    job: Job | None
     id: int = _NO_TASK
     claimed: int = 0
     processed: int = 0
     completed: bool = False
     runners: tuple[Context, ...] = ()
     waiters: Waiters = field(default_factory=Waiters)
+
+    def is_seen_done(self, context: Context) -> bool:
+        is_done = self.completed
+        if is_done and self.job:
+            self.job.join(context)
+        return is_done
+
+    def count_processed(self, context: Context) -> int:
+        """Only the full count tells which elements are done."""
+        count = self.processed
+        if count == self.elements and self.job:
+            self.job.join(context)
+        return count
 
 
 class WorkerThreadPool(Object):
@@ -63,16 +78,24 @@ class WorkerThreadPool(Object):
 
     # Adding work
 
-    def add_task(self, function: Callable, urgent: bool, description: str) -> int:
-        return self._add(_Task(function, False, 1), 1, urgent, description)
+    def add_task(self, context: Context, function: Callable, urgent: bool, description: str) -> int:
+        return self._add(_Task(function, False, 1, context.fork()), 1, urgent, description)
 
     def add_group_task(
-        self, function: Callable, elements: int, shares: int, urgent: bool, description: str
+        self,
+        context: Context,
+        function: Callable,
+        elements: int,
+        shares: int,
+        urgent: bool,
+        description: str,
     ) -> int:
         if elements < 0:
             raise LoggedError(f"A group task cannot have {elements} elements.", _NO_TASK)
         shares = min(elements, shares if 0 < shares < _SIZE else _SIZE)
-        return self._add(_Task(function, True, elements), shares, urgent, description)
+        return self._add(
+            _Task(function, True, elements, context.fork()), shares, urgent, description
+        )
 
     def _add(self, task: _Task, shares: int, urgent: bool, description: str) -> int:
         task.completed = task.elements == 0
@@ -135,7 +158,7 @@ class WorkerThreadPool(Object):
         assert task is not None
         try:
             while (index := self._claim(task)) is not None:
-                worker.call(task.function, (index,) if task.is_group else ())
+                _run_element(worker, task, index)
                 with self._lock:
                     task.processed += 1
         finally:
@@ -188,7 +211,7 @@ class WorkerThreadPool(Object):
         try:
             self._grow(None)
             wait = Wait("join", task.id, holders=lambda: task.runners)
-            self._roster.block(context, wait, lambda: task.completed, task.waiters)
+            self._roster.block(context, wait, partial(task.is_seen_done, context), task.waiters)
         finally:
             with self._lock:
                 self._waiting_workers -= lent
@@ -196,27 +219,45 @@ class WorkerThreadPool(Object):
             self._tasks.pop(task.id, None)
 
 
+def _run_element(worker: Context, task: _Task, index: int) -> None:
+    args = (index,) if task.is_group else ()
+    if task.job is None:
+        worker.call(task.function, args)
+        return
+    part = f"element {index} of group task {task.id}" if task.is_group else f"task {task.id}"
+    task.job.begin(worker, part)
+    try:
+        worker.call(task.function, args)
+    finally:
+        task.job.end(worker)
+
+
 POOL = NativeClass("WorkerThreadPool", OBJECT, WorkerThreadPool, singleton=True)
 POOL.methods.add(
     'add_task(action: Callable, high_priority: bool = false, description: String = "") -> int',
-    WorkerThreadPool.add_task,
+    lambda context, pool, *args: pool.add_task(context, *args),
+    context=True,
 )
 POOL.methods.add(
     "add_group_task(action: Callable, elements: int, tasks_needed: int = -1, "
     'high_priority: bool = false, description: String = "") -> int',
-    WorkerThreadPool.add_group_task,
+    lambda context, pool, *args: pool.add_group_task(context, *args),
+    context=True,
 )
 POOL.methods.add(
     "is_task_completed(task_id: int) -> bool",
-    lambda pool, task_id: pool.task(task_id, is_group=False, default=False).completed,
+    lambda context, pool, id: pool.task(id, is_group=False, default=False).is_seen_done(context),
+    context=True,
 )
 POOL.methods.add(
     "is_group_task_completed(group_id: int) -> bool",
-    lambda pool, group_id: pool.task(group_id, is_group=True, default=False).completed,
+    lambda context, pool, id: pool.task(id, is_group=True, default=False).is_seen_done(context),
+    context=True,
 )
 POOL.methods.add(
     "get_group_processed_element_count(group_id: int) -> int",
-    lambda pool, group_id: pool.task(group_id, is_group=True, default=0).processed,
+    lambda context, pool, id: pool.task(id, is_group=True, default=0).count_processed(context),
+    context=True,
 )
 POOL.methods.add(
     "get_caller_task_id() -> int",

@@ -25,6 +25,7 @@ from scriptdbg_vm.runtime.core_classes import OBJECT
 from scriptdbg_vm.runtime.machine import Machine
 from scriptdbg_vm.runtime.native import NativeClass
 from scriptdbg_vm.runtime.objects import NOTIFICATION_PREDELETE, Object
+from scriptdbg_vm.runtime.ordering import Past
 from scriptdbg_vm.values.calls import Call, Steps
 from scriptdbg_vm.values.conversion import convert
 from scriptdbg_vm.values.equality import truth
@@ -80,20 +81,21 @@ class SceneTree(Object):
         self.quitting = False
         self.exit_code: int | None = None
         self._selections: dict[object, list[Node]] = {}
-        self._doomed: deque[Object] = deque()
+        self._doomed: deque[tuple[Object | None, Past]] = deque()
         self._timers_lock = threading.Lock()
         self._timers: dict[SceneTreeTimer, None] = {}  # An ordered set.
 
-    def quit(self, exit_code: int | None) -> None:
+    def quit(self, context: Context, exit_code: int | None) -> None:
         """Ends the program after this frame."""
+        self._doomed.append((None, context.publish()))  # The teardown comes after the caller.
         self.exit_code = exit_code
         self.quitting = True
 
-    def queue_delete(self, doomed: Object | None) -> None:
+    def queue_delete(self, context: Context, doomed: Object | None) -> None:
         if isinstance(doomed, Node):
             doomed.queued_for_deletion = True
         if doomed is not None:
-            self._doomed.append(doomed)
+            self._doomed.append((doomed, context.publish()))
 
     def create_timer(
         self, seconds: float, process_always: bool, in_physics: bool, ignore_time_scale: bool
@@ -185,13 +187,16 @@ class SceneTree(Object):
 
     def _free_doomed(self, main: Context) -> None:
         while self._doomed:
-            main.run(self._doomed.popleft().free(main))
+            doomed, past = self._doomed.popleft()
+            main.learn(past)
+            if doomed is not None:
+                main.run(doomed.free(main))
 
     def tear_down(self, main: Context) -> None:
         self._free_doomed(main)
         main.run(self.call_virtual("_finalize"))
         main.run(self.root.exit(main))
-        self._doomed.append(self.root)
+        self._doomed.append((self.root, None))
         self._free_doomed(main)
         with self._timers_lock:
             unfired, self._timers = self._timers, {}
@@ -218,7 +223,11 @@ SCENE_TREE.add_signals("process_frame", "physics_frame", "node_added", "node_rem
 add_property(SCENE_TREE, "root: Window", attrgetter("root"))
 add_property(SCENE_TREE, "paused: bool", attrgetter("paused"), _set_paused)
 add_field(SCENE_TREE, "current_scene: Node")
-SCENE_TREE.methods.add("queue_delete(obj: Object) -> void", SceneTree.queue_delete)
+SCENE_TREE.methods.add(
+    "queue_delete(obj: Object) -> void",
+    lambda context, tree, obj: tree.queue_delete(context, obj),
+    context=True,
+)
 SCENE_TREE.methods.add(
     "create_timer(time_sec: float, process_always: bool = true, process_in_physics: bool = false, "
     "ignore_time_scale: bool = false) -> SceneTreeTimer",
@@ -240,12 +249,12 @@ SCENE_TREE.methods.add(
 )
 
 
-@SCENE_TREE.methods.define("quit(exit_code = null) -> void")
-def _quit(tree: SceneTree, exit_code: Value) -> None:
+@SCENE_TREE.methods.define("quit(exit_code = null) -> void", context=True)
+def _quit(context: Context, tree: SceneTree, exit_code: Value) -> None:
     if tree.machine.is_confined:
         raise ScriptError("A mod cannot quit the program.")
     # A bare `quit()` gives no code, so that it does not hide an earlier script error.
-    tree.quit(None if exit_code is None else convert(exit_code, INT))
+    tree.quit(context, None if exit_code is None else convert(exit_code, INT))
 
 
 @SCENE_TREE.methods.define("call_group(group: StringName, method: StringName, ...) -> void")

@@ -14,6 +14,7 @@ from scriptdbg_vm.runtime.core_classes import REF_COUNTED
 from scriptdbg_vm.runtime.machine import Machine
 from scriptdbg_vm.runtime.native import NativeClass
 from scriptdbg_vm.runtime.objects import RefCounted
+from scriptdbg_vm.runtime.ordering import Job
 from scriptdbg_vm.runtime.waiting import Waiters
 from scriptdbg_vm.values.errors import LoggedError, Value
 
@@ -21,7 +22,10 @@ from scriptdbg_vm.values.errors import LoggedError, Value
 class _Run:
     """One start of a Thread, which can be started again once it is joined."""
 
-    def __init__(self, context: Context, function: Callable, roster: Roster) -> None:
+    def __init__(
+        self, context: Context, function: Callable, roster: Roster, job: Job | None
+    ) -> None:
+        self.job = job
         self.context = context
         self.id = roster.new_id()
         self.result: Value = None
@@ -40,9 +44,13 @@ class _Run:
             raise
 
     def _body(self) -> None:
+        if self.job:
+            self.job.begin(self.context, None)
         self.result = self.context.call(self._function.pop())
 
     def _ended(self) -> None:
+        if self.job:
+            self.job.end(self.context)
         self._roster.remove_job(self)
         self.finished.set()
         self.joiners.wake()
@@ -53,18 +61,19 @@ class Thread(RefCounted):
         super().__init__(machine)
         self._lock = threading.Lock()  # Guards changes to `_run`.
         self._run: _Run | None = None
+        self._last_job: Job | None = None  # Kept for those who look after another has joined it.
 
-    def start(self, function: Value, priority: int) -> Value:
+    def start(self, starter: Context, function: Value, priority: int) -> Value:
         """The priority is a hint, which Python has no portable way to pass on."""
         if not is_valid(function):
             text = f"Cannot start a Thread with the invalid callable {function.describe()}."
             raise LoggedError(text, CONSTANTS["ERR_INVALID_PARAMETER"])
         context = self.machine.new_context(function.name, self)
-        run = _Run(context, function, engine_of(self.machine).threads)
+        run = _Run(context, function, engine_of(self.machine).threads, starter.fork())
         with self._lock:
             if self._run is not None:
                 raise LoggedError("Thread already started.", CONSTANTS["ERR_ALREADY_IN_USE"])
-            self._run = run
+            self._run, self._last_job = run, run.job
         try:
             run.start()
         except CannotStart as reason:
@@ -81,6 +90,8 @@ class Thread(RefCounted):
             raise LoggedError("A Thread cannot wait for itself to finish.")
         wait = Wait("join", self, holders=lambda: (run.context,))
         engine_of(self.machine).threads.block(context, wait, run.finished.is_set, run.joiners)
+        if run.job:
+            run.job.join(context)
         self._forget(run)
         return run.result
 
@@ -92,9 +103,13 @@ class Thread(RefCounted):
     def is_started(self) -> bool:
         return self._run is not None
 
-    def is_alive(self) -> bool:
+    def is_alive(self, context: Context) -> bool:
         run = self._run
-        return run is not None and not run.finished.is_set()
+        if run is not None and not run.finished.is_set():
+            return True
+        if self._last_job:
+            self._last_job.join(context)
+        return False
 
     def get_id(self) -> str:
         run = self._run
@@ -103,12 +118,16 @@ class Thread(RefCounted):
 
 THREAD = NativeClass("Thread", REF_COUNTED, Thread)
 THREAD.add_enum("Priority", PRIORITY_LOW=0, PRIORITY_NORMAL=1, PRIORITY_HIGH=2)
-THREAD.methods.add("start(callable: Callable, priority: int = 1) -> int", Thread.start)
+THREAD.methods.add(
+    "start(callable: Callable, priority: int = 1) -> int",
+    lambda context, it, *args: it.start(context, *args),
+    context=True,
+)
 THREAD.methods.add(
     "wait_to_finish() -> Variant", lambda context, it: it.wait_to_finish(context), context=True
 )
 THREAD.methods.add("is_started() -> bool", Thread.is_started)
-THREAD.methods.add("is_alive() -> bool", Thread.is_alive)
+THREAD.methods.add("is_alive() -> bool", lambda context, it: it.is_alive(context), context=True)
 THREAD.methods.add("get_id() -> String", Thread.get_id)
 THREAD.methods.add("static is_main_thread() -> bool", lambda context: context.is_main, context=True)
 

@@ -18,6 +18,7 @@ from scriptdbg_vm.compiler.compilation import Compilation
 from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.hooks import Wait
 from scriptdbg_vm.project.layout import Autoload, Project
+from scriptdbg_vm.runtime.ordering import Past
 from scriptdbg_vm.runtime.script import Script
 from scriptdbg_vm.runtime.waiting import Waiters
 from scriptdbg_vm.syntax.source import CompileError
@@ -44,7 +45,7 @@ class Loader:
         self._lock = threading.Lock()  # Guards the three below, and is never held for long.
         self._scripts: dict[Path, Script] = {}
         self._claims: dict[Script, _Claim] = {}
-        self._ready: set[Script] = set()
+        self._ready: dict[Script, Past] = {}
         self._waiters = Waiters()
 
     def scripts(self) -> list[Script]:
@@ -132,9 +133,11 @@ class Loader:
                     raise
                 else:
                     with self._lock:
-                        self._ready.add(each)
+                        self._ready[each] = context.publish()
                 finally:
                     self._release([each])
+            else:
+                context.learn(self._ready.get(each))
 
     def _claim(self, context: Context, script: Script) -> bool:
         """Return false if the script is ready, or if this very thread is busy with it."""

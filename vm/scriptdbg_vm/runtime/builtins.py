@@ -127,7 +127,7 @@ def _callv(callable: Value, args: Array) -> Steps:
 
 @_CALLABLE.define("call_deferred(...) -> void", context=True)
 def _call_deferred(context: Context, callable: Value, *args: Value) -> None:
-    context.machine.defer(callable, args)
+    context.machine.defer(callable, args, context)
 
 
 @_CALLABLE.define("unbind(argcount: int) -> Callable")

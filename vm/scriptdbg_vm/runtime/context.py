@@ -13,6 +13,7 @@ from scriptdbg_vm.hooks import Aborted, Diagnostic, DiagnosticKind, ThreadHooks,
 from scriptdbg_vm.runtime import calls, interpreter
 from scriptdbg_vm.runtime.budget import Budget
 from scriptdbg_vm.runtime.frames import Frame, Target
+from scriptdbg_vm.runtime.ordering import Job, Past, Strand
 from scriptdbg_vm.runtime.turns import Turns
 from scriptdbg_vm.runtime.waiting import Waiters
 from scriptdbg_vm.values.calls import Steps
@@ -57,6 +58,7 @@ class Context:
         self.budget: Budget | None = None
         self.turns: Turns | None = None
         """What a worker shares the GIL by. Set it before `begin`."""
+        self.strand: Strand | None = None
         self._reentries = 0
         self._stopped = False
         self._outer: Context | None = None
@@ -152,6 +154,17 @@ class Context:
 
     def _sleep(self, wait: Wait) -> None:
         self.hooks.wait(wait)
+
+    def publish(self, other: Past = None) -> Past:
+        """Give what another thread must `learn` to come after all this has done, and `other`."""
+        return other if self.strand is None else self.strand.publish(other)
+
+    def learn(self, past: Past) -> None:
+        if past is not None and self.strand is not None:
+            self.strand.learn(past)
+
+    def fork(self) -> Job | None:
+        return None if self.strand is None else self.strand.fork()
 
     def give_back_locks(self) -> None:
         while self.borrowed:

@@ -116,9 +116,9 @@ def _callv(obj: Object, name: str, args: Array) -> Steps:
         raise LoggedError(f"Error calling method from 'callv': {error.text}") from None
 
 
-@_METHODS.define("call_deferred(method: StringName, ...) -> Variant")
-def _call_deferred(obj: Object, name: str, *args: Value) -> None:
-    obj.machine.defer(obj.method(name), args)
+@_METHODS.define("call_deferred(method: StringName, ...) -> Variant", context=True)
+def _call_deferred(context: Context, obj: Object, name: str, *args: Value) -> None:
+    obj.machine.defer(obj.method(name), args, context)
 
 
 @_METHODS.define("get(property: StringName) -> Variant", context=True)
@@ -138,9 +138,9 @@ def _set(context: Context, obj: Object, name: str, value: Value) -> Steps:
         _keep_host_error(error)
 
 
-@_METHODS.define("set_deferred(property: StringName, value) -> void")
-def _set_deferred(obj: Object, name: str, value: Value) -> None:
-    obj.machine.defer(obj.method("set"), (name, value))
+@_METHODS.define("set_deferred(property: StringName, value) -> void", context=True)
+def _set_deferred(context: Context, obj: Object, name: str, value: Value) -> None:
+    obj.machine.defer(obj.method("set"), (name, value), context)
 
 
 # Metadata
@@ -195,7 +195,7 @@ def connect(context: Context, obj: Object, name: str, callable: Value, flags: in
         problem = "the callable is null"
     elif callable.is_orphaned():
         problem = f"the object of '{callable.describe()}' is null or freed"
-    elif not obj.connect(name, callable, flags):
+    elif not obj.connect(name, callable, flags, context.publish()):
         problem = f"it is already connected to '{callable.describe()}'"
     else:
         return _OK

@@ -21,6 +21,7 @@ from scriptdbg_vm.runtime.core_classes import REF_COUNTED
 from scriptdbg_vm.runtime.frames import Continuation, Frame, Target
 from scriptdbg_vm.runtime.native import NativeClass
 from scriptdbg_vm.runtime.objects import Object, RefCounted
+from scriptdbg_vm.runtime.ordering import Past
 from scriptdbg_vm.runtime.signals import CONNECT_ONE_SHOT, Signal
 from scriptdbg_vm.values import objects
 from scriptdbg_vm.values.containers import Array
@@ -42,13 +43,14 @@ class Awaiter(Callable):
 class Coroutine(RefCounted):
     """The result, still to come, of a function that awaits."""
 
-    __slots__ = ("_lock", "done", "result", "waiting")
+    __slots__ = ("_lock", "done", "past", "result", "waiting")
 
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
         self._lock = threading.Lock()
         self.done = False
         self.result: Value = None
+        self.past: Past = None
         self.waiting: Awaiter | None = None
 
     def add_awaiter(self, awaiter: Awaiter) -> bool:
@@ -79,6 +81,7 @@ class _Completion(Continuation):
         self.instance = None if instance is None else weakref.ref(instance)
 
     def resume(self, context: Context, value: Value) -> Value:
+        self.coroutine.past = context.publish()
         waiting = self.coroutine.finish(value)
         return None if waiting is None else waiting.start(context, (value,), self.then)
 
@@ -93,11 +96,12 @@ class _Completion(Continuation):
 class _Suspension(Awaiter):
     """A frame off its stack. Calling it resumes the frame, with the arguments as its value."""
 
-    __slots__ = ("_completion", "_register")
+    __slots__ = ("_completion", "_past", "_register")
     frame: Frame
 
-    def __init__(self, frame: Frame, completion: _Completion, register: int) -> None:
+    def __init__(self, frame: Frame, completion: _Completion, register: int, past: Past) -> None:
         self.frame = frame
+        self._past = past
         self._completion = completion
         self._register = register
 
@@ -120,6 +124,7 @@ class _Suspension(Awaiter):
         if len(context.frames) >= calls.MAX_DEPTH:
             context.log("script_error", calls.STACK_OVERFLOW)
             return None
+        context.learn(self._past)
         value = Array(list(args)) if len(args) > 1 else args[0] if args else None
         frame.registers[0] = instance
         frame.registers[self._register] = value
@@ -145,8 +150,11 @@ def await_value(context: Context, value: Value, register: int) -> None:
         _await_signal(context, value, register)
     elif type(value) is Coroutine and not value.done:
         _await_coroutine(context, value, register)
+    elif type(value) is Coroutine:
+        context.learn(value.past)
+        context.frames[-1].registers[register] = value.result
     else:
-        context.frames[-1].registers[register] = value.result if type(value) is Coroutine else value
+        context.frames[-1].registers[register] = value
 
 
 def _await_signal(context: Context, signal: objects.Signal, register: int) -> None:
@@ -161,11 +169,11 @@ def _await_coroutine(context: Context, awaited: Coroutine, register: int) -> Non
     if awaited.waiting is not None:
         raise ScriptError("Another function is already awaiting this call.")
     suspension, target, result = _suspend(context, register)
-    if (
-        awaited.add_awaiter(suspension)
-        or suspension.start(context, (awaited.result,), _Return(target, result)) is not PENDING
-    ):
-        _return_to(context, target, result)
+    if not awaited.add_awaiter(suspension):
+        context.learn(awaited.past)
+        if suspension.start(context, (awaited.result,), _Return(target, result)) is PENDING:
+            return
+    _return_to(context, target, result)
 
 
 def _suspend(context: Context, register: int) -> tuple[_Suspension, Target, Coroutine | None]:
@@ -181,7 +189,7 @@ def _suspend(context: Context, register: int) -> tuple[_Suspension, Target, Coro
         target, result = frame.target, _COROUTINE.create(context.machine)
         frame.target = completion = _Completion(result, frame.registers[0])
     frame.registers[0] = None
-    return _Suspension(frame, completion, register), target, result
+    return _Suspension(frame, completion, register, context.publish()), target, result
 
 
 def _return_to(context: Context, target: Target, result: Coroutine | None) -> None:

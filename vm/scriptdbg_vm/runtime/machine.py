@@ -20,6 +20,7 @@ from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.core_classes import OBJECT, REF_COUNTED, WEAK_REF
 from scriptdbg_vm.runtime.native import NativeClass
 from scriptdbg_vm.runtime.objects import Object, Registry
+from scriptdbg_vm.runtime.ordering import HostOrder, Past
 from scriptdbg_vm.runtime.resources import RESOURCE
 from scriptdbg_vm.runtime.waiting import Waiters
 from scriptdbg_vm.values.builtins import Builtin
@@ -55,6 +56,7 @@ class Machine:
         self.hooks = hooks or Hooks()
         self.probes: tuple[Probe, ...] = ()
         """Those that are attached to any of its code."""
+        self.host_order: HostOrder | None = None
         self.console = Console(stdout, stderr)
         self.chance = Chance()
         self.objects = Registry()
@@ -67,7 +69,7 @@ class Machine:
         """Woken by each deferred call."""
         self.main = Context(self, "main")
         self._current = _Current()
-        self._deferred: deque[Call] = deque()
+        self._deferred: deque[tuple[Call, Past]] = deque()
         self._lock = threading.RLock()  # Guards what is made on first use.
         self._singletons: dict[str, Object] = {}
         self._random: Pcg32 | None = None
@@ -106,9 +108,10 @@ class Machine:
                 self._singletons[native.name] = native.create(self)
             return cast(_Instance, self._singletons[native.name])
 
-    def defer(self, callable: Value, args: Sequence[Value] = ()) -> None:
+    def defer(self, callable: Value, args: Sequence[Value] = (), by: Context | None = None) -> None:
         """Queue a call for main. Any thread may do so."""
-        self._deferred.append(Call(callable, tuple(args)))
+        past = None if by is None or by.strand is None or by.is_main else by.publish()
+        self._deferred.append((Call(callable, tuple(args)), past))
         self.idle.wake()
 
     @property
@@ -118,10 +121,11 @@ class Machine:
     def flush_deferred(self, context: Context) -> None:
         """Make the queued calls, and those that they queue."""
         while self._deferred:
-            context.run(_make_deferred_call(context, self._deferred.popleft()))
+            context.run(_make_deferred_call(context, *self._deferred.popleft()))
 
 
-def _make_deferred_call(context: Context, call: Call) -> Steps:
+def _make_deferred_call(context: Context, call: Call, past: Past) -> Steps:
+    context.learn(past)
     callable = call.callable
     if isinstance(callable, Callable) and callable.is_orphaned():
         return

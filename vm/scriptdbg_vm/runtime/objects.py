@@ -14,7 +14,7 @@ from collections.abc import Callable as Function
 from collections.abc import Sequence
 from functools import partial
 from types import GeneratorType
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.runtime import calls
@@ -40,7 +40,17 @@ NOTIFICATION_PREDELETE: Final = 1
 
 
 class Object(Emitter, objects.Object):
-    __slots__ = ("__weakref__", "cls", "dying", "freed", "machine", "members", "metadata", "serial")
+    __slots__ = (
+        "__weakref__",
+        "cls",
+        "dying",
+        "freed",
+        "machine",
+        "members",
+        "metadata",
+        "serial",
+        "shadow",
+    )
     cls: Class
     freed: bool
 
@@ -52,6 +62,8 @@ class Object(Emitter, objects.Object):
         self.dying = False
         """True from the moment that it is about to get NOTIFICATION_PREDELETE."""
         self.connections = None
+        self.shadow: Any = None
+        """What a race detector knows of it. Kept here, it goes when the object does."""
         self.serial = machine.objects.admit(self)
 
     @property
@@ -313,6 +325,11 @@ class Registry:
     def forget(self, instance: Object) -> None:
         with self._lock:
             self._owned.pop(instance.serial, None)
+
+    def owned(self) -> list[Object]:
+        """List the objects that are not counted, nodes among them."""
+        with self._lock:
+            return list(self._owned.values())
 
     def find(self, instance_id: int) -> Object | None:
         with self._lock:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Final
 
 from scriptdbg_vm.hooks import Diagnostic
 from scriptdbg_vm.runtime.callables import Callable
+from scriptdbg_vm.runtime.ordering import Past
 from scriptdbg_vm.values import objects
 from scriptdbg_vm.values.calls import Call, Steps
 from scriptdbg_vm.values.errors import ScriptError, Value
@@ -30,6 +31,8 @@ _lock = threading.Lock()  # Guards every object's connections. No script runs un
 class Connection:
     callable: Callable
     flags: int
+    past: Past
+    """Whoever connected it had done this much."""
     count: int = 1
 
     def is_dead(self) -> bool:
@@ -49,13 +52,13 @@ class Emitter:
                 self.connections = {}
             return self.connections.setdefault(name, {})
 
-    def connect(self, name: str, callable: Callable, flags: int = 0) -> bool:
+    def connect(self, name: str, callable: Callable, flags: int = 0, past: Past = None) -> bool:
         """Return false if it is connected already."""
         connected = self.declare_signal(name)
         with _lock:
             existing = connected.get(callable.unbound)
             if existing is None:
-                connected[callable.unbound] = Connection(callable, flags)
+                connected[callable.unbound] = Connection(callable, flags, past)
             elif flags & CONNECT_REFERENCE_COUNTED:
                 existing.count += 1
             else:
@@ -92,10 +95,11 @@ class Emitter:
         for connection in self._take_snapshot(name):
             if connection.is_dead():  # An earlier handler may have freed its receiver.
                 continue
+            context.learn(connection.past)
             callable, flags = connection.callable, connection.flags
             passed = (*args, self) if flags & CONNECT_APPEND_SOURCE_OBJECT else args
             if flags & CONNECT_DEFERRED:
-                context.machine.defer(callable, passed)
+                context.machine.defer(callable, passed, context)
                 continue
             try:
                 yield Call(callable, passed)

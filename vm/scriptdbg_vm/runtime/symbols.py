@@ -30,6 +30,7 @@ class Field:
     exported: bool
     likely: Type
     """What an untyped one is first given, if that is plain to see."""
+    line: int
 
     def __str__(self) -> str:
         return f"{self.owner.name}.{self.name}" if self.static else self.name

@@ -1,0 +1,53 @@
+"""Puts the race detector on each machine."""
+
+from __future__ import annotations
+
+import weakref
+
+from scriptdbg.analysis.races.order import Who
+from scriptdbg.core.debugger import Debugger
+from scriptdbg.core.feature import Feature
+from scriptdbg.core.language import Source
+from scriptdbg.core.state import MAIN
+from scriptdbg.languages.gdscript.feeds.races.accepted import Accepted
+from scriptdbg.languages.gdscript.feeds.races.recorder import Recorder
+from scriptdbg.languages.gdscript.feeds.races.reporter import Reporter
+from scriptdbg.languages.gdscript.feeds.races.strands import Crossings, ScriptStrand, Strands
+from scriptdbg.languages.gdscript.language import ScriptSource
+from scriptdbg.languages.gdscript.probes import Probes
+from scriptdbg_vm.runtime.machine import Machine
+
+
+class Detector(Feature):
+    """All that a program does before its first thread or task comes before all else, so nothing is
+    probed until then. A host may call a mod on any thread, so a mod is probed from the start."""
+
+    def __init__(self, debugger: Debugger) -> None:
+        super().__init__(debugger)
+        self._probes = debugger.feature(Probes)
+        self._accepted = Accepted()
+        self._recorder = Recorder(Reporter(debugger, self._accepted).report)
+        self._strands = Strands(self._begin_recording)
+        self._crossings = Crossings(self._strands)
+        self._machines: weakref.WeakSet[Machine] = weakref.WeakSet()
+        self._is_recording = False
+
+    def source_added(self, source: Source) -> None:
+        for script in source.scripts if isinstance(source, ScriptSource) else ():
+            if self._accepted.add_script(script):
+                self._probes.attach(self._accepted)
+            if (machine := script.main_class.machine) not in self._machines:
+                self._machines.add(machine)
+                self._adopt(machine)
+
+    def _adopt(self, machine: Machine) -> None:
+        if machine.is_confined:
+            machine.host_order = self._crossings
+            self._begin_recording()
+        else:
+            machine.main.strand = ScriptStrand(self._strands, Who(MAIN, machine.main.name))
+
+    def _begin_recording(self) -> None:
+        if not self._is_recording:
+            self._probes.attach(self._recorder)
+            self._is_recording = True

@@ -1,0 +1,42 @@
+"""What is kept on each object and container that has been touched. It refers to no script value
+that its holder does not, and goes when that does."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from scriptdbg.analysis.races.history import History
+from scriptdbg_vm.probes.accesses import Container
+
+if TYPE_CHECKING:
+    from scriptdbg.languages.gdscript.feeds.races.names import Name
+
+making = threading.RLock()
+"""Guards giving a holder its shadow. An object's is just a history for each variable."""
+
+
+class Shadow:
+    """A container's. The last two fields are unset until they are known."""
+
+    __slots__ = ("is_accepted", "name", "parts", "whole")
+    whole: History
+    parts: dict[Hashable, History]
+    is_accepted: bool
+    """A declaration that accepts races has held it."""
+    name: Name
+
+
+def shadow_of(container: Container) -> Shadow:
+    shadow = Shadow()
+    shadow.whole, shadow.parts = [], {}
+    with making:
+        if container.shadow is None:
+            container.shadow = shadow
+    made: Shadow = container.shadow
+    return made
+
+
+def is_accepted(container: Container) -> bool:
+    return hasattr(container.shadow, "is_accepted")
