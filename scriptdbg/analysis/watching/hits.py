@@ -36,7 +36,9 @@ class Hits:
         self._labels = debugger.feature(Labels)
         self._counting = allocate_lock()
 
-    def report(self, thread: DebugThread, watchpoints: Iterable[Watchpoint], access: Access) -> None:
+    def report(
+        self, thread: DebugThread, watchpoints: Iterable[Watchpoint], access: Access
+    ) -> None:
         stopping: dict[int, str] = {}
         for each in watchpoints:
             if (text := self._judge(thread, each, access)) and self._watchpoints.may_stop(each):

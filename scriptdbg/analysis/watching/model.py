@@ -7,15 +7,12 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from scriptdbg.analysis.watching.targets import ClassMember
 from scriptdbg.core.language import Context, Frame, Location, Source
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.triggers import Trigger
-
-UNSET: Any = object()
-"""In place of a value: there is none, or only the program's code could tell it."""
 
 
 class On(StrEnum):
@@ -84,7 +81,8 @@ class Access(ABC):
     """A read or a write that the calling thread has just made. Only `test` runs script."""
 
     is_write: bool
-    has_old = True
+    has_old: bool
+    """There was a value before, and it was not null."""
 
     @abstractmethod
     def has_changed(self) -> bool: ...
@@ -137,8 +135,12 @@ class Watcher(ABC):
     def examine(self, target: ClassMember) -> Standing | None:
         """None if no such class is loaded."""
 
+    def explain_absence(self, target: ClassMember) -> Standing | None:
+        """No language has such a class. The name may be that of something else."""
+        return None
+
     @abstractmethod
-    def names(self) -> Iterable[str]:
+    def names(self, owner: str) -> Iterable[str]:
         """Those of the loaded classes, to suggest in place of a wrong one."""
 
     def doubt(self, watchpoint: Watchpoint) -> str | None:

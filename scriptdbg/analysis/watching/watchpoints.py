@@ -195,6 +195,7 @@ class Watchpoints(Feature):
         if isinstance(subject, Place):
             return subject.standing()
         found = [it for watcher in self._watchers if (it := watcher.examine(subject))]
+        found = found or [it for each in self._watchers if (it := each.explain_absence(subject))]
         missing = Standing("pending", f"no class named {subject.owner} is loaded")
         return min(found, key=lambda each: each.state != "enabled", default=missing)
 
@@ -217,6 +218,6 @@ class Watchpoints(Feature):
             return doubt and f"--watch {target}: {doubt}"
         why = watchpoint.standing.message
         if not watchpoint.standing.is_hopeless:
-            names = (name for watcher in self._watchers for name in watcher.names())
+            names = (name for watcher in self._watchers for name in watcher.names(target.owner))
             why = f"no class named {target.owner} was loaded{suggestion(target.owner, names)}"
         return f"--watch {target} matched nothing: {why}"
