@@ -126,17 +126,17 @@ class ScriptContext(Context):
         ]
 
     def evaluate(self, frame: Frame | None, expression: str, leash: Leash) -> object:
-        vm_frame = self._idle_frame() if frame is None else cast(ScriptFrame, frame).vm
+        vm_frame = self.idle_frame() if frame is None else cast(ScriptFrame, frame).vm
         return self.run_snippet(vm_frame, expression, leash, shares_locks=True)
 
     def evaluate_as_capture(self, self_value: object, expression: str, leash: Leash) -> object:
-        frame = self._idle_frame() if self_value is None else frame_within(cast(Object, self_value))
+        frame = self.idle_frame() if self_value is None else frame_within(cast(Object, self_value))
         return self.run_snippet(frame, expression, leash, shares_locks=False)
 
     def assign(self, frame: Frame | None, target: str, expression: str, leash: Leash) -> object:
         return self.evaluate(frame, f"{target} = {expression}", leash)
 
-    def _idle_frame(self) -> vm.Frame | None:
+    def idle_frame(self) -> vm.Frame | None:
         """A game is nearly always paused between frames, and its variables are what is wanted."""
         tree = engine_of(self.vm.machine).tree
         return None if tree is None else frame_within(tree.current_scene or tree)

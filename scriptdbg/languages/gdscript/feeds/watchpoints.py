@@ -1,9 +1,0 @@
-"""GDScript's watchpoints."""
-
-from __future__ import annotations
-
-from scriptdbg.core.debugger import Debugger
-
-
-def install(debugger: Debugger) -> None:
-    pass
