@@ -6,6 +6,7 @@ import functools
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NoReturn
 
 import click
@@ -65,12 +66,14 @@ def open_editor(
     program = None
     if options is not None:
         path = os.path.realpath(options.file)
-        program = Program(options.to_command("--wait"), path, options.language == PYTHON)
+        plain, racing = (replace(options, races=on).to_command("--wait") for on in (False, True))
+        program = Program(plain, racing, path, options.language == PYTHON)
     try:
         if target is not None:
             if opened := open_process(target):
                 target, os.environ[TOKEN_VARIABLE] = opened
             locate(target)  # A mistake is better told here than in a browser.
-        sys.exit(serve(Plan(program, target, starts), port, opens_browser=not no_browser))
+        plan = Plan(program, target, starts, checks_races=bool(options and options.races))
+        sys.exit(serve(plan, port, opens_browser=not no_browser))
     except ConnectError as error:
         raise BadInput(str(error)) from None

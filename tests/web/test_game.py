@@ -49,7 +49,7 @@ RED, BLUE, GREY = [255, 0, 0], [0, 0, 255], [77, 77, 77]
 
 
 def pixel(editor, x, y):
-    return editor("canvas").evaluate(
+    return editor("#viewport canvas").evaluate(
         """(canvas, [x, y]) => {
             const scale = canvas.width / 200;
             const found = canvas.getContext("2d").getImageData(x * scale, y * scale, 1, 1);
@@ -70,7 +70,7 @@ def test_the_viewport_takes_keys_freezes_advances_and_saves_a_picture(edit):
     editor = start(edit)
     until(lambda: pixel(editor, 20, 50) == RED)
     assert editor("#viewport .enlarge").bounding_box()["y"] > editor(".stage").bounding_box()["y"]
-    editor("canvas").press("ArrowDown")
+    editor("#viewport canvas").press("ArrowDown")
     until(lambda: (pixel(editor, 20, 50), pixel(editor, 20, 80)) == (GREY, RED))
 
     editor.press("F7")
@@ -123,8 +123,8 @@ def test_the_scene_is_live_and_a_breakpoint_can_be_limited_to_an_instance(edit):
     assert not is_outlined(90)
     editor.row("scene", "Box2").hover()
     until(lambda: is_outlined(90))
-    scale = editor("canvas").bounding_box()["width"] / 200
-    editor("canvas").click(position={"x": 20 * scale, "y": 50 * scale})
+    scale = editor("#viewport canvas").bounding_box()["width"] / 200
+    editor("#viewport canvas").click(position={"x": 20 * scale, "y": 50 * scale})
     until(lambda: is_outlined(10) and not is_outlined(90))
     expect(editor("#inspector small")).to_have_text("Box0 in World")
 
@@ -179,7 +179,7 @@ def test_a_python_game_shows_its_scene_and_evaluates_between_frames(edit, tmp_pa
 def test_the_demo_opens_on_a_running_game(visit):
     editor = visit("demo")
     editor.expect_state("Running")
-    expect(editor("canvas")).to_be_focused()
+    expect(editor("#viewport canvas")).to_be_focused()
     editor.row("files", "surveyors.gd").click()
     expect(editor("#source strong")).to_have_text("surveyors.gd")
     editor.enter("#source header input", "try a breakpoint")

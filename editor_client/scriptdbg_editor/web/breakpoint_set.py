@@ -27,7 +27,7 @@ from scriptdbg_protocol.structs import Breakpoint
 if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
 
-_WITHDRAW_SECONDS = 1.0
+WITHDRAW_SECONDS = 1.0
 
 
 @dataclass
@@ -91,7 +91,7 @@ class BreakpointSet:
     async def withdraw_from(self, client: Client) -> None:
         """If the target has other clients, it would keep them, and stop for nobody's reason."""
         planted, self._planted = self._planted, ()
-        with trio.move_on_after(_WITHDRAW_SECONDS, shield=True), suppress(ClientError):
+        with trio.move_on_after(WITHDRAW_SECONDS, shield=True), suppress(ClientError):
             for number in planted:
                 await client.request(requests.RemoveBreakpoint(breakpoint_id=number))
 

@@ -37,6 +37,8 @@ _STREAMS_REMARK = "Input, and the output of C code and child processes, use the 
 class Program:
     command: Sequence[str]
     """It makes a target that waits for `start`."""
+    racing_command: Sequence[str]
+    """The same, with the check for races."""
     path: str
     """Its file. For a module, a path that stands for it."""
     has_streams: bool
@@ -50,6 +52,7 @@ class Plan:
     program: Program | None = None
     target: str | None = None
     starts: bool = False
+    checks_races: bool = False
 
 
 class Link:
@@ -66,6 +69,9 @@ class Link:
         """That of the target, or of the last one."""
         self.is_ours = False
         """The target, or the last one, is the program that we launched."""
+        self.checks_races = plan.checks_races
+        """That is the wish for the next launch."""
+        self.is_checking_races = plan.checks_races
         self._bench = bench
         self._plan = plan
         self._next: Callable[[], Awaitable[None]] | None = None
@@ -99,8 +105,15 @@ class Link:
         if self.program is None:
             raise Refusal("the editor was given no program to launch")
         self._kill_child()
+        self.is_checking_races = self.checks_races
         self.is_ours, self.name = True, os.path.basename(self.program.path)
         self._switch_to(partial(self._launch, self.program), start, stop_on_entry)
+
+    def check_races(self, on: bool) -> None:
+        """A program that has started is left to run as it is."""
+        self.checks_races = on
+        if self._is_outdated():
+            self.launch(start=False)
 
     def attach(self, target: str) -> None:
         child, session = self._live_child(), self._bench.session
@@ -147,10 +160,13 @@ class Link:
         return self._child if self._child and not self._child.has_ended() else None
 
     def _is_outdated(self) -> bool:
-        """Whether our program, which has yet to start, has loaded text that was edited since."""
+        """Whether our program, which has yet to start, has outdated text or options."""
         session = self._bench.session
         is_ready = self.state == "connected" and session and not session.model.started
-        return bool(self.is_ours and is_ready and self._stamps.changed(self._bench.files.paths))
+        if not (self.is_ours and is_ready):
+            return False
+        is_edited = bool(self._stamps.changed(self._bench.files.paths))
+        return is_edited or self.checks_races != self.is_checking_races
 
     async def _keep_fresh(self) -> None:
         while True:
@@ -183,8 +199,9 @@ class Link:
         wiring = Wiring(stdout=subprocess.DEVNULL)
         if program.has_streams:
             wiring = Wiring(None, _STDOUT, environment={"PYTHONUNBUFFERED": "1"})
+        command = program.racing_command if self.is_checking_races else program.command
         with life:
-            async with open_child(program.command, wiring) as child:
+            async with open_child(command, wiring) as child:
                 if program.has_streams:
                     _echo_stderr(child)
                 task_status.started(child)
@@ -208,6 +225,7 @@ class Link:
                 await self._bench.work_with(session, partial(self._begin, session))
             finally:
                 await self._bench.breakpoints.set.withdraw_from(client)
+                await self._bench.watchpoints.set.withdraw_from(client)
         self._end_with(session)
 
     async def _begin(self, session: Session) -> None:

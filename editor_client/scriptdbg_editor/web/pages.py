@@ -15,7 +15,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from scriptdbg_editor.errors import ClientError
 from scriptdbg_editor.tasks import in_background
-from scriptdbg_editor.web.panel import Json, Panel, Refusal, Reveal
+from scriptdbg_editor.web.panel import Json, Panel, Refusal, Reveal, Tab
 from scriptdbg_editor.web.workbench import Workbench
 
 _MOST_ROWS = 1000
@@ -41,6 +41,7 @@ class Page:
         bench = self._bench
         await self._socket.accept()
         bench.pages.append(self._stale)
+        bench.tabs[self] = bench.console.NAME
         bench.changes.announce()
         try:
             with suppress(WebSocketDisconnect):
@@ -49,6 +50,7 @@ class Page:
                         self._take(message.get("text") or "")
         finally:
             bench.pages[:] = [each for each in bench.pages if each is not self._stale]
+            del bench.tabs[self]
             bench.viewport.let_go()
             bench.changes.announce()
 
@@ -63,6 +65,9 @@ class Page:
                 name in self._bench.panels
             ):
                 self._windows[name] = max(first, _THE_END), min(max(count, 0), _MOST_ROWS)
+                self._stale.add(name)
+            case {"tab": str(name)}:
+                self._bench.tabs[self] = name
                 self._stale.add(name)
             case {"id": int(number), "do": str(name), "with": dict(arguments)}:
                 self._bench.begin(partial(self._obey, number, name, arguments))
@@ -92,13 +97,16 @@ class Page:
             await self._let_stop_be_read()
             stale = [each for name, each in self._bench.panels.items() if name in self._stale]
             self._stale.clear()
-            views = ",".join(filter(None, map(self._news_of, stale)))
+            views = ",".join(filter(None, map(self._news_of, filter(self._shows, stale))))
             answers, self._answers = self._answers, []
             if views or answers:
                 self._is_painting = True
                 await self._socket.send_text(
                     f'{{"views":{{{views}}},"answers":{json.dumps(answers)}}}'
                 )
+
+    def _shows(self, panel: Panel) -> bool:
+        return not isinstance(panel, Tab) or self._bench.tabs[self] == panel.NAME
 
     async def _let_stop_be_read(self) -> None:
         """So that a step is painted once, and whole."""

@@ -6,10 +6,11 @@ import inspect
 import typing
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from scriptdbg_editor.errors import ClientError
 from scriptdbg_editor.session import Session
+from scriptdbg_protocol import events
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 
@@ -89,6 +90,22 @@ class Panel:
             if not _fits(value, types[key]):
                 raise Refusal(f"{self.NAME}.{name}: {key} cannot be {value!r:.80}")
         return await method(**arguments)
+
+
+class Tally(NamedTuple):
+    number: int
+    tone: Literal["", "warn", "bad"] = ""
+
+
+class Tab(Panel):
+    """A panel that shares the area under the source. A page is sent only the one that it shows."""
+
+    def tally(self) -> Tally:
+        raise NotImplementedError
+
+    def explains(self, stop: events.DebugEnterThread) -> bool:
+        """Whether such a stop brings it up."""
+        return False
 
 
 def _fits(value: object, wanted: Any) -> bool:

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import platformdirs
 
@@ -17,6 +17,8 @@ from scriptdbg_protocol.errors import BadMessage
 from scriptdbg_protocol.schema import Struct
 
 VERSION = 1
+
+WatchedAccess = Literal["write", "change", "read", "access"]
 
 _Kept = TypeVar("_Kept", bound=Struct)
 
@@ -32,6 +34,15 @@ class KeptBreakpoint(Struct):
     anchor: tuple[str, ...] = ()
 
 
+class KeptWatchpoint(Struct):
+    target: str
+    on: WatchedAccess = "write"
+    condition: str | None = None
+    hit_condition: str | None = None
+    logs: bool = False
+    enabled: bool = True
+
+
 class KeptStops(Struct):
     errors: bool = True
     raised: bool = False
@@ -41,6 +52,7 @@ class KeptStops(Struct):
 class KeptProgram(Struct):
     program: str = ""
     breakpoints: tuple[KeptBreakpoint, ...] = ()
+    watchpoints: tuple[KeptWatchpoint, ...] = ()
     watches: tuple[str, ...] = ()
     stops: KeptStops = KeptStops()
 

@@ -23,6 +23,11 @@ Fetch = Callable[[int, int], Awaitable[Sequence[structs.Variable]]]
 """Takes the index of the first child, and how many to read."""
 
 
+def _is_shared(key: str, name: str) -> bool:
+    """A watchpoint is for what an object holds, which neither a local nor `self` is."""
+    return key.rpartition(_SEPARATOR)[0] != "local" and name != "self"
+
+
 class History:
     """What a call's values were at the last stop that showed them."""
 
@@ -110,6 +115,7 @@ class Walk:
             type=value.type,
             size=value.items or None,
             path=path,
+            watchable=path is not None and _is_shared(key, name),
             getter=value.value == NOT_RUN and path is not None,
             changed=self._history.has_changed(key, f"{value.size} {value.value}"),
         )

@@ -14,25 +14,32 @@ from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import Changes, in_background
 from scriptdbg_editor.web.census import Census
 from scriptdbg_editor.web.link import Link, Plan
-from scriptdbg_editor.web.panel import Panel, Refusal
+from scriptdbg_editor.web.panel import Panel, Refusal, Tab
 from scriptdbg_editor.web.panels.breakpoints import Breakpoints
 from scriptdbg_editor.web.panels.console import Console
 from scriptdbg_editor.web.panels.controls import Controls
+from scriptdbg_editor.web.panels.dock import Dock
 from scriptdbg_editor.web.panels.files import Files
+from scriptdbg_editor.web.panels.findings import Findings
 from scriptdbg_editor.web.panels.inspector import Inspector
 from scriptdbg_editor.web.panels.layout import Layout
+from scriptdbg_editor.web.panels.locks import Locks
 from scriptdbg_editor.web.panels.scene import Scene
 from scriptdbg_editor.web.panels.settings import Settings
 from scriptdbg_editor.web.panels.source import Source
 from scriptdbg_editor.web.panels.stack import Stack
 from scriptdbg_editor.web.panels.threads import Threads
+from scriptdbg_editor.web.panels.trace import Trace
 from scriptdbg_editor.web.panels.variables import Variables
 from scriptdbg_editor.web.panels.viewport import Viewport
+from scriptdbg_editor.web.panels.watch_log import WatchLog
 from scriptdbg_editor.web.panels.watches import Watches
+from scriptdbg_editor.web.panels.watchpoints import Watchpoints
 from scriptdbg_editor.web.store import Notebook
 from scriptdbg_protocol import events
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
+from scriptdbg_protocol.tracing import TraceBatch
 
 _Work = Callable[[], Awaitable[object]]
 
@@ -43,6 +50,8 @@ class Workbench:
         self.session: Session | None = None
         self.pages: list[set[str]] = []
         """For each open page, the views that may have changed since it was sent them."""
+        self.tabs: dict[object, str] = {}
+        """For each open page, the tab that it shows."""
         self._commands, self._waiting = trio.open_memory_channel[_Work](math.inf)
         self.link = Link(self, plan)
         self.census = Census(self)
@@ -50,6 +59,7 @@ class Workbench:
         self.notebook = Notebook(self.console.complain)
         self.files = Files(self)
         self.breakpoints = Breakpoints(self)
+        self.watchpoints = Watchpoints(self)
         self.settings = Settings(self)
         self.watches = Watches(self)
         self.threads = Threads(self)
@@ -59,7 +69,12 @@ class Workbench:
         self.scene = Scene(self)
         self.inspector = Inspector(self)
         self.viewport = Viewport(self)
+        self.findings = Findings(self)
+        self.locks = Locks(self)
+        self.watch_log = WatchLog(self)
+        self.trace = Trace(self)
         self.layout = Layout(self)
+        self.dock = Dock(self)
         self.controls = Controls(self)
         self.panels = {each.NAME: each for each in vars(self).values() if isinstance(each, Panel)}
         """In the order above, which is the one in which they greet a target."""
@@ -67,8 +82,11 @@ class Workbench:
     def changed(self, only: Panel | None = None) -> None:
         """Views are cheap, and are sent only if they differ. So `only` is just for floods."""
         for stale in self.pages:
-            stale.update([only.NAME] if only else self.panels)
+            stale.update([only.NAME, Dock.NAME] if only else self.panels)
         self.changes.announce()
+
+    def is_showing(self, tab: Tab) -> bool:
+        return tab.NAME in self.tabs.values()
 
     def is_amid_stop(self) -> bool:
         """Whether a stop is only partly read, or a step is under way."""
@@ -85,7 +103,9 @@ class Workbench:
         if self.notebook.program != program:
             self.notebook.open(program)
             self.breakpoints.set.load()
+            self.watchpoints.set.load()
             self.settings.load()
+            self.trace.observed.forget()
             self.source.close()
 
     def begin(self, command: _Work) -> None:
@@ -153,5 +173,5 @@ class Workbench:
         self.census.hear(event)
         for panel in self.panels.values():
             panel.hear(event)
-        if not isinstance(event, events.Output | events.ViewportDrawn | Frame):
+        if not isinstance(event, events.Output | events.ViewportDrawn | TraceBatch | Frame):
             self.changed()

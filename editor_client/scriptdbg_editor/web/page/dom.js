@@ -3,6 +3,9 @@
 /** @typedef {Node | string | false | null | undefined} Child */
 
 const TAIL_LETTERS = 4;
+const DOWNLOAD_MS = 60_000;
+
+export const HUES = 6; // As in theme.css.
 
 /**
  * @param {string} shape A tag, and classes after dots: `span.name`.
@@ -114,6 +117,17 @@ export function setText(box, text) {
 export const setPressed = (toggle, isOn) => toggle.setAttribute("aria-pressed", `${isOn}`);
 /** @param {HTMLElement} toggle */
 export const isPressed = (toggle) => toggle.getAttribute("aria-pressed") === "true";
+
+/**
+ * Have the browser save a file.
+ * @param {string} name
+ * @param {Blob} content
+ */
+export function download(name, content) {
+  const href = URL.createObjectURL(content);
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+}
 
 /**
  * @param {HTMLInputElement} box

@@ -9,7 +9,7 @@ const TOAST_MS = 6000;
 const painters = new Map();
 /** @type {Map<number, {resolve: (result: any) => void, reject: (error: Error) => void}>} */
 const asked = new Map();
-/** @type {Map<string, object>} What each list wants, to be said again after a break. */
+/** @type {Map<string, object>} What each list wants, and the tab, to be said again after a break. */
 const windows = new Map();
 /** @type {WebSocket | undefined} */
 let socket;
@@ -34,6 +34,12 @@ export function wantRows(name, first, count) {
   const message = { window: name, first, count };
   windows.set(name, message);
   send(message);
+}
+
+/** The editor sends nothing of the tabs that are not shown. */
+export function wantTab(/** @type {string} */ tab) {
+  windows.set("tab", { tab });
+  send({ tab });
 }
 
 /**

@@ -1,23 +1,32 @@
-// The sizes of the panels, which are folded, and the theme. The editor keeps them between launches.
+// The sizes of the panels, which are folded, the tab and the theme.
+// The editor keeps them between launches.
 
 import { button, element, find, make } from "./dom.js";
 import { hint, onView } from "./editor.js";
 import { icon } from "./icons.js";
+import { onTabChosen, showTab, shownTab } from "./tabs.js";
 
 const LEAST_PIXELS = 64;
 const KEY_PIXELS = 20;
 
-/** @typedef {{sizes: Record<string, number>, folded: string[], theme: string}} Layout */
+/** @typedef {{sizes: Record<string, number>, folded: string[], tab: string, theme: string}} Layout */
 
 const columns = /** @type {HTMLElement[]} */ ([...document.querySelectorAll(".column")]);
 const sections = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("section")]);
+const dock = element("#dock");
 const root = document.documentElement;
 
 for (const section of sections) {
   const title = find("h2", HTMLElement, section);
-  const fold = make("button.fold", { title: "Fold or unfold" }, icon("fold"), title.textContent);
+  const tabs = title.firstElementChild;
+  const fold = make(
+    "button.fold",
+    { title: "Fold or unfold" },
+    icon("fold"),
+    !tabs && title.textContent,
+  );
   const enlarge = make("button.enlarge", { title: "Fill the window, or go back" }, icon("enlarge"));
-  title.replaceChildren(fold);
+  title.replaceChildren(fold, tabs ?? "");
   title.parentElement?.append(enlarge);
   fold.onclick = () => {
     section.classList.remove("enlarged");
@@ -26,10 +35,16 @@ for (const section of sections) {
   };
   enlarge.onclick = () => {
     section.classList.toggle("enlarged");
-    enter(section.id);
+    enter(tabs ? shownTab() : section.id);
   };
 }
 for (const pane of [...columns, ...sections]) if (pane.previousElementSibling) addSash(pane);
+
+onTabChosen(() => {
+  dock.classList.remove("folded");
+  fitDock();
+  keep();
+});
 
 button("#theme").onclick = () => {
   const isDark = root.dataset.theme ? root.dataset.theme === "dark" : systemIsDark();
@@ -42,6 +57,7 @@ onView("layout", (/** @type {{layout: Partial<Layout> | null}} */ { layout }) =>
   if (document.body.classList.contains("laid-out")) return; // Another tab may differ.
   document.body.classList.add("laid-out");
   root.dataset.theme = layout?.theme ?? "";
+  showTab(layout?.tab ?? "");
   for (const pane of [...columns, ...sections]) {
     const size = Number(layout?.sizes?.[pane.id]);
     if (size > 0) pane.style.setProperty("--size", `${size}`);
@@ -50,22 +66,37 @@ onView("layout", (/** @type {{layout: Partial<Layout> | null}} */ { layout }) =>
       Array.isArray(layout?.folded) && layout.folded.includes(pane.id),
     );
   }
+  fitDock();
 });
 
 /**
  * Bring a panel into sight, and give the keyboard to it or to a part of it.
  * @param {string} id
  */
-export function enter(id, part = ".list, canvas") {
-  const section = element(`#${id}`);
-  for (const other of sections) if (other !== section) other.classList.remove("enlarged");
-  if (section.classList.contains("folded")) {
-    section.classList.remove("folded");
-    keep();
-  }
-  const target = find(part, HTMLElement, section);
-  target.focus();
+export function enter(id, part = ".list, [tabindex]:not(.sash)") {
+  uncover(id);
+  const parts = /** @type {HTMLElement[]} */ ([...element(`#${id}`).querySelectorAll(part)]);
+  const target = parts.find((each) => each.offsetParent);
+  target?.focus();
   if (target instanceof HTMLInputElement) target.select();
+}
+
+/** Bring a panel or a tab into sight. The source stays in sight above an enlarged dock. */
+export function uncover(/** @type {string} */ id) {
+  const section = element(`#${id}`).closest("section") ?? dock;
+  const spared = id === "source" ? [section, dock] : [section];
+  for (const other of sections) if (!spared.includes(other)) other.classList.remove("enlarged");
+  const isHidden = section.classList.contains("folded") || (section === dock && shownTab() !== id);
+  section.classList.remove("folded");
+  if (section === dock) showTab(id);
+  fitDock();
+  if (isHidden) keep();
+}
+
+/** Show a tab with room to read it, until the console is chosen or an edge is moved. */
+export function raise(/** @type {string} */ tab) {
+  uncover(tab);
+  dock.classList.add("raised");
 }
 
 function systemIsDark() {
@@ -78,6 +109,7 @@ function keep() {
   const layout = {
     sizes: Object.fromEntries(sized.map((pane) => [pane.id, sizeOf(pane)])),
     folded: sections.filter((each) => each.classList.contains("folded")).map((each) => each.id),
+    tab: shownTab(),
     theme: root.dataset.theme ?? "",
   };
   hint("layout.keep", { layout });
@@ -86,6 +118,24 @@ function keep() {
 /** Its share of its parent, as a weight. */
 function sizeOf(/** @type {HTMLElement} */ pane) {
   return Number(getComputedStyle(pane).getPropertyValue("--size"));
+}
+
+/** The other tabs need more room than the console, unless the user has said how much. */
+function fitDock() {
+  if (shownTab() === "console") dock.classList.remove("raised");
+  else if (!dock.style.getPropertyValue("--size")) dock.classList.add("raised");
+}
+
+/** Turn the room that a raised dock has taken into its own, so that dragging starts from there. */
+function settleDock() {
+  if (!dock.classList.contains("raised")) return;
+  const open = sections.filter(
+    (each) => each.parentElement === dock.parentElement && !each.classList.contains("folded"),
+  );
+  const heights = open.map((each) => each.offsetHeight);
+  const scale = open.reduce((sum, each) => sum + sizeOf(each), 0) / heights.reduce((a, b) => a + b);
+  open.forEach((each, index) => each.style.setProperty("--size", `${heights[index] * scale}`));
+  dock.classList.remove("raised");
 }
 
 /** The edge before a pane, which trades room between the open panes on its two sides. */
@@ -101,6 +151,7 @@ function addSash(/** @type {HTMLElement} */ pane) {
   pane.prepend(sash);
 
   function grip() {
+    if (pane.parentElement === dock.parentElement) settleDock();
     const all = (isColumn ? columns : sections).filter(
       (each) => each.parentElement === pane.parentElement,
     );

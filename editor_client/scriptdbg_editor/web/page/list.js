@@ -313,6 +313,15 @@ export function twig(/** @type {Row} */ row) {
   );
 }
 
+/** The box that ticks a row for the trace. */
+export function traceTick(/** @type {boolean} */ isOn) {
+  return make(
+    "span.tick",
+    { role: "checkbox", "data-act": "trace", title: "Trace it (Space)", "aria-checked": `${isOn}` },
+    icon("tick"),
+  );
+}
+
 /**
  * A button in a row. The keyboard reaches its action through the list.
  * @param {string} action

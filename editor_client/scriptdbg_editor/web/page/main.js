@@ -17,6 +17,11 @@ import "./panels/watches.js";
 import "./panels/breakpoints.js";
 import "./panels/scene.js";
 import "./panels/inspector.js";
+import "./panels/dock.js";
+import "./panels/findings.js";
+import "./panels/locks.js";
+import "./panels/watch_log.js";
+import "./panels/trace.js";
 
 const PANELS = [
   "threads",

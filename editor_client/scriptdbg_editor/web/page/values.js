@@ -2,14 +2,19 @@
 
 import { make } from "./dom.js";
 import { tell } from "./editor.js";
-import { twig } from "./list.js";
+import { describeKey } from "./keys.js";
+import { rowButton, twig } from "./list.js";
+import { newWatchpoint } from "./panels/watchpoint_form.js";
 
 /**
  * @typedef {import("./list.js").Row & {
  *   name: string, value?: string, type?: string, size?: number | null, path?: string | null,
  *   error?: string, changed?: boolean, getter?: boolean, scope?: boolean, range?: boolean,
+ *   watchable?: boolean,
  * }} ValueRow
  */
+
+describeKey("W, Shift+W", "On a value: stop when it is written, or watch it with options");
 
 /**
  * @param {ValueRow} row
@@ -28,6 +33,8 @@ export function paintValue(row, ...extras) {
       ? make("span.value", {}, make("span.link", { "data-act": "getter" }, "run the getter"))
       : make(`span.value.${row.error ? "error" : ""}`, { title }, make("span", {}, text)),
     make("span.type", {}, row.type, row.size ? ` (${row.size.toLocaleString()})` : ""),
+    row.watchable &&
+      rowButton("watch", "watch", "Stop when it is written (W). Right-click for options."),
     ...extras,
   );
 }
@@ -51,11 +58,19 @@ export function valueHabits(list, owner = () => ({})) {
   const fold = (row) => tell(`${list().name}.unfold`, { key: row.key, open: !row.open });
   /** @param {ValueRow} row */
   const getter = (row) => tell(`${list().name}.run_getter`, { key: row.key });
+  const place = () => ({ in_frame: true, ...owner() });
   return {
     paint: (/** @type {ValueRow} */ row) => paintValue(row),
-    keys: { Enter: "use", F2: "dblclick" },
+    keys: { Enter: "use", F2: "dblclick", w: "watch", "Shift+W": "contextmenu" },
     actions: {
       getter,
+      watch: (/** @type {ValueRow} */ row) =>
+        row.watchable && tell("watchpoints.add", { target: row.path, ...place() }),
+      contextmenu: (/** @type {ValueRow} */ row, /** @type {Event} */ event) => {
+        if (!row.watchable) return;
+        event.preventDefault();
+        newWatchpoint(row.path ?? "", place());
+      },
       dblclick: edit,
       click: (/** @type {ValueRow} */ row) => (row.scope || row.range) && fold(row),
       use: (/** @type {ValueRow} */ row) =>

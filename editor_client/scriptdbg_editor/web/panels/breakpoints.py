@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from typing import TYPE_CHECKING, Any
 
@@ -44,7 +43,12 @@ class Breakpoints(Panel):
 
     def view(self) -> View:
         order = sorted(self.set.all().values(), key=lambda each: (each.path or "", each.line))
-        return View({"cleared": len(self.set.cleared)}, order, self._row)
+        watchpoints = self.bench.watchpoints
+        return View(
+            {"cleared": len(self.set.cleared) + len(watchpoints.set.cleared)},
+            [*order, *watchpoints.listed()],
+            lambda it: self._row(it) if isinstance(it, Breakpoint) else watchpoints.row(it),
+        )
 
     def title(self, each: Breakpoint) -> str:
         return each.function or f"{self.bench.files.name(each.path or '')}:{each.line}"
@@ -148,7 +152,10 @@ class Breakpoints(Panel):
 
     @command
     async def add(self, text: str) -> None:
-        """At `FILE:LINE`, or on a function."""
+        """At `FILE:LINE`, or on a function. After the word `watch` comes a watchpoint's target."""
+        if watched := re.fullmatch(r"\s*watch\s+(\S.*)", text):
+            await self.bench.watchpoints.add(watched[1])
+            return
         async with self._editing:
             if place := re.fullmatch(r"(.+):(\d{1,9})", text.strip()):
                 await self.set.add(KeptBreakpoint(path=self._file(place[1]), line=int(place[2])))
@@ -162,13 +169,15 @@ class Breakpoints(Panel):
 
     @command
     async def clear(self) -> None:
-        async with self._editing:
+        async with self._editing, self.bench.watchpoints.editing:
             await self.set.clear()
+            await self.bench.watchpoints.set.clear()
 
     @command
     async def restore(self) -> None:
-        async with self._editing:
+        async with self._editing, self.bench.watchpoints.editing:
             await self.set.restore()
+            await self.bench.watchpoints.set.restore()
 
     @command
     async def enable(self, id: int, enabled: bool) -> None:
@@ -222,6 +231,5 @@ class Breakpoints(Panel):
 
     def _file(self, spelling: str) -> str:
         """The program's file that ends so. Any other spelling is for the target to resolve."""
-        ending = os.sep + os.path.normpath(spelling)
-        found = [each for each in self.bench.files.paths if each.endswith(ending)]
+        found = self.bench.files.ending_in(spelling)
         return found[0] if len(found) == 1 else spelling

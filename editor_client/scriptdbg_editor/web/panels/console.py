@@ -12,7 +12,7 @@ from scriptdbg_editor.errors import ClientError, ConnectionLost, RequestError
 from scriptdbg_editor.names import as_path, names_like, word_at_end
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
-from scriptdbg_editor.web.panel import Json, Panel, View, command
+from scriptdbg_editor.web.panel import Json, Tab, Tally, View, command
 from scriptdbg_editor.web.printed import find_place, find_syntax_error, plain
 from scriptdbg_protocol import events, requests, structs
 from scriptdbg_protocol.frames import Frame
@@ -46,7 +46,7 @@ class Line(NamedTuple):
     place: tuple[str, int] | None = None
 
 
-class Console(Panel):
+class Console(Tab):
     NAME = "console"
 
     def __init__(self, bench: Workbench) -> None:
@@ -54,6 +54,8 @@ class Console(Panel):
         self._lines: list[Line] = []
         self._shown: list[Line] = []
         self._forgotten = 0
+        self._has_errors = False
+        """In this run."""
         self._allowance = LINES_KEPT
         self._filter = ""
         self._thread: int | None = None
@@ -79,6 +81,9 @@ class Console(Panel):
             "busy": self.is_evaluating,
         }
         return View(fields, range(len(self._shown)), self._row)
+
+    def tally(self) -> Tally:
+        return Tally(len(self._lines), "bad" if self._has_errors else "")
 
     def _invitation(self) -> str:
         stack, session = self.bench.stack, self.bench.session
@@ -120,6 +125,7 @@ class Console(Panel):
         if self._lines:
             self.remark(f"— {session.model.name}, pid {session.model.pid} —")
         self._allowance, self._has_main_answered = LINES_KEPT, False
+        self._has_errors = False
         await session.ask(requests.AllowOutput(entries=self._allowance))
 
     async def follow(self, session: Session) -> None:
@@ -195,7 +201,7 @@ class Console(Panel):
 
     @command
     async def clear(self) -> None:
-        self._lines, self._shown, self._forgotten = [], [], 0
+        self._lines, self._shown, self._forgotten, self._has_errors = [], [], 0, False
 
     async def _answer(self, expression: str) -> None:
         session = self.bench.require_session()
@@ -220,6 +226,7 @@ class Console(Panel):
     def _write(
         self, thread: int | None, kind: str, text: str, place: tuple[str, int] | None = None
     ) -> None:
+        self._has_errors |= kind == "error"
         for raw in text.split("\n"):
             part = raw if kind in _DIALOGUE else plain(raw)
             self._unpainted += 1

@@ -11,6 +11,7 @@ from scriptdbg_editor import connecting
 from scriptdbg_editor.errors import ConnectError, ConnectionLost
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.panel import GRACE_SECONDS, Json, Panel, Refusal, View, command
+from scriptdbg_editor.web.panels.findings import headline_of, title_of
 from scriptdbg_protocol import events, requests
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 _LOOK_SECONDS = 1.0
 _STEPS = {"over": requests.Next, "into": requests.Step, "out": requests.Out}
-_FAILURES = ("error", "exception", "deadlock")
+_FAILURES = ("error", "exception", "deadlock", "race")
 
 
 class Controls(Panel):
@@ -40,10 +41,16 @@ class Controls(Panel):
             phase, text = self._phase(session)
         else:
             phase, session = state, None
+        hang = max(self.bench.findings.standing(), key=lambda each: each.certain, default=None)
+        if hang and phase == "running":
+            text = headline_of(hang)
         return View(
             {
                 "state": phase,
                 "text": text,
+                "story": stop.text if stop and "\n" in stop.text else text,
+                "hang": hang and {"title": title_of(hang), "certain": hang.certain},
+                "finding": stop.finding_id if stop else hang and hang.finding_id,
                 "failed": link.has_failed or bool(stop and stop.reason in _FAILURES),
                 "name": link.name,
                 "pid": session and session.model.pid,
@@ -147,4 +154,5 @@ def _why(stop: events.DebugEnterThread) -> str:
     if stop.reason == "breakpoint" and stop.text.startswith("breakpoint"):
         is_plain = not stop.text.replace("breakpoint", "").strip("0123456789, ")
         return "breakpoint" if is_plain else stop.text  # The page shows no ids.
-    return stop.text or stop.reason
+    first = stop.text.partition("\n")[0]
+    return f"watchpoint {first}" if stop.reason == "watch" else first or stop.reason

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import trio
 
 from scriptdbg_editor.session import Session
-from scriptdbg_editor.text import short
+from scriptdbg_editor.text import safe, short
 from scriptdbg_editor.web.panel import Json, Panel, Refusal, View, command
 from scriptdbg_protocol import requests, structs
 
@@ -37,7 +37,12 @@ class Files(Panel):
     def _row(self, path: str) -> Json:
         folder, name = os.path.split(self.name(path))
         is_open = path == self.bench.source.path
-        return {"key": path, "name": name, "folder": folder, "chosen": is_open}
+        is_traced = path in self.bench.trace.observed.paths
+        return {"key": path, "name": name, "folder": folder, "chosen": is_open, "traced": is_traced}
+
+    def ending_in(self, spelling: str) -> list[str]:
+        ending = os.sep + os.path.normpath(spelling)
+        return [each for each in self.paths if each.endswith(ending)]
 
     def name(self, path: str) -> str:
         if path not in self._names:
@@ -54,6 +59,18 @@ class Files(Panel):
             "language": frame.language,
             "library": frame.library,
             "awaiting": frame.awaiting,
+        }
+
+    def spot(self, frame: structs.StackFrame | None) -> Json | None:
+        """A place that the page can jump to by itself, with no stop."""
+        if frame is None:
+            return None
+        return {
+            "function": safe(frame.function),
+            "place": safe(self.place(frame)),
+            "path": frame.path,
+            "line": frame.line,
+            "library": frame.library,
         }
 
     def offer(self, path: str) -> None:

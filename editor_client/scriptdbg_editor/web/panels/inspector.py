@@ -107,6 +107,7 @@ class Inspector(Panel):
                 "value": each.value,
                 "type": each.type,
                 "path": each.name,
+                "watchable": True,
                 "changed": before.get(each.name) != each.value,
             }
             for each in found.properties

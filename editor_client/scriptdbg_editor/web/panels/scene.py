@@ -66,7 +66,21 @@ class Scene(Panel):
             "path": script,
             "chosen": node == self.bench.inspector.node_id,
             "self": node == self.bench.variables.node_id,
+            "traced": node in self.bench.trace.observed.nodes.values(),
         }
+
+    def has(self, node: int) -> bool:
+        return node in self._indexes
+
+    def name_of(self, node: int) -> str | None:
+        return self.outline.names[self._indexes[node]] if node in self._indexes else None
+
+    def node_at(self, path: str) -> int | None:
+        name, outline = path.rpartition("/")[2], self.outline
+        named = (
+            node for node, it in zip(outline.node_ids, outline.names, strict=True) if it == name
+        )
+        return next((each for each in named if self.path_of(each) == path), None)
 
     def script_of(self, node: int) -> str:
         return self.outline.scripts[self._indexes[node]] if node in self._indexes else ""

@@ -43,6 +43,8 @@ class Source(Panel):
         self._documents: dict[str, Document] = {}
         self._stamps: dict[str, object] = {}
         self._problem: str | None = None
+        self._settled: str | None = None
+        """The path that the document, or the problem, is of."""
         self._is_changed = False
         self._reveal: Reveal | None = None
         self._session: Session | None = None
@@ -101,11 +103,16 @@ class Source(Panel):
         self.bench.changed()
 
     def close(self) -> None:
-        self.path = self._document = self._problem = None
+        self.path = self._document = self._problem = self._settled = None
 
     def line_text(self, path: str, line: int) -> str:
         lines = self._documents[path].lines if path in self._documents else []
         return "".join(lines[line - 1 : line]).strip()[:200]
+
+    async def fetch(self, path: str) -> None:
+        """Have its text at hand for `line_text`, without opening it."""
+        with suppress(ClientError):
+            await self._load(path)
 
     async def greet(self, session: Session) -> None:
         self._session, self._fault = session, None
@@ -124,6 +131,7 @@ class Source(Panel):
     @command
     async def find(self, text: str, after: int, backwards: bool = False) -> int | None:
         """Go to the next line that has the text, or with `:N` to that line."""
+        await self.bench.changes.until(lambda: self._settled == self.path)
         if self._document is None:
             raise Refusal("no file is open")
         lines, wanted = self._document.lines, text.casefold()
@@ -167,9 +175,9 @@ class Source(Panel):
             try:
                 document = await self._load(path)
                 self._document, self._problem = document, None
-                self.path = document.path
+                self.path = self._settled = document.path
             except ClientError as error:
-                self._document, self._problem = None, str(error)
+                self._document, self._problem, self._settled = None, str(error), path
                 self.bench.changed()
                 return
             self.bench.changed()

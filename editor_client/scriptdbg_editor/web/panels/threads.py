@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from scriptdbg_editor.model import Thread
 from scriptdbg_editor.web.census import Sighting
 from scriptdbg_editor.web.panel import Json, Panel, Refusal, View, command, toggle
+from scriptdbg_editor.web.panels.findings import headline_of
 from scriptdbg_protocol import requests, structs
+from scriptdbg_protocol.findings import Finding
 
 if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
@@ -67,7 +70,7 @@ class Threads(Panel):
             "counts": self._counts,
             "widths": self._widths,
         }
-        return View(fields, self._items, self._row)
+        return View(fields, self._items, partial(self._row, self.bench.findings.stuck_threads()))
 
     def part(self) -> None:
         self._pinned.clear()
@@ -168,7 +171,7 @@ class Threads(Panel):
             if str(each.row.number) in self._unfolded:
                 yield from (_Item(each, is_group + 1, frame=n) for n in range(len(each.frames)))
 
-    def _row(self, item: _Item) -> Json:
+    def _row(self, stuck: dict[int, Finding], item: _Item) -> Json:
         seen, stack = item.seen, self.bench.stack
         row = seen.row
         if item.frame is not None:
@@ -184,6 +187,7 @@ class Threads(Panel):
         members = item.members or [seen]
         waits = {_waits(each.row) for each in members}
         key = _group_key(members) if item.members else str(row.number)
+        hang = next((stuck[it.row.number] for it in members if it.row.number in stuck), None)
         return {
             "key": key,
             "kind": "group" if item.members else "thread",
@@ -193,6 +197,8 @@ class Threads(Panel):
             "name": f"{len(members)} threads" if item.members else row.name,
             "state": row.state,
             "waits": waits.pop() if len(waits) == 1 else f"{len(waits)} different things",
+            "stuck": hang
+            and {"id": hang.finding_id, "certain": hang.certain, "headline": headline_of(hang)},
             "main": _is_tagged(row) and not item.members,
             "frozen": all(each.row.frozen for each in members),
             "pinned": row.number in self._pinned,

@@ -1,4 +1,14 @@
-import { button, element, input, isPressed, make, onEnter, setPressed, setText } from "../dom.js";
+import {
+  button,
+  element,
+  HUES,
+  input,
+  isPressed,
+  make,
+  onEnter,
+  setPressed,
+  setText,
+} from "../dom.js";
 import { hint, onView, tell } from "../editor.js";
 import { bindKey, describeKey } from "../keys.js";
 import { enter } from "../layout.js";
@@ -14,8 +24,6 @@ import { List } from "../list.js";
  *   history: string[], busy: boolean,
  * }} Console
  */
-
-const HUES = 6; // As in theme.css.
 
 const filter = input("#console header input");
 const prompt = input("#prompt input");

@@ -1,11 +1,15 @@
 import { button, element } from "../dom.js";
 import { onView, tell } from "../editor.js";
 import { bindKey } from "../keys.js";
+import { showFinding } from "./findings.js";
 
 /**
  * @typedef {object} Controls
  * @property {keyof typeof LABELS} state
  * @property {string} text
+ * @property {string} story All the lines of a stop's text.
+ * @property {{title: string, certain: boolean} | null} hang One that stands.
+ * @property {number | null} finding
  * @property {boolean} failed
  * @property {string} name
  * @property {number | null} pid
@@ -79,10 +83,20 @@ function paint(view) {
   button("#stop").title =
     view.ours || !isConnected ? "Stop (Shift+F5)" : "Detach, and let it run on (Shift+F5)";
 
-  Object.assign(status.dataset, { state, failed: view.failed, stop: view.stop ?? "" });
-  element("#status b").textContent = LABELS[state];
-  element("#status span").textContent = status.title = view.text;
-  document.title = [state === "stopped" && "Paused", view.name, "scriptdbg"]
+  const hang = state === "running" ? view.hang : null;
+  const label = hang ? `${hang.title}${hang.certain ? "" : "?"}` : LABELS[state];
+  Object.assign(status.dataset, {
+    state,
+    failed: view.failed || Boolean(hang?.certain),
+    doubtful: hang?.certain === false,
+    stop: view.stop ?? "",
+  });
+  element("#status b").textContent = label;
+  element("#status span").textContent = view.text;
+  status.title = view.story;
+  status.classList.toggle("explained", view.finding !== null);
+  status.onclick = () => view.finding !== null && showFinding(view.finding);
+  document.title = [(state === "stopped" || hang) && label, view.name, "scriptdbg"]
     .filter(Boolean)
     .join(" · ");
 }

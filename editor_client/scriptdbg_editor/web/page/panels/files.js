@@ -2,9 +2,9 @@ import { input, make, setText } from "../dom.js";
 import { onView, tell } from "../editor.js";
 import { bindKey } from "../keys.js";
 import { enter } from "../layout.js";
-import { List } from "../list.js";
+import { List, traceTick } from "../list.js";
 
-/** @typedef {{key: string, name: string, folder: string, chosen: boolean}} FileRow */
+/** @typedef {{key: string, name: string, folder: string, chosen: boolean, traced: boolean}} FileRow */
 
 const filter = input("#files header input");
 
@@ -14,10 +14,15 @@ const list = new List("files", {
     make(
       `div.${row.chosen ? "chosen" : ""}`,
       { title: row.key },
+      traceTick(row.traced),
       make("span.name", {}, row.name),
       make("span.place", {}, row.folder),
     ),
-  actions: { click: (row) => tell("source.open", { path: row.key }) },
+  keys: { " ": "trace" },
+  actions: {
+    click: (row) => tell("source.open", { path: row.key }),
+    trace: (row) => tell("trace.tick_script", { path: row.key, on: !row.traced }),
+  },
 });
 
 filter.oninput = () => tell("files.filter", { text: filter.value });

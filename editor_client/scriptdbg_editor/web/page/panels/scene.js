@@ -1,10 +1,11 @@
 import { element, input, make, setText } from "../dom.js";
 import { hint, onView, tell } from "../editor.js";
-import { List, rowButton, twig } from "../list.js";
+import { List, rowButton, traceTick, twig } from "../list.js";
 
 /**
  * @typedef {import("../list.js").Row & {
  *   name: string, type: string, script: string, path: string, chosen: boolean, self: boolean,
+ *   traced: boolean,
  * }} NodeRow
  * @typedef {{exists: boolean, filter: string, count: number, omitted: number, waiting: string | false}} Scene
  */
@@ -24,10 +25,12 @@ const list = new List("scene", {
       row.self && make("span.tag", { title: "The chosen frame's self" }, "self"),
       make("span.type", {}, row.type),
       row.script && rowButton("script", "script", `Open ${row.script} (Shift+Enter)`),
+      row.script && traceTick(row.traced),
     ),
-  keys: { "Shift+Enter": "script" },
+  keys: { "Shift+Enter": "script", " ": "trace" },
   actions: {
     click: (row) => tell("inspector.choose", { node: row.key }),
+    trace: (row) => row.script && tell("trace.tick_node", { node: row.key, on: !row.traced }),
     script: (row) => row.path && tell("source.open", { path: row.path }),
   },
 });

@@ -14,12 +14,14 @@ import {
 import { onView, tell } from "../editor.js";
 import { describeKey } from "../keys.js";
 import { List, rowButton, twig } from "../list.js";
+import { showFinding } from "./findings.js";
 
 /**
  * @typedef {import("../list.js").Row & {
  *   kind: "thread" | "group" | "frame", number: number, frame?: number, name: string, state: string,
  *   waits: string | null, main: boolean, frozen: boolean, pinned: boolean,
  *   viewed: boolean, function?: string, place?: string, language: string, library?: boolean,
+ *   stuck: {id: number, certain: boolean, headline: string} | null,
  * }} ThreadRow
  * @typedef {{
  *   sort: string, descending: boolean, filter: string, grouped: boolean, mode: string | null,
@@ -48,6 +50,7 @@ const list = new List("threads", {
   actions: {
     click: (row) => tell("stack.choose", { number: row.number, frame: row.frame ?? null }),
     dblclick: (row) => row.kind === "thread" && tell("threads.focus", { number: row.number }),
+    finding: (row) => row.stuck && showFinding(row.stuck.id),
     pin: (row) =>
       row.kind === "thread" && tell("threads.pin", { number: row.number, pinned: !row.pinned }),
     freeze: (row) =>
@@ -84,7 +87,11 @@ function paintThread(row) {
   const isOne = row.kind === "thread";
   return make(
     `div.${row.kind}.${row.viewed ? "chosen" : ""}`,
-    { "data-state": row.state, "data-number": isOne && row.number },
+    {
+      "data-state": row.state,
+      "data-number": isOne && row.number,
+      "data-stuck": row.stuck && (row.stuck.certain ? "certain" : "maybe"),
+    },
     make("span.number", {}, twig(row), isOne && `${row.number}`),
     make(
       "span.name",
@@ -99,6 +106,12 @@ function paintThread(row) {
       "span.waits",
       { title: row.waits },
       row.frozen && make("span.tag.frozen", {}, "frozen"),
+      row.stuck &&
+        make(
+          "span.tag.stuck",
+          { "data-act": "finding", title: row.stuck.headline },
+          row.stuck.certain ? "stuck" : "stuck?",
+        ),
       row.waits,
     ),
     isOne &&

@@ -1,4 +1,4 @@
-import { button, element, find, isPressed, make, setPressed } from "../dom.js";
+import { button, download, element, find, isPressed, setPressed } from "../dom.js";
 import { ask, complain, hint, onView, tell } from "../editor.js";
 import { bindKey } from "../keys.js";
 import { draw } from "./drawing.js";
@@ -12,7 +12,7 @@ import { draw } from "./drawing.js";
 
 const section = element("#viewport");
 const stage = element("#viewport .stage");
-const canvas = find("canvas", HTMLCanvasElement);
+const canvas = find("#viewport canvas", HTMLCanvasElement);
 const [freeze, advance] = [button("#freeze-world"), button("#advance")];
 /** @type {Set<string>} */
 const held = new Set();
@@ -101,7 +101,5 @@ function repaint() {
 /** @param {{name: string, png: string}} picture */
 function save({ name, png }) {
   const bytes = Uint8Array.from(atob(png), (character) => character.charCodeAt(0));
-  const href = URL.createObjectURL(new Blob([bytes], { type: "image/png" }));
-  make("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  download(name, new Blob([bytes], { type: "image/png" }));
 }

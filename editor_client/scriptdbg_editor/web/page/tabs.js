@@ -1,0 +1,49 @@
+// The tabs of the dock. Each element with the role `tabpanel` gets one, so a new panel needs no more.
+
+import { element, make } from "./dom.js";
+import { wantTab } from "./editor.js";
+
+const strip = element("#dock [role=tablist]");
+const panels = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("[role=tabpanel]")]);
+const tabs = panels.map(({ id, ariaLabel }) =>
+  make(
+    "button",
+    { role: "tab", id: `${id}-tab`, "aria-controls": id },
+    make("span", {}, ariaLabel),
+    make("span.tag", { hidden: true }),
+  ),
+);
+let shown = 0;
+let onChosen = () => {};
+
+export const TABS = panels.map((each) => each.id);
+export const shownTab = () => TABS[shown];
+/** Called when the user picks one in the strip. */
+export const onTabChosen = (/** @type {() => void} */ handle) => (onChosen = handle);
+
+/** An unknown one means the first. */
+export function showTab(/** @type {string} */ id) {
+  shown = Math.max(TABS.indexOf(id), 0);
+  tabs.forEach((tab, index) => {
+    tab.ariaSelected = `${index === shown}`;
+    tab.tabIndex = index === shown ? 0 : -1;
+    panels[index].hidden = index !== shown;
+  });
+  wantTab(shownTab());
+}
+
+strip.append(...tabs);
+tabs.forEach((tab, index) => (tab.onclick = () => choose(index)));
+strip.addEventListener("keydown", (event) => {
+  const index = { ArrowLeft: shown - 1, ArrowRight: shown + 1, Home: 0, End: -1 }[event.key];
+  if (index === undefined) return;
+  event.preventDefault();
+  choose((index + tabs.length) % tabs.length);
+  tabs[shown].focus();
+});
+
+/** @param {number} index */
+function choose(index) {
+  showTab(TABS[index]);
+  onChosen();
+}

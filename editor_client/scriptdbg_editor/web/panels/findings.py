@@ -1,0 +1,183 @@
+"""Deadlocks, races and their kin: the list, and the chosen one's explanation."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from scriptdbg_editor.session import Session
+from scriptdbg_editor.text import safe
+from scriptdbg_editor.web.census import innermost_own
+from scriptdbg_editor.web.cycles import Link, cycle_of
+from scriptdbg_editor.web.panel import Json, Refusal, Reveal, Tab, Tally, View, command
+from scriptdbg_protocol import events
+from scriptdbg_protocol.findings import Finding, Found, Holding, Party
+from scriptdbg_protocol.frames import Frame
+from scriptdbg_protocol.message import Event
+
+if TYPE_CHECKING:
+    from scriptdbg_editor.web.workbench import Workbench
+
+_TITLES = {"abandoned_lock": "Abandoned lock", "race": "Data race"}
+_HANGS = ("deadlock", "abandoned_lock", "stall")
+_MOST_FRAMES = 12
+_MOST_PARTIES = 60
+_MOST_LOCKS = 20
+
+
+class Findings(Tab):
+    """They stay until the next program connects."""
+
+    NAME = "findings"
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.chosen: Finding | None = None
+        """With none, the table of locks shows in its place."""
+        self._found: list[Finding] = []
+        self._hangs: list[Finding] = []
+        self._is_choice_made = False
+        self._reveal: Reveal | None = None
+        self._session: Session | None = None
+
+    def view(self) -> View:
+        link, program = self.bench.link, self.bench.link.program
+        can_check = program is not None and (link.is_ours or self.bench.session is None)
+        is_live = self.bench.session is not None
+        fields = {
+            "finding": self.chosen and self._explained(self.chosen),
+            "races": link.checks_races if can_check else None,
+            "outdated": can_check and is_live and link.checks_races != link.is_checking_races,
+            "python": bool(program and program.has_streams),
+        }
+        return View(fields, [None, *self._found], self._row, self._reveal)
+
+    def tally(self) -> Tally:
+        return Tally(len(self._found), "bad" if any(it.certain for it in self._found) else "warn")
+
+    def explains(self, stop: events.DebugEnterThread) -> bool:
+        return stop.finding_id is not None
+
+    def standing(self) -> list[Finding]:
+        """The hangs whose threads are still where they were found. An interrupt can end one."""
+        return [each for each in self._hangs if all(map(self._still_waits, _waiters(each)))]
+
+    def stuck_threads(self) -> dict[int, Finding]:
+        ranked = sorted(self.standing(), key=lambda each: each.certain)
+        return {party.number: each for each in ranked for party in _waiters(each)}
+
+    async def greet(self, session: Session) -> None:
+        self.chosen, self._found, self._hangs, self._reveal = None, [], [], None
+        self._is_choice_made, self._session = False, session
+        for each in session.model.findings.values():
+            self._add(each)
+        if session.model.stop:
+            self.hear(session.model.stop)
+
+    def hear(self, event: Event | Frame) -> None:
+        if self._session is None:
+            return  # `greet` takes what came before it from the model.
+        if isinstance(event, Found):
+            self._add(event.finding)
+        elif isinstance(event, events.DebugEnterThread) and event.finding_id is not None:
+            self._show(self._session.model.findings.get(event.finding_id))
+
+    def part(self) -> None:
+        self._session, self._hangs = None, []
+
+    @command
+    async def choose(self, id: int | None) -> None:
+        found = next((each for each in self._found if each.finding_id == id), None)
+        if id is not None and found is None:
+            raise Refusal("that finding was of an earlier run")
+        self._show(found)
+
+    @command
+    async def check_races(self, on: bool) -> None:
+        self.bench.link.check_races(on)
+
+    def _add(self, finding: Finding) -> None:
+        self._found.append(finding)
+        if finding.kind in _HANGS and _waiters(finding):
+            self._hangs.append(finding)
+        if self.chosen is None and not self._is_choice_made:
+            self._show(finding)
+
+    def _show(self, finding: Finding | None) -> None:
+        self.chosen, self._is_choice_made = finding, True
+        self._reveal = Reveal([None, *self._found].index(finding))
+
+    def _still_waits(self, party: Party) -> bool:
+        if self._session is None or party.number not in self._session.model.threads:
+            return False
+        seen = self.bench.census.threads.get(party.number)
+        if seen is None or seen.row.state in ("focused", "alert"):
+            return True
+        here = [(each.path, each.line) for each in seen.frames if not each.library][:1]
+        then = [(each.path, each.line) for each in party.frames if not each.library][:1]
+        return seen.row.waiting_on is not None and (here == then or not (here and then))
+
+    def _row(self, finding: Finding | None) -> Json:
+        if finding is None:
+            return {"key": "locks", "id": None, "title": "Locks now", "chosen": not self.chosen}
+        return {
+            "key": finding.finding_id,
+            "id": finding.finding_id,
+            "title": title_of(finding),
+            "subject": safe(finding.subject),
+            "headline": headline_of(finding),
+            "certain": finding.certain,
+            "chosen": finding is self.chosen,
+        }
+
+    def _explained(self, finding: Finding) -> Json:
+        parties = finding.parties
+        return {
+            "id": finding.finding_id,
+            "kind": finding.kind,
+            "certain": finding.certain,
+            "headline": headline_of(finding),
+            "lines": [safe(each) for each in finding.text.split("\n")[1:]],
+            "cycle": [self._link(each) for each in cycle_of(parties)],
+            "parties": [self._party(each) for each in parties[:_MOST_PARTIES]],
+            "more": len(parties[_MOST_PARTIES:]),
+        }
+
+    def _link(self, link: Link) -> Json:
+        party, frames = link.party, link.party.frames
+        return {
+            **self._who(party),
+            "where": self.bench.files.spot(frames[innermost_own(frames)] if frames else None),
+            "resource": safe(party.resource or ""),
+            "holding": link.holding and self.holding(link.holding),
+        }
+
+    def _party(self, party: Party) -> Json:
+        first = max(innermost_own(party.frames) - _MOST_FRAMES // 2, 0)
+        frames = party.frames[first : first + _MOST_FRAMES]
+        return {
+            **self._who(party),
+            "does": safe(party.does),
+            "frames": [self.bench.files.spot(each) for each in frames],
+            "deeper": len(party.frames) - len(frames),
+            "holds": [self.holding(each) for each in party.holds[:_MOST_LOCKS]],
+            "others": len(party.holds[_MOST_LOCKS:]),
+        }
+
+    def _who(self, party: Party) -> Json:
+        is_live = self._session is not None and party.number in self._session.model.threads
+        return {"number": party.number, "name": safe(party.name), "live": is_live}
+
+    def holding(self, holding: Holding) -> Json:
+        return {"lock": safe(holding.lock), "where": self.bench.files.spot(holding.where)}
+
+
+def title_of(finding: Finding) -> str:
+    return _TITLES.get(finding.kind, finding.kind.replace("_", " ").capitalize())
+
+
+def headline_of(finding: Finding) -> str:
+    return safe(finding.text.partition("\n")[0])
+
+
+def _waiters(finding: Finding) -> list[Party]:
+    return [each for each in finding.parties if not each.ended]

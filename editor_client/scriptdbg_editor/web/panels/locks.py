@@ -1,0 +1,88 @@
+"""Who holds each lock and who waits, read while a page shows the table."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import trio
+
+from scriptdbg_editor.errors import RequestError
+from scriptdbg_editor.session import Session
+from scriptdbg_editor.text import safe
+from scriptdbg_editor.web.panel import Json, Panel, View
+from scriptdbg_protocol.findings import GetLocks, Holding, ThreadLocks
+
+if TYPE_CHECKING:
+    from scriptdbg_editor.web.workbench import Workbench
+
+_PERIOD_SECONDS = 0.5
+_MOST_SHARE = 0.05
+_MOST_HOLDERS = 4
+
+
+class Locks(Panel):
+    NAME = "locks"
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self._items: list[tuple[ThreadLocks, Holding | None, bool]] = []
+        """A wait or a lock held, and whether it is its thread's first row."""
+        self._note: str | None = None
+
+    def view(self) -> View:
+        fields = {"note": self._note, "live": self.bench.session is not None}
+        return View(fields, range(len(self._items)), self._row)
+
+    def part(self) -> None:
+        self._items, self._note = [], None
+
+    async def follow(self, session: Session) -> None:
+        findings = self.bench.findings
+        while True:
+            await self.bench.changes.until(
+                lambda: self.bench.is_showing(findings) and findings.chosen is None
+            )
+            began = trio.current_time()
+            try:
+                locks = await session.ask(GetLocks())
+                threads, self._note = locks.threads, locks.note
+            except RequestError as error:
+                threads, self._note = (), str(error)
+            self._items = [item for each in sorted(threads, key=_rank) for item in _items(each)]
+            self.bench.changed(self)
+            await trio.sleep(max(_PERIOD_SECONDS, (trio.current_time() - began) / _MOST_SHARE))
+
+    def _row(self, index: int) -> Json:
+        thread, holding, is_first = self._items[index]
+        row = {"key": index, "thread": self._who(thread.tid), "leads": is_first}
+        if holding is not None:
+            return row | {"waits": False, **self.bench.findings.holding(holding)}
+        return row | {
+            "waits": True,
+            "lock": safe(thread.waiting_on or ""),
+            "holders": [self._who(each) for each in thread.waiting_for[:_MOST_HOLDERS]],
+            "time": _span(thread.seconds),
+            "where": self.bench.files.spot(thread.where),
+        }
+
+    def _who(self, tid: bytes) -> Json:
+        model = self.bench.session and self.bench.session.model
+        thread = model and model.thread(tid)
+        name = safe(thread.name) if thread else "ended"
+        return {"number": model and model.number(tid), "name": name, "live": thread is not None}
+
+
+def _rank(thread: ThreadLocks) -> bool:
+    """Idle workers go last."""
+    return not (thread.holds or thread.waiting_for)
+
+
+def _items(thread: ThreadLocks) -> list[tuple[ThreadLocks, Holding | None, bool]]:
+    parts: list[Holding | None] = [*thread.holds, *[None] * (thread.waiting_on is not None)]
+    return [(thread, each, index == 0) for index, each in enumerate(parts)]
+
+
+def _span(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    return f"{seconds:.1f} s" if seconds < 60 else f"{seconds // 60:.0f} min {int(seconds % 60)} s"
