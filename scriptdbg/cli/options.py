@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import functools
 import itertools
-import os
 import math
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, fields

@@ -66,6 +66,7 @@ class LongWaits:
             f"Long wait: {longest.actor.who()} has waited {self.seconds(longest):.1f} s "
             f"for {wanted}{explainer.taker(longest)}."
         ]
+        lines += explainer.remarks(list(blocked.values()))
         groups: dict[Hashable, list[Actor]] = {}
         for actor in actors:
             wait = blocked.get(actor.number)

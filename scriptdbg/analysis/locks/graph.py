@@ -43,7 +43,7 @@ class LockGraph(Feature):
         self._findings = debugger.feature(Findings)
         self._judge = Judge(self)
         self._judging = _thread.RLock()
-        self._patrol = Patrol(self._look, self._needs_patrol)
+        self._patrol = Patrol(self.look, self._needs_patrol)
         self._is_finished = False
 
     def actor(self, thread: DebugThread) -> Actor:
@@ -97,6 +97,11 @@ class LockGraph(Feature):
         self._findings.say_once(finding)
         say(FAREWELL)
 
+    def look(self) -> float:
+        """Report what there is to, and give the seconds until the next look."""
+        with self._judging:
+            return LOOK_SECONDS if self._is_finished else self._judge.look()
+
     def catch_up(self) -> None:
         """The program is about to end, and must not outrun the report of a cycle."""
         if self._needs_patrol() and self._judging.acquire(timeout=_PATIENCE_SECONDS):
@@ -133,10 +138,6 @@ class LockGraph(Feature):
     def _call_patrol(self, is_urgent: bool = False) -> None:
         if self.debugger.may_start_threads and not self._is_finished:
             self._patrol.call(is_urgent)
-
-    def _look(self) -> float:
-        with self._judging:
-            return LOOK_SECONDS if self._is_finished else self._judge.look()
 
     def _warn_of_order(self, caller: Actor, cycle: Sequence[Nesting]) -> None:
         """Once for the places in the code, however many locks pass through them."""

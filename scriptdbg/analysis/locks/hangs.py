@@ -19,11 +19,14 @@ class Blocked(NamedTuple):
     hold: Hold | None
     """That of the lock that it wants."""
     blockers: tuple[int, ...]
+    needs_all: bool = True
 
     @classmethod
     def of(cls, actor: Actor, waiting: Waiting) -> Blocked:
         if waiting.lock is None:
-            return cls(actor, waiting, None, tuple(waiting.threads()))
+            # A task may begin or end meanwhile, and then the weaker claim is the safe one.
+            needed_all, blockers = waiting.needs_all, tuple(waiting.threads())
+            return cls(actor, waiting, None, blockers, needed_all and waiting.needs_all)
         hold = waiting.lock.hold
         return cls(actor, waiting, hold, () if hold is None else (hold.actor.number,))
 
@@ -72,7 +75,7 @@ def cycles(blocked: Survey) -> Iterator[list[Blocked]]:
     stuck = dict(blocked)
 
     def is_stuck(each: Blocked) -> bool:
-        test = any if each.waiting.needs_all else all
+        test = any if each.needs_all else all
         return bool(each.blockers) and test(number in stuck for number in each.blockers)
 
     def drop(numbers: list[int]) -> None:
@@ -92,6 +95,13 @@ def cycles(blocked: Survey) -> Iterator[list[Blocked]]:
         first = ring.index(min(ring))
         yield [stuck[each] for each in ring[first:] + ring[:first]]
         drop(ring)
+
+
+def accomplices(blocked: Survey, ring: Iterable[Blocked]) -> list[Blocked]:
+    """Those outside a cycle that could have broken it: the other workers of a starved pool."""
+    members = {each.actor.number: each for each in ring}
+    numbers = {n for each in members.values() if not each.needs_all for n in each.blockers}
+    return [blocked[number] for number in sorted(numbers - members.keys())]
 
 
 def abandoned(blocked: Survey) -> dict[Hold, list[Blocked]]:

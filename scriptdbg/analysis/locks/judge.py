@@ -45,6 +45,16 @@ class _Hang(NamedTuple):
     hold: Hold | None
     """The one that was abandoned."""
     doubt: str | None
+    accomplices: Sequence[Blocked] = ()
+
+    @property
+    def numbers(self) -> list[int]:
+        return [each.actor.number for each in (*self.waiters, *self.accomplices)]
+
+    @property
+    def keys(self) -> list[Hashable]:
+        """A hang that shares one of these with another is the same, with a few more waiting."""
+        return [self.hold] if self.hold else [each.key for each in self.waiters]
 
 
 class _Stall(NamedTuple):
@@ -134,13 +144,14 @@ class Judge:
     def _hangs(self, blocked: Survey, is_stalled: bool) -> list[_Hang]:
         """Doubt rests on what some other thread might do, so a stall leaves none."""
         sure = {n: each for n, each in blocked.items() if is_stalled or not each.doubt}
-        found = [_Hang(ring, None, None) for ring in hangs.cycles(sure)]
+        found = [_Hang(it, None, None, hangs.accomplices(sure, it)) for it in hangs.cycles(sure)]
         rest = dict(blocked)
         for each in (each for hang in found for each in hang.waiters):
             del rest[each.actor.number]
         for ring in hangs.cycles(rest):
             doubt = next(filter(None, (each.doubt for each in ring)), None)
-            found.append(_Hang(ring, None, doubt or "it rests on a wait that another may end"))
+            doubt = doubt or "it rests on a wait that another thread may end"
+            found.append(_Hang(ring, None, doubt, hangs.accomplices(rest, ring)))
         in_cycles = {each.actor.number for hang in found for each in hang.waiters}
         for hold, waiters in hangs.abandoned(rest).items():
             if hold.actor.has_ended or (is_stalled and hangs.is_idle(hold.actor)):
@@ -170,29 +181,31 @@ class Judge:
                     del self._told[key]
 
     def _tell(self, hang: _Hang, blocked: Survey) -> Finding:
-        keys: list[Hashable] = [hang.hold] if hang.hold else [each.key for each in hang.waiters]
-        finding = next((self._told[key] for key in keys if key in self._told), None)
+        finding = next((self._told[key] for key in hang.keys if key in self._told), None)
         if finding is None:
-            explainer = self._explainer(each.actor.number for each in hang.waiters)
+            explainer = self._explainer(hang.numbers)
             finding = _explain(hang, blocked, explainer)
             last = max(hang.waiters, key=lambda each: each.waiting.since)
             finding = self._findings.report((finding.kind, last.key), finding) or finding
             self._stop(last, finding)
-        self._told.update(dict.fromkeys(keys, finding))
+        self._told.update(dict.fromkeys(hang.keys, finding))
         return finding
 
     def _tell_doubtful(self, found: Sequence[_Hang], blocked: Survey) -> None:
         """Once for each place in the code: a program may do this on purpose, again and again."""
         now, before, self._doubted = monotonic(), self._doubted, {}
+        if not found or self._debugger.machine.is_holding():  # It may hold the one who would help.
+            return
         for hang in found:
-            key = hang.hold or frozenset(each.key for each in hang.waiters)
+            if (key := frozenset(hang.keys)) & self._told.keys():
+                continue
             self._doubted[key] = since = before.get(key, now)
             if now - since >= DOUBT_SECONDS:
                 places = frozenset(each.hold and each.hold.place for each in hang.waiters)
                 self._report_once(
                     ("doubtful", hang.hold is None, places),
                     partial(_explain, hang, blocked),
-                    [each.actor.number for each in hang.waiters],
+                    hang.numbers,
                 )
 
     def _tell_left_behind(self, found: Sequence[_Hang], is_last: bool) -> None:
@@ -269,7 +282,7 @@ class Judge:
 
 
 def _explain(hang: _Hang, blocked: Survey, explainer: Explainer) -> Finding:
-    others = hangs.behind(blocked, hang.waiters)
+    others = hangs.behind(blocked, [*hang.waiters, *hang.accomplices])
     if hang.hold is None:
-        return explainer.deadlock(hang.waiters, others, hang.doubt)
+        return explainer.deadlock(hang.waiters, hang.accomplices, others, hang.doubt)
     return explainer.abandoned(hang.hold, hang.waiters, others, hang.doubt)

@@ -128,6 +128,10 @@ class Waiting:
         """For a join, the numbers of the threads that can end it, where they are known."""
         return ()
 
+    def remark(self) -> str | None:
+        """A sentence on its circumstances. A finding has it once, however many waits give it."""
+        return None
+
     def is_over(self) -> bool:
         """Whether what it waits for has come, though the thread has yet to notice. A finding is
         only as sure as this. It is called with the debugger's lock held."""

@@ -109,24 +109,27 @@ class Explainer:
         )
 
     def deadlock(
-        self, ring: Sequence[Blocked], others: Sequence[Blocked], doubt: str | None
+        self,
+        ring: Sequence[Blocked],
+        accomplices: Sequence[Blocked],
+        others: Sequence[Blocked],
+        doubt: str | None,
     ) -> Finding:
-        actors = [each.actor for each in ring]
-        locks = [self.name(each.waiting.lock) for each in ring if each.waiting.lock]
+        members = [*ring, *accomplices]
+        actors = sorted((each.actor for each in members), key=lambda each: each.number)
+        locks = dict.fromkeys(self.name(it.waiting.lock) for it in members if it.waiting.lock)
         subject = listed(locks) or threads(actors)
-        if len(ring) == 1:
-            what = f"{threads(actors)} waits for itself"
-        else:
-            what = f"{threads(sorted(actors, key=lambda each: each.number))} wait for each other"
-        heading = f"{'Possible deadlock' if doubt else 'Deadlock'}: {what}"
+        waits = "waits for itself" if len(actors) == 1 else "wait for each other"
+        heading = f"{'Possible deadlock' if doubt else 'Deadlock'}: {threads(actors)} {waits}"
         heading += f", over {subject}." if locks else "."
-        lines = [self._waits([each]) for each in ring]
-        text = _text(heading, lines, *self._mishaps(ring), _also(others), _unless(doubt))
-        parties = tuple(
-            self.party(each.actor, each, after.number)
-            for each, after in zip(ring[:MAX_PARTIES], actors[1:] + actors[:1], strict=False)
-        )
-        return Finding("deadlock", subject, text, parties, is_certain=doubt is None)
+        lines = [self._waits(group) for group in self._alike(members)]
+        text = _text(heading, lines, *self.remarks(members), _also(others), _unless(doubt))
+        parties = [
+            self.party(each.actor, each, after.actor.number)
+            for each, after in zip(ring[:MAX_PARTIES], [*ring[1:], ring[0]], strict=False)
+        ]
+        parties += (self.party(it.actor, it) for it in accomplices[: MAX_PARTIES - len(parties)])
+        return Finding("deadlock", subject, text, tuple(parties), is_certain=doubt is None)
 
     def deadlock_in_place(self, blocked: Blocked) -> Finding:
         """What it waits for is below it on the same stack."""
@@ -135,7 +138,7 @@ class Explainer:
         parties = [self.party(blocked.actor, blocked)]
         if blocked.hold is not None:
             parties.append(self.party(blocked.hold.actor, None, does="runs it in place"))
-        text = _text(heading, [self._waits([blocked])], *self._mishaps([blocked]))
+        text = _text(heading, [self._waits([blocked])], *self.remarks([blocked]))
         return Finding("deadlock", parties[0].resource or wanted, text, tuple(parties))
 
     def abandoned(
@@ -175,7 +178,7 @@ class Explainer:
         text = _text(
             heading,
             [self._waits(group) for group in groups],
-            *self._mishaps(busy),
+            *self.remarks(busy),
             f"The pool has no task for {threads(idle)}." if idle else None,
             _unless(doubt),
         )
@@ -230,10 +233,8 @@ class Explainer:
         at = f" at {place(where)}" if where else ""
         return f"{who} {waits}{at} for {self.wanted(first)}{self.taker(first) * with_taker}."
 
-    def _mishaps(self, waiters: Iterable[Blocked]) -> list[str]:
-        holds = dict.fromkeys(each.hold for each in waiters)
-        return [
-            f"{capital(self.title(hold.lock))}: {hold.mishap}"
-            for hold in holds
-            if hold and hold.mishap
-        ][:MAX_LISTED]
+    def remarks(self, waiters: Sequence[Blocked]) -> list[str]:
+        holds = [each.hold for each in waiters if each.hold and each.hold.mishap]
+        mishaps = [f"{capital(self.title(each.lock))}: {each.mishap}" for each in holds]
+        remarks = filter(None, (each.waiting.remark() for each in waiters[:MAX_PARTIES]))
+        return list(dict.fromkeys((*mishaps, *remarks)))[:MAX_LISTED]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
@@ -11,10 +11,10 @@ from scriptdbg.core.errors import DebugError
 from scriptdbg.core.host import Host
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.thread import DebugThread
-from scriptdbg.languages.gdscript.waits import ScriptLock, ScriptWaiting
+from scriptdbg.languages.gdscript.waits import UNKNOWN, ScriptLock, ScriptWaiting
 from scriptdbg_vm import hooks
 from scriptdbg_vm.engine.locks import Mutex
-from scriptdbg_vm.runtime.context import Frame
+from scriptdbg_vm.runtime.context import Context, Frame
 
 if TYPE_CHECKING:
     from scriptdbg.languages.gdscript.stack import ScriptContext
@@ -43,14 +43,15 @@ class ReportingHooks(hooks.ThreadHooks):
             record.hold = None
 
     def _waiting(self, wait: hooks.Wait) -> ScriptWaiting:
-        def holders() -> list[tuple[int, bool]]:
-            return [
-                (their_hooks.thread.number, their_hooks.has_ended)
-                for holder in wait.holders()
-                if isinstance(their_hooks := holder.origin.hooks, ReportingHooks)
-            ]
+        return ScriptWaiting(wait, self._graph, self.thread, self._context.vm.machine, _threads_of)
 
-        return ScriptWaiting(wait, self._graph, self.thread, holders)
+
+def _threads_of(contexts: Iterable[Context]) -> list[tuple[int, bool]]:
+    """A context that began before the debugger did, and has not noticed it yet, has no number."""
+    return [
+        (it.thread.number, it.has_ended) if isinstance(it, ReportingHooks) else (UNKNOWN, False)
+        for it in (each.origin.hooks for each in contexts)
+    ]
 
 
 class LeashedHooks(ReportingHooks):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 import weakref
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import cast
 
 from scriptdbg.analysis.locks import Lock, LockGraph, Waiting, WaitKind
+from scriptdbg.analysis.locks.wording import listed
 from scriptdbg.core.language import Location
 from scriptdbg.core.state import MAIN
 from scriptdbg.core.thread import DebugThread
@@ -16,12 +17,18 @@ from scriptdbg.languages.gdscript.language import NAME
 from scriptdbg.languages.gdscript.naming import name_of
 from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.engine.locks import Mutex
+from scriptdbg_vm.engine.pool import WorkerThreadPool
+from scriptdbg_vm.engine.state import engine_of
 from scriptdbg_vm.hooks import Wait
 from scriptdbg_vm.runtime.context import Context, Frame
+from scriptdbg_vm.runtime.machine import Machine
 from scriptdbg_vm.runtime.objects import Object
 
 Place = tuple[Code, int]
 """Where a mutex was taken: an instruction."""
+
+UNKNOWN = 0
+"""No thread has this number."""
 
 _PLAIN_WAITS = {
     "delay": "delay",
@@ -91,16 +98,15 @@ class ScriptLock(Lock):
 class ScriptWaiting(Waiting):
     """It keeps nothing of the script's alive after its `with` block, since a reader may keep it."""
 
-    __slots__ = ("_graph", "_holders", "_kind", "_name", "_resource", "_thread", "_wait")
-
     def __init__(
         self,
         wait: Wait,
         graph: LockGraph,
         thread: DebugThread,
-        holders: Callable[[], Sequence[tuple[int, bool]]],
+        machine: Machine,
+        threads_of: Callable[[Iterable[Context]], list[tuple[int, bool]]],
     ) -> None:
-        """`holders` gives the threads that must move for it to end, and whether each has ended."""
+        """`threads_of` gives each one's number, and whether it has ended."""
         lock = ScriptLock.of(wait.resource, graph) if isinstance(wait.resource, Mutex) else None
         super().__init__(_KINDS.get(wait.kind, WaitKind.SLEEP), lock, wait.deadline is not None)
         self.since = wait.since
@@ -108,10 +114,12 @@ class ScriptWaiting(Waiting):
         self._resource = wait.resource
         self._graph = graph
         self._thread = thread
-        self._holders = holders
+        self._machine = weakref.ref(machine)
+        self._contexts = wait.holders
+        self._threads_of = threads_of
         self._name: str | None = None
         self._wait: CoreWait | None = CoreWait(
-            self._for_the_list, self.threads, wait.deadline, is_join=wait.kind == "join"
+            self._for_the_list, self._numbers, wait.deadline, is_join=wait.kind == "join"
         )
 
     def __enter__(self) -> CoreWait:
@@ -119,10 +127,25 @@ class ScriptWaiting(Waiting):
         return self._wait
 
     def __exit__(self, *exception: object) -> None:
-        self._resource, self._holders, self._wait = None, tuple, None
+        self._resource, self._contexts, self._wait = None, tuple, None
+
+    @property
+    def needs_all(self) -> bool:  # type: ignore[override]
+        return not self._is_queued()
 
     def threads(self) -> tuple[int, ...]:
-        return tuple([number for number, _ in self._holders()])
+        """Any worker could take up a task that none has yet."""
+        if self._is_queued() and (pool := self._pool()):
+            numbers = tuple([number for number, _ in self._threads_of(pool.workers())])
+            return () if UNKNOWN in numbers else numbers
+        return self._numbers()
+
+    def remark(self) -> str | None:
+        queued = pool.queued() if (pool := self._pool()) else ()
+        if not queued:
+            return None
+        tasks = "a task" if len(queued) == 1 else f"{len(queued)} tasks"
+        return f"The pool has {tasks} queued and no worker free: {listed(dict.fromkeys(queued))}."
 
     def describe(self) -> str:
         if self._kind in _AFTER_WAITS_FOR:
@@ -141,6 +164,19 @@ class ScriptWaiting(Waiting):
             return all(has_ended for _, has_ended in holders)
         state = self._graph.debugger.machine.threads.get(self._thread.number)
         return state is None or state.wait is not self._wait or not state.is_blocked()
+
+    def _holders(self) -> list[tuple[int, bool]]:
+        return [each for each in self._threads_of(self._contexts()) if each[0] != UNKNOWN]
+
+    def _numbers(self) -> tuple[int, ...]:
+        return tuple([number for number, _ in self._holders()])
+
+    def _is_queued(self) -> bool:
+        return isinstance(self._resource, int) and not self._contexts()
+
+    def _pool(self) -> WorkerThreadPool | None:
+        machine = self._machine()
+        return None if machine is None else engine_of(machine).pool
 
     def _for_the_list(self) -> str:
         if self._kind in _PLAIN_WAITS:

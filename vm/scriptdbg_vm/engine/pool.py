@@ -75,6 +75,7 @@ class WorkerThreadPool(Object):
         self._ordinary: deque[_Task] = deque()
         self._workers: dict[Context, _Task | None] = {}  # With what each runs.
         self._waiting_workers = 0
+        engine_of(machine).pool = self
 
     # Adding work
 
@@ -186,6 +187,15 @@ class WorkerThreadPool(Object):
         task.waiters.wake()
 
     # Asking about it
+
+    def workers(self) -> list[Context]:
+        """For a debugger, so it takes no lock."""
+        return list(self._workers.copy())
+
+    def queued(self) -> list[str]:
+        """Likewise: the functions of the tasks that no worker has begun."""
+        tasks = self._tasks.copy().values()
+        return [it.function.name for it in tasks if not (it.runners or it.completed)]
 
     def _task_of(self, context: Context) -> _Task | None:
         with self._lock:

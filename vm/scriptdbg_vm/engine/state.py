@@ -16,6 +16,7 @@ from scriptdbg_vm.runtime.native import NativeClass
 from scriptdbg_vm.runtime.objects import Object
 
 if TYPE_CHECKING:
+    from scriptdbg_vm.engine.pool import WorkerThreadPool
     from scriptdbg_vm.engine.scene_tree import SceneTree
 
 FRAMES_PER_SECOND = 60
@@ -26,6 +27,8 @@ class Engine(Object):
         super().__init__(machine)
         self.threads = Roster()
         self.tree: SceneTree | None = None
+        self.pool: WorkerThreadPool | None = None
+        """Once a script has used it."""
         self.frame = 0
         """How many frames have ended."""
         self.in_physics_frame = False
