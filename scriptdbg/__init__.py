@@ -11,18 +11,20 @@ def listen(
     *,
     wait: bool = False,
     follow_forks: bool = False,
+    track_locks: bool = False,
 ) -> str:
     """Open this process to debugger clients, and give the `HOST:PORT` where it listens.
 
     `address` is `"HOST:PORT"`, `(host, port)` or a loopback port, and by default a free loopback
     port. A process that listens already keeps its address. With `wait`, the call returns once a
     client has sent `start`. With `follow_forks`, each later child process becomes a target too.
+    With `track_locks`, deadlocks are reported; call it before the program makes its locks.
 
     Any thread may call it. It raises `ValueError` for a bad address, or else `OSError`.
     """
     from scriptdbg.process import entry
 
-    return entry.listen(address, wait=wait, follow_forks=follow_forks)
+    return entry.listen(address, wait=wait, follow_forks=follow_forks, track_locks=track_locks)
 
 
 def trace_this_thread() -> None:

@@ -36,15 +36,17 @@ def start_up() -> None:
         complain(f"scriptdbg: {why}")
 
 
-def listen(address: object, *, wait: bool, follow_forks: bool) -> str:
+def listen(address: object, *, wait: bool, follow_forks: bool, track_locks: bool) -> str:
     serving = _serving(isolation.library_path())
-    listening_at: str = serving.listen(address, wait=wait, follow_forks=follow_forks)
+    listening_at: str = serving.listen(
+        address, wait=wait, follow_forks=follow_forks, track_locks=track_locks
+    )
     return listening_at
 
 
 def open_from_outside(libraries: Sequence[str]) -> tuple[str, str]:
     """For `scriptdbg attach`, which is given the address and the token."""
-    _serving(libraries).listen(None, wait=False, follow_forks=False)
+    _serving(libraries).listen(None, wait=False, follow_forks=False, track_locks=False)
     opened = target.current()
     assert opened is not None
     return opened.server.record.address, opened.server.record.token

@@ -12,6 +12,8 @@ OPTIONS_VARIABLE = "_SCRIPTDBG_OPTIONS"
 """Only the process that `scriptdbg run` becomes has it. One without it is a followed child."""
 FAMILY_VARIABLE = "_SCRIPTDBG_FAMILY"
 """What followed children are named after."""
+CHECKS_VARIABLE = "_SCRIPTDBG_CHECKS"
+"""What they inherit of the parent's checks, as JSON."""
 
 _STARTUP_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
 

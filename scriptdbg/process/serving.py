@@ -19,13 +19,23 @@ from typing import NoReturn
 import scriptdbg.server.handlers.scene
 import scriptdbg.server.handlers.viewport
 import scriptdbg.server.trio_transport  # noqa: F401
+from scriptdbg.analysis.findings import EXIT_CODE, Findings
 from scriptdbg.captures.registry import Captures
 from scriptdbg.core import control, own_threads, switching
 from scriptdbg.core.checks import Checks
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.languages.python import files
 from scriptdbg.languages.python.host import PythonHost
-from scriptdbg.process import descriptors, environment, forks, isolation, plugins, program, target
+from scriptdbg.process import (
+    descriptors,
+    environment,
+    exit_codes,
+    forks,
+    isolation,
+    plugins,
+    program,
+    target,
+)
 from scriptdbg.process.complaints import complain, give_up
 from scriptdbg.process.options import StartupOptions
 from scriptdbg.process.target import Target
@@ -43,20 +53,22 @@ _ANY_PORT = Address(LOOPBACK, 0)
 
 _family: str | None = None
 """What child processes are named after, if they are followed."""
+_family_checks = Checks()
 
 
 def start_up() -> None:
     """The program has not begun, and runs when this returns."""
     if environment.OPTIONS_VARIABLE not in os.environ:
-        _follow_forks(os.environ.get(environment.FAMILY_VARIABLE, program.name()))
+        inherited = Checks(*json.loads(os.environ.get(environment.CHECKS_VARIABLE, "[]")))
+        _follow_forks(os.environ.get(environment.FAMILY_VARIABLE, program.name()), inherited)
         if not program.is_multiprocessing_helper("forkserver") and (child := _start_as_child()):
             _wait_for_start(child)
         return
     options = StartupOptions(*json.loads(os.environ[environment.OPTIONS_VARIABLE]))
     environment.restore(options.python_path)
-    name = options.name or program.name()
+    name, checks = options.name or program.name(), Checks(*options.checks)
     if options.follow_forks:
-        _follow_forks(name)
+        _follow_forks(name, checks)
     new_host = PythonHost if options.debugpy_port is None else _start_debugpy(options.debugpy_port)
     try:
         address = _as_address(options.address)
@@ -66,7 +78,7 @@ def start_up() -> None:
             new_host,
             hold=options.wait,
             guest=options.guest_script,
-            checks=Checks(*options.checks),
+            checks=checks,
         )
     except ListenError as error:
         if options.wait:
@@ -76,12 +88,14 @@ def start_up() -> None:
     _wait_for_start(started)
 
 
-def listen(address: object, *, wait: bool, follow_forks: bool) -> str:
+def listen(address: object, *, wait: bool, follow_forks: bool, track_locks: bool) -> str:
     wanted = _as_address(address)
     with target.changing():
         listening = target.current() or _start(program.name(), wanted, hold=wait)
-        if follow_forks and _family is None:
-            _follow_forks(listening.server.record.name)
+        if track_locks:
+            listening.host.track_locks()
+        if follow_forks or _family is not None:
+            _follow_forks(_family or listening.server.record.name, listening.debugger.checks)
     if wait:
         listening.host.wait_for_client()
     return listening.server.record.address
@@ -149,7 +163,8 @@ def _start_as_child() -> Target | None:
 
     is_expected = is_client_coming()
     try:
-        started = _start(f"{_family}-child-{os.getpid()}", _ANY_PORT, hold=is_expected)
+        name = f"{_family}-child-{os.getpid()}"
+        started = _start(name, _ANY_PORT, hold=is_expected, checks=_family_checks)
     except ListenError as error:
         complain(f"scriptdbg: {error}; this child runs without the debugger")
         return None
@@ -172,14 +187,24 @@ def _stop(exit_code: int | None = None) -> None:
     if (ending := target.current()) is not None:
         known_code = ending.host.close()
         ending.debugger.finish()
+        if exit_code is None and ending.debugger.feature(Findings).has_failed:
+            known_code = EXIT_CODE
+            exit_codes.replace_with(EXIT_CODE)
         target.set_current(None)
         # Ctrl-C ends the wait for a client that does not read. Our descriptors may be closed.
         with suppress(KeyboardInterrupt, OSError):
             ending.server.stop(known_code if exit_code is None else exit_code)
 
 
-def _follow_forks(name: str) -> None:
-    global _family
+def _follow_forks(name: str, checks: Checks) -> None:
+    """Children are checked for hangs as their parent is."""
+    global _family, _family_checks
+    _family_checks = Checks(
+        dump_after=checks.dump_after,
+        track_locks=checks.track_locks,
+        ends_when_stuck=checks.ends_when_stuck,
+    )
+    os.environ[environment.CHECKS_VARIABLE] = json.dumps(_family_checks)
     _family = os.environ[environment.FAMILY_VARIABLE] = name.removesuffix(".py")
     os.environ.update(environment.startup_variables())
 

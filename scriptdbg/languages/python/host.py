@@ -18,6 +18,7 @@ from scriptdbg.core.reasons import Reason, Severity
 from scriptdbg.core.thread import DebugThread
 from scriptdbg.languages.python import feeds, glance, interrupts, raises
 from scriptdbg.languages.python.events import Events
+from scriptdbg.languages.python.feeds.locks import LockTracking
 from scriptdbg.languages.python.hooks import Hooks
 from scriptdbg.languages.python.language import PythonLanguage
 from scriptdbg.languages.python.shelter import MainShelter, hide_our_frames
@@ -94,6 +95,12 @@ class PythonHost(Host):
         while member is not None and not self._debugger.is_started:
             self._events.visit(member, Visit(frame), lambda thread, *_: thread.wait(wait()))
 
+    def track_locks(self) -> None:
+        """From now on, in a program that may be under way."""
+        with self.inside(), self._debugger.lock:
+            self._debugger.checks = self._debugger.checks._replace(track_locks=True)
+            self._debugger.feature(LockTracking).begin(self._roster)
+
     def trace_this_thread(self) -> None:
         self._hooks.trace_this_thread()
 
@@ -160,6 +167,7 @@ class PythonHost(Host):
     def abandon(self) -> None:
         """In the child of a fork, where any lock may be held for ever."""
         self._release()
+        self._debugger.feature(LockTracking).abandon()
         self._roster.collector.restore()
         interrupts.forget_all()
         if isinstance(shelter := self._roster.main.shelter, MainShelter):

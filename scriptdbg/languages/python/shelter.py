@@ -79,6 +79,9 @@ class MainShelter(Shelter):
             if _get_handler(number) is self._stand_in:  # Or else an evaluation has set its own.
                 _replace_handler(number, handler)
 
+    def true_handler(self, number: int, installed: object) -> object:
+        return self._handlers[number] if installed is self._stand_in else installed
+
     def _defer(self, number: int, frame: FrameType | None) -> None:
         if not self.depth:  # On the way in or out, or another handler cut the way out short.
             self._handlers[number](number, frame)

@@ -72,7 +72,7 @@ class PythonFrame(Frame):
         return id(self.frame)
 
     def location(self) -> Location:
-        return _location(self.frame.f_code, self._line or self.frame.f_lineno)
+        return location(self.frame.f_code, self._line or self.frame.f_lineno)
 
     def variables(self, scope: Scope) -> Sequence[Variable]:
         found = scopes.variables(self.frame, scope)
@@ -128,7 +128,9 @@ class PythonContext(Context):
 
     def wait_in_host(self) -> Wait | None:
         found = glance.once(waits.find, self._visible_places())
-        return found and found(self._owner.ident, self._owner.roster.number_of)
+        owner, roster = self._owner, self._owner.roster
+        plain = found and found(owner.ident, roster.number_of)
+        return roster.refine_wait(owner.thread.number, plain)
 
     def whereabouts(self) -> Location | None:
         roster, is_visiting = self._owner.roster, self.visit is not None
@@ -219,7 +221,7 @@ class PythonContext(Context):
             owner.roster.streams.flush(owner.thread)  # Its prints come before its result.
 
 
-def _location(code: CodeType, line: int | None) -> Location:
+def location(code: CodeType, line: int | None) -> Location:
     file = files.of(code)
     line = line or code.co_firstlineno
     return Location(code.co_qualname, file.path, line, NAME, library=not file.is_own)
@@ -241,11 +243,11 @@ def _whereabouts(stack: glance.Stack, roster: Roster, is_visiting: bool) -> Loca
     place = next((each for each in stack if _is_steppable(each.f_code, roster)), None)
     if place is None and not is_visiting:
         place = next(iter(stack), None)
-    return place and _location(place.f_code, place.f_lineno)
+    return place and location(place.f_code, place.f_lineno)
 
 
 def _copy(stack: glance.Stack) -> StackCopy:
-    return StackCopy(tuple(_location(each.f_code, each.f_lineno) for each in stack))
+    return StackCopy(tuple(location(each.f_code, each.f_lineno) for each in stack))
 
 
 def _shown_above(stack: glance.Stack, outside: int) -> glance.Stack:

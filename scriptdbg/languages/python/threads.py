@@ -9,12 +9,15 @@ from __future__ import annotations
 import _thread
 import os
 import threading
+import weakref
+from collections.abc import Callable
 from types import FrameType
 
 from scriptdbg.core import own_threads
 from scriptdbg.core.actions import Introduced
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.thread import DebugThread
+from scriptdbg.core.wait import Wait
 from scriptdbg.languages.python import files, snapshots
 from scriptdbg.languages.python.collector import Collector
 from scriptdbg.languages.python.frame_locals import read_locals
@@ -33,8 +36,7 @@ class PythonThread:
     def __init__(self, roster: Roster, ident: int, handle: object, is_main: bool = False) -> None:
         self.roster = roster
         self.ident = ident
-        self.handle = handle
-        """Its `threading.Thread`, if it has one."""
+        self._handle = None if handle is None else weakref.ref(handle)
         self.is_claimed = False
         """The thread itself has taken it up, and will say when it ends."""
         self.entering = 0
@@ -43,6 +45,19 @@ class PythonThread:
         hides = not roster.is_traced
         self.shelter = MainShelter(hides, self.thread.wake) if is_main else Shelter(hides)
         self.thread.shelter = self.shelter
+
+    @property
+    def handle(self) -> object:
+        """Its `threading.Thread`, if it has one. We must not keep that alive."""
+        return self._handle and self._handle()
+
+    def adopt(self, find_handle: Callable[[int], object]) -> None:
+        if self._handle is None and (handle := find_handle(self.ident)) is not None:
+            self._handle = weakref.ref(handle)
+
+    def is_other_than(self, handle: object) -> bool:
+        """The system gives an ended thread's ident to the next."""
+        return handle is not None and self._handle is not None and self._handle() is not handle
 
     def name(self) -> str:
         name = getattr(self.handle, "_name", None)
@@ -72,6 +87,8 @@ class Roster:
         self.is_traced = is_traced
         self.collector = Collector()
         self.streams = Streams(self._speaker, self.is_in_guest)
+        self.refine_wait: Callable[[int, Wait | None], Wait | None] = lambda number, plain: plain
+        """Adds what lock tracking knows to what a thread's frames say that it waits for."""
         self._pid: int | None = _get_pid()
         self._local = _Local()
         main = threading.main_thread()
@@ -109,7 +126,6 @@ class Roster:
         with self.debugger.lock:
             if member is not self.main and self._by_ident.get(member.ident) is member:
                 del self._by_ident[member.ident]
-                member.handle = None  # We are garbage that only the collector can free.
                 self.debugger.remove_thread(member.thread)
 
     def scan(self) -> None:
@@ -131,6 +147,16 @@ class Roster:
         members = self._by_ident.values() if numbers else ()
         return frozenset(each.ident for each in members if each.thread.number in numbers)
 
+    def idents(self) -> set[int]:
+        """It needs no lock, and nor does `number_at`."""
+        return set(self._by_ident.copy())
+
+    def number_at(self, ident: int) -> int | None:
+        member = self._by_ident.get(ident)
+        if member is None or (member is not self.main and member.is_other_than(_active(ident))):
+            return None
+        return member.thread.number
+
     def number_of(self, handle: object) -> int | None:
         member = self._by_ident.get(getattr(handle, "_ident", 0))
         return member.thread.number if member and member.handle is handle else None
@@ -142,18 +168,27 @@ class Roster:
                 self.remove(member)
                 member = None
             if member is None:
-                member = self._by_ident[ident] = PythonThread(self, ident, _handle_of(ident))
+                handle = _handle_of(ident)
+                if self.is_traced:
+                    self._add_elders(handle)
+                member = self._by_ident[ident] = PythonThread(self, ident, handle)
             member.is_claimed = True
             return member
 
     def _is_reused(self, member: PythonThread) -> bool:
-        """The system gives an ended thread's ident to the next."""
-        handle = _handle_of(member.ident)
-        return None not in (handle, member.handle) and handle is not member.handle
+        return member.is_other_than(_handle_of(member.ident))
+
+    def _add_elders(self, handle: object) -> None:
+        """So that numbers follow the order of the starts, and not that of the first events."""
+        active, starting = threading._active.copy(), threading._limbo.copy()  # type: ignore[attr-defined]
+        unknown = [*map(active.get, active.keys() - self._by_ident.keys()), *starting]
+        born = _system_id(handle)
+        for each in sorted(unknown, key=_system_id):
+            if 0 < _system_id(each) < born and each._ident not in self._by_ident:
+                self._by_ident[each._ident] = PythonThread(self, each._ident, each)
 
     def _refresh_name(self, member: PythonThread) -> None:
-        if member.handle is None:
-            member.handle = _handle_of(member.ident)
+        member.adopt(_handle_of)
         if (name := member.name()) != member.thread.name:
             member.thread.name = name
             self.debugger.announce(Introduced(member.thread.number, 0))
@@ -167,10 +202,23 @@ class Roster:
         return None if member is None else member.thread
 
 
-def _handle_of(ident: int) -> object:
+def _active(ident: int) -> object:
     """Not `current_thread`, which would make one, or `enumerate`, which takes a lock."""
-    handle = threading._active.get(ident)  # type: ignore[attr-defined]
-    if handle is None or type(handle).__name__ == "_DummyThread":
+    return threading._active.get(ident)  # type: ignore[attr-defined]
+
+
+def _system_id(handle: object) -> int:
+    """These rise. It is 0 for a dummy, which may have outlived its thread."""
+    return 0 if _is_dummy(handle) else getattr(handle, "_native_id", None) or 0
+
+
+def _is_dummy(handle: object) -> bool:
+    return type(handle).__name__ == "_DummyThread"
+
+
+def _handle_of(ident: int) -> object:
+    handle = _active(ident)
+    if handle is None or _is_dummy(handle):
         for frame in snapshots.stack_from(snapshots.top_frame(ident)):
             if frame.f_code is BOOTSTRAP:  # It is about to register itself.
                 return read_locals(frame).get("self")

@@ -27,7 +27,7 @@ KEY_CHARACTERS = 60
 
 
 def preview(value: Any) -> Preview:
-    cls = type(value)
+    cls = type(value := static.real_lock(value))
     if cls is attributes.NotRun:
         return Preview(value.kind, text.show(value, PREVIEW_CHARACTERS), 0, False)
     name = text.cut(static.name(cls), KEY_CHARACTERS)
@@ -68,7 +68,7 @@ def describe_exception(error: BaseException) -> str:
 
 def _sections(value: object) -> list[Items]:
     """Its children, as runs of variables. The run of a container's items is marked as indexed."""
-    items = items_of(value)
+    items = items_of(value := static.real_lock(value))
     sections = _attribute_sections(value, is_container=items is not None)
     return sections if items is None else [*sections, _named(items, value)]
 

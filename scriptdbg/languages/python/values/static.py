@@ -16,6 +16,8 @@ from types import (
 from typing import Any
 
 MISSING: Any = object()
+LOCK_NODE = "__scriptdbg_node__"
+"""The slot in which a tracked lock has its node of the wait-for graph."""
 
 _IMMUTABLE = 1 << 8
 _HASHED_IN_C = (type(None), bool, int, float, str, bytes, slice)
@@ -132,6 +134,12 @@ def attribute(value: object, name: str, default: object = MISSING) -> Any:
     if found is MISSING and default is MISSING:
         raise AttributeError(name)
     return default if found is MISSING else found
+
+
+def real_lock(value: object) -> Any:
+    """The one behind a tracked lock. Any other value is given back."""
+    slot = class_dict(type(value)).get(LOCK_NODE)
+    return slot.__get__(value).real if type(slot) is MemberDescriptorType else value
 
 
 def item(value: Any, key: object, default: object) -> object:

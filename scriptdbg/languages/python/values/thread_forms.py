@@ -52,12 +52,13 @@ def _thread_(value: object) -> Pieces:
 
 @form("_thread.lock")
 def _lock(value: Any) -> Pieces:
-    yield f"<Lock {'locked' if _thread.LockType.locked(value) else 'unlocked'}>"
+    yield f"<Lock {'locked' if _thread.LockType.locked(static.real_lock(value)) else 'unlocked'}>"
 
 
 @form("_thread.RLock")
 def _reentrant_lock(value: Any) -> Pieces:
     """Only its `repr` tells the owner."""
+    value = static.real_lock(value)
     owner, count = map(int, _OWNERSHIP.findall(_thread.RLock.__repr__(value))[-1])
     if not count:
         yield f"<{type_name(value)} unlocked>"
