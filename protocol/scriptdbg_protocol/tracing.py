@@ -15,21 +15,25 @@ Python program has no C code for msgpack, and must pack thousands between two re
 
 
 class Tracing(Reply, name="tracing"):
-    """What this client now observes. `pending` has those of its `paths` that no loaded script
-    matches yet."""
+    """What this client now observes. `pending` has those of its `paths` and `node_paths` that
+    nothing matches yet."""
 
     paths: tuple[str, ...] = ()
     node_ids: tuple[int, ...] = ()
+    node_paths: tuple[str, ...] = ()
     pending: tuple[str, ...] = ()
 
 
 class SetTrace(Request[Tracing], name="set_trace"):
     """Observe these scripts, and the calls whose `self` is one of these nodes, in place of what
-    this client observed. With neither, it observes nothing, as at first. It works in any state.
-    If one is refused, nothing changes. All that was recorded so far comes before the reply."""
+    this client observed. `node_paths` are names below the root, as in `World/Player`, and mean
+    whichever GDScript node is there, now or later. With none of the three, it observes nothing, as
+    at first. It works in any state. If one is refused, nothing changes. All that was recorded so
+    far comes before the reply."""
 
     paths: tuple[str, ...] = ()
     node_ids: tuple[int, ...] = ()
+    node_paths: tuple[str, ...] = ()
 
 
 class TraceRun(Struct):
@@ -54,8 +58,8 @@ class TraceRun(Struct):
 class TraceBatch(Event, name="trace_batch"):
     """What the observed code did, for the client that asked. It comes on DISCARDABLE, and needs no
     earlier batch to be read. Those that lead up to a stop come before it. `lost` counts entries of
-    ended threads that no run accounts for. With `cut`, what is observed has changed after these
-    entries, so the calls that are open may never be seen to end."""
+    ended threads that no run accounts for. With `cut`, less is observed after these entries,
+    so the calls that are open may never be seen to end."""
 
     places: tuple[StackFrame, ...] = ()
     texts: tuple[str, ...] = ()

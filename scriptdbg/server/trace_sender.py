@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-from scriptdbg.analysis.trace import Selection, Trace
-from scriptdbg.analysis.trace_tracks import Recording, Run
+from scriptdbg.analysis.trace import Trace
+from scriptdbg.analysis.trace.selection import Selection
+from scriptdbg.analysis.trace.tracks import Recording, Run
 from scriptdbg.core.language import Location
 from scriptdbg.server import convert
 from scriptdbg.server.spellings import Spellings
@@ -41,9 +42,11 @@ class TraceSender:
         before = self.selection
         self._trace.observe(self._recording, selection)
         self._debugger.settle()  # A language may only now change its hooks.
-        if selection != before:
+        if not selection.includes(before):
             self._recording.forget_calls()
-            self._is_cut |= not before.is_empty()
+            self._is_cut = True
+            self.flush()
+        self._trace.add_older_waits(self._recording)
         self.flush()
         self._debugger.timers.start(self, TICK_SECONDS, self._tick)
 

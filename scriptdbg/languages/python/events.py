@@ -9,7 +9,7 @@ from traceback import walk_tb
 from types import FrameType, TracebackType
 from typing import cast
 
-from scriptdbg.analysis.trace_tracks import CALL, LINE, RESUME, SUSPEND
+from scriptdbg.analysis.trace.tracks import CALL, LINE, RESUME, SUSPEND
 from scriptdbg.core.actions import Notice
 from scriptdbg.core.language import Site
 from scriptdbg.core.parking import Parker

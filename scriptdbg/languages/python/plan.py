@@ -20,7 +20,7 @@ from scriptdbg.languages.python.gates import Gate, make_gate
 from scriptdbg.languages.python.source import EntrySite, LineSite
 from scriptdbg.languages.python.stack import PythonFrame
 from scriptdbg.languages.python.threads import BOOTSTRAP, Roster
-from scriptdbg.languages.python.traced import Observed, PythonFeed, TracedCode
+from scriptdbg.languages.python.traced import Observed, PythonFeed, Traced
 
 
 class Needs(NamedTuple):
@@ -85,7 +85,7 @@ class Watch:
     lines: dict[int, LineSite]
     entry: EntrySite | None
     is_followed: bool
-    traced: TracedCode | None
+    traced: Traced | None
 
     @property
     def wants_calls(self) -> bool:
@@ -161,7 +161,7 @@ class Plan:
             self.passed_files.add(code.co_filename)
 
     def may_watch(self, file: files.File) -> bool:
-        if self.needs.observed and self.needs.observed.audience(file):
+        if self.needs.observed and self.needs.observed.concerns(file):
             return True
         followed = (files.of(frame.f_code) for frame in self.needs.followed)
         return file.real_path in self._sites or file in followed
@@ -174,7 +174,7 @@ class Plan:
             watch = self._watches.setdefault(id(code), self._make_watch(code))
         return watch if watch.lines or watch.entry or watch.wants_calls else None
 
-    def traced(self, code: CodeType) -> TracedCode | None:
+    def traced(self, code: CodeType) -> Traced | None:
         watch = self.watch(code) if self.needs.observed else None
         return None if watch is None else watch.traced
 

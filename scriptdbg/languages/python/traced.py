@@ -3,18 +3,25 @@ it what that code does. Python has no event for a write, so there are none."""
 
 from __future__ import annotations
 
+import threading
+from _thread import get_ident
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from types import CodeType, FrameType, FunctionType
-from typing import Any
+from typing import Any, cast
 
-from scriptdbg.analysis.trace import NO_VALUE, PREVIEW_CHARACTERS, Audience, Feed, Interests
-from scriptdbg.analysis.trace_tracks import FAIL, RETURN
+from scriptdbg.analysis.trace import Trace
+from scriptdbg.analysis.trace.feed import NO_VALUE, PREVIEW_CHARACTERS, Audience, Feed, Interests
+from scriptdbg.analysis.trace.tracks import CALL, FAIL, LINE, RETURN
 from scriptdbg.core.feature import Feature
 from scriptdbg.core.language import Location
-from scriptdbg.languages.python import files
+from scriptdbg.languages.python import files, waits
 from scriptdbg.languages.python.frame_locals import is_function, read_slot
+from scriptdbg.languages.python.glance import Place
 from scriptdbg.languages.python.language import NAME
+from scriptdbg.languages.python.snapshots import outwards
 from scriptdbg.languages.python.stack import PythonContext
 from scriptdbg.languages.python.threads import Roster
 from scriptdbg.languages.python.values import static
@@ -22,6 +29,9 @@ from scriptdbg.languages.python.values import static
 _PARTS_OF_STATEMENTS = frozenset({"<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>"})
 _SIZED = (list, tuple, dict, set, frozenset, bytearray)
 _MAX_INT_BITS = 256
+_START, _JOIN = threading.Thread.start.__code__, threading.Thread.join.__code__
+_WAIT = threading.Condition.wait.__code__
+"""Events, semaphores, barriers, queues and futures all block in it."""
 
 
 class PythonFeed(Feature, Feed):
@@ -71,20 +81,64 @@ class Observed:
         self._interests = interests
         self._audiences: dict[files.File, Audience | None] = {}
 
-    def audience(self, file: files.File) -> Audience | None:
+    def concerns(self, file: files.File) -> bool:
+        return self._audience(file) is not None or file is files.of(_JOIN)
+
+    def code(self, code: CodeType) -> Traced | None:
+        audience = self._audience(files.of(code))
+        if audience is not None and code.co_name not in _PARTS_OF_STATEMENTS:
+            return _TracedCode(self._feed.roster, audience, code)
+        return _TracedWait(self._feed.roster) if code is _JOIN or code is _WAIT else None
+
+    def _audience(self, file: files.File) -> Audience | None:
         if file not in self._audiences:
             found = self._interests.audience(self._feed, Path(file.real_path))
             self._audiences[file] = None if file.is_hidden else found
         return self._audiences[file]
 
-    def code(self, code: CodeType) -> TracedCode | None:
-        audience = self.audience(files.of(code))
-        if audience is None or code.co_name in _PARTS_OF_STATEMENTS:
-            return None
-        return TracedCode(self._feed.roster, audience, code)
+
+class Traced(ABC):
+    """One code object."""
+
+    @abstractmethod
+    def note(
+        self, kind: int, frame: FrameType, line: int = 0, value: object = NO_VALUE
+    ) -> None: ...
+
+    def returned(self, frame: FrameType, value: object) -> None:
+        self.note(RETURN, frame, value=NO_VALUE if value is None else value)
+
+    def unwound(self, frame: FrameType, error: BaseException) -> None:
+        if type(error) is GeneratorExit:  # That is how a generator is closed, and no failure.
+            self.note(RETURN, frame)
+        else:
+            self.note(FAIL, frame, value=error)
 
 
-class TracedCode:
+class _TracedWait(Traced):
+    """The wait-for graph finds these waits only once they have lasted, so they are timed here."""
+
+    def __init__(self, roster: Roster) -> None:
+        self._roster = roster
+        self._trace = roster.debugger.feature(Trace)
+
+    def note(self, kind: int, frame: FrameType, line: int = 0, value: object = NO_VALUE) -> None:
+        if kind == LINE or (member := self._roster.available()) is None:
+            return
+        if kind != CALL:
+            self._trace.wait_ended(member.thread, frame)
+        elif not any(each.f_code is _START for each in islice(outwards(frame), 3)):
+            self._trace.wait_begun(member.thread, frame, lambda: self._describe(frame))
+
+    def _describe(self, frame: FrameType) -> str:
+        if frame.f_code is _JOIN:
+            number = self._roster.number_of(read_slot(frame, "self"))
+            return "a thread to end" if number is None else f"thread {number} to end"
+        found = waits.find(cast(Iterable[Place], outwards(frame)))
+        return found(get_ident(), self._roster.number_of).describe() if found else "a condition"
+
+
+class _TracedCode(Traced):
     def __init__(self, roster: Roster, audience: Audience, code: CodeType) -> None:
         self._roster = roster
         self._audience = audience
@@ -107,12 +161,3 @@ class TracedCode:
         if (where := self._places.get(line)) is None:
             where = self._places[line] = self._start._replace(line=line)
         self._audience.note(thread, kind, frame, where, "", value)
-
-    def returned(self, frame: FrameType, value: object) -> None:
-        self.note(RETURN, frame, value=NO_VALUE if value is None else value)
-
-    def unwound(self, frame: FrameType, error: BaseException) -> None:
-        if type(error) is GeneratorExit:  # That is how a generator is closed, and no failure.
-            self.note(RETURN, frame)
-        else:
-            self.note(FAIL, frame, value=error)

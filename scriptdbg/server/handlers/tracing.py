@@ -19,12 +19,15 @@ def _set(request: tracing.SetTrace, exchange: Exchange) -> tracing.Tracing:
         return scene.peek(node_id)
 
     sender = session.trace()
-    selection = trace.choose(request.paths, request.node_ids, find, sender.selection)
+    selection = trace.chooser.choose(
+        sender.selection, request.paths, request.node_ids, request.node_paths, find
+    )
     for path in selection.files.keys() - sender.selection.files.keys():
         session.spellings.learn(path)
     sender.observe(selection)
     return tracing.Tracing(
         paths=tuple(selection.files),
         node_ids=tuple(each.id for each in selection.nodes),
-        pending=tuple(trace.pending(selection)),
+        node_paths=tuple(selection.node_paths),
+        pending=tuple(trace.chooser.pending(selection)),
     )

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeGuard
 
-from scriptdbg.analysis.trace import PREVIEW_CHARACTERS, Feed, Interests, Trace
+from scriptdbg.analysis.trace import Trace
+from scriptdbg.analysis.trace.feed import PREVIEW_CHARACTERS, Feed, Interests
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.sources import real_path
 from scriptdbg.languages.gdscript import values
@@ -15,8 +16,11 @@ from scriptdbg.languages.gdscript.feeds.trace.scribe import Scribe
 from scriptdbg.languages.gdscript.feeds.trace.writes import LocalWrites, SharedWrites
 from scriptdbg.languages.gdscript.language import NAME
 from scriptdbg.languages.gdscript.probes import Probes
+from scriptdbg_vm.engine.node import Node
+from scriptdbg_vm.engine.state import engine_of
 from scriptdbg_vm.runtime.classes import ScriptClass
 from scriptdbg_vm.runtime.frames import Frame
+from scriptdbg_vm.runtime.machine import Machine
 from scriptdbg_vm.runtime.objects import Object
 
 
@@ -26,6 +30,7 @@ def install(debugger: Debugger) -> None:
 
 class _ScriptFeed(Feed):
     language = NAME
+    has_node_paths = True
 
     def __init__(self, probes: Probes) -> None:
         self._probes = probes
@@ -50,6 +55,30 @@ class _ScriptFeed(Feed):
 
     def show(self, value: object) -> str:
         return str(value) if type(value) is int else values.brief(value, PREVIEW_CHARACTERS)
+
+    def path_of(self, instance: object) -> str | None:
+        if not isinstance(instance, Node) or instance.tree is None:
+            return None
+        names = [each.name for each in instance.lineage()][:-1]
+        return "/".join([*_above_root(instance.machine), *reversed(names)])
+
+    def node_at(self, path: str) -> object:
+        names = path.split("/")
+        for machine in {each.main_class.machine for each in self._probes.scripts()}:
+            above, tree = _above_root(machine), engine_of(machine).tree
+            if tree is not None and names[: len(above)] == above:
+                node: Node | None = tree.root
+                for name in names[len(above) :]:
+                    node = node and next((it for it in node.children[:] if it.name == name), None)
+                if node:
+                    return node
+        return None
+
+
+def _above_root(machine: Machine) -> list[str]:
+    """Each mod's tree is a branch of the scene, under the mod's name."""
+    mod = getattr(machine, "mod", None)
+    return [] if mod is None else [mod.name]
 
 
 def _is_object(node: object) -> TypeGuard[Object]:

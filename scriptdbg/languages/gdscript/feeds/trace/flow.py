@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from scriptdbg.analysis.trace import NO_VALUE
-from scriptdbg.analysis.trace_tracks import CALL, FAIL, LINE, RESUME, RETURN, SUSPEND
+from scriptdbg.analysis.trace.feed import NO_VALUE
+from scriptdbg.analysis.trace.tracks import CALL, FAIL, LINE, RESUME, RETURN, SUSPEND
 from scriptdbg.languages.gdscript.feeds.trace.scribe import Scribe
 from scriptdbg.languages.gdscript.feeds.trace.writes import LocalWrites
 from scriptdbg_vm.bytecode.code import Code

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from scriptdbg.analysis.trace import NO_VALUE, Audience, Feed, Interests
+from scriptdbg.analysis.trace.feed import NO_VALUE, Audience, Feed, Interests
 from scriptdbg.core.language import Location
 from scriptdbg.core.sources import real_path
 from scriptdbg.languages.gdscript.language import NAME

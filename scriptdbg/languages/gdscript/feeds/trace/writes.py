@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from scriptdbg.analysis.trace import NO_VALUE
-from scriptdbg.analysis.trace_tracks import WRITE
+from scriptdbg.analysis.trace.feed import NO_VALUE
+from scriptdbg.analysis.trace.tracks import WRITE
 from scriptdbg.languages.gdscript import values
 from scriptdbg.languages.gdscript.feeds.trace import naming
 from scriptdbg.languages.gdscript.feeds.trace.scribe import Scribe

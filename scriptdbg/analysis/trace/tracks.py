@@ -52,7 +52,7 @@ class _Call:
         """The id of its frame, which is not ours to keep alive."""
         self.node = node
         self.where = where
-        self.wait: str | None = None
+        self.wait: tuple[int, str] | None = None
 
 
 class Track:
@@ -66,6 +66,7 @@ class Track:
         """The number after that of the last entry that was taken."""
         self.calls: list[_Call] = []
         """The observed ones, outermost first. Any thread may replace the list."""
+        self.older_wait: tuple[_Call, str] | None = None
         self._recording = recording
         self._debugger = recording.debugger
 
@@ -81,23 +82,40 @@ class Track:
         calls, key = self.calls, id(frame)
         # A call that was under way before the trace began is first heard of in its middle.
         if kind in _BEGINNINGS or not (calls and (calls[-1].key == key or _unwind(calls, key))):
+            self._end_older_wait()
             calls.append(_Call(key, node_of(frame), where))
         call = calls[-1]
-        call.where = where
+        call.where, call.wait = where, None
         self._add(kind, len(calls) - 1, call, name, value)
         if kind in _ENDINGS:
             calls.pop()
 
-    def begin_wait(self, what: str) -> None:
-        """It belongs to the nearest observed call."""
-        if calls := self.calls:
-            calls[-1].wait = what
+    def is_in(self, frame: object) -> bool:
+        return bool(calls := self.calls) and calls[-1].key == id(frame)
+
+    def begin_wait(self, key: object, what: str) -> None:
+        """It belongs to the nearest observed call. A wait that is a part of another is left out."""
+        if (calls := self.calls) and calls[-1].wait is None:
+            calls[-1].wait = id(key), what
             self._add(WAIT, len(calls) - 1, calls[-1], what, "")
 
-    def end_wait(self) -> None:
-        if (calls := self.calls) and (what := calls[-1].wait) is not None:
+    def end_wait(self, key: object) -> None:
+        if (calls := self.calls) and (wait := calls[-1].wait) and wait[0] == id(key):
             calls[-1].wait = None
-            self._add(WAKE, len(calls) - 1, calls[-1], what, "")
+            self._add(WAKE, len(calls) - 1, calls[-1], wait[1], "")
+        else:
+            self._end_older_wait()
+
+    def add_older_wait(self, where: Location, what: str) -> None:
+        """One that began before the trace did. Any thread may call this, while that lasts."""
+        call = _Call(0, 0, where)
+        self._add(WAIT, 0, call, what, "")
+        self.older_wait = call, what
+
+    def _end_older_wait(self) -> None:
+        if older := self.older_wait:
+            self.older_wait = None
+            self._add(WAKE, 0, *older, "")
 
     def _add(self, kind: int, depth: int, call: _Call, name: str, value: str) -> None:
         number, entries = self.count, self.entries
@@ -125,11 +143,11 @@ class Recording:
         self.room = CAPACITY
         """In each track."""
         self.tracks: dict[int, Track] = {}
-        """By thread. Each adds its own."""
+        """By thread."""
         self._lost = 0
 
     def add_track(self, thread: DebugThread) -> Track:
-        track = self.tracks[thread.number] = Track(self, thread)
+        track = self.tracks.setdefault(thread.number, Track(self, thread))
         # A crowd that starts at once must not have a whole ring each until the next look.
         self.room = min(self.room, max(CAPACITY * 4 // len(self.tracks), LEAST_ROOM))
         return track
@@ -139,7 +157,7 @@ class Recording:
 
     def forget_calls(self) -> None:
         for track in self.tracks.copy().values():
-            track.calls = []
+            track.calls, track.older_wait = [], None
 
     def share_room(self) -> None:
         """Call this often, whether or not the client reads: it is what bounds the whole."""
