@@ -8,9 +8,11 @@
 # exit: 3
 extends Node
 
-signal saved
+class SaveJob:
+	signal saved
 
 var score := 0
+var job := SaveJob.new()
 var saver := Thread.new()
 
 func _ready() -> void:
@@ -22,8 +24,8 @@ func _ready() -> void:
 	assert(score == 11, "points were lost")
 
 func reward_when_saved() -> void:
-	await saved
+	await job.saved
 	score += 10  # Reported.
 
 func save() -> void:
-	saved.emit()
+	job.saved.emit()

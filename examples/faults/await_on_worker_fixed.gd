@@ -5,9 +5,11 @@
 # exit: 0
 extends Node
 
-signal saved
+class SaveJob:
+	signal saved
 
 var score := 0
+var job := SaveJob.new()
 var saver := Thread.new()
 
 func _ready() -> void:
@@ -19,8 +21,8 @@ func _ready() -> void:
 	assert(score == 11, "points were lost")
 
 func reward_when_saved() -> void:
-	await saved
+	await job.saved
 	score += 10
 
 func save() -> void:
-	saved.emit.call_deferred()
+	job.saved.emit.call_deferred()

@@ -2,7 +2,7 @@
 #
 # kind: check then act
 # options: --races
-# finds: race
+# finds: race+
 # names: atlas, get_atlas
 # exit: 3
 extends Node

@@ -2,7 +2,7 @@
 #
 # kind: lost update
 # options: --races
-# finds: race
+# finds: race+
 # names: next_id, mutex
 # exit: 3
 extends Node
@@ -13,7 +13,7 @@ class Spawner:
 
 	func take_id() -> int:
 		mutex.lock()
-		var id := next_id
+		var id := next_id  # Reported.
 		next_id = id + 1  # Reported.
 		mutex.unlock()
 		return id

@@ -88,6 +88,9 @@ class Program:
         kinds = [kind_of(each) for each in outcome.findings]
         if not re.fullmatch("".join(map(_pattern, self.finds)), "".join(f"<{k}>" for k in kinds)):
             yield f"found {kinds or 'nothing'}, not {self.header['finds']}"
+        headings = [frozenset(re.findall(r"\w+", it.partition("\n")[0])) for it in outcome.findings]
+        if len(set(headings)) < len(headings):
+            yield "it was told the same thing twice"
         told = "\n".join(outcome.findings)
         for word in (*self.names, *self.places) if told else ():
             if not re.search(rf"(?<!\w){re.escape(word)}(?!\w)", told):
