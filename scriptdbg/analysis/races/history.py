@@ -44,12 +44,16 @@ def add(history: History, strand: Strand, new: Access) -> list[Race]:
     found do not depend on which thread came first."""
     history.append(new)
     races: list[Race] = []
+    if len(history) == 1:
+        return races
     kind, place, who, known = new[1], new[2], strand.who, strand.clock.get
     last_joint = None
     for access in history.copy():
+        if access[0] is new[0]:
+            continue
         is_conflict = access[1] | kind >= _CONFLICT
         is_alike = access[1] == kind and access[2] == place
-        if not (is_conflict or is_alike) or access is new:
+        if not (is_conflict or is_alike):
             continue
         moment = access[0]
         joint = moment.joint

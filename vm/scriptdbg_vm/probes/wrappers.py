@@ -25,7 +25,6 @@ from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.values.builtins import Builtin
 from scriptdbg_vm.values.containers import Dictionary
 from scriptdbg_vm.values.errors import Value
-from scriptdbg_vm.values.names import StringName
 
 if TYPE_CHECKING:
     from scriptdbg_vm.probes.accesses import AccessProbe
@@ -70,12 +69,13 @@ def wrap(probe: AccessProbe, site: Site, op: Op) -> Op:
         return _field(probe, site, op, how) if is_wanted else op
     if "name" in operands and opcode in _PART_ACCESSES:
         how = _PART_ACCESSES[opcode]
-        if _wants(probe, how) and _is_named(probe, operands["name"]):
-            op = _attribute(probe, site, op, how)
+        is_wanted = _wants(probe, how) and _is_named(probe, operands["name"])
+        otherwise = _attribute(probe, site, op, how) if is_wanted else op
+        return _key(probe, site, op, how, otherwise) if probed_registers(probe, site) else otherwise
     if not probed_registers(probe, site):
         return op
     if opcode in _PART_ACCESSES:
-        return (_key if "name" in operands else _index)(probe, site, op, _PART_ACCESSES[opcode])
+        return _index(probe, site, op, _PART_ACCESSES[opcode])
     if opcode is flow.iterate or opcode is flow.next_:
         return _start_walk(site, op) if opcode is flow.iterate else _walk(probe, site, op)
     if (call := _container_call(probe, site)) is not None:
@@ -194,17 +194,20 @@ def _index(probe: AccessProbe, site: Site, op: Op, how: int) -> Op:
     return on_chosen
 
 
-def _key(probe: AccessProbe, site: Site, op: Op, how: int) -> Op:
+def _key(probe: AccessProbe, site: Site, op: Op, how: int, otherwise: Op) -> Op:
     """`dictionary.name`"""
-    base, key, ids = site.operands["base"], StringName(site.operands["name"]), probe.containers
+    base, key, ids = site.operands["base"], site.operands["name"], probe.containers
+    tell = probe.element
 
     def run(r: Registers, context: Context) -> int | None:
         x = r[base]
-        if type(x) is Dictionary and (ids is None or id(x) in ids):
+        if type(x) is not Dictionary or not (ids is None or id(x) in ids):
+            return otherwise(r, context)
+        if key in x.entries:
+            after = tell(context, x, key, how, site)
+        else:
             after = touching.element(probe, context, x, key, how, site)
-            if after is not None:
-                return _finish(op, r, context, after)
-        return op(r, context)
+        return op(r, context) if after is None else _finish(op, r, context, after)
 
     return run
 
@@ -298,6 +301,7 @@ def _method(
     wholly |= {Effect.WRITE: WRITE} if probe.writes else {}
     hows = {cls: wholly[effect] for cls, effect in by_class.items() if effect in wholly}
     tell = probe.whole
+    gets_key = name == "get" and probe.reads and bool(arguments)
 
     def run(r: Registers, context: Context) -> int | None:
         x = r[receiver]
@@ -305,6 +309,8 @@ def _method(
             return op(r, context)
         if (how := hows.get(type(x))) is not None:
             after = tell(context, x, how, site)
+        elif gets_key and type(x) is Dictionary:
+            after = touching.element(probe, context, x, r[arguments[0]], READ, site)
         elif (effect := by_class.get(type(x))) is not None:
             after = touching.method(probe, context, x, name, effect, gather(r), site)
         else:
@@ -347,12 +353,20 @@ def _callees(site: Site, name: str) -> list[Builtin]:
 
 
 def _look(probe: AccessProbe, site: Site, op: Op, register: int, how_far: Look | None) -> Op:
+    tell, ids = probe.whole, probe.containers
+    on_array = MEASURE if how_far is Look.SIZE else READ
+    on_dictionary = MEASURE if how_far is None else on_array
+
     def run(r: Registers, context: Context) -> int | None:
         x = r[register]
         if type(x) not in CONTAINERS:
             return op(r, context)
-        depth = how_far or (Look.SIZE if type(x) is Dictionary else Look.ITEMS)
-        after = touching.look(probe, context, x, depth, site)
+        if how_far is Look.DEEP:
+            after = touching.look(probe, context, x, how_far, site)
+        elif ids is None or id(x) in ids:
+            after = tell(context, x, on_dictionary if type(x) is Dictionary else on_array, site)
+        else:
+            after = None
         return op(r, context) if after is None else _finish(op, r, context, after)
 
     return run

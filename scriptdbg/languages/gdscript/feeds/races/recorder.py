@@ -11,7 +11,7 @@ from scriptdbg.languages.gdscript.feeds.races.shadow import making, shadow_of
 from scriptdbg_vm.bytecode.probe import Site
 from scriptdbg_vm.embedding.hosted import HostObject
 from scriptdbg_vm.probes import accesses
-from scriptdbg_vm.probes.accesses import AccessProbe, Container
+from scriptdbg_vm.probes.accesses import ADD, AccessProbe, Container
 from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.runtime.symbols import Field, Property
@@ -25,10 +25,9 @@ Report: TypeAlias = Callable[[Context, Any, Any, list[Race]], None]
 Callers: TypeAlias = tuple[Any, ...]
 """Empty, or the nearest caller's code and pc, and then its own callers."""
 
-# The kind of each of the VM's accesses. Adding or erasing a key writes the whole dictionary.
-_KINDS = (READ, PEEK, WRITE, WRITE, WRITE, WRITE)
-_ON_THE_WHOLE = (PEEK, PEEK, POKE, POKE, WRITE, WRITE)
-assert (accesses.READ, accesses.MEASURE, accesses.WRITE, accesses.ADD) == (0, 1, 2, 4)
+_KINDS = {accesses.READ: READ, accesses.MEASURE: PEEK} | dict.fromkeys(
+    (accesses.WRITE, accesses.UPDATE, ADD, accesses.REMOVE), WRITE
+)
 _REFERENCES = (objects.Object, objects.Callable, objects.Signal)
 
 
@@ -72,16 +71,17 @@ class Recorder(AccessProbe):
         strand: Any = context.strand
         if strand is None:
             return
-        kind, shadow = _KINDS[how], container.shadow or shadow_of(container)
-        if history := shadow.whole:
-            last = history[-1]
-            if last[0] is strand.moment and last[1] & kind == kind:
-                return
-            if is_covered(history, strand.moment, kind):
-                return
+        shadow, moment = container.shadow or shadow_of(container), strand.moment
+        if shadow.writer is moment:
+            return
+        kind, history = _KINDS[how], shadow.whole
+        if history and is_covered(history, moment, kind):
+            return
         races = add(history, strand, _access(context, strand, kind, site))
-        if kind == WRITE and shadow.parts:  # Whatever races with one of those races with this.
-            shadow.parts = {}
+        if kind == WRITE:  # Whatever races with an access to an element now races with this.
+            shadow.writer = moment
+            if shadow.parts:
+                shadow.parts = {}
         if races:
             self._report(context, container, WHOLE, races)
 
@@ -91,36 +91,31 @@ class Recorder(AccessProbe):
         strand: Any = context.strand
         if strand is None:
             return
-        kind, moment = _KINDS[how], strand.moment
-        shadow = container.shadow or shadow_of(container)
-        whole, outer = shadow.whole, _ON_THE_WHOLE[how]
-        last = whole[-1] if whole else None
-        if last and last[0] is moment:
-            if last[1] & kind == kind:  # It has read or written all of them.
-                return
-            is_noted = last[1] & outer == outer
-        else:
-            is_noted = False
-        if outer == WRITE:
+        shadow, moment = container.shadow or shadow_of(container), strand.moment
+        if shadow.writer is moment:
+            return
+        if how >= ADD:  # Adding or erasing a key writes the whole dictionary.
             self.whole(context, container, how, site)
             return
-        slot = (id(key),) if type(key) is not int and isinstance(key, _REFERENCES) else key
-        if history := shadow.parts.get(slot):
+        kind, slot = _KINDS[how], key
+        history = shadow.parts.get(key)
+        if history is None and type(key) is not int and isinstance(key, _REFERENCES):
+            history = shadow.parts.get(slot := (id(key),))
+        if history:
             last = history[-1]
             if last[0] is moment and last[1] & kind == kind:
                 return
             if is_covered(history, moment, kind):
                 return
-        access = _access(context, strand, kind, site)
+        access, whole = _access(context, strand, kind, site), shadow.whole
+        outer = PEEK if kind == READ else POKE
         races = []
-        if not (is_noted or is_covered(whole, moment, outer)):
+        if not is_covered(whole, moment, outer):
             races = add(whole, strand, (moment, outer, site, access[3], access[4]))
+        fresh = [access]
         if history is None:
-            fresh = [access]
             history = shadow.parts.setdefault(slot, fresh)
-            if history is fresh and not races:
-                return
-        if history[-1] is not access:
+        if history is not fresh:
             races += add(history, strand, access)
         if races:
             self._report(context, container, key, races)

@@ -8,6 +8,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
 from scriptdbg.analysis.races.history import History
+from scriptdbg.analysis.races.order import Moment
 from scriptdbg_vm.probes.accesses import Container
 
 if TYPE_CHECKING:
@@ -20,9 +21,11 @@ making = threading.RLock()
 class Shadow:
     """A container's. The last two fields are unset until they are known."""
 
-    __slots__ = ("is_accepted", "name", "parts", "whole")
+    __slots__ = ("is_accepted", "name", "parts", "whole", "writer")
     whole: History
     parts: dict[Hashable, History]
+    writer: Moment | None
+    """The latest to write the whole, in which any other access is of no account."""
     is_accepted: bool
     """A declaration that accepts races has held it."""
     name: Name
@@ -30,7 +33,7 @@ class Shadow:
 
 def shadow_of(container: Container) -> Shadow:
     shadow = Shadow()
-    shadow.whole, shadow.parts = [], {}
+    shadow.whole, shadow.parts, shadow.writer = [], {}, None
     with making:
         if container.shadow is None:
             container.shadow = shadow

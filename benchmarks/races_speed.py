@@ -1,0 +1,114 @@
+"""What `--races` costs, in processor time and in memory.
+
+Nothing is probed until a program starts its first thread, so each workload here starts one first.
+The two kinds of run take turns, and the best time of each is kept.
+"""
+
+import argparse
+import io
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from scriptdbg.analysis.findings import Findings
+from scriptdbg.captures.registry import Captures
+from scriptdbg.cli.run import SWITCH_SECONDS
+from scriptdbg.core.checks import Checks
+from scriptdbg.core.debugger import Debugger
+from scriptdbg.languages.gdscript.hooks import DebugHooks
+from scriptdbg_vm.engine.program import Options, Program
+
+HERE = Path(__file__).parent
+THREADED = HERE / "programs" / "threaded.gd"
+GOAL = 4.0
+SIZE = 4000
+CHURN_ROUNDS = 100
+
+_DRIVER = """
+
+func _init():
+	var first := Thread.new()
+	first.start(func(): pass)
+	first.wait_to_finish()
+	for workload in {names}:
+		print("start")
+		print(workload, " ", callv("time_" + workload, {arguments}))
+"""
+
+
+class Stopwatch(io.StringIO):
+    """Takes the processor time between a line `start` and the next."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.seconds: dict[str, float] = {}
+        self._started = 0.0
+
+    def write(self, text: str) -> int:
+        if text.startswith("start"):
+            self._started = time.process_time()
+        elif text.strip():
+            self.seconds[text.strip()] = time.process_time() - self._started
+        return len(text)
+
+
+def run(file: Path, races: bool) -> dict[str, float]:
+    """Give the seconds by each workload's name and result."""
+    debugger, stopwatch = Debugger(checks=Checks(races=races)), Stopwatch()
+    hooks = DebugHooks(debugger, Captures(), file, on_ready=lambda: None)
+    code = Program(Options(file, hooks=hooks, stdout=stopwatch)).run()
+    debugger.finish()
+    if code or debugger.feature(Findings).has_failed:
+        sys.exit(f"{file.name} failed, or was found to have a race.")
+    return stopwatch.seconds
+
+
+def compare(source: Path, rounds: int) -> list[float]:
+    text = source.read_text(encoding="utf-8")
+    names = re.findall(r"^func time_(\w+)", text, re.MULTILINE)
+    heading, arguments = ("", [SIZE]) if source == THREADED else ("extends SceneTree\n", [])
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, source.name)
+        file.write_text(heading + text + _DRIVER.format(names=names, arguments=arguments))
+        runs = [(run(file, False), run(file, True)) for _ in range(rounds)]
+    ratios = []
+    for outcome in runs[0][0]:
+        plain, checked = (min(pair[side][outcome] for pair in runs) for side in (0, 1))
+        name = f"{source.stem}: {outcome.split()[0]}"
+        print(f"{name:<30}{plain * 1000:>10.1f}{checked * 1000:>12.1f}{checked / plain:>8.2f}")
+        ratios.append(checked / plain)
+    return ratios
+
+
+def peak_megabytes(rounds: int) -> float:
+    command = [sys.executable, "-m", "scriptdbg", "run", "--races", "--call", "churn"]
+    with subprocess.Popen([*command, str(THREADED), str(rounds)]) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("The churn failed, or was found to have a race.")
+    return usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("only", nargs="*", help="such as `arrays`, `threaded` or `memory`")
+    options = parser.parse_args()
+    # First, because a child's peak counts what its parent held as it began.
+    if not options.only or "memory" in options.only:
+        short, long = (peak_megabytes(CHURN_ROUNDS * times) for times in (1, 10))
+        print(f"peak memory: {short:.1f} MB, and {long:.1f} MB over ten times as long (goal: flat)")
+    sys.setswitchinterval(SWITCH_SECONDS)
+    print(f"{'':<30}{'plain, ms':>10}{'races, ms':>12}{'ratio':>8}")
+    sources = [*sorted((HERE / "workloads").glob("*.gd")), THREADED]
+    chosen = [each for each in sources if not options.only or each.stem in options.only]
+    if ratios := [ratio for each in chosen for ratio in compare(each, options.rounds)]:
+        print(f"worst: {max(ratios):.2f} times the plain run (goal: at most {GOAL:.0f})")
+
+
+if __name__ == "__main__":
+    main()
