@@ -109,6 +109,24 @@ def test_an_evaluation_can_wait_in_vain_and_can_set_a_stalled_program_going(debu
     assert len(client.heard("found")) == 1
 
 
+def test_a_step_into_a_deadlock_ends_there_and_an_evaluation_can_undo_it(debug):
+    client = debug("""
+        extends Node
+        var guard := Mutex.new()
+        func _ready():
+            var worker := Thread.new()
+            guard.lock()
+            worker.start(func(): guard.lock(); guard.unlock())
+            worker.wait_to_finish()  #@join
+    """)
+    client.ask("set_mode", mode="run")
+    client.run_to("join")
+    client.wait_for_waits({2: "mutex guard, held by thread 1"})
+    assert client.do("next").matches(None, {"reason": "deadlock", "is_main": True})
+    client.evaluate("guard.unlock()")
+    assert (client.finish(), len(client.heard("found"))) == (0, 1)
+
+
 @pytest.mark.parametrize("options", [(), ("--no-threads",)])
 def test_an_error_that_leaves_a_mutex_locked(tmp_path, options):
     source = """

@@ -135,6 +135,16 @@ def test_a_stall_is_only_as_sure_as_the_host_is(world):
     assert [each.thread for each in it.findings[1].parties] == [1]
 
 
+def test_a_fault_in_a_language_is_told_once_and_the_watch_goes_on(world, capfd):
+    it = world(3)
+    it.wait(1).threads = lambda: 1 / 0
+    assert it.after(1) == []
+    assert capfd.readouterr().err.count("a fault in the debugger") == 1
+    it.actors[1].end_wait()
+    cross(it, 2, 3)
+    assert it.after(0) == ["deadlock"]
+
+
 def test_waits_that_keep_changing_are_no_stall(world):
     it = world(1)
     for _ in range(10):
@@ -173,7 +183,8 @@ def test_names_are_sought_only_for_a_finding_and_twins_are_told_apart(world):
     it.lock("a").given_name = it.lock("b").given_name = "mutex"
     cross(it, 2, 3)
     it.after(0)
-    assert it.findings[0].subject == f"mutex and mutex#{it.lock('a').id}"
+    assert it.findings[0].subject == f"mutex#{it.lock('b').id} and {it.lock('a').name()}"
+    assert it.lock("a").name() == f"mutex#{it.lock('a').id}"
     assert [each.searches for each in it.locks.values()] == [1, 1]
 
 
@@ -260,8 +271,7 @@ def test_a_crowd_gets_one_dump(world):
     it.want(4, "a", timed=True)
     assert it.after(0.25) == ["long_wait?"]
     assert it.findings[0].text.splitlines()[:6] == [
-        "Long wait: thread 2 (t2) has waited 2.0 s for lock a, "
-        "which thread 1 (t1) took at main.x:7.",
+        "Long wait: thread 2 (t2) has waited over 2 s for lock a.",
         "  Thread 1 (t1) runs, or is in native code.",
         "    holds lock a, taken at main.x:7",
         "    at work (/game/main.x:99)",

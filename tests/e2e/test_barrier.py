@@ -356,7 +356,8 @@ def test_pause_in_a_full_deadlock_and_the_threads_go_back_to_their_waits(debug):
             ready_to_clash.post()
             left.lock()  #@worker
     """)
-    client.ask("start")
+    assert client.do("start").reason == "deadlock"
+    client.ask("continue")
     deadlock = ["mutex right, held by thread 2", "mutex left, held by thread 1"]
     for _ in range(2):
         until(lambda: [row.get("waiting_on") for row in client.threads().values()] == deadlock)

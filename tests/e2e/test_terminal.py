@@ -242,6 +242,7 @@ def test_pausing_a_hung_program(session):
         extends Node
         func _ready():
             var never := Semaphore.new()
+            Thread.new().start(func(): OS.delay_msec(600_000); never.post())
             print("hanging")
             never.wait()  #@hang
     """)

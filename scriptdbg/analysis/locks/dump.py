@@ -62,10 +62,7 @@ class LongWaits:
         self, longest: Blocked, blocked: Survey, actors: Sequence[Actor], explainer: Explainer
     ) -> Finding:
         wanted = explainer.wanted(longest)
-        lines = [
-            f"Long wait: {longest.actor.who()} has waited {self.seconds(longest):.1f} s "
-            f"for {wanted}{explainer.taker(longest)}."
-        ]
+        lines = [f"Long wait: {longest.actor.who()} has waited over {self.limit:g} s for {wanted}."]
         lines += explainer.remarks(list(blocked.values()))
         groups: dict[Hashable, list[Actor]] = {}
         for actor in actors:

@@ -44,7 +44,7 @@ class LockGraph(Feature):
         self._judge = Judge(self)
         self._judging = _thread.RLock()
         self._patrol = Patrol(self.look, self._needs_patrol)
-        self._is_finished = False
+        self._is_finished = self._has_faulted = False
 
     def actor(self, thread: DebugThread) -> Actor:
         """The same for all the thread's languages. It takes no lock."""
@@ -97,16 +97,22 @@ class LockGraph(Feature):
         self._findings.say_once(finding)
         say(FAREWELL)
 
-    def look(self) -> float:
+    def look(self, is_last: bool = False) -> float:
         """Report what there is to, and give the seconds until the next look."""
         with self._judging:
-            return LOOK_SECONDS if self._is_finished else self._judge.look()
+            try:
+                return LOOK_SECONDS if self._is_finished else self._judge.look(is_last)
+            except Exception as fault:  # It must reach no thread of the program's, nor end ours.
+                if not self._has_faulted:
+                    self._has_faulted = True
+                    say(f"a fault in the debugger, which may miss a deadlock: {fault!r}")
+                return LOOK_SECONDS
 
     def catch_up(self) -> None:
         """The program is about to end, and must not outrun the report of a cycle."""
         if self._needs_patrol() and self._judging.acquire(timeout=_PATIENCE_SECONDS):
             try:
-                self._judge.look(is_last=True)
+                self.look(is_last=True)
             finally:
                 self._judging.release()
 

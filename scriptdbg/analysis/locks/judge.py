@@ -31,7 +31,7 @@ DOUBT_SECONDS = 1.0
 MIN_LOOK_SECONDS = 0.01
 
 FAREWELL = f"The program can never go on, so it ends with exit code {EXIT_CODE}."
-_STUCK_NOTICE = "no thread can go on; pause to look at them, or leave the program"
+_STUCK_NOTICE = "no thread can go on"
 
 
 @dataclass(frozen=True, slots=True)
@@ -272,7 +272,8 @@ class Judge:
     def _explainer(self, numbers: Iterable[int]) -> Explainer:
         with self._debugger.lock:
             copies = copy_stacks(self._debugger, numbers)
-        return Explainer({number: copy.running for number, copy in copies.items()})
+        actors = filter(None, map(self._graph.actors.get, copies))
+        return Explainer({number: copy.running for number, copy in copies.items()}, actors)
 
     def _stop(self, blocked: Blocked, finding: Finding) -> None:
         machine, number = self._debugger.machine, blocked.actor.number

@@ -31,13 +31,15 @@ class Lock:
     """Stands for one of the program's locks, and must not keep that alive. A language subclasses
     it. Any thread may call its methods, which run none of the program's code."""
 
-    __slots__ = ("_name", "hold", "id")
+    __slots__ = ("_name", "has_namesake", "hold", "id")
     kind = "lock"
     """The word that comes before its name."""
 
     def __init__(self) -> None:
         self.id = next(_ids)
         self.hold: Hold | None = None
+        self.has_namesake = False
+        """It has been shown beside another of its name, and has its id added ever since."""
         self._name: str | None = None
 
     def releasing(self) -> None:
@@ -50,7 +52,8 @@ class Lock:
             self._name = self.find_name()
         if place is None and (hold := self.hold) is not None:
             place = hold.place
-        return self._name or (place is not None and self.name_at(place)) or f"#{self.id}"
+        name = self._name or (place is not None and self.name_at(place)) or ""
+        return name if name and not self.has_namesake else f"{name}#{self.id}"
 
     def title(self) -> str:
         return f"{self.kind} {self.name()}"

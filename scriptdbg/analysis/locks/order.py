@@ -56,6 +56,10 @@ class LockOrder:
 
     def nested(self, held: Sequence[Hold], hold: Hold) -> None:
         actor, inner = hold.actor, hold.lock
+        if len(held) == 1 and (edges := self._after.get(held[0].lock)):  # Most are the same again.
+            for each in edges.get(inner, ()):
+                if each.actor_id == actor.id and len(each.held) == 1:
+                    return
         ids = frozenset([each.lock.id for each in held])
         for outer in held[-MAX_OUTER:]:
             edges = self._after.get(outer.lock)

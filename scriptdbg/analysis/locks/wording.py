@@ -62,16 +62,25 @@ def _also(waiters: Sequence[Blocked]) -> str | None:
 class Explainer:
     """Writes one finding, in which no two locks have the same name."""
 
-    def __init__(self, stacks: Stacks) -> None:
+    def __init__(self, stacks: Stacks, actors: Iterable[Actor] = ()) -> None:
+        """`actors` are those whose locks it will name."""
         self.stacks = stacks
         self._names: dict[Lock, str] = {}
-        self._taken: set[str] = set()
+        self._by_name: dict[str, Lock] = {}
+        for actor in actors:
+            if (waiting := actor.waiting) is not None and waiting.lock is not None:
+                self.name(waiting.lock)
+            for hold in actor.held()[-MAX_HOLDS:]:
+                self.name(hold.lock, hold.place)
 
     def name(self, lock: Lock, taken_at: Hashable = None) -> str:
         if lock not in self._names:
-            name = lock.name(taken_at)
-            self._names[lock] = name = f"{name}#{lock.id}" if name in self._taken else name
-            self._taken.add(name)
+            self._names[lock] = lock.name(taken_at)
+            name = self._names[lock].removesuffix(f"#{lock.id}")
+            if (first := self._by_name.setdefault(name, lock)) is not lock:
+                for each in first, lock:
+                    each.has_namesake = True
+                    self._names[each] = f"{name}#{each.id}"
         return self._names[lock]
 
     def title(self, lock: Lock, taken_at: Hashable = None) -> str:
@@ -189,7 +198,9 @@ class Explainer:
     def lock_order(self, cycle: Sequence[Nesting], live: Iterable[int]) -> Finding:
         first = cycle.index(min(cycle, key=lambda each: each.actor_id))
         cycle = [*cycle[first:], *cycle[:first]]
-        subject = listed([self.name(each.outer, each.outer_place) for each in cycle])
+        for each in cycle:
+            self.name(each.outer, each.outer_place)
+        subject = listed([self.name(each.outer) for each in cycle])
         lines, parties = [], []
         for each, after in zip(cycle, [*cycle[1:], cycle[0]], strict=True):
             outer, inner = each.outer, each.inner
@@ -213,7 +224,7 @@ class Explainer:
         text = _text(
             f"Lock order: {subject} are taken {how}, which can deadlock.",
             lines,
-            "It did not hang this time. Have every thread take them in the same order.",
+            "It did not hang this time, but can if these ever run at once. Keep to one order.",
         )
         return Finding("lock_order", subject, text, tuple(parties[:MAX_PARTIES]), is_certain=False)
 

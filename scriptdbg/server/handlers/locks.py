@@ -37,7 +37,7 @@ def _get_locks(request: findings.GetLocks, exchange: Exchange) -> findings.Locks
     involved = [each for each in actors if each.number in blocked or each.held()]
     shown = sorted(involved, key=lambda each: not each.held())[:MAX_THREADS]
     stacks = copy_stacks(debugger, [each.number for each in shown if each.number in blocked])
-    explainer, now, rows = Explainer({}), time.monotonic(), []
+    explainer, now, rows = Explainer({}, shown), time.monotonic(), []
     for actor in sorted(shown, key=lambda each: each.number):
         tid = convert.tid(actor.number)
         holds = tuple(holding_struct(each, spellings) for each in explainer.holdings(actor))

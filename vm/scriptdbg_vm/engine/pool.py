@@ -194,8 +194,8 @@ class WorkerThreadPool(Object):
 
     def queued(self) -> list[str]:
         """Likewise: the functions of the tasks that no worker has begun."""
-        tasks = self._tasks.copy().values()
-        return [it.function.name for it in tasks if not (it.runners or it.completed)]
+        tasks = [it for it in self._tasks.copy().values() if not (it.runners or it.completed)]
+        return [getattr(it.function, "name", "null") for it in tasks]  # One may have ended since.
 
     def _task_of(self, context: Context) -> _Task | None:
         with self._lock:
