@@ -20,6 +20,8 @@ from scriptdbg.core.thread import DebugThread
 _OLD = re.compile(r"\bold\b")
 _MAX_NAME = 200
 
+Touch = tuple[Watchpoint, Access]
+
 
 def needs_old(options: Options) -> bool:
     """Whether the old value itself is wanted, and not only its preview."""
@@ -36,16 +38,15 @@ class Hits:
         self._labels = debugger.feature(Labels)
         self._counting = allocate_lock()
 
-    def report(
-        self, thread: DebugThread, watchpoints: Iterable[Watchpoint], access: Access
-    ) -> None:
+    def report(self, thread: DebugThread, touched: Iterable[Touch]) -> None:
+        """All that one instruction touched makes one stop."""
         stopping: dict[int, str] = {}
-        for each in watchpoints:
+        for each, access in touched:
             if (text := self._judge(thread, each, access)) and self._watchpoints.may_stop(each):
                 stopping[each.id] = text
         if stopping:
-            text, first = "\n".join(stopping.values()), next(iter(stopping))
-            thread.stop_for(Reason("watch", text, Severity.BREAKPOINT, watchpoint_id=first))
+            text = "\n".join(dict.fromkeys(stopping[each] for each in sorted(stopping)))
+            thread.stop_for(Reason("watch", text, Severity.BREAKPOINT, watchpoint_id=min(stopping)))
 
     def _judge(self, thread: DebugThread, watchpoint: Watchpoint, access: Access) -> str | None:
         """Log it if it is a hit. Gives the text of the stop, if there is to be one."""
@@ -80,18 +81,29 @@ class Hits:
 
     def _log(self, thread: DebugThread, watchpoint: Watchpoint, access: Access) -> Entry:
         where, caller, *_ = *access.stack(), None, None
+        is_of_class = isinstance(watchpoint.subject, ClassMember)
+        holder, old, new, thread_name, label = map(
+            _sendable,
+            (
+                access.holder_name() if is_of_class else None,
+                *access.previews(),
+                thread.name[:_MAX_NAME],
+                self._labels.current(thread),
+            ),
+        )
         entry = Entry(
             watchpoint.id,
             watchpoint.target,
-            access.holder_name() if isinstance(watchpoint.subject, ClassMember) else None,
+            holder,
             access.is_write,
-            *access.previews(),
+            old,
+            new,
             self._debugger.frame_number,
             thread.number,
-            thread.name[:_MAX_NAME],
+            thread_name or "",
             where,
             caller,
-            self._labels.current(thread),
+            label,
         )
         if watchpoint.is_lasting:
             with access.blocking():
@@ -105,3 +117,8 @@ def _is_wanted(on: On, access: Access) -> bool:
     if not access.is_write:
         return on.reads
     return access.has_changed() if on is On.CHANGE else on.writes
+
+
+def _sendable(text: str | None) -> str | None:
+    """The wire takes no lone surrogate."""
+    return text if not text or text.isascii() else text.encode(errors="backslashreplace").decode()

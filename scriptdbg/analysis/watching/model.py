@@ -127,6 +127,10 @@ class Watcher(ABC):
         """Watch just these, of those that are its own or a class's. It is called again from time
         to time."""
 
+    def surveying(self) -> AbstractContextManager[object]:
+        """Surrounds questions about many watchpoints, so that one look can answer them all."""
+        return nullcontext()
+
     def source_added(self, source: Source) -> bool:
         """Whether that calls for `apply`."""
         return False

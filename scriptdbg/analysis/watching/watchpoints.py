@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from scriptdbg.analysis.findings import say
@@ -28,6 +30,9 @@ MAX_WATCHPOINTS = 1000
 REVIEW_SECONDS = 0.5
 """Nothing tells of an object's end at a moment when it is safe to take a lock, so we look."""
 
+_SHARE_OF_REVIEWS = 0.01
+"""Of the time. A program with very many classes is looked at less often."""
+_LONGEST_SECONDS = 10.0
 _ENTRIES_IN_A_MESSAGE = 1000
 _OF_COMMAND_LINE = Options(logs=True)
 
@@ -128,21 +133,18 @@ class Watchpoints(Feature):
         """Bring the languages into line with the watchpoints, and their states with the program."""
         if self._is_finished:
             return
-        for each in self:
-            each.is_live = each.options.trigger.enabled
-        for each in self:
-            standing = self._examine(each.subject)
-            each.has_matched |= standing.state == "enabled"
-            if not each.is_live:
-                standing = standing._replace(state="disabled")
-            if standing != each.standing or each is changed:
-                each.standing = standing
-                self.debugger.announce(WatchpointChanged(each))
-        wanted = [each for each in self if each.is_live and each.standing.state != "gone"]
-        for watcher in self._watchers:
-            watcher.apply(wanted)
+        began = time.thread_time()
+        with ExitStack() as surveys:
+            for watcher in self._watchers:
+                surveys.enter_context(watcher.surveying())
+            for each in self:
+                self._update(each, must_announce=each is changed)
+            wanted = [each for each in self if each.is_live and each.standing.state != "gone"]
+            for watcher in self._watchers:
+                watcher.apply(wanted)
         if wanted:
-            self.debugger.timers.start(self, REVIEW_SECONDS, self.review)
+            seconds = max(REVIEW_SECONDS, (time.thread_time() - began) / _SHARE_OF_REVIEWS)
+            self.debugger.timers.start(self, min(seconds, _LONGEST_SECONDS), self.review)
 
     def may_stop(self, watchpoint: Watchpoint) -> bool:
         """It needs no lock."""
@@ -173,8 +175,10 @@ class Watchpoints(Feature):
         with self.debugger.lock:
             if self._is_finished:
                 return
-            self.review()
             self._is_finished = True
+            for each in self:
+                if each.is_lasting:  # The others stay as they were: every object is gone by now.
+                    self._update(each, must_announce=False)
             warnings = [self._warning(each) for each in self if each.is_lasting]
             for each in self:
                 self.debugger.announce(WatchpointChanged(each))  # For its hits.
@@ -186,6 +190,16 @@ class Watchpoints(Feature):
                 watcher.apply(())
         for warning in filter(None, warnings):
             say(warning)
+
+    def _update(self, watchpoint: Watchpoint, must_announce: bool) -> None:
+        watchpoint.is_live = watchpoint.options.trigger.enabled
+        standing = self._examine(watchpoint.subject)
+        watchpoint.has_matched |= standing.state == "enabled"
+        if not watchpoint.is_live:
+            standing = standing._replace(state="disabled")
+        if standing != watchpoint.standing or must_announce:
+            watchpoint.standing = standing
+            self.debugger.announce(WatchpointChanged(watchpoint))
 
     def _drop(self, watchpoint: Watchpoint) -> None:
         watchpoint.is_live = False
@@ -207,8 +221,9 @@ class Watchpoints(Feature):
             return None
         last = target.owner.rpartition(".")[2]
         with self.debugger.lock:
-            is_loaded = any(watcher.examine(target) for watcher in self._watchers)
-        return target if is_loaded or last == "gd" or last[0].isupper() else None
+            standing = self._examine(target)
+        is_known = standing.state == "enabled" or standing.is_hopeless
+        return target if is_known or last == "gd" or last[0].isupper() else None
 
     def _warning(self, watchpoint: Watchpoint) -> str | None:
         target = watchpoint.subject

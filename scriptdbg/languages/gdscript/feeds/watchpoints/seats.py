@@ -50,7 +50,8 @@ class Table:
         return [(each, place.key()) for each, place in seats if place.container() is container]
 
 
-_Holders = dict[tuple[int, str], tuple[weakref.ref[Object], Field]]
+_Holders = dict[tuple[int, str], weakref.ref[Object]]
+"""By their ids and the variable's name. A `Field` would keep an unloaded mod alive."""
 
 
 class Holdings:
@@ -70,14 +71,16 @@ class Holdings:
             entry = ids.get(address) or entry
         holders = entry[1]
         if key not in holders:
-            holders[key] = weakref.ref(holder, lambda _: holders.pop(key, None)), field
+            holders[key] = weakref.ref(holder, lambda _: holders.pop(key, None))
 
     def holders_of(self, container: Container) -> list[tuple[Object, Field]]:
         """Those that still hold it."""
         entry = self.ids.get(id(container))
-        noted = entry[1].copy().values() if entry else ()
+        noted = entry[1].copy().items() if entry else ()
         return [
             (holder, field)
-            for reference, field in noted
-            if (holder := reference()) is not None and value_of(holder, field) is container
+            for (_, name), reference in noted
+            if (holder := reference()) is not None
+            and type(field := holder.find(name)) is Field
+            and value_of(holder, field) is container
         ]

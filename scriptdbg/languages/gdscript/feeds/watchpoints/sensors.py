@@ -6,10 +6,9 @@ a container, so once one is watched, each that changes a container tests its ide
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable
 
-from scriptdbg.analysis.watching.hits import Hits, needs_old
+from scriptdbg.analysis.watching.hits import Hits, Touch, needs_old
 from scriptdbg.analysis.watching.model import Watchpoint
 from scriptdbg.core.thread import DebugThread
 from scriptdbg.languages.gdscript.feeds.watchpoints.access import ScriptAccess, is_same, preview
@@ -26,7 +25,6 @@ from scriptdbg_vm.probes.accesses import (
     value_of,
 )
 from scriptdbg_vm.probes.effects import CONTAINERS
-from scriptdbg_vm.probes.touching import together
 from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.runtime.symbols import Field, Property
@@ -34,6 +32,8 @@ from scriptdbg_vm.values.containers import Dictionary
 
 OnHeld = Callable[[DebugThread, Container, Object, Field], None]
 """A variable that is watched for writes has been seen to hold this container."""
+
+_Elements = list[tuple[Watchpoint, Hashable]]
 
 
 class _Sensor(AccessProbe):
@@ -43,11 +43,10 @@ class _Sensor(AccessProbe):
         self._hits = hits
         self._on_held = on_held
 
-    def _report(
-        self, thread: DebugThread, watchpoints: Sequence[Watchpoint], access: ScriptAccess
-    ) -> None:
-        with thread.shelter:
-            self._hits.report(thread, watchpoints, access)
+    def _report(self, thread: DebugThread, touched: list[Touch]) -> None:
+        if touched:
+            with thread.shelter:
+                self._hits.report(thread, touched)
 
 
 class WriteSensor(_Sensor):
@@ -76,63 +75,52 @@ class WriteSensor(_Sensor):
             new = value_of(holder, symbol)
             if type(new) in CONTAINERS and type(symbol) is Field:
                 self._on_held(thread, new, holder, symbol)
-            self._report(thread, watchpoints, ScriptAccess(thread, holder, True, old, new))
+            access = ScriptAccess(thread, holder, True, old, new)
+            self._report(thread, [(each, access) for each in watchpoints])
 
         return after
 
     def element(
         self, context: Context, container: Container, key: Hashable, how: int, site: Site | None
     ) -> After:
-        if (thread := _thread_of(context)) is None:
-            return None
-        watchpoints = [each for each, at in self.table.on_elements(container) if at == key]
-        of_element = self._of_element(thread, watchpoints, container, key) if watchpoints else None
-        return together((of_element, *self._of_holders(thread, container)))
+        watched = [(each, at) for each, at in self.table.on_elements(container) if at == key]
+        return self._in_place(context, container, watched, is_aimed=True)
 
     def whole(self, context: Context, container: Container, how: int, site: Site | None) -> After:
-        """A `sort` or an `insert` writes an element only if it leaves another value there."""
-        if (thread := _thread_of(context)) is None:
-            return None
-        of_elements = (
-            self._of_element(thread, [each], container, key, must_change=True)
-            for each, key in self.table.on_elements(container)
-        )
-        return together((*of_elements, *self._of_holders(thread, container)))
-
-    def _of_element(
-        self,
-        thread: DebugThread,
-        watchpoints: list[Watchpoint],
-        container: Container,
-        key: Hashable,
-        must_change: bool = False,
-    ) -> After:
-        old = element_of(container, key)
-
-        def after() -> None:
-            new = element_of(container, key)
-            if not (must_change and is_same(old, new)):
-                self._report(thread, watchpoints, ScriptAccess(thread, None, True, old, new))
-
-        return after
-
-    def _of_holders(self, thread: DebugThread, container: Container) -> list[After]:
-        """One hit for each watchpoint, however many instances share the container."""
-        afters, taken = [], set[Watchpoint]()
-        for holder, field in self._holdings.holders_of(container):
-            if watchpoints := [
-                it for it in self.table.on_variable(holder, field) if it not in taken
-            ]:
-                taken.update(watchpoints)
-                afters.append(self._in_place(thread, watchpoints, holder, container))
-        return afters
+        return self._in_place(context, container, self.table.on_elements(container), is_aimed=False)
 
     def _in_place(
-        self, thread: DebugThread, watchpoints: list[Watchpoint], holder: Object, held: Container
+        self, context: Context, container: Container, watched: _Elements, is_aimed: bool
     ) -> After:
-        old = _copy(held) if any(needs_old(each.options) for each in watchpoints) else ABSENT
-        access = ScriptAccess(thread, holder, True, old, held, preview(held))
-        return lambda: self._report(thread, watchpoints, access)
+        """What `is_aimed` at no element, such as a `sort`, writes only those that it changes."""
+        if (thread := _thread_of(context)) is None:
+            return None
+        before = [(each, key, element_of(container, key)) for each, key in watched]
+        touched = self._of_holders(thread, container)
+
+        def after() -> None:
+            for each, key, old in before:
+                new = element_of(container, key)
+                if is_aimed or not is_same(old, new):
+                    touched.append((each, ScriptAccess(thread, None, True, old, new)))
+            self._report(thread, touched)
+
+        return after if before or touched else None
+
+    def _of_holders(self, thread: DebugThread, container: Container) -> list[Touch]:
+        """One for each watchpoint, however many instances share the container."""
+        holders: dict[Watchpoint, Object] = {}
+        for holder, field in self._holdings.holders_of(container):
+            for each in self.table.on_variable(holder, field):
+                holders.setdefault(each, holder)
+        if not holders:
+            return []
+        old = _copy(container) if any(needs_old(each.options) for each in holders) else ABSENT
+        shown = preview(container)
+        return [
+            (each, ScriptAccess(thread, holder, True, old, container, shown))
+            for each, holder in holders.items()
+        ]
 
 
 class ReadSensor(_Sensor):
@@ -152,45 +140,39 @@ class ReadSensor(_Sensor):
         how: int,
         site: Site | None,
     ) -> After:
-        value: Any = value_of(holder, symbol) if type(symbol) is Field else ABSENT
-        is_held = type(value) in CONTAINERS and self._writers.on_variable(holder, symbol)
-        watchpoints = self.table.on_variable(holder, symbol)
-        if not (is_held or watchpoints) or (thread := _thread_of(context)) is None:
+        if type(symbol) is Field and type(held := value_of(holder, symbol)) in CONTAINERS:
+            thread = _thread_of(context)
+            if thread is not None and self._writers.on_variable(holder, symbol):
+                self._on_held(thread, held, holder, symbol)
+        if not (watchpoints := self.table.on_variable(holder, symbol)):
             return None
-        if type(symbol) is not Field:
-            value = value_of(holder, symbol)
-        elif is_held:
-            self._on_held(thread, value, holder, symbol)
-        after = self._of_read(thread, watchpoints, holder, value)
+        value = value_of(holder, symbol)
+        after = self._of_reads(context, holder, [(each, value) for each in watchpoints])
         return after() if after is not None and how == UPDATE else after  # Ahead of the write.
 
     def element(
         self, context: Context, container: Container, key: Hashable, how: int, site: Site | None
     ) -> After:
-        if (thread := _thread_of(context)) is None:
-            return None
-        watchpoints = [each for each, at in self.table.on_elements(container) if at == key]
-        return self._of_read(thread, watchpoints, None, element_of(container, key))
+        watched = (each for each, at in self.table.on_elements(container) if at == key)
+        return self._of_reads(context, None, [(it, element_of(container, key)) for it in watched])
 
     def whole(self, context: Context, container: Container, how: int, site: Site | None) -> After:
-        if how == MEASURE or (thread := _thread_of(context)) is None:
-            return None
-        return together(
-            self._of_read(thread, [each], None, element_of(container, key))
-            for each, key in self.table.on_elements(container)
+        watched = () if how == MEASURE else self.table.on_elements(container)
+        return self._of_reads(
+            context, None, [(it, element_of(container, at)) for it, at in watched]
         )
 
-    def _of_read(
-        self,
-        thread: DebugThread,
-        watchpoints: list[Watchpoint],
-        holder: Object | None,
-        value: object,
+    def _of_reads(
+        self, context: Context, holder: Object | None, read: list[tuple[Watchpoint, object]]
     ) -> After:
-        if not watchpoints or value is ABSENT:
+        if not read or (thread := _thread_of(context)) is None:
             return None
-        access = ScriptAccess(thread, holder, False, ABSENT, value)
-        return lambda: self._report(thread, watchpoints, access)
+        touched: list[Touch] = [
+            (each, ScriptAccess(thread, holder, False, ABSENT, value))
+            for each, value in read
+            if value is not ABSENT
+        ]
+        return lambda: self._report(thread, touched)
 
 
 def _thread_of(context: Context) -> DebugThread | None:

@@ -102,6 +102,7 @@ class ScriptWatcher(Watcher):
         return standing.message if standing and not standing.is_hopeless else None
 
     def apply(self, watchpoints: Sequence[Watchpoint]) -> None:
+        access.forget_codes()  # They would keep an unloaded mod alive.
         wanted = [(each, each.options) for each in watchpoints]
         if wanted == self._applied:
             return
@@ -125,8 +126,6 @@ class ScriptWatcher(Watcher):
                 if type(value := value_of(holder, symbol)) in CONTAINERS:
                     self._holdings.note(value, holder, symbol)
         self._link()
-        if not watchpoints:
-            access.forget_codes()
 
     def _named(self, target: ClassMember) -> list[Class]:
         owner = target.owner

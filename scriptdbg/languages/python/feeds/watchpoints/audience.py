@@ -64,9 +64,8 @@ class Reporter:
         frame = _with_source(frame)
         access = AttributeAccess(member.thread, context, frame, instance, values)
         visit = Visit(frame, is_chosen=not is_for_guest)
-        self.events.visit(
-            member, visit, lambda thread, *_: self._hits.report(thread, watchpoints, access)
-        )
+        touched = [(each, access) for each in watchpoints]
+        self.events.visit(member, visit, lambda thread, *_: self._hits.report(thread, touched))
 
 
 class NameAudience:

@@ -114,20 +114,16 @@ def limits(cls: type, name: str) -> list[str]:
     return notes
 
 
-def mentioned_names(classes: Iterable[type]) -> set[str]:
+def mentioned_names(classes: Iterable[type]) -> Iterator[str]:
     """All that these and their bases define or use, and so every likely attribute."""
-    names: set[object] = set()
-    for cls in chain.from_iterable(map(static.lineage, classes)):
+    bases = {id(base): base for cls in classes for base in static.lineage(cls)}
+    for cls in bases.values():
         if not static.is_builtin(cls):
             entries = {**static.class_dict(cls)}
-            names.update(entries)
-            if type(annotations := entries.get("__annotations__")) is dict:
-                names.update(annotations)
-            for function in _functions(cls):
-                names.update(function.__code__.co_names)
-            if type(fields := entries.get("__dataclass_fields__")) is dict:
-                names.update(fields)
-    return {each for each in names if type(each) is str and not static.is_dunder(each)}
+            declared = map(entries.get, ("__annotations__", "__dataclass_fields__"))
+            used = (each.__code__.co_names for each in _functions(cls))
+            names = chain(entries, *([*each] for each in declared if type(each) is dict), *used)
+            yield from (each for each in names if type(each) is str and not static.is_dunder(each))
 
 
 def _guards_its_classes(metaclass: type) -> bool:

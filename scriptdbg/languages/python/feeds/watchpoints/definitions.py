@@ -37,7 +37,7 @@ class Definitions:
     """`is_wanted` says whether a class of this name matters, now that it exists. `on_defined` is
     then called once it is finished. Both run on the program's thread, and neither may raise."""
 
-    def __init__(self, is_wanted: Callable[[str], bool], on_defined: Callable[[], None]) -> None:
+    def __init__(self, is_wanted: Callable[[str], bool], on_defined: Callable[[str], None]) -> None:
         self._is_wanted = is_wanted
         self._on_defined = on_defined
         self._build: Any = builtins.__build_class__
@@ -110,8 +110,7 @@ class Definitions:
             self._finish(statement)
 
     def _finish(self, statement: object) -> None:
-        self._unfinished.pop(statement, None)
-        self._on_defined()
+        self._on_defined(self._unfinished.pop(statement, ""))
 
 
 def _decorator_calls(frame: FrameType) -> tuple[int, int, int] | None:

@@ -58,6 +58,8 @@ class Interceptor(static.Overlay):
         static.overlaid.add(id(self._home))
         saving = map(setattr, [self], ["under"], map(raw_dict(self._home).get, name, [MISSING]))
         _, _ = chain(saving, map(type.__setattr__, home, name, [self]))
+        if type(self.under) is Interceptor:  # The program had saved it, and put it back.
+            self.under = self.under.under
 
     def remove(self) -> None:
         if self.under is MISSING:
@@ -154,7 +156,11 @@ class Interceptor(static.Overlay):
         elif self._dict_of is None and _dict_getter(type(instance)) is None:
             raise self._absence(instance)
         elif value is not MISSING:
-            dict.__setitem__(self._own_dict(instance), self._name, value)
+            names = self._own_dict(instance)
+            is_new = not dict.__contains__(names, self._name)
+            dict.__setitem__(names, self._name, value)
+            if is_new and sys.version_info < (3, 13):
+                _unshare(names, self._name)
         elif dict.pop(self._own_dict(instance), self._name, MISSING) is MISSING:
             raise self._absence(instance)
 
@@ -197,6 +203,18 @@ def backing_of(descriptor: object) -> str | None:
 
 def _plain_getter(self: Any) -> Any:
     return self.backing
+
+
+class _Alike(str):
+    __slots__ = ()
+
+
+def _unshare(names: dict[str, Any], present: str) -> None:
+    """Asking for an instance's dict nearly doubles the time of its other attributes, for as long
+    as the dict shares its keys with the class. A look-up by a subclass of `str` ends the sharing.
+    It is one chain of C calls, so the key cannot go meanwhile."""
+    keys = filter(dict.__contains__.__get__(names), [_Alike(present)])
+    [*map(dict.setdefault, [names], keys)]
 
 
 def _caller(depth: int) -> FrameType | None:

@@ -29,16 +29,13 @@ class Overlays:
         """Bases must come ahead of their subclasses, which may then need none of their own."""
         earlier, self._posts = self._posts, {}
         for cls, name, audience in wanted:
-            key = id(cls), name
-            if key in self._posts or self._is_covered(cls, name):
-                continue
-            post = earlier.pop(key, None)
-            if post is None or post.cls() is not cls:
-                post = _Post(weakref.ref(cls))
-                Interceptor(cls, name, audience).install()
-            else:
-                self._restore(post, cls, name, audience)
-            self._posts[key] = post
+            if not self._is_covered(cls, name):
+                post = earlier.pop((id(cls), name), None)
+                if post is None or post.cls() is not cls:
+                    self.add(cls, name, audience)
+                else:
+                    self._posts[id(cls), name] = post
+                    self._restore(post, cls, name, audience)
         for (_, name), post in earlier.items():
             if (home := post.cls()) is not None and (found := _interceptor_on(home, name)):
                 found.remove()
@@ -46,14 +43,24 @@ class Overlays:
             {address for address, _ in earlier} - {address for address, _ in self._posts}
         )
 
+    def add(self, cls: type, name: str, audience: Audience) -> None:
+        if not self._is_covered(cls, name):
+            self._posts[id(cls), name] = _Post(weakref.ref(cls))
+            Interceptor(cls, name, audience).install()
+
     def was_displaced(self, cls: type, name: str) -> bool:
+        """It may be so just now, before `keep` has seen it."""
+        post = self._post_on(cls, name)
+        return post is not None and (post.was_displaced or _interceptor_on(cls, name) is None)
+
+    def _post_on(self, cls: type, name: str) -> _Post | None:
         post = self._posts.get((id(cls), name))
-        return post is not None and post.was_displaced
+        return post if post is not None and post.cls() is cls else None
 
     def _is_covered(self, cls: type, name: str) -> bool:
-        """Whether the first thing that its instances find is a base's interceptor."""
+        """Whether the first thing that its instances find is an interceptor that we keep."""
         for base in static.lineage(cls):
-            if (id(base), name) in self._posts:
+            if self._post_on(base, name):
                 return True
             found = raw_dict(base).get(name, MISSING)
             if (found.under if type(found) is Interceptor else found) is not MISSING:

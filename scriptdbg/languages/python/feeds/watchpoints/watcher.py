@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import weakref
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import compress
+from typing import NamedTuple
 
 from scriptdbg.analysis.watching.model import Standing, Subject, Watcher, Watchpoint
 from scriptdbg.analysis.watching.targets import ClassMember, suggestion
@@ -22,6 +24,11 @@ from scriptdbg.languages.python.threads import Roster
 from scriptdbg.languages.python.values import static
 
 
+class _Watched(NamedTuple):
+    cls: weakref.ref[type]
+    names: frozenset[str]
+
+
 class PythonWatcher(Watcher):
     def __init__(self, roster: Roster) -> None:
         self._debugger = roster.debugger
@@ -31,8 +38,9 @@ class PythonWatcher(Watcher):
         self._definitions = Definitions(self._is_wanted, self._on_defined)
         # These two are replaced whole, for threads that define a class.
         self._wanted_names: frozenset[str] = frozenset()
-        self._watched: dict[int, weakref.ref[type]] = {}
+        self._watched: dict[int, _Watched] = {}
         """The classes that are named by a watchpoint, and their subclasses."""
+        self._survey: list[type] | None = None
 
     def find_in(
         self, context: Context, frame: Frame | None, text: str, leash: Leash
@@ -48,10 +56,18 @@ class PythonWatcher(Watcher):
         name = f"<{static.name(type(node))}>.{member}"
         return name, places.Attribute(node, classes.mangled(type(node), member))
 
+    @contextmanager
+    def surveying(self) -> Iterator[None]:
+        self._survey = []
+        try:
+            yield
+        finally:
+            self._survey = None
+
     def apply(self, watchpoints: Sequence[Watchpoint]) -> None:
         seats: dict[str, list[Seat]] = {name: [] for name in self._audiences}
         homes: list[tuple[type, str]] = []
-        watched: dict[int, type] = {}
+        watched: dict[int, _Watched] = {}
         for watchpoint in watchpoints:
             subject = watchpoint.subject
             if isinstance(subject, ClassMember):
@@ -59,12 +75,13 @@ class PythonWatcher(Watcher):
                     name, family = classes.mangled(cls, subject.member), self._family(cls)
                     seats.setdefault(name, []).append(Seat(watchpoint, cls=weakref.ref(cls)))
                     homes += ((each, name) for each in family.values())
-                    watched |= family
+                    for each in family.values():
+                        _note(watched, each, [name])
             elif isinstance(subject, places.Attribute) and (held := subject.instance()) is not None:
                 seats.setdefault(subject.name, []).append(Seat(watchpoint, subject.instance))
                 homes.append((type(held), subject.name))
-        for name, each in seats.items():
-            self._audiences[name].seat(each)
+        for name, its_seats in seats.items():
+            self._audiences[name].seat(its_seats)
         homes.sort(key=lambda home: len(static.lineage(home[0])))
         self._overlays.keep(
             (cls, name, self._audiences[name])
@@ -74,7 +91,7 @@ class PythonWatcher(Watcher):
         subjects = (each.subject for each in watchpoints)
         owners = (each.owner for each in subjects if isinstance(each, ClassMember))
         self._wanted_names = frozenset(each.rpartition(".")[2] for each in owners)
-        self._watched = {address: weakref.ref(cls) for address, cls in watched.items()}
+        self._watched = watched
         self._definitions.listen(bool(self._wanted_names))
 
     def examine(self, target: ClassMember) -> Standing | None:
@@ -115,12 +132,15 @@ class PythonWatcher(Watcher):
                     f"the program assigned to {static.name(cls)}.{name} on the class itself, "
                     "which is not seen, and writes to instances may have been missed after that"
                 )
-        if not has_hit and name not in (known := classes.mentioned_names(family.values())):
+        if not has_hit and name not in classes.mentioned_names(family.values()):
+            known = set(classes.mentioned_names(family.values()))
             return f"nothing in {target.owner} mentions {name}{suggestion(name, known)}"
         return None
 
     def _named(self, spelling: str) -> list[type]:
-        everything = [*classes.descendants([object]).values()]
+        everything = [] if self._survey is None else self._survey
+        if not everything:
+            everything += classes.descendants([object]).values()
         name = spelling.rpartition(".")[2]
         namesakes = compress(everything, map(name.__eq__, map(classes.name_of, everything)))
         return self._finished(each for each in namesakes if classes.is_spelled(each, spelling))
@@ -134,20 +154,44 @@ class PythonWatcher(Watcher):
 
     def _is_known(self, cls: type) -> bool:
         known = self._watched.get(id(cls))
-        return known is not None and known() is cls
+        return known is not None and known.cls() is cls
+
+    def _new_subclasses(self) -> Iterator[tuple[type, frozenset[str]]]:
+        for reference, names in self._watched.values():
+            if (cls := reference()) is not None:
+                yield from (
+                    (it, names) for it in classes.subclasses_of(cls) if not self._is_known(it)
+                )
 
     def _is_wanted(self, name: str) -> bool:
         """Every class statement asks this, so it looks only at the watched classes."""
-        if name in self._wanted_names:
-            return True
-        alive = (cls for each in self._watched.values() if (cls := each()) is not None)
-        return not all(self._is_known(it) for cls in alive for it in classes.subclasses_of(cls))
+        return name in self._wanted_names or any(self._new_subclasses())
 
-    def _on_defined(self) -> None:
+    def _on_defined(self, name: str) -> None:
         try:
             if member := self._reporter.available():
                 with member.shelter, self._debugger.lock:
-                    self._debugger.feature(Watchpoints).review()
+                    if name in self._wanted_names:
+                        self._debugger.feature(Watchpoints).review()
+                    else:
+                        self._adopt_subclasses()
         except BaseException as error:
             if not self._reporter.events.contain(error):
                 raise
+
+    def _adopt_subclasses(self) -> None:
+        """A review would do, but a program may define thousands."""
+        watched = self._watched.copy()
+        for cls, names in self._new_subclasses():
+            if self._finished([cls]):
+                _note(watched, cls, names)
+                for name in names:
+                    if classes.objection(cls, name) is None:
+                        self._overlays.add(cls, name, self._audiences[name])
+        self._watched = watched
+
+
+def _note(watched: dict[int, _Watched], cls: type, names: Iterable[str]) -> None:
+    earlier = watched.get(id(cls))
+    kept = earlier.names if earlier is not None and earlier.cls() is cls else frozenset()
+    watched[id(cls)] = _Watched(weakref.ref(cls), kept.union(names))

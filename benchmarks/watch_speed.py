@@ -1,0 +1,162 @@
+"""What a watchpoint costs code that does not touch its variable, and what a hit costs.
+
+Times are of the CPU, and each is the best of several turns.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import geometric_mean
+
+from scriptdbg.analysis.watching.watchpoints import Watchpoints
+from scriptdbg.captures.registry import Captures
+from scriptdbg.core.checks import Checks
+from scriptdbg.core.debugger import Debugger
+from scriptdbg.languages.gdscript.hooks import DebugHooks
+from scriptdbg_vm.engine.program import Options, Program
+
+WORKLOADS = Path(__file__).parent / "workloads"
+GOAL = 1.2
+ROUNDS = 5
+HITS = 20_000
+
+_DRIVER = f"""
+class Watched:
+	var number := 0
+	var container := []
+
+func time_nodes() -> int:
+	var node := Node2D.new()
+	for i in 20000:
+		node.rotation = node.position.x + i
+	node.free()
+	return 0
+
+func time_hits() -> int:
+	var watched := Watched.new()
+	for i in {HITS}:
+		watched.number = i
+	return 0
+
+func _init():
+	var watched := Watched.new()
+	for name in NAMES:
+		print("")
+		call("time_" + name)
+		print(name)
+	quit()
+"""
+_PYTHON = f"""
+import time
+
+class Body:
+    def __init__(self):
+        self.watched = self.x = self.speed = 1
+    def move(self):
+        self.x = (self.x + self.speed) % 1000
+
+class Other:
+    def __init__(self):
+        self.x = self.speed = 1
+    def move(self):
+        self.x = (self.x + self.speed) % 1000
+
+def run(body):
+    for _ in range(500_000):
+        body.move()
+
+def write(body):
+    for n in range({HITS}):
+        body.watched = n
+
+for name, work, body in ("other", run, Other()), ("same", run, Body()), ("hits", write, Body()):
+    began = time.process_time()
+    work(body)
+    print(name, time.process_time() - began)
+"""
+
+Times = dict[str, float]
+
+
+class _Stopwatch(io.StringIO):
+    """An empty line starts it, and a name stops it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.times: Times = {}
+        self._began = 0.0
+
+    def write(self, text: str) -> int:
+        if name := text.strip():
+            self.times[name] = time.process_time() - self._began
+        self._began = time.process_time()
+        return len(text)
+
+
+def run_script(file: Path, watches: tuple[str, ...]) -> Times:
+    debugger, stopwatch = Debugger(checks=Checks(watches=watches)), _Stopwatch()
+    hooks = DebugHooks(debugger, Captures(), file, on_ready=lambda: None)
+    debugger.feature(Watchpoints).log.write_out = lambda index, entry: None
+    assert Program(Options(file, hooks=hooks, stdout=stopwatch)).run() == 0
+    return stopwatch.times
+
+
+def run_python(file: Path, watches: tuple[str, ...]) -> Times:
+    options = [f"--watch={each}" for each in watches] + [f"--watch-log={os.devnull}"] * len(watches)
+    command = [sys.executable, "-m", "scriptdbg", "run", "--python", sys.executable, *options]
+    words = subprocess.run([*command, file], capture_output=True, text=True, check=True).stdout
+    return {name: float(seconds) for name, seconds in map(str.split, words.splitlines())}
+
+
+def best(runs: list[Times]) -> Times:
+    return {name: min(each[name] for each in runs) for name in runs[0]}
+
+
+def report_scripts(folder: Path) -> None:
+    cases = {"none": (), "a number": ("Watched.number",), "an array": ("Watched.container",)}
+    runs: dict[str, list[Times]] = {case: [{} for _ in range(ROUNDS)] for case in cases}
+    for source in "", *(each.read_text() for each in sorted(WORKLOADS.glob("*.gd"))):
+        names = re.findall(r"^func time_(\w+)", source or _DRIVER, re.MULTILINE)
+        file = folder / "workload.gd"
+        file.write_text(f"extends SceneTree\n{source}{_DRIVER.replace('NAMES', str(names))}")
+        for turn in range(ROUNDS):
+            for case, watches in cases.items():
+                runs[case][turn] |= run_script(file, watches)
+    plain = best(runs.pop("none"))
+    for case, each in runs.items():
+        ratios = {name: it / plain[name] for name, it in best(each).items() if name != "hits"}
+        worst = max(ratios, key=ratios.__getitem__)
+        print(
+            f"GDScript, a watch on {case}: {geometric_mean(ratios.values()):.2f} times "
+            f"(goal {GOAL}); at worst {ratios[worst]:.2f}, on {worst}"
+        )
+    print(f"GDScript, a hit that is logged: {best(runs['a number'])['hits'] / HITS * 1e6:.0f} µs")
+
+
+def report_python(folder: Path) -> None:
+    (file := folder / "program.py").write_text(_PYTHON)
+    turns = [(run_python(file, ()), run_python(file, ("Body.watched",))) for _ in range(ROUNDS)]
+    plain, watched = (best([*each]) for each in zip(*turns, strict=True))
+    for name, words in (
+        ("other", "another class"),
+        ("same", "the watched object's other attributes"),
+    ):
+        print(f"Python, {words}: {watched[name] / plain[name]:.2f} times (goal {GOAL})")
+    print(f"Python, a hit that is written to a file: {watched['hits'] / HITS * 1e6:.0f} µs")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        report_scripts(Path(folder))
+        report_python(Path(folder))
+
+
+if __name__ == "__main__":
+    main()
