@@ -40,6 +40,7 @@ class TraceSender:
 
     def observe(self, selection: Selection) -> None:
         before = self.selection
+        self._recording.choice += 1
         self._trace.observe(self._recording, selection)
         self._debugger.settle()  # A language may only now change its hooks.
         if not selection.includes(before):
@@ -68,7 +69,10 @@ class TraceSender:
         recording = self._recording
         recording.share_room()
         if self._session.outbox.has_room_for_trace(is_due=False):
-            self._send(recording.take(BATCH_ENTRIES))
+            runs = recording.take(BATCH_ENTRIES)
+            self._send(runs)
+            # A thread may have been in the middle of an entry when the trace was switched off.
+            self._is_cut |= bool(runs) and self.selection.is_empty()
             if self._is_cut and not recording.has_entries():
                 self._send_cut()
         if not self.selection.is_empty() or recording.has_entries():

@@ -262,7 +262,7 @@ PROGRAM = """
         return [n for n in range(2)]
 
     def work():
-        jobs.get()
+        threading.Semaphore(0).acquire(timeout=0) or jobs.get()
 
     root = Unit()
     root.children = [Unit(), Unit()]

@@ -102,3 +102,15 @@ def test_nothing_is_left_when_the_last_observer_goes(graphs):
     second.close()
     assert graphs.interests is None
     assert graphs.debugger.timers.next_deadline() is None
+
+
+def test_a_hook_that_outlives_its_choice_leaves_no_call_open(graphs):
+    session, store = observer(graphs), TraceStore()
+    outdated = graphs.interests.audience(graphs, GRAPH)
+    session.trace().observe(Selection())
+    outdated.note(graphs, tracks.CALL, outdated, Location("late", str(GRAPH), 1, "graphs"))
+    session.trace().observe(Selection({"story.graph": FilePattern(GRAPH)}))
+    graphs.run([2])
+    session.trace().flush()
+    read(session, store)
+    assert [(each.depth, each.where.line) for each in store.entries] == [(0, 2)]

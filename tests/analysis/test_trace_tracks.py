@@ -25,7 +25,7 @@ def add_track(recording, number):
 
 def note(track, count=1, kind=LINE, frame=WHERE):
     for _ in range(count):
-        track.note(kind, frame, WHERE, "", "", lambda frame: 0)
+        track.note(kind, frame, WHERE, "", "", lambda frame: 0, 0)
 
 
 def take_all(recording):

@@ -63,8 +63,8 @@ class _Instances(NamedTuple):
         return bool(self.paths) and feed.path_of(instance) in self.paths
 
 
-_Listener = tuple[Recording, _Instances | None]
-"""With None, it hears of every call."""
+_Listener = tuple[Recording, int, _Instances | None]
+"""With the number of its choice. With None, it hears of every call."""
 
 
 class Audience:
@@ -86,7 +86,7 @@ class Audience:
     ) -> None:
         """On the thread itself. `frame` is anything that is the same object throughout a call."""
         text, feed = "" if value is NO_VALUE else None, self._feed
-        for recording, instances in self._listeners:
+        for recording, choice, instances in self._listeners:
             track = recording.tracks.get(thread.number)
             # A call is followed to its end, even if its node moves meanwhile.
             is_heard = instances is None or (track and track.is_in(frame))
@@ -94,7 +94,7 @@ class Audience:
                 if text is None:
                     text = feed.show(value)
                 track = track or recording.add_track(thread)
-                track.note(kind, frame, where, name, text, self._node_of)
+                track.note(kind, frame, where, name, text, self._node_of, choice)
 
     def _node_of(self, frame: object) -> int:
         instance = self._feed.self_of(frame)
@@ -106,18 +106,18 @@ class Interests:
 
     def __init__(self, debugger: Debugger, selections: Mapping[Recording, Selection]) -> None:
         self._debugger = debugger
-        self._selections = selections
+        self._choices = [(each, each.choice, it) for each, it in selections.items()]
 
     def audience(self, feed: Feed, real_path: Path) -> Audience | None:
         listeners: list[_Listener] = []
-        for recording, selection in self._selections.items():
+        for recording, choice, selection in self._choices:
             paths = selection.node_paths.items() if feed.has_node_paths else ()
             instances = _Instances(
                 {each.address: each for each in selection.nodes if real_path in each.files},
                 {path for path, files in paths if files is None or real_path in files},
             )
             if any(each.matches(real_path) for each in selection.files.values()):
-                listeners.append((recording, None))
+                listeners.append((recording, choice, None))
             elif any(instances):
-                listeners.append((recording, instances))
+                listeners.append((recording, choice, instances))
         return Audience(self._debugger, feed, listeners) if listeners else None

@@ -78,8 +78,11 @@ class Track:
         name: str,
         value: str,
         node_of: Callable[[object], int],
+        choice: int,
     ) -> None:
         calls, key = self.calls, id(frame)
+        if choice < self._recording.oldest_choice:  # Its call might never be heard to end.
+            return
         # A call that was under way before the trace began is first heard of in its middle.
         if kind in _BEGINNINGS or not (calls and (calls[-1].key == key or _unwind(calls, key))):
             self._end_older_wait()
@@ -123,8 +126,10 @@ class Track:
         time, frame = perf_counter_ns(), self._debugger.frame_number
         entries.append((number, time, kind, depth, frame, call.node, call.where, name, value))
         if len(entries) > self._recording.room:
-            with suppress(IndexError):  # All were taken just now.
+            try:  # noqa: SIM105  # `suppress` is slow for a tight loop.
                 entries.popleft()
+            except IndexError:  # All were taken just now.
+                pass
 
 
 def _unwind(calls: list[_Call], key: int) -> bool:
@@ -144,6 +149,10 @@ class Recording:
         """In each track."""
         self.tracks: dict[int, Track] = {}
         """By thread."""
+        self.choice = 0
+        """It counts up before each change of what is observed."""
+        self.oldest_choice = 0
+        """A thread may still be in a hook of an earlier one, and is not listened to."""
         self._lost = 0
 
     def add_track(self, thread: DebugThread) -> Track:
@@ -156,6 +165,8 @@ class Recording:
         return any(each.entries for each in self.tracks.copy().values())
 
     def forget_calls(self) -> None:
+        """Once the hooks for the present choice are in place."""
+        self.oldest_choice = self.choice
         for track in self.tracks.copy().values():
             track.calls, track.older_wait = [], None
 

@@ -127,7 +127,7 @@ class _TracedWait(Traced):
             return
         if kind != CALL:
             self._trace.wait_ended(member.thread, frame)
-        elif not any(each.f_code is _START for each in islice(outwards(frame), 3)):
+        elif _is_meant_as_wait(frame):
             self._trace.wait_begun(member.thread, frame, lambda: self._describe(frame))
 
     def _describe(self, frame: FrameType) -> str:
@@ -136,6 +136,14 @@ class _TracedWait(Traced):
             return "a thread to end" if number is None else f"thread {number} to end"
         found = waits.find(cast(Iterable[Place], outwards(frame)))
         return found(get_ident(), self._roster.number_of).describe() if found else "a condition"
+
+
+def _is_meant_as_wait(frame: FrameType) -> bool:
+    """Not the start of a thread, nor a mere try, such as a pool makes for each task."""
+    timeout = read_slot(frame, "timeout")
+    if (type(timeout) is int or type(timeout) is float) and timeout <= 0:
+        return False
+    return not any(each.f_code is _START for each in islice(outwards(frame), 3))
 
 
 class _TracedCode(Traced):

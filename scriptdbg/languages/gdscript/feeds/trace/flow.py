@@ -18,7 +18,7 @@ class Flow(FlowProbe):
         self._local_writes = local_writes
 
     def covers(self, code: Code) -> bool:
-        return self._scribe.audience(code) is not None
+        return self._scribe.observes(code)
 
     def called(self, context: Context, frame: Frame) -> None:
         self._local_writes.forget(frame)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import functools
+import weakref
 from pathlib import Path
+from typing import NamedTuple
 
 from scriptdbg.analysis.trace.feed import NO_VALUE, Audience, Feed, Interests
 from scriptdbg.core.language import Location
@@ -14,22 +17,29 @@ from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.frames import Frame
 
 
+class _Function(NamedTuple):
+    audience: Audience | None
+    places: dict[int, Location]
+    """By line."""
+    reference: weakref.ref[Code]
+    """It forgets all this when the code goes, as an unloaded mod's does."""
+
+
 class Scribe:
     def __init__(self, feed: Feed) -> None:
         self._feed = feed
         self.serve(None)
 
     def serve(self, interests: Interests | None) -> None:
-        # One field, so that no thread caches an old answer beside the new interests.
-        self._state: tuple[Interests | None, dict[Path, Audience | None]] = interests, {}
+        def audience_of(path: Path) -> Audience | None:
+            return None if interests is None else interests.audience(self._feed, real_path(path))
 
-    def audience(self, code: Code) -> Audience | None:
-        (interests, audiences), path = self._state, code.script.path
-        try:
-            return audiences[path]
-        except KeyError:
-            found = None if interests is None else interests.audience(self._feed, real_path(path))
-            return audiences.setdefault(path, found)
+        # In this order, so that no thread keeps an old answer in the new table.
+        self._audience_of = functools.cache(audience_of)
+        self._functions: dict[int, _Function] = {}
+
+    def observes(self, code: Code) -> bool:
+        return self._audience_of(code.script.path) is not None
 
     def note(
         self,
@@ -42,9 +52,16 @@ class Scribe:
     ) -> None:
         """Other hooks than the program's mean that the debugger is behind the script."""
         hooks, code = context.hooks, frame.code
-        if isinstance(hooks, ProgramHooks) and (audience := self.audience(code)):
-            audience.note(hooks.thread, kind, frame, place(code, line or frame.line), name, value)
+        audience, places, _ = self._functions.get(id(code)) or self._add_function(code)
+        if audience is not None and isinstance(hooks, ProgramHooks):
+            line = line or frame.line
+            if (where := places.get(line)) is None:
+                where = Location(code.qualified_name, str(code.script.path), line, NAME)
+                places[line] = where
+            audience.note(hooks.thread, kind, frame, where, name, value)
 
-
-def place(code: Code, line: int) -> Location:
-    return Location(code.qualified_name, str(code.script.path), line, NAME)
+    def _add_function(self, code: Code) -> _Function:
+        functions, key = self._functions, id(code)
+        reference = weakref.ref(code, functools.partial(functions.pop, key))
+        found = functions[key] = _Function(self._audience_of(code.script.path), {}, reference)
+        return found

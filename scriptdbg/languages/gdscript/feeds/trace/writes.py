@@ -35,7 +35,7 @@ class SharedWrites(AccessProbe):
         self._scribe = scribe
 
     def covers(self, code: Code) -> bool:
-        return self._scribe.audience(code) is not None
+        return self._scribe.observes(code)
 
     def variable(
         self,
@@ -99,7 +99,7 @@ class LocalWrites(Probe):
         """By the id of a frame, the local that gets the result of its call, and on which line."""
 
     def covers(self, code: Code) -> bool:
-        return self._scribe.audience(code) is not None
+        return self._scribe.observes(code)
 
     def wrap(self, site: Site, op: Op) -> Op:
         if site.opcode in (access.set_attribute, access.set_index):
