@@ -101,6 +101,7 @@ def test_a_task_behind_a_pool_is_stuck_only_if_every_worker_is(world):
     it.join(3, 2, 3, needs_all=False)
     assert it.after(0) == ["deadlock"]
     assert it.findings[0].text.startswith("Deadlock: threads 2 and 3 wait for each other.")
+    assert [(each.thread, each.waits_for) for each in it.findings[0].parties] == [(2, 3), (3, 2)]
 
 
 def test_a_doubtful_cycle_says_so_and_stops_nothing_until_all_wait(world):

@@ -133,6 +133,9 @@ class Explainer:
         heading += f", over {subject}." if locks else "."
         lines = [self._waits(group) for group in self._alike(members)]
         text = _text(heading, lines, *self.remarks(members), _also(others), _unless(doubt))
+        pairs = zip(members, [*members[1:], members[0]], strict=True)
+        if all(after.actor.number in each.blockers for each, after in pairs):
+            ring, accomplices = members, ()  # A pool's workers, drawn as one circle.
         parties = [
             self.party(each.actor, each, after.actor.number)
             for each, after in zip(ring[:MAX_PARTIES], [*ring[1:], ring[0]], strict=False)
