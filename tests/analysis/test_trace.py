@@ -367,9 +367,12 @@ HOST = """
     mod.call("score", 1)
 """
 MOD = """
+    extends Node
     var total := 0
     func score(n):
         total += bonus(n)
+    func _init():
+        name = "Scorer"
 """
 
 
@@ -377,12 +380,17 @@ def test_a_mod_and_its_host_share_a_lane(debug_python):
     client = debug_python(HOST, files={"mod/main.gd": MOD})
     client.ask("set_trace", paths=["main.py", "res://main.gd"])
     assert "has no scene" in client.refusal("set_trace", node_ids=[2]).message
+    other = client.debuggee.attach()
+    other.ask("set_trace", node_paths=["mod/Scorer"])
     client.ask("start")
+    other.expect("exited")
+    other.close()
     client.exit_code()
+    assert told(other) == ["call score", "line 4", "total = 2", "return from score"]
     assert told(client)[-9:] == [
         "line 8",
         "  call score",
-        "  line 3",
+        "  line 4",
         "    call bonus",
         "    line 5",
         "    return 2 from bonus",

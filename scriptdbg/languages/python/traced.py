@@ -55,10 +55,7 @@ class PythonFeed(Feature, Feed):
     def self_of(self, frame: FrameType) -> object:
         code = frame.f_code
         has_self = "self" in code.co_varnames or "self" in code.co_freevars
-        try:
-            return read_slot(frame, "self") if has_self and is_function(code) else None
-        except KeyError:
-            return None
+        return _argument(frame, "self") if has_self and is_function(code) else None
 
     def show(self, value: Any) -> str:
         """Only built-in types are looked into, since a `__repr__` is the program's code."""
@@ -132,15 +129,22 @@ class _TracedWait(Traced):
 
     def _describe(self, frame: FrameType) -> str:
         if frame.f_code is _JOIN:
-            number = self._roster.number_of(read_slot(frame, "self"))
+            number = self._roster.number_of(_argument(frame, "self"))
             return "a thread to end" if number is None else f"thread {number} to end"
         found = waits.find(cast(Iterable[Place], outwards(frame)))
         return found(get_ident(), self._roster.number_of).describe() if found else "a condition"
 
 
+def _argument(frame: FrameType, name: str) -> object:
+    try:
+        return read_slot(frame, name)
+    except KeyError:  # It has been deleted, or the program has patched the function.
+        return None
+
+
 def _is_meant_as_wait(frame: FrameType) -> bool:
     """Not the start of a thread, nor a mere try, such as a pool makes for each task."""
-    timeout = read_slot(frame, "timeout")
+    timeout = _argument(frame, "timeout")
     if (type(timeout) is int or type(timeout) is float) and timeout <= 0:
         return False
     return not any(each.f_code is _START for each in islice(outwards(frame), 3))
