@@ -122,11 +122,24 @@ def test_enter_repeats_steps_and_pages_but_not_break(terminal):
         screen.expect("Breakpoint 3")
 
 
+def test_the_prompt_outlasts_a_program_that_leaves_something_to_read(terminal, tmp_path):
+    write_script(tmp_path / "short.py", "total = 6 * 7\nraise SystemExit(4)\n")
+    with terminal(name="short.py") as screen:
+        screen.enter("trace short.py", "Tracing")
+        screen.enter("run", "You can still use `trace show`")
+        screen.enter("trace show", "total = 6 * 7")
+        screen.enter("restart", "waits for `run`")
+        screen.enter("run", "(scriptdbg ended)")
+        screen.press(CTRL_D)
+        assert screen.process.wait() == 4
+
+
 def test_completion_and_a_history_that_outlives_the_session(terminal):
     with terminal() as screen:
         screen.enter("tbr\tga\t6", "game.gd:6  temporary")
         screen.enter("run", "hit breakpoint 1")
         screen.enter("p cou\t", "counter: int = 1")
+        screen.enter("watch ga\tco\t log", "game.counter")
         screen.enter("mode \th\t", "barrier  hold  lockstep  run")
         screen.expect("mode hold  skip off")
         screen.enter("p 6 * 7", "= 42")

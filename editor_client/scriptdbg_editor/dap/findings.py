@@ -12,6 +12,7 @@ from scriptdbg_protocol.structs import StackFrame
 
 _TITLES = {"race": "Data race", "clash": "Clash of claims", "stall": "Deadlock"}
 _FRAMES_A_PARTY = 20
+_PARTIES_LINKED = 16
 
 
 def title(finding: Finding) -> str:
@@ -26,9 +27,9 @@ def print_finding(editor: Editor, places: Places, finding: Finding) -> None:
             return {}
         return {"source": places.source(frame.path), "line": places.editor_line(frame.line)}
 
-    wheres = [_where(party) for party in finding.parties]
+    wheres = [_where(party) for party in finding.parties[:_PARTIES_LINKED]]
     editor.print("console", f"{finding.text}\n", **link(next(filter(None, wheres), None)))
-    for party, where in zip(finding.parties, wheres, strict=True):
+    for party, where in zip(finding.parties, wheres, strict=False):
         if where is not None:
             editor.print("console", f"  {_deed(party)}, in {where.function}\n", **link(where))
 

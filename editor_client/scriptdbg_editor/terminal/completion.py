@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import PurePath
 
 import trio
 
@@ -16,7 +17,7 @@ from scriptdbg_editor.errors import ClientError
 from scriptdbg_editor.names import BUILT_INS, names_like, word_at_end
 from scriptdbg_editor.terminal.commands.arguments import SUFFIXES, current_path, path
 from scriptdbg_editor.terminal.commands.threads import MODES
-from scriptdbg_editor.terminal.outline import outline
+from scriptdbg_editor.terminal.outline import members, outline
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, Phrase, Table
 from scriptdbg_editor.text import safe
@@ -24,6 +25,7 @@ from scriptdbg_protocol import requests
 
 _GATHER_SECONDS = 2.0
 _CONTINUED = ("/", os.sep, ":")
+_EXPRESSIONS = ("variable", "watchable")
 _AFTER_A_SCRIPT = {"file": ":", "script": ""}
 _EXCEPTIONS = [name for name in BUILT_INS if hasattr(getattr(builtins, name), "__traceback__")]
 _FIXED_WORDS = {
@@ -58,7 +60,7 @@ class Blank:
 
     def _is_complete(self, word: str) -> bool:
         return word in self.command_words or not (
-            self.kind == "variable" or word.endswith(_CONTINUED)
+            self.kind in _EXPRESSIONS or word.endswith(_CONTINUED)
         )
 
 
@@ -81,7 +83,7 @@ def find_blank(table: Table, typed: str, *, or_python: bool = False) -> Blank:
     is_code = arguments.startswith("=") or not (phrase.words or command_words)
     if or_python and is_code:
         kind = "variable"
-    if kind == "variable":
+    if kind in _EXPRESSIONS:
         word = word_at_end(word)
     return Blank(kind, word, command_words)
 
@@ -115,6 +117,8 @@ async def _words_from_target(shell: Shell, blank: Blank) -> Iterable[str]:
             return await _places(shell, blank.start)
         case "script":
             return map(os.path.basename, (await shell.ask(requests.GetSources())).paths)
+        case "watchable":
+            return await _watchable(shell, blank.start)
         case "variable":
             return await _names(shell, blank.start)
     return ()
@@ -136,6 +140,21 @@ async def _places(shell: Shell, start: str) -> list[str]:
 async def _names(shell: Shell, start: str) -> list[str]:
     tid, frame = shell.require_stop().tid, shell.view.frame
     return await names_like(shell.session, tid, frame, start, is_python=shell.speaks_python)
+
+
+async def _watchable(shell: Shell, start: str) -> list[str]:
+    """Names in the frame, if there is one, and the members of the classes in sight."""
+    found: list[str] = []
+    with suppress(ClientError, CommandError):
+        found += await _names(shell, start)
+    if shell.has_engine:
+        paths = (await shell.ask(requests.GetSources())).paths
+    else:  # Python may have hundreds of modules.
+        paths = (await current_path(shell),)
+    for each in paths:
+        listed = members((await shell.session.source(each)).text, PurePath(each).stem)
+        found += listed if "." in start else (f"{it.partition('.')[0]}." for it in listed)
+    return found
 
 
 def _kind_of_next(phrase: Phrase, arguments: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""Where a source declares its functions and classes.
+"""Where a source declares its functions, classes and members.
 
 It goes by indentation, which serves both languages, and any Python newer than ours.
 """
@@ -12,6 +12,9 @@ from dataclasses import dataclass
 from scriptdbg_editor.text import split_lines
 
 _DECLARATION = re.compile(r"(?:static\s+|async\s+)?(func|def|class)\s+(\w+)")
+_CLASS_NAME = re.compile(r"^class_name\s+(\w+)", re.MULTILINE)
+_VARIABLE = re.compile(r"(?:@\w+(?:\(.*?\))?\s+)*(?:static\s+)?var\s+(\w+)")
+_ASSIGNED_TO_SELF = re.compile(r"\bself\.(\w+)\s*(?::[^=]+)?=(?!=)")
 _LONG_STRING = re.compile(r'"""[\s\S]*?"""|' r"'''[\s\S]*?'''")
 
 
@@ -40,6 +43,24 @@ def outline(text: str) -> list[Declaration]:
             name = f"{around[-1][1].name}.{match[2]}" if around else match[2]
             found.append(Declaration(name, match[1] == "class", number, number))
             around.append((indent, found[-1]))
+    return found
+
+
+def members(text: str, file_stem: str) -> list[str]:
+    """Each `Class.member` that a source seems to have. A script is a class, named or not."""
+    declared = outline(text)
+    own = _CLASS_NAME.search(text)
+    found: list[str] = []
+    for number, _, code in _code_lines(text):
+        around = [each for each in declared if each.first <= number <= each.last]
+        classes = [each.name.rpartition(".")[2] for each in around if each.is_class]
+        is_in_function = bool(around) and not around[-1].is_class
+        if is_in_function and classes:
+            found += (f"{classes[-1]}.{name}" for name in _ASSIGNED_TO_SELF.findall(code))
+        elif not is_in_function and (variable := _VARIABLE.match(code)):
+            found.append(
+                f"{classes[-1] if classes else own[1] if own else file_stem}.{variable[1]}"
+            )
     return found
 
 

@@ -182,7 +182,8 @@ class Shell:
 
     async def _call(self, command: Command, arguments: str) -> reports.Report:
         if self._told_end and not command.offline:
-            raise CommandError(self.session.lost or "the program has ended", "ended")
+            hint = "; `restart` launches it again" if self.launched else ""
+            raise CommandError((self.session.lost or "the program has ended") + hint, "ended")
         with self.interruptible():
             try:
                 if arguments and not command.topic.arguments:

@@ -1,4 +1,4 @@
-from scriptdbg_editor.terminal.outline import outline
+from scriptdbg_editor.terminal.outline import members, outline
 
 PYTHON = '''\
 class Pool:
@@ -47,3 +47,18 @@ def test_a_name_is_any_dotted_tail():
         False,
         False,
     ]
+
+
+def test_the_members_of_a_script_and_of_its_classes():
+    script = """
+@export_range(0, 9) var hp := 1
+static var count
+class Bag:
+    var size
+    func grow():
+        var local
+"""
+    assert members(script, "hero") == ["hero.hp", "hero.count", "Bag.size"]
+    assert members("class_name Hero\nvar hp", "hero") == ["Hero.hp"]
+    module = "class A:\n  def f(self):\n    self.x: int = self.y == 1\n    self.z = 2\n"
+    assert members(module, "app") == ["A.x", "A.z"]

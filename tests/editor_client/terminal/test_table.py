@@ -163,6 +163,7 @@ def test_completion(typed, offered, tmp_path, monkeypatch):
         "node": ["Boat"],
         "thread": ["1", "2"],
         "file": ["world.gd:"],
+        "watchable": ["health"],
         "variable": ["health", "height", "he\x1b[2J"],
     }
     blank = find_blank(TABLE, typed)

@@ -20,7 +20,7 @@ from scriptdbg_protocol.watch_rows import watch_row
 GROUP = Group("Watchpoints", yields_prefixes=True)
 
 _OPTIONS = "[log] [node NODE] [if CONDITION]"
-_COMPLETES = ("variable", "watch option")
+_COMPLETES = ("watchable", "watch option")
 _GDB_LOCATION = re.compile(r"-l(ocation)?\s+")
 """gdb's way to ask for the place rather than the expression, which is the only way here."""
 _CONDITION = re.compile(r"if\b\s*(.+)")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
 
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.places import place
@@ -29,12 +29,8 @@ def _findings(report: reports.Findings, page: Page) -> Lines:
                 yield []
                 yield from _party(party, page)
     else:
-        rows: Iterator[list[str | Line]] = (
-            [
-                _title(each),
-                styled(each.kind.replace("_", " "), _style(each)),
-                each.text.partition("\n")[0],
-            ]
+        rows = (
+            [_title(each), styled(each.text.partition("\n")[0], _style(each))]
             for each in report.findings
         )
         yield from (clipped(row, page.width) for row in columns(rows))
@@ -47,7 +43,9 @@ def _locks(report: reports.Locks, page: Page) -> Lines:
         yield styled("No thread holds a lock or waits.", "dim")
     for each in report.threads:
         yield _who(each)
-        yield from columns([*map(_holding, each.holds), *_waiting(each)])
+        yield from map(_holding, each.holds)
+        if each.waiting_on is not None:
+            yield _waiting(each, each.waiting_on)
     if report.note:
         yield from paragraph(f"note: {report.note}", "yellow")
 
@@ -71,7 +69,7 @@ def _explanation(finding: reports.Finding, page: Page) -> Lines:
 def _party(party: reports.Party, page: Page) -> Lines:
     ended = styled(" (it has ended)", "dim") if party.ended and "ended" not in party.does else ""
     yield line(thread_title(party.thread, party.thread_name), f" {party.does}", ended)
-    yield from columns(map(_holding, party.holds))
+    yield from map(_holding, party.holds)
     if not party.holds:
         yield styled("  holds no lock", "dim")
     yield from frame_rows(party.frames[:_FRAMES_A_PARTY], page)
@@ -85,20 +83,20 @@ def _who(locker: reports.Locker) -> Line:
     return thread_title(locker.thread, locker.thread_name or "ended")
 
 
-def _holding(holding: reports.Holding) -> list[str | Line]:
-    return [line("  holds ", styled(holding.lock, "bold")), _at("taken", holding.where)]
+def _holding(holding: reports.Holding) -> Line:
+    taken = line(", taken", _at(holding.where)) if holding.where else ""
+    return line("  holds ", styled(holding.lock, "bold"), taken)
 
 
-def _waiting(locker: reports.Locker) -> Iterator[list[str | Line]]:
-    if locker.waiting_on is not None:
-        since = "" if locker.seconds is None else f"for {_duration(locker.seconds)}"
-        yield [styled(f"  waits for {locker.waiting_on}", "magenta"), _at(since, locker.where)]
+def _waiting(locker: reports.Locker, what: str) -> Line:
+    waits = "waits" if locker.seconds is None else f"has waited {_duration(locker.seconds)}"
+    if (others := locker.waiting_for) and not re.search(r"\bthreads? \d", what):
+        what += f" (thread{'s' * (len(others) > 1)} {', '.join(map(str, others))})"
+    return line(f"  {waits}", _at(locker.where), " for ", styled(what, "magenta"))
 
 
-def _at(lead: str, where: reports.Frame | None) -> Line:
-    if where is None:
-        return line("" if lead == "taken" else lead)
-    return line(f"{lead} in {where.function} at ".lstrip(), place(where))
+def _at(where: reports.Frame | None) -> Line:
+    return line(f" in {where.function} at ", place(where)) if where else []
 
 
 def _duration(seconds: float) -> str:

@@ -2,51 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.places import place
 from scriptdbg_editor.terminal.render.page import Lines, Page, render
-from scriptdbg_editor.terminal.text import Line, clipped, columns, line, styled, titles, width
+from scriptdbg_editor.terminal.text import Line, columns, line, styled, titles, width
 
 
 @render.register
 def _log(report: reports.WatchLog, page: Page) -> Lines:
     if not report.hits:
         yield styled("No hit in the log matches." if report.total else "The log is empty.", "dim")
-    else:
-        yield from _table(report.hits, page)
+        return
+    yield from _table(report.hits, page)
     if len(report.hits) < report.total:
         lost = f"; the oldest {report.lost} are no longer kept" if report.lost else ""
         yield styled(f"{len(report.hits)} of {report.total} hits{lost}.", "dim")
 
 
 def _table(hits: Sequence[reports.WatchHit], page: Page) -> Lines:
+    table = list(columns(_rows(hits, has_names=True)))
+    if max(map(width, table)) > page.width:
+        table = list(columns(_rows(hits, has_names=False)))
+    yield from table
+
+
+def _rows(hits: Sequence[reports.WatchHit], *, has_names: bool) -> Iterator[Sequence[str | Line]]:
     """A frame is named only at its first hit, so that the frames stand apart."""
+
+    def call(frame: reports.Frame | None) -> Line:
+        return line(place(frame, base=True), f" {frame.function}" * has_names) if frame else []
+
     has_frames = any(hit.frame for hit in hits)
     has_labels = any(hit.label for hit in hits)
-    rows: list[Sequence[str | Line]] = [
-        titles("Frame" * has_frames, "Thread", "Where", "Caller", "Label" * has_labels, "Value")
-    ]
+    yield titles("Frame" * has_frames, "Thread", "Where", "Caller", "Label" * has_labels, "Value")
     for before, hit in zip([None, *hits], hits, strict=False):
         is_first = has_frames and (before is None or before.frame != hit.frame)
-        rows.append(
-            [
-                styled(hit.frame, "bold") if is_first else "",
-                f"{hit.thread} {hit.thread_name}",
-                _call(hit.where),
-                _call(hit.caller),
-                styled(hit.label or "", "magenta"),
-                _value(hit),
-            ]
-        )
-    if max(map(width, columns(rows))) > page.width:
-        rows = [[*row[:3], *row[4:]] for row in rows]  # The caller is the first thing to go.
-    yield from (clipped(row, max(page.width, 160)) for row in columns(rows))
-
-
-def _call(frame: reports.Frame | None) -> Line:
-    return line(place(frame, base=True), f" {frame.function}") if frame else []
+        yield [
+            styled(hit.frame, "bold") if is_first else "",
+            f"{hit.thread} {hit.thread_name}" if has_names else str(hit.thread),
+            call(hit.where),
+            call(hit.caller),
+            styled(hit.label or "", "magenta"),
+            _value(hit),
+        ]
 
 
 def _value(hit: reports.WatchHit) -> Line:
