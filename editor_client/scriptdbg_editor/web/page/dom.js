@@ -68,7 +68,10 @@ export function morph(old, fresh) {
     for (const name of old.getAttributeNames())
       if (!fresh.hasAttribute(name)) old.removeAttribute(name);
     for (const { name, value } of fresh.attributes) {
-      if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+      if (old.getAttribute(name) === value) continue;
+      // The page's policy allows styles only through the object model.
+      if (name === "style" && old instanceof HTMLElement) old.style.cssText = value;
+      else old.setAttribute(name, value);
     }
     fill(old, [...fresh.childNodes]);
   } else if (old.nodeValue !== fresh.nodeValue) {

@@ -21,6 +21,7 @@ const THE_END = -1;
  * @property {Record<string, string>} [keys] The action for each key. Enter is a click by default.
  * @property {number} [margin] How many rows to hold beyond each edge.
  * @property {boolean} [followsEnd]
+ * @property {boolean} [keepsCursor] In sight, when the list is made smaller.
  */
 
 /** @template {Row} R */
@@ -38,6 +39,7 @@ export class List {
   #wanted = "";
   #isAtEnd = true;
   #scrolledTo = 0;
+  #height = 0;
   /** @type {number | null} A row to show, once the list has a size. */
   #unrevealed = null;
 
@@ -59,7 +61,7 @@ export class List {
     for (const type of ["click", "dblclick", "contextmenu"]) {
       this.box.addEventListener(type, (event) => this.#clicked(event));
     }
-    new ResizeObserver(() => this.#settle()).observe(this.box);
+    new ResizeObserver(() => this.#resized()).observe(this.box);
     onView(name, (/** @type {Rows<R>} */ view, reveal) => this.#show(view, reveal));
   }
 
@@ -185,6 +187,14 @@ export class List {
     this.#held.querySelector(`#${id}`)?.removeAttribute("id");
     node?.setAttribute("id", id);
     this.box.setAttribute("aria-activedescendant", id);
+  }
+
+  #resized() {
+    const below = this.cursor * ROW_HEIGHT - this.box.scrollTop;
+    const isCovered = below < this.#height && below + ROW_HEIGHT > this.box.clientHeight;
+    if (this.habits.keepsCursor && isCovered) this.#unrevealed ??= this.cursor;
+    this.#height = this.box.clientHeight;
+    this.#settle();
   }
 
   #settle() {

@@ -43,7 +43,7 @@ class Controls(Panel):
             phase, session = state, None
         hang = max(self.bench.findings.standing(), key=lambda each: each.certain, default=None)
         if hang and phase == "running":
-            text = headline_of(hang)
+            text = headline_of(hang).removeprefix(f"{title_of(hang)}: ")
         return View(
             {
                 "state": phase,
@@ -66,7 +66,8 @@ class Controls(Panel):
         if model.stop and model.focus:
             who = f"Thread {model.focus.number} ({model.focus.name})"
             waiting = f" · {len(model.alerts)} more waiting" if model.alerts else ""
-            return "stopped", f"{who}: {_why(model.stop)}{waiting}"
+            lead = "" if model.stop.finding_id else f"{who}: "  # A finding names its threads.
+            return "stopped", f"{lead}{_why(model.stop)}{waiting}"
         if not model.started:
             return "ready", "F5 starts the program"
         return "running", self._stepper and f"The step of thread {self._stepper} is under way"

@@ -8,6 +8,7 @@ from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.census import innermost_own
 from scriptdbg_editor.web.cycles import Link, cycle_of
+from scriptdbg_editor.web.mentions import Piece, linked_lines
 from scriptdbg_editor.web.panel import Json, Refusal, Reveal, Tab, Tally, View, command
 from scriptdbg_protocol import events
 from scriptdbg_protocol.findings import Finding, Found, Holding, Party
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
 _TITLES = {"abandoned_lock": "Abandoned lock", "race": "Data race"}
 _HANGS = ("deadlock", "abandoned_lock", "stall")
-_MOST_FRAMES = 12
+_MOST_FRAMES = 20
 _MOST_PARTIES = 60
 _MOST_LOCKS = 20
 
@@ -40,14 +41,12 @@ class Findings(Tab):
         self._session: Session | None = None
 
     def view(self) -> View:
-        link, program = self.bench.link, self.bench.link.program
-        can_check = program is not None and (link.is_ours or self.bench.session is None)
-        is_live = self.bench.session is not None
+        link, is_live = self.bench.link, self.bench.session is not None
+        can_check = self._has_scripts() and (link.is_ours or not is_live)
         fields = {
             "finding": self.chosen and self._explained(self.chosen),
             "races": link.checks_races if can_check else None,
             "outdated": can_check and is_live and link.checks_races != link.is_checking_races,
-            "python": bool(program and program.has_streams),
         }
         return View(fields, [None, *self._found], self._row, self._reveal)
 
@@ -95,6 +94,13 @@ class Findings(Tab):
     async def check_races(self, on: bool) -> None:
         self.bench.link.check_races(on)
 
+    def _has_scripts(self) -> bool:
+        """Whether the program that we launch has any GDScript, in which races can be found."""
+        link = self.bench.link
+        if link.program is None:
+            return False
+        return link.is_checking_races or any(it.endswith(".gd") for it in self.bench.files.paths)
+
     def _add(self, finding: Finding) -> None:
         self._found.append(finding)
         if finding.kind in _HANGS and _waiters(finding):
@@ -130,17 +136,23 @@ class Findings(Tab):
         }
 
     def _explained(self, finding: Finding) -> Json:
-        parties = finding.parties
+        parties, cycle = finding.parties, cycle_of(finding.parties)
         return {
             "id": finding.finding_id,
             "kind": finding.kind,
             "certain": finding.certain,
             "headline": headline_of(finding),
-            "lines": [safe(each) for each in finding.text.split("\n")[1:]],
-            "cycle": [self._link(each) for each in cycle_of(parties)],
+            "lines": [[self._piece(it) for it in line] for line in linked_lines(finding)],
+            "cycle": [self._link(each) for each in cycle if len(cycle) <= _MOST_PARTIES],
             "parties": [self._party(each) for each in parties[:_MOST_PARTIES]],
             "more": len(parties[_MOST_PARTIES:]),
         }
+
+    def _piece(self, piece: Piece) -> Json:
+        text, meant = piece
+        if isinstance(meant, Party):
+            return {"text": safe(text), "who": self._who(meant)}
+        return {"text": safe(text), "spot": self.bench.files.spot(meant)}
 
     def _link(self, link: Link) -> Json:
         party, frames = link.party, link.party.frames
@@ -152,8 +164,9 @@ class Findings(Tab):
         }
 
     def _party(self, party: Party) -> Json:
-        first = max(innermost_own(party.frames) - _MOST_FRAMES // 2, 0)
-        frames = party.frames[first : first + _MOST_FRAMES]
+        frames = ([each for each in party.frames if not each.library] or party.frames)[
+            :_MOST_FRAMES
+        ]
         return {
             **self._who(party),
             "does": safe(party.does),

@@ -56,14 +56,20 @@ class Locks(Panel):
         thread, holding, is_first = self._items[index]
         row = {"key": index, "thread": self._who(thread.tid), "leads": is_first}
         if holding is not None:
-            return row | {"waits": False, **self.bench.findings.holding(holding)}
+            return row | {"waits": False, "holders": "", **self.bench.findings.holding(holding)}
         return row | {
             "waits": True,
             "lock": safe(thread.waiting_on or ""),
-            "holders": [self._who(each) for each in thread.waiting_for[:_MOST_HOLDERS]],
+            "holders": self._holders(thread),
             "time": _span(thread.seconds),
             "where": self.bench.files.spot(thread.where),
         }
+
+    def _holders(self, thread: ThreadLocks) -> str:
+        """The threads that can end the wait."""
+        numbers = self.bench.session.model.numbers(thread.waiting_for) if self.bench.session else ()
+        named = [*map(str, numbers[:_MOST_HOLDERS]), *["…"] * (len(numbers) > _MOST_HOLDERS)]
+        return f"→ {', '.join(named)}" if named else ""
 
     def _who(self, tid: bytes) -> Json:
         model = self.bench.session and self.bench.session.model

@@ -66,7 +66,7 @@ class Scene(Panel):
             "path": script,
             "chosen": node == self.bench.inspector.node_id,
             "self": node == self.bench.variables.node_id,
-            "traced": node in self.bench.trace.observed.nodes.values(),
+            "traced": node in self.bench.trace.observed.found.values(),
         }
 
     def has(self, node: int) -> bool:

@@ -51,8 +51,8 @@ class Trace(Tab):
         store, name = self._store, self.bench.files.name
         scripts = [{"path": each, "name": safe(name(each))} for each in self.observed.paths]
         nodes = [
-            {"path": path, "name": safe(path), "found": node is not None}
-            for path, node in self.observed.nodes.items()
+            {"path": path, "name": safe(path), "found": path in self.observed.found}
+            for path in self.observed.nodes
         ]
         fields = {
             "form": self._form,
@@ -105,7 +105,7 @@ class Trace(Tab):
         while True:
             await self.bench.changes.until(is_new)
             seen = scene.outline
-            await self.observed.find_nodes()
+            await self.observed.refresh()
             self.bench.changed()
 
     def hear(self, event: Event | Frame) -> None:
@@ -126,11 +126,11 @@ class Trace(Tab):
     async def tick_node(self, node: int, on: bool) -> None:
         if not self.bench.scene.has(node):
             raise Refusal("that node is gone")
-        await self.observed.tick_node(self.bench.scene.path_of(node), node, on)
+        await self.observed.tick_node(self.bench.scene.path_of(node), on)
 
     @command
     async def drop_node(self, path: str) -> None:
-        await self.observed.tick_node(path, None, False)
+        await self.observed.tick_node(path, False)
 
     @command
     async def add(self, text: str) -> None:
@@ -143,7 +143,7 @@ class Trace(Tab):
             await self.observed.tick_script(found[0] if found else text, True)
         elif scene.exists:
             path = text.removeprefix("/root/").strip("/")
-            await self.observed.tick_node(path, scene.node_at(path), True)
+            await self.observed.tick_node(path, True)
         else:
             raise Refusal(f"{text!r:.80} is no script, and the program has no scene")
 

@@ -12,8 +12,9 @@ import { spotLink, threadLink } from "./finding_links.js";
  * }} Link
  */
 
-const LEAST_NODE = 104; // These three are as in dock.css.
-const ARROW = 62;
+const LEAST_NODE = 94;
+const EASY_NODE = 130; // Names are cut short only to get a third column.
+const ARROW = 56; // These two are as in dock.css.
 const PADDING = 24;
 
 /**
@@ -26,8 +27,12 @@ export function paintCycle(links, width, isPast) {
     { node: paintThread(link), says: isPast ? "then took" : "waits for", kind: "wait" },
     { node: paintResource(link), says: link.holding ? "held by" : "needs", kind: "hold" },
   ]);
-  const fitting = Math.floor((width - PADDING + ARROW) / (LEAST_NODE + ARROW));
-  const cells = around(links.length, fitting);
+  const fitting = (/** @type {number} */ node) =>
+    Math.floor((width - PADDING + ARROW) / (node + ARROW));
+  const cells = around(
+    links.length,
+    Math.max(fitting(EASY_NODE), Math.min(fitting(LEAST_NODE), 3)),
+  );
   const parts = nodes.flatMap(({ node, says, kind }, index) => {
     const [[x, y], [toX, toY]] = [cells[index], cells[(index + 1) % cells.length]];
     const way = toX > x ? "right" : toX < x ? "left" : toY > y ? "down" : "up";
@@ -82,15 +87,11 @@ function paintThread(link) {
 
 /** @param {Link} link */
 function paintResource({ holding, resource }) {
+  if (!holding) return make("div.node.resource", { title: resource }, make("p", {}, resource));
   return make(
     "div.node.resource",
     {},
-    make(
-      "span.name",
-      { title: resource },
-      holding && icon("lock"),
-      make("span", {}, holding?.lock ?? resource),
-    ),
-    holding?.where && spotLink(holding.where, "It was taken at "),
+    make("span.name", { title: resource }, icon("lock"), make("span", {}, holding.lock)),
+    holding.where && spotLink(holding.where, "It was taken at "),
   );
 }

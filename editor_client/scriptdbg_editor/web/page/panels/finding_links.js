@@ -1,27 +1,33 @@
-// The buttons of a finding. They carry where they lead, since painting in place keeps no handlers.
+// The links of a finding. They carry where they lead, since painting in place keeps no handlers.
 
 import { make } from "../dom.js";
 import { threadLabel } from "../places.js";
 
-/** @param {import("../places.js").Spot} spot */
+/**
+ * @typedef {import("../places.js").Spot} Spot
+ * @typedef {import("../places.js").Who} Who
+ */
+
+export const toSpot = (/** @type {Spot} */ spot) => ({
+  "data-path": spot.path,
+  "data-line": spot.line,
+});
+export const toThread = (/** @type {Who} */ who) => ({
+  "data-thread": who.number,
+  "data-live": who.live,
+});
+
+/** @param {Spot} spot */
 export function spotLink(spot, lead = "") {
   return make(
     "button.spot",
-    {
-      "data-path": spot.path,
-      "data-line": spot.line,
-      title: `${lead}${spot.place}, in ${spot.function}`,
-    },
+    { ...toSpot(spot), title: `${lead}${spot.place}, in ${spot.function}` },
     make("span.link.keeps-end", {}, make("bdi", {}, spot.place)),
   );
 }
 
-/** @param {import("../places.js").Who} who */
+/** @param {Who} who */
 export function threadLink(who) {
   const title = `Thread ${who.number} (${who.name})${who.live ? ": show its stack" : " has ended"}`;
-  return make(
-    "button.who",
-    { "data-thread": who.number, "data-live": who.live, title },
-    make("span", {}, ...threadLabel(who)),
-  );
+  return make("button.who", { ...toThread(who), title }, make("span", {}, ...threadLabel(who)));
 }

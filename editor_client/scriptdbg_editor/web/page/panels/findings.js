@@ -5,23 +5,24 @@ import { raise } from "../layout.js";
 import { List } from "../list.js";
 import { showSpot, showThread } from "../places.js";
 import { paintCycle } from "./cycle.js";
-import { spotLink, threadLink } from "./finding_links.js";
+import { spotLink, threadLink, toSpot, toThread } from "./finding_links.js";
 
 /**
  * @typedef {import("../places.js").Spot} Spot
+ * @typedef {{text: string, spot?: Spot | null, who?: import("../places.js").Who}} Piece
  * @typedef {{lock: string, where: Spot | null}} Holding
  * @typedef {import("../places.js").Who & {
  *   does: string, frames: Spot[], deeper: number, holds: Holding[], others: number,
  * }} Party
  * @typedef {{
- *   id: number, kind: string, certain: boolean, headline: string, lines: string[],
+ *   id: number, kind: string, certain: boolean, headline: string, lines: Piece[][],
  *   cycle: import("./cycle.js").Link[], parties: Party[], more: number,
  * }} Finding
  * @typedef {{
  *   key: string | number, id: number | null, title: string, subject?: string, headline?: string,
  *   certain?: boolean, chosen: boolean,
  * }} FindingRow
- * @typedef {{finding: Finding | null, races: boolean | null, outdated: boolean, python: boolean}} Findings
+ * @typedef {{finding: Finding | null, races: boolean | null, outdated: boolean}} Findings
  */
 
 const article = element("#finding");
@@ -44,8 +45,9 @@ new List("findings", {
 races.onchange = () => tell("findings.check_races", { on: races.checked });
 button("#restart-checked").onclick = () => tell("controls.restart");
 article.addEventListener("click", (event) => {
-  const link = /** @type {Element} */ (event.target).closest("button");
-  const { path, line, thread, live } = link?.dataset ?? {};
+  const link = /** @type {Element} */ (event.target).closest("button, .mention");
+  const { path, line, thread, live } =
+    link instanceof HTMLElement ? link.dataset : /** @type {DOMStringMap} */ ({});
   if (path) showSpot({ path, line: Number(line) });
   else if (thread && live !== undefined) showThread(Number(thread));
   else if (thread)
@@ -55,7 +57,7 @@ new ResizeObserver(() => requestAnimationFrame(paint)).observe(article);
 
 onView("findings", (/** @type {Findings} */ view) => {
   races.checked = Boolean(view.races);
-  races.parentElement?.toggleAttribute("hidden", view.races === null || view.python);
+  races.parentElement?.toggleAttribute("hidden", view.races === null);
   button("#restart-checked").hidden = !view.outdated;
   article.hidden = !view.finding;
   element("#locks").hidden = Boolean(view.finding);
@@ -74,7 +76,11 @@ function paint() {
   const { cycle, parties } = shown;
   const doubt =
     !shown.certain && make("span.tag.doubt", { title: "It stops nothing" }, "not certain");
-  const story = make("div.story", {}, ...shown.lines.map((each) => make("p", {}, each)));
+  const story = make(
+    "div.story",
+    {},
+    ...shown.lines.map((each) => make("p", {}, ...each.map(paintPiece))),
+  );
   const cards = make(
     "div.parties",
     { "data-pair": parties.length === 2 },
@@ -90,6 +96,12 @@ function paint() {
       ? [make("p.note", {}, `${shown.more.toLocaleString()} more threads are left out.`)]
       : []),
   ]);
+}
+
+/** @param {Piece} piece */
+function paintPiece({ text, spot, who }) {
+  const lead = who ? toThread(who) : spot && toSpot(spot);
+  return lead ? make("span.link.mention", lead, text) : text;
 }
 
 /** @param {Party} party */

@@ -6,7 +6,7 @@ import { showSpot, showThread, spotCell, threadLabel } from "../places.js";
 /**
  * @typedef {import("../places.js").Who} Who
  * @typedef {{
- *   key: number, thread: Who, leads: boolean, waits: boolean, lock: string, holders?: Who[],
+ *   key: number, thread: Who, leads: boolean, waits: boolean, lock: string, holders: string,
  *   time?: string, where: import("../places.js").Spot | null,
  * }} LockRow
  */
@@ -15,7 +15,7 @@ import { showSpot, showThread, spotCell, threadLabel } from "../places.js";
 const list = new List("locks", {
   paint: (row) =>
     make(
-      `div.${row.leads ? "opens" : ""}.${row.holders?.length ? "contended" : ""}`,
+      `div.${row.leads ? "opens" : ""}.${row.holders ? "contended" : ""}`,
       {},
       make(
         "span.who",
@@ -23,7 +23,12 @@ const list = new List("locks", {
         ...(row.leads ? threadLabel(row.thread) : []),
       ),
       make("span.verb", {}, row.waits ? "waits for" : "holds"),
-      make("span.lock", { title: row.lock }, row.lock),
+      make(
+        "span.lock",
+        { title: `${row.lock} ${row.holders}` },
+        row.lock,
+        make("span.holders", {}, ` ${row.holders}`),
+      ),
       make("span.time", {}, row.time),
       spotCell(row.where, "click"),
     ),

@@ -27,6 +27,7 @@ let path = null;
 
 /** @type {List<Line>} */
 const list = new List("source", {
+  keepsCursor: true,
   paint: paintLine,
   margin: 50,
   actions: {
