@@ -9,6 +9,7 @@ from __future__ import annotations
 import _thread
 
 from scriptdbg.analysis.locks import Hold, LockGraph
+from scriptdbg.core import own_threads
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.feature import Feature
 from scriptdbg.core.wait import Wait
@@ -51,6 +52,8 @@ class LockTracking(Feature):
             hold = _inherited.pop(0)
             actor.took(hold.lock, hold.place, may_wait=False, doubt=hold.doubt)
         self._watcher.start()
+        # For the graph's patrol. A program that counts threads must not see one appear later.
+        own_threads.start(bool)
 
     def abandon(self) -> None:
         """In the child of a fork. The locks live on, and other threads' holds never end."""

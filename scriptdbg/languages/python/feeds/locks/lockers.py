@@ -68,7 +68,8 @@ class Locker:
                 place = code, frame.f_lasti
             else:
                 place, doubt = _taken_from(frame, doubt)
-        except ValueError:  # C code has called it, with no frame below.
+        except ValueError as error:
+            _raise_unless_frameless(error)
             place = None
         finally:
             self.is_looking = False
@@ -140,13 +141,20 @@ class Books:
             if (is_own := _is_own.get(code.co_filename)) is None:
                 return _first_origin(frame, code)
             return Origin((code, frame.f_lasti)) if is_own else None
-        except ValueError:
+        except ValueError as error:
+            _raise_unless_frameless(error)
             return None
         finally:
             here.is_looking = False
 
 
 BOOKS = Books()
+
+
+def _raise_unless_frameless(error: ValueError) -> None:
+    """C code may call us with no frame below. Any other error is a signal handler's or a hook's."""
+    if error.__traceback__ is not None and error.__traceback__.tb_next is not None:
+        raise error
 
 
 def _first_origin(frame: FrameType, code: CodeType) -> Origin | None:

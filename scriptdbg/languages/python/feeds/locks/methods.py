@@ -15,10 +15,20 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from scriptdbg.languages.python import files
 from scriptdbg.languages.python.feeds.locks.lockers import BOOKS
-from scriptdbg.languages.python.shelter import hide_our_frames, uninterrupted_entry
+from scriptdbg.languages.python.shelter import uninterrupted_entry
 
 Method = Callable[..., Any]
+
+
+def hide_callees(error: BaseException) -> None:
+    """If its traceback begins in our code, cut that up to the program's own, such as a handler."""
+    traceback = error.__traceback__
+    if traceback is not None and files.of(traceback.tb_frame.f_code).is_hidden:
+        while traceback is not None and not files.of(traceback.tb_frame.f_code).is_own:
+            traceback = traceback.tb_next
+        error.__traceback__ = traceback
 
 
 def _is_timed(arguments: tuple[Any, ...], options: dict[str, Any]) -> bool | None:
@@ -81,7 +91,7 @@ def taking(doubt: str | None) -> Method:
                 node.real.release()
             error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
             if error.__traceback__ and books.is_open:
-                hide_our_frames(error)
+                hide_callees(error)
             raise
 
     return acquire
@@ -161,7 +171,7 @@ def for_conditions() -> dict[str, Method]:
         except BaseException as error:
             error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
             if error.__traceback__ and books.is_open:
-                hide_our_frames(error)
+                hide_callees(error)
             raise
 
     return {"_release_save": _release_save, "_acquire_restore": _acquire_restore}

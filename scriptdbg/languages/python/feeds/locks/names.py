@@ -126,10 +126,17 @@ def _roots() -> tuple[list[tuple[str, object]], list[tuple[str, object]]]:
         code = frame.f_code
         given = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
         for name, value in read_locals(frame).items() if is_function(code) else ():
-            # What was unpacked or looked up here has a better name where it came from.
-            is_made_here = name not in given and operands.is_result(code, name)
-            (variables if is_made_here else parameters).append((name, value))
+            is_home = name not in given and _is_made_in(code, name, value)
+            (variables if is_home else parameters).append((name, value))
     return variables, parameters
+
+
+def _is_made_in(code: CodeType, name: str, value: object) -> bool:
+    """What a function has only looked up has a better name where it came from."""
+    for part in _parts(value):
+        if origin := static.attribute(part, "made", None):
+            return origin.place[0] is code
+    return issubclass(type(value), dict | list | tuple) or operands.is_result(code, name)
 
 
 def _is_own(frame: FrameType) -> bool:

@@ -52,6 +52,7 @@ Operand = Constant | Name | Attribute | Item | Call | None
 
 
 _LOADS = ("LOAD_FAST", "LOAD_DEREF", "LOAD_GLOBAL", "LOAD_NAME")
+_STORES = ("STORE_FAST", "STORE_DEREF", "STORE_GLOBAL", "STORE_NAME")
 _IDLE = {"PUSH_NULL", "EXTENDED_ARG", "NOP", "PRECALL", "NOT_TAKEN"}
 
 
@@ -117,9 +118,14 @@ class _Reading:
             push(self._stack[-value])
         elif name == "SWAP" and len(self._stack) >= value:
             self._stack[-1], self._stack[-value] = self._stack[-value], self._stack[-1]
-        elif name.startswith("STORE_"):
-            self._store(name, value[0] if type(value) is tuple else value)
-            self._stack[:] = [Name(value[1])] if name == "STORE_FAST_LOAD_FAST" else []
+        elif name == "STORE_ATTR":
+            self._store(Attribute(self._pop(), value))
+        elif name == "STORE_FAST_LOAD_FAST":
+            self._store(Name(value[0]))
+            push(Name(value[1]))
+        elif name.startswith(_STORES):
+            for each in value if type(value) is tuple else (value,):
+                self._store(Name(each))
         elif name not in _IDLE:
             self._stack.clear()
 
@@ -133,9 +139,8 @@ class _Reading:
         self.calls[instruction.offset] = call
         self._stack.append(call)
 
-    def _store(self, opname: str, name: str) -> None:
-        target = Attribute(self._pop(), name) if opname == "STORE_ATTR" else Name(name)
-        if type(stored := self._pop()) is Call and type(name) is str:
+    def _store(self, target: Operand) -> None:
+        if type(stored := self._pop()) is Call:
             self.stores[stored.offset] = target
 
 

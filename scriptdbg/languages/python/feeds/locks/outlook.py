@@ -23,13 +23,13 @@ def of(graph: LockGraph, roster: Roster) -> Outlook:
     if not roster.is_open:
         return Outlook(can_go_on=True)
     roster.scan()
-    if any(map(motion.is_runnable, roster.idents())):
-        return Outlook(can_go_on=True)
     main = graph.actors.get(MAIN)
     waiting = main and main.waiting
     is_on_event = isinstance(waiting, SignalWait) and waiting.noun == EVENT
     doubt = _signal_handled(roster) or _interrupt_caught(roster)
     if doubt and is_on_event:  # That is how a server waits to be told to stop.
+        return Outlook(can_go_on=True)
+    if any(map(motion.is_runnable, roster.idents())):
         return Outlook(can_go_on=True)
     if is_on_event:
         doubt = "main may be waiting on its event for Ctrl-C"

@@ -17,7 +17,7 @@ from typing import Any
 from scriptdbg.languages.python.feeds.locks import methods
 from scriptdbg.languages.python.feeds.locks.lockers import BOOKS, BY_HAND
 from scriptdbg.languages.python.feeds.locks.nodes import Node, Origin
-from scriptdbg.languages.python.shelter import hide_our_frames, uninterrupted_entry
+from scriptdbg.languages.python.shelter import uninterrupted_entry
 from scriptdbg.languages.python.values.static import LOCK_NODE
 
 _THREADING: Any = sys.modules["threading"]
@@ -65,7 +65,7 @@ def _rlock_maker(original: Callable[..., Any]) -> Callable[..., Any]:
                 return _track(TrackedRLock, real_class(), origin)
             return real_class()
         except BaseException as error:
-            hide_our_frames(error)
+            methods.hide_callees(error)
             raise
 
     return make
@@ -75,12 +75,16 @@ class _Likeness(type):
     """Its classes pass for the real ones, and the real ones' instances for theirs."""
 
     def __new__(cls, name: str, bases: tuple[Any, ...], names: dict[str, Any]) -> Any:
-        if bases:  # A subclass is the real class's, if that allows one.
+        if not bases:
+            return super().__new__(cls, name, bases, names)
+        try:  # A subclass is the real class's, if that allows one.
             return type(name, tuple(getattr(it, "__real__", it) for it in bases), names)
-        return super().__new__(cls, name, bases, names)
+        except TypeError as error:
+            methods.hide_callees(error)
+            raise
 
     def __instancecheck__(cls: Any, value: object) -> bool:
-        return isinstance(value, cls.__real__)
+        return isinstance(value, cls.__real__) or type.__instancecheck__(cls, value)
 
     def __subclasscheck__(cls: Any, other: type) -> bool:
         return other is cls or issubclass(other, cls.__real__)
@@ -101,7 +105,7 @@ def _likeness_of(real_class: type, make: Callable[..., Any]) -> Any:
             origin = books.is_open and books.origin()
             return _track(cls, real, origin) if origin else real
         except BaseException as error:
-            hide_our_frames(error)
+            methods.hide_callees(error)
             raise
 
     def __repr__(self: Any) -> str:

@@ -20,6 +20,7 @@ from scriptdbg.languages.python import glance, snapshots
 from scriptdbg.languages.python.feeds.locks import motion, pools, recognising, stand_ins
 from scriptdbg.languages.python.feeds.locks.lockers import Locker
 from scriptdbg.languages.python.feeds.locks.sightings import Sighting
+from scriptdbg.languages.python.shelter import Shelter
 from scriptdbg.languages.python.threads import Roster
 
 LOOK_SECONDS = 0.1
@@ -175,7 +176,8 @@ class Watcher:
             still.is_examined = False
             return
         actor = self._graph.actor(thread)
-        if actor.waiting is not None or wait.is_over():
+        is_evaluating = isinstance(thread.shelter, Shelter) and thread.shelter.depth
+        if is_evaluating or actor.waiting is not None or wait.is_over():
             return
         if isinstance(wait, Sighting) and wait.token is not None and not wait.is_timed:
             token, since = self._interrupted.get(still.ident, (None, 0.0))
