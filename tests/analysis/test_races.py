@@ -110,6 +110,7 @@ ORDERED = {
     "polled task": "var id = pool.add_task(bump)\n"
     " while not pool.is_task_completed(id): OS.delay_msec(1)\n x += 1",
     "group": "pool.wait_for_group_task_completion(pool.add_group_task(fill, 3)); slots.clear()",
+    "group on one worker": "pool.add_group_task(bump.unbind(1), 3, 1)",
     "counted group": "var id = pool.add_group_task(fill, 3)\n"
     " while pool.get_group_processed_element_count(id) < 3: OS.delay_msec(1)\n slots.clear()",
     "try_wait": "pool.add_task(func(): bump(); gate.post())\n"
@@ -159,7 +160,7 @@ def test_each_way_of_ordering_keeps_a_program_silent(races, tmp_path, edge):
 @pytest.mark.parametrize(
     "start",
     [
-        "pool.add_group_task(bump.unbind(1), 2, 1)",
+        "pool.add_group_task(bump.unbind(1), 2)",
         "pool.add_task(bump); pool.add_task(bump)",
         "pool.add_task(func(): bump.call_deferred(); bump())",
         "pool.add_task(bump); await get_tree().process_frame; bump()",
@@ -195,6 +196,23 @@ def test_a_report_has_both_threads_stacks_and_locks_and_comes_once(races):
         "  They hold different mutexes, so either can come first. Use the same one for both.",
     ]
     assert [party.holds[0].where.line for party in race.parties] == [28, 32]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "words"),
+    [
+        ("slots.append(1)", "slots[1] = 1", ["changes slots with append()", "writes slots[1]"]),
+        (
+            "slots[1] = 1",
+            "slots.max()",
+            ["writes an element of slots", "reads all of slots with max()"],
+        ),
+        ("var y = table.a", "table.c = 1", ["reads from table", "adds a key to table"]),
+    ],
+)
+def test_a_report_says_what_each_does_to_a_container(races, first, second, words):
+    (race,) = races(pair(first, second), threads=False)
+    assert [party.does for party in race.parties] == words
 
 
 def test_the_pairs_of_places_do_not_depend_on_who_came_first(races):
@@ -277,9 +295,9 @@ def test_with_a_client_it_stops_and_evaluations_neither_race_nor_order(debug):
     client.evaluate("work()")
     client.ask("continue")
     finding = client.expect("found").finding
-    client.stop(reason="race", finding_id=finding.finding_id)
+    client.stop(reason="race", finding_id=finding["finding_id"])
     assert (client.label(), client.evaluate("score")) == ("second", "1")
-    assert [(it.number, it.does, it.ended) for it in finding.parties] == [
+    assert [(it["number"], it["does"], it.get("ended", False)) for it in finding["parties"]] == [
         (2, "writes main.score", True),
         (1, "writes main.score", False),
     ]

@@ -26,7 +26,10 @@ class Side(NamedTuple):
 def describe(subject: str, first: Side, second: Side, live_threads: Container[int]) -> Finding:
     """`second` is about to happen, on the calling thread."""
     sides = first, second
-    places = " and ".join(dict.fromkeys(place(next(iter(side.stack), None)) for side in sides))
+    tops = sorted(
+        (side.stack[0] for side in sides if side.stack), key=lambda at: (at.path, at.line)
+    )
+    places = " and ".join(dict.fromkeys(map(place, tops))) or place(None)
     lines = [f"Data race on {subject}, at {places}."]
     for side in sides:
         lines += _lines_of(side)

@@ -76,6 +76,10 @@ class Probe:
     def frame_failed(self, context: Context, frame: Frame) -> None:
         """It is on top, and an error or an abort is about to end it."""
 
+    def hears(self, name: str) -> bool:
+        """Tell whether `named` may do anything for this name. It holds until the next attaching."""
+        return False
+
     def named(self, context: Context, instance: Object, name: str, writes: bool | None) -> After:
         """A member is about to be read or written by name. None: it is a native method to call."""
         return None
@@ -85,6 +89,21 @@ class Probe:
     ) -> After:
         """A built-in is about to be called through a Callable."""
         return None
+
+
+class HeardNames(dict[str, bool]):
+    """Whether any of some probes hears a name, so that every other name costs them no call."""
+
+    _REMEMBERED = 4096  # A script can make up names without end.
+
+    def __init__(self, probes: Sequence[Probe] = ()) -> None:
+        self._probes = probes
+
+    def __missing__(self, name: str) -> bool:
+        is_heard = any(each.hears(name) for each in self._probes)
+        if len(self) < self._REMEMBERED:
+            self[name] = is_heard
+        return is_heard
 
 
 class Arrival:

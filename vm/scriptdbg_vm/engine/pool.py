@@ -41,6 +41,8 @@ class _Task:
     is_group: bool
     elements: int
     job: Job | None
+    is_serial: bool = False
+    """It has one share, so each element comes after the last."""
     id: int = _NO_TASK
     claimed: int = 0
     processed: int = 0
@@ -94,9 +96,8 @@ class WorkerThreadPool(Object):
         if elements < 0:
             raise LoggedError(f"A group task cannot have {elements} elements.", _NO_TASK)
         shares = min(elements, shares if 0 < shares < _SIZE else _SIZE)
-        return self._add(
-            _Task(function, True, elements, context.fork()), shares, urgent, description
-        )
+        task = _Task(function, True, elements, context.fork(), is_serial=shares == 1)
+        return self._add(task, shares, urgent, description)
 
     def _add(self, task: _Task, shares: int, urgent: bool, description: str) -> int:
         task.completed = task.elements == 0
@@ -236,6 +237,8 @@ def _run_element(worker: Context, task: _Task, index: int) -> None:
         return
     part = f"element {index} of group task {task.id}" if task.is_group else f"task {task.id}"
     task.job.begin(worker, part)
+    if task.is_serial:
+        task.job.join(worker)
     try:
         worker.call(task.function, args)
     finally:

@@ -76,6 +76,11 @@ class AccessProbe(Probe):
 
         return run
 
+    def hears(self, name: str) -> bool:
+        behind, _ = effects.property_behind(name) or (name, False)
+        touched = effects.aliases(name) | effects.aliases(behind)
+        return self.names is None or not touched.isdisjoint(self.names)
+
     def named(self, context: Context, instance: Object, name: str, writes: bool | None) -> After:
         if writes is None:
             behind = effects.property_behind(name)

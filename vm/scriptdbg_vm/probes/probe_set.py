@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import weakref
 
-from scriptdbg_vm.bytecode.probe import Probe
+from scriptdbg_vm.bytecode.probe import HeardNames, Probe
 from scriptdbg_vm.runtime.script import Script
 
 
@@ -36,7 +36,8 @@ class ProbeSet:
             self._relink(script)
 
     def _relink(self, script: Script, changed: Probe | None = None) -> None:
-        script.main_class.machine.probes = self._probes
+        machine = script.main_class.machine
+        machine.heard_names, machine.probes = HeardNames(self._probes), self._probes
         for code in script.codes:
             probes = tuple(each for each in self._probes if each.covers(code))
             if probes != code.probes or changed in probes:

@@ -266,7 +266,7 @@ def _walk(probe: AccessProbe, site: Site, op: Op) -> Op:
 # Methods, functions and operators
 
 
-def _call_of(site: Site) -> tuple[int | None, str, tuple[int, ...]] | None:
+def call_of(site: Site) -> tuple[int | None, str, tuple[int, ...]] | None:
     """The receiver, name and arguments, if it may call a built-in."""
     opcode, operands = site.opcode, site.operands
     if opcode in _FUSED_METHODS:
@@ -283,7 +283,7 @@ def _call_of(site: Site) -> tuple[int | None, str, tuple[int, ...]] | None:
 
 
 def _container_call(probe: AccessProbe, site: Site) -> tuple[int, str, tuple[int, ...]] | None:
-    receiver, name, arguments = _call_of(site) or (None, "", ())
+    receiver, name, arguments = call_of(site) or (None, "", ())
     if receiver is None:
         return None
     is_wanted = any(
@@ -336,7 +336,7 @@ def _looks(probe: AccessProbe, site: Site) -> list[tuple[int, Look | None]]:
             looks.append((sides[1], Look.DEEP))
         elif all(may_hold_container(site, each) for each in sides):
             looks += ((each, Look.ITEMS if symbol == "+" else Look.DEEP) for each in sides)
-    elif (call := _call_of(site)) is not None:
+    elif (call := call_of(site)) is not None:
         _, name, arguments = call
         found: dict[int, Look] = {}
         for builtin in _callees(site, name):

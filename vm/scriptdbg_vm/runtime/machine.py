@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 from typing import TextIO, TypeVar, cast
 
-from scriptdbg_vm.bytecode.probe import Probe
+from scriptdbg_vm.bytecode.probe import HeardNames, Probe
 from scriptdbg_vm.compiler.snippets import Snippet
 from scriptdbg_vm.hooks import Diagnostic, Hooks
 from scriptdbg_vm.project.loader import Loader
@@ -56,6 +56,7 @@ class Machine:
         self.hooks = hooks or Hooks()
         self.probes: tuple[Probe, ...] = ()
         """Those that are attached to any of its code."""
+        self.heard_names = HeardNames()
         self.host_order: HostOrder | None = None
         self.console = Console(stdout, stderr)
         self.chance = Chance()

@@ -106,7 +106,8 @@ class Object(Emitter, objects.Object):
         if isinstance(method, Code):
             return calls.enter(context, method, None if method.static else self, args, target)
         if isinstance(method, Builtin):
-            if self.machine.probes and (afters := self._tell_probes(context, name, None)):
+            is_heard = self.machine.probes and self.machine.heard_names[name]
+            if is_heard and (afters := self._tell_probes(context, name, None)):
                 start = partial(calls.call_builtin, context, method, self, args, target)
                 return calls.observed(context, afters, start)
             return calls.call_builtin(context, method, self, args, target)
@@ -119,7 +120,7 @@ class Object(Emitter, objects.Object):
     def read(self, context: Context, name: str, target: Target) -> Value:
         """Start reading `object.name`."""
         symbol = self.find(name)
-        if self.machine.probes:
+        if self.machine.probes and self.machine.heard_names[name]:
             for after in self._tell_probes(context, name, False):
                 after()  # A read of storage that is there cannot fail.
         match symbol:
@@ -159,7 +160,8 @@ class Object(Emitter, objects.Object):
             value = convert(value, symbol.type)
         except ConversionError:
             raise self._bad_assignment(name, value) from None
-        afters = self._tell_probes(context, name, True) if self.machine.probes else ()
+        is_heard = self.machine.probes and self.machine.heard_names[name]
+        afters = self._tell_probes(context, name, True) if is_heard else ()
         if isinstance(symbol, Property):
             if afters:
                 start = partial(self._write_property, context, symbol, value, target)

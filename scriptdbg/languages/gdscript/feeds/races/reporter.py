@@ -19,8 +19,11 @@ from scriptdbg.languages.gdscript.feeds.races.recorder import WHOLE
 from scriptdbg.languages.gdscript.feeds.races.shadow import is_accepted
 from scriptdbg.languages.gdscript.language import NAME
 from scriptdbg.languages.gdscript.program_hooks import ProgramHooks
+from scriptdbg_vm.bytecode.access import set_attribute, set_index
 from scriptdbg_vm.bytecode.code import Code
+from scriptdbg_vm.bytecode.probe import Site
 from scriptdbg_vm.probes.accesses import Container
+from scriptdbg_vm.probes.wrappers import call_of
 from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.objects import Object, RefCounted
 
@@ -98,7 +101,7 @@ def _sides(
         if is_variable or is_on_element:
             does = f"{verb} {subject}"
         elif kind not in (PEEK, POKE):
-            does = f"reads all of {name}" if kind == READ else f"changes {name} as a whole"
+            does = _whole_access(name, kind == READ, site)
         elif access is race[1] and element is not None:
             does = f"{verb} {name}{element}"
         else:
@@ -112,6 +115,15 @@ def _sides(
         return Side(cast(Who, moment.who), does, tuple(stack), holds)
 
     return subject, (side(race[0]), side(race[1]))
+
+
+def _whole_access(name: str, is_read: bool, site: Site | None) -> str:
+    call = call_of(site) if site else None
+    means = f" with {call[1]}()" if call else ""
+    if is_read:
+        return f"reads all of {name}{means}"
+    is_store = site is not None and site.opcode in (set_index, set_attribute)
+    return f"adds a key to {name}" if is_store else f"changes {name}{means}"
 
 
 def _location(code: Code, pc: int) -> Location:
