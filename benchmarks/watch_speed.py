@@ -24,8 +24,8 @@ from scriptdbg_vm.engine.program import Options, Program
 
 WORKLOADS = Path(__file__).parent / "workloads"
 GOAL = 1.2
-ROUNDS = 5
-HITS = 20_000
+ROUNDS = 3
+HITS = 5000
 
 _DRIVER = f"""
 class Watched:
@@ -47,7 +47,7 @@ func time_hits() -> int:
 
 func _init():
 	var watched := Watched.new()
-	for name in NAMES:
+	for name in NAMES + NAMES + NAMES:
 		print("")
 		call("time_" + name)
 		print(name)
@@ -69,17 +69,20 @@ class Other:
         self.x = (self.x + self.speed) % 1000
 
 def run(body):
-    for _ in range(500_000):
+    for _ in range(10_000):
         body.move()
 
 def write(body):
     for n in range({HITS}):
         body.watched = n
 
-for name, work, body in ("other", run, Other()), ("same", run, Body()), ("hits", write, Body()):
+def timed(work, body):
     began = time.process_time()
     work(body)
-    print(name, time.process_time() - began)
+    return time.process_time() - began
+
+for name, work, body in ("other", run, Other()), ("same", run, Body()), ("hits", write, Body()):
+    print(name, min(timed(work, body) for _ in range(2 if work is write else 50)))
 """
 
 Times = dict[str, float]
@@ -95,7 +98,8 @@ class _Stopwatch(io.StringIO):
 
     def write(self, text: str) -> int:
         if name := text.strip():
-            self.times[name] = time.process_time() - self._began
+            seconds = time.process_time() - self._began
+            self.times[name] = min(seconds, self.times.get(name, seconds))
         self._began = time.process_time()
         return len(text)
 

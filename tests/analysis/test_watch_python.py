@@ -261,13 +261,12 @@ def test_a_client_stops_on_attributes_and_leaves_no_trace(debug_python):
     client.do("continue")
     states = [each["state"] for each in client.ask("get_watchpoints").watchpoints]
     assert states == ["enabled", "gone", "gone", "gone", "gone"]
-    client.debuggee.wait_for_stdout("freed")
     client.ask("remove_watchpoint", watchpoint_id=late["watchpoint_id"])
     client.evaluate("before = before[0], builtins.__build_class__")  # `Late` had been pending.
     assert client.evaluate("type(builtins.__build_class__).__name__").startswith("'builtin")
     assert client.finish() == 0
     assert client.heard("watch_log_closed")[0].entries[-1]["new"] == "2"
-    assert "restored True" in client.debuggee.stdout
+    assert {"freed", "restored True"} <= set(client.debuggee.stdout.splitlines())
 
 
 def test_an_assignment_to_the_class_is_kept_and_owned_up_to(debug_python):

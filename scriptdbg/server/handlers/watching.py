@@ -151,7 +151,9 @@ def _removed(news: WatchpointRemoved, spellings: Spellings) -> watching.Watchpoi
 @convert.tells(LogClosed)
 def _closed(news: LogClosed, spellings: Spellings) -> watching.WatchLogClosed:
     page = news.page
-    return watching.WatchLogClosed(entries=_entries(page, spellings), first=page.first, end=page.end)
+    return watching.WatchLogClosed(
+        entries=_entries(page, spellings), first=page.first, end=page.end
+    )
 
 
 def _options(given: watching.AddWatchpoint | watching.Watchpoint, enabled: bool = True) -> Options:
