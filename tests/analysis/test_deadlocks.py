@@ -109,6 +109,32 @@ def test_an_evaluation_can_wait_in_vain_and_can_set_a_stalled_program_going(debu
     assert len(client.heard("found")) == 1
 
 
+def test_a_main_with_empty_frames_is_stalled_only_once_its_last_timer_has_run(tmp_path):
+    result = run(
+        tmp_path,
+        """
+        extends Node
+        var jobs := Semaphore.new()
+        var worker := Thread.new()
+        func _ready():
+            worker.start(work)
+            await get_tree().create_timer(0.5).timeout
+            jobs.post()
+        func work():
+            jobs.wait()
+            jobs.post.call_deferred()
+            jobs.wait()
+            print("woken twice")
+            jobs.wait()  #@last
+        """,
+    )
+    assert (result.returncode, result.stdout) == (3, "woken twice\n")
+    assert result.told[0].splitlines()[1:] == [
+        f"  Thread 2 (work) waits at {result.at['last']} for semaphore jobs.",
+        "  Main has nothing left to run: no node processes, and no timer or call is pending.",
+    ]
+
+
 def test_a_step_into_a_deadlock_ends_there_and_an_evaluation_can_undo_it(debug):
     client = debug("""
         extends Node

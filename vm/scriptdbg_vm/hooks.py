@@ -41,6 +41,9 @@ class Wait:
     holders: Callable[[], tuple[Context, ...]] = tuple
     """Who must move for the wait to end, where known. Takes no lock, and any thread may call it."""
     since: float = field(default_factory=time.monotonic)
+    idle_at: float | None = None
+    """Of a wait for a frame that will run nothing unless another thread gives it work: a moment at
+    which that was so. Such waits in a row share their `since`."""
 
 
 @dataclass(frozen=True, slots=True)

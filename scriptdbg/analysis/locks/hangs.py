@@ -39,6 +39,10 @@ class Blocked(NamedTuple):
         """It stays the same when the thread wakes in vain."""
         return self.actor.id, self.waiting.since
 
+    def continues(self, earlier: Blocked) -> bool:
+        """Whether its thread has run none of the program since."""
+        return self == earlier or (self.waiting.polled_at is not None and self.key == earlier.key)
+
 
 Survey = Mapping[int, Blocked]
 """By thread number."""

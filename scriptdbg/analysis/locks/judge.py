@@ -138,8 +138,13 @@ class Judge:
             if any(each.actor.waiting is not each.waiting for each in blocked.values()):
                 return None
         now = monotonic()
-        self._still = blocked, since if blocked == before else now
-        return _Stall(outlook.doubt, now - self._still[1])
+        is_same = blocked.keys() == before.keys() and all(
+            each.continues(before[number]) for number, each in blocked.items()
+        )
+        self._still = blocked, since if is_same else now
+        # One that polls may not yet have seen the work that another left before it began to wait.
+        until = min(each.waiting.polled_at or now for each in blocked.values())
+        return _Stall(outlook.doubt, until - self._still[1])
 
     def _hangs(self, blocked: Survey, is_stalled: bool) -> list[_Hang]:
         """Doubt rests on what some other thread might do, so a stall leaves none."""

@@ -103,7 +103,7 @@ class WaitKind(Enum):
     LOCK = auto()
     JOIN = auto()  # For threads, tasks or futures to finish.
     SIGNAL = auto()  # For whoever comes: a semaphore, a condition, an event or a queue.
-    IDLE = auto()  # A pool worker with no task.
+    IDLE = auto()  # For work: a pool worker with no task, or a main with empty frames.
     SLEEP = auto()  # For time alone.
 
 
@@ -113,6 +113,8 @@ class Waiting:
     __slots__ = ("is_timed", "kind", "lock", "since")
     doubt: str | None = None
     """Why it might end though its `threads` never move, as in "a future may be cancelled"."""
+    polled_at: float | None = None
+    """If nothing wakes its thread, which looks for work now and then: when it last found none."""
     needs_all = True
     """Whether each of its `threads` must move for it to end. Else any one of them will do."""
 

@@ -9,12 +9,14 @@ from scriptdbg.analysis.locks.hangs import Blocked, Survey, is_idle
 from scriptdbg.analysis.locks.model import Actor, Hold, Lock, WaitKind
 from scriptdbg.analysis.locks.order import Nesting
 from scriptdbg.core.language import Location
+from scriptdbg.core.state import MAIN
 
 MAX_LINES = 12
 MAX_LISTED = 6
 MAX_PARTIES = 100
 MAX_FRAMES = 40
 MAX_HOLDS = 16
+_IDLE_MAIN = "Main has nothing left to run: no node processes, and no timer or call is pending."
 
 Stacks = Mapping[int, tuple[Location, ...]]
 """Innermost first, by thread number."""
@@ -159,7 +161,9 @@ class Explainer:
         holder, title = hold.actor, self.title(hold.lock, hold.place)
         if holder.has_ended:
             does = f"ended without releasing {title}"
-        elif is_idle(holder):
+        elif holder.number == MAIN and not hold.is_stranded:
+            does = f"has nothing left to run, and still holds {title}"
+        elif is_idle(holder) and holder.number != MAIN:
             does = f"finished its task without releasing {title}"
         else:
             does = f"still holds {title} after an error"
@@ -182,6 +186,7 @@ class Explainer:
         everyone = [blocked[number] for number in sorted(blocked)]
         busy = [each for each in everyone if each.waiting.kind is not WaitKind.IDLE] or everyone
         idle = [each.actor for each in everyone if each.waiting.kind is WaitKind.IDLE]
+        workers = [each for each in idle if each.number != MAIN]
         if doubt:
             heading = "Possible stall: every thread waits, and none is left to wake another."
         else:
@@ -191,7 +196,8 @@ class Explainer:
             heading,
             [self._waits(group) for group in groups],
             *self.remarks(busy),
-            f"The pool has no task for {threads(idle)}." if idle else None,
+            _IDLE_MAIN if len(workers) < len(idle) else None,
+            f"The pool has no task for {threads(workers)}." if workers else None,
             _unless(doubt),
         )
         subject = listed(dict.fromkeys(self.wanted(group[0]) for group in groups))

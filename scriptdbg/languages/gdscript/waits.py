@@ -110,6 +110,8 @@ class ScriptWaiting(Waiting):
         lock = ScriptLock.of(wait.resource, graph) if isinstance(wait.resource, Mutex) else None
         super().__init__(_KINDS.get(wait.kind, WaitKind.SLEEP), lock, wait.deadline is not None)
         self.since = wait.since
+        if wait.idle_at is not None:
+            self.kind, self.is_timed, self.polled_at = WaitKind.IDLE, False, wait.idle_at
         self._kind = wait.kind
         self._resource = wait.resource
         self._graph = graph

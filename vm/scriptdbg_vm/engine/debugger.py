@@ -81,6 +81,10 @@ class EngineDebugger(Object):
         self.first_claim_heard_by = self.first_claim_heard_by or hooks
         hooks.claimed(context, name, writes)
 
+    def expects_clients(self) -> bool:
+        """Whether the script has code for a client to call."""
+        return bool(self.captures.entries or self.profilers.entries)
+
     def unregister_profiler(self, name: str) -> Steps:
         profiler = self.profilers.get(name)
         self.profilers.remove(name)

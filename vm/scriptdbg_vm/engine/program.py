@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from scriptdbg_vm.engine.catalog import new_machine
+from scriptdbg_vm.engine.debugger import DEBUGGER
 from scriptdbg_vm.engine.launch import Launch, UsageError, prepare_launch
 from scriptdbg_vm.engine.roster import Deadlocked, see_off
 from scriptdbg_vm.engine.scene_tree import SceneTree
@@ -99,11 +101,12 @@ class Program:
     def _run_frames(self, tree: SceneTree) -> None:
         clock = self.machine.chance.monotonic
         due = clock()
+        wait = Wait("frame")
         while (was_frozen := self._is_frozen(tree)) or self._wants_frame(tree):
             if self._engine.frame or was_frozen:
                 # After a long frame or a pause the next is due now, with no burst to catch up.
                 due = max(due + 1 / FRAMES_PER_SECOND, clock())
-                wait = Wait("thaw" if was_frozen else "frame", deadline=due)
+                wait = Wait("thaw", deadline=due) if was_frozen else self._next(tree, due, wait)
                 self._main.wait(wait, lambda: False)
             if was_frozen or self._is_frozen(tree):  # It may have been frozen during the wait.
                 self.machine.hooks.frame_skipped(has_redrawn=tree.redraw(self._main))
@@ -114,6 +117,14 @@ class Program:
             self.machine.hooks.frame_ended()
             if tree.quitting:
                 return
+
+    def _next(self, tree: SceneTree, due: float, last: Wait) -> Wait:
+        """The wait for the next frame."""
+        now, debugger = time.monotonic(), self.machine.singleton(DEBUGGER)
+        if self.options.frames is not None or debugger.expects_clients() or tree.has_work():
+            return Wait("frame", deadline=due)
+        since = now if last.idle_at is None else last.since
+        return Wait("frame", deadline=due, since=since, idle_at=now)
 
     def _is_frozen(self, tree: SceneTree) -> bool:
         return self.machine.hooks.is_world_frozen() and not tree.quitting
