@@ -41,6 +41,11 @@ bench: $(VENV)/.installed-test
 	$(BIN)/python -m benchmarks.dap_speed
 	$(BIN)/python -m benchmarks.editor_speed
 	$(BIN)/python benchmarks/debugger_speed.py
+	$(BIN)/python benchmarks/mutex_speed.py
+	$(BIN)/python -m benchmarks.locks_speed
+	$(BIN)/python -m benchmarks.races_speed
+	$(BIN)/python -m benchmarks.watch_speed
+	$(BIN)/python -m benchmarks.trace_speed
 	$(BIN)/python benchmarks/vm_speed.py
 
 stdlib: $(VENV)/.installed
