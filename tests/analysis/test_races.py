@@ -83,6 +83,14 @@ def pair(first, second):
         ("bytes.encode_u16(0, 1)", "bytes[1] = 2", "bytes[1]"),
         ("x = 1", "mutex.lock(); x = 2; mutex.unlock()", "main.x"),
         ("gate.post(); x = 1", "gate.wait(); x = 2", "main.x"),
+        ("slots[2] = 1; slots[0] = 1", "var y = slots.slice(-3, 2)", "slots[0]"),
+        ("bytes.resize(5)", "var y = bytes.slice(1, 2)", "bytes"),
+        ("slots[1] = 1", "var y = slots == [0, 0, 0]", "slots"),
+        ("slots.append(1)", "if slots != []: pass", "slots"),
+        ("slots[0] = slots.slice(0, 1)[0]", "slots[2] = slots.slice(1).size()", None),
+        ("slots[1] = 1", "var y = slots.slice(0, 3, 2)", None),
+        ("slots[1] = 1", "var y = slots == []", None),
+        ("table.a = 1", "var y = null; if table == {} or table == y: pass", None),
         ("slots[0] = 1", "slots[1] = slots.size()", None),
         ("grid[0][0] = 1", "grid[1].append(1)", None),
         ("table.a = 1", "table['b'] = table.keys().size()", None),
@@ -168,6 +176,22 @@ def test_each_way_of_ordering_keeps_a_program_silent(races, tmp_path, edge):
 )
 def test_work_is_unordered_even_if_it_ran_in_turn(races, start):
     assert subjects(races(f"{HELPERS} {start}\n", threads=False)) == ["main.x"]
+
+
+def test_tasks_that_ask_for_their_thread_may_share_that_workers_data(races):
+    script = """
+        func tally(i):
+            mutex.lock()
+            var mine: Array = table.get_or_add(OS.get_thread_caller_id(), [])
+            mutex.unlock()
+            mine.append(i)
+        func _ready():
+            WorkerThreadPool.add_group_task(tally, 40)
+            both(slip, slip)
+        func slip():
+            x = OS.get_thread_caller_id()
+    """
+    assert subjects(races(script)) == subjects(races(script, threads=False)) == ["main.x"]
 
 
 def test_a_report_has_both_threads_stacks_and_locks_and_comes_once(races):

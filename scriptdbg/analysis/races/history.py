@@ -73,6 +73,18 @@ def add(history: History, strand: Strand, new: Access) -> list[Race]:
     return races
 
 
+def conflicts(history: History, strand: Strand, new: Access) -> list[Race]:
+    """As `add`, for an access that is kept in some other history."""
+    who, known = strand.who, strand.clock.get
+    return [
+        (access, new)
+        for access in history.copy()
+        if access[1] | new[1] >= _CONFLICT
+        and access[0].who is not who
+        and (placed := access[0].joint or access[0]).time > known(placed.chain, 0)
+    ]
+
+
 def _forget(history: History, access: Access) -> None:
     try:  # noqa: SIM105
         history.remove(access)

@@ -23,9 +23,9 @@ ABSENT: Final = object()
 
 
 class AccessProbe(Probe):
-    """`variable`, `element` and `whole` are called just before an access, and may return what to
-    call once it has succeeded. The top frame is on the instruction both times, except after a
-    native setter that emits a signal. Their `site` is None if no script is on the stack.
+    """`variable`, `element`, `span` and `whole` are called just before an access, and may return
+    what to call once it has succeeded. The top frame is on the instruction both times, except after
+    a native setter that emits a signal. Their `site` is None if no script is on the stack.
 
     An access is to storage: a variable with a setter is written where its setter stores it.
     """
@@ -58,6 +58,12 @@ class AccessProbe(Probe):
     def whole(self, context: Context, container: Container, how: int, site: Site | None) -> After:
         """`how` is READ, WRITE or MEASURE."""
         return None
+
+    def span(
+        self, context: Context, container: Container, indices: range, site: Site | None
+    ) -> After:
+        """These elements of an array are read at once, as by `slice`."""
+        return self.whole(context, container, READ, site)
 
     def wrap(self, site: Site, op: Op) -> Op:
         return wrappers.wrap(self, site, op)

@@ -24,6 +24,7 @@ class Effect(Enum):
     FIRST = auto()
     LAST = auto()
     GET = auto()
+    SLICE = auto()
     SET = auto()
     GET_OR_ADD = auto()
     REMOVE = auto()
@@ -48,6 +49,7 @@ _OF_ARRAYS = {
     "back": Effect.LAST,
     "get": Effect.GET,
     "set": Effect.SET,
+    "slice": Effect.SLICE,
 }
 _OF_DICTIONARIES = {
     **_OF_ARRAYS,
@@ -84,6 +86,8 @@ class Look(Enum):
     SIZE = auto()
     ITEMS = auto()
     DEEP = auto()
+    COMPARED = auto()
+    """As far as `==` must, given its other side."""
 
 
 _PRINTERS = [name for name in FUNCTIONS if name.startswith(("print", "push_"))]

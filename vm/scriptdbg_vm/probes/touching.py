@@ -116,6 +116,8 @@ def method(
     key = args[0]
     if effect is Effect.GET:
         return element(probe, context, x, key, READ, site)
+    if effect is Effect.SLICE:
+        return _slice(probe, context, x, args, site) if probe.reads else None
     if effect is Effect.SET:
         return element(probe, context, x, key, WRITE, site)
     if effect is Effect.REMOVE:
@@ -127,6 +129,16 @@ def method(
     how = WRITE if effect is Effect.ENCODE else READ
     touched = range(key, key + effects.encoded_size(name))
     return together(element(probe, context, x, each, how, site) for each in touched)
+
+
+def _slice(
+    probe: AccessProbe, context: Context, x: Value, args: Sequence[Value], site: Site | None
+) -> After:
+    bounds = [truncate(each) for each in args[:3] if type(each) is int or type(each) is float]
+    if len(bounds) < len(args[:3]) or bounds[2:] == [0]:
+        return None
+    begin, end, step, *_ = *bounds, None, None
+    return probe.span(context, x, range(len(x.items))[begin:end:step], site)
 
 
 def _has(x: Value, key: Value) -> bool:

@@ -81,7 +81,10 @@ def wrap(probe: AccessProbe, site: Site, op: Op) -> Op:
     if (call := _container_call(probe, site)) is not None:
         op = _method(probe, site, op, *call)
     for register, how_far in _looks(probe, site):
-        op = _look(probe, site, op, register, how_far)
+        if how_far is Look.COMPARED:
+            op = _compare(probe, site, op, register)
+        else:
+            op = _look(probe, site, op, register, how_far)
     return op
 
 
@@ -335,7 +338,9 @@ def _looks(probe: AccessProbe, site: Site) -> list[tuple[int, Look | None]]:
         if symbol == "%":
             looks.append((sides[1], Look.DEEP))
         elif all(may_hold_container(site, each) for each in sides):
-            looks += ((each, Look.ITEMS if symbol == "+" else Look.DEEP) for each in sides)
+            is_test = opcode is flow.if_equal or symbol in ("==", "!=")
+            how_far = Look.COMPARED if is_test else Look.ITEMS if symbol == "+" else Look.DEEP
+            looks += ((each, how_far) for each in sides)
     elif (call := call_of(site)) is not None:
         _, name, arguments = call
         found: dict[int, Look] = {}
@@ -350,6 +355,22 @@ def _callees(site: Site, name: str) -> list[Builtin]:
         return [site.operands["builtin"]]
     tables = (*METHODS.values(), *(c.methods for c in site.code.owner.machine.classes.values()))
     return [table[name] for table in tables if name in table]
+
+
+def _compare(probe: AccessProbe, site: Site, op: Op, register: int) -> Op:
+    """`items == []` reads no element."""
+    a, b = site.operands["a"], site.operands["b"]
+    if_alike = _look(probe, site, op, register, Look.DEEP)
+    otherwise = _look(probe, site, op, register, Look.SIZE)
+
+    def run(r: Registers, context: Context) -> int | None:
+        x, y = r[a], r[b]
+        if type(x) not in CONTAINERS or type(y) is not type(x):
+            return op(r, context)
+        x, y = (x.entries, y.entries) if type(x) is Dictionary else (x.items, y.items)
+        return (if_alike if len(x) == len(y) else otherwise)(r, context)
+
+    return run
 
 
 def _look(probe: AccessProbe, site: Site, op: Op, register: int, how_far: Look | None) -> Op:

@@ -6,12 +6,24 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Any, Final, TypeAlias
 
-from scriptdbg.analysis.races.history import PEEK, POKE, READ, WRITE, Access, Race, add, is_covered
-from scriptdbg.languages.gdscript.feeds.races.shadow import making, shadow_of
+from scriptdbg.analysis.races.history import (
+    PEEK,
+    POKE,
+    READ,
+    WRITE,
+    Access,
+    Race,
+    add,
+    conflicts,
+    is_covered,
+)
+from scriptdbg.languages.gdscript.feeds.races.shadow import making, shadow_of, span_of
+from scriptdbg_vm.bytecode.opcode import Op, Registers
 from scriptdbg_vm.bytecode.probe import Site
 from scriptdbg_vm.embedding.hosted import HostObject
 from scriptdbg_vm.probes import accesses
 from scriptdbg_vm.probes.accesses import ADD, AccessProbe, Container
+from scriptdbg_vm.probes.wrappers import call_of
 from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.runtime.symbols import Field, Property
@@ -34,6 +46,18 @@ _REFERENCES = (objects.Object, objects.Callable, objects.Signal)
 class Recorder(AccessProbe):
     def __init__(self, report: Report) -> None:
         self._report = report
+
+    def wrap(self, site: Site, op: Op) -> Op:
+        if (call := call_of(site)) is None or call[1] != "get_thread_caller_id":
+            return super().wrap(site, op)
+
+        def run(r: Registers, context: Context) -> int | None:
+            strand: Any = context.strand
+            if strand is not None:
+                strand.asked_for_thread(context)
+            return op(r, context)
+
+        return run
 
     def variable(
         self,
@@ -80,8 +104,8 @@ class Recorder(AccessProbe):
         races = add(history, strand, _access(context, strand, kind, site))
         if kind == WRITE:  # Whatever races with an access to an element now races with this.
             shadow.writer = moment
-            if shadow.parts:
-                shadow.parts = {}
+            if shadow.parts or shadow.spans:
+                shadow.parts, shadow.spans = {}, ()
         if races:
             self._report(context, container, WHOLE, races)
 
@@ -117,8 +141,30 @@ class Recorder(AccessProbe):
             history = shadow.parts.setdefault(slot, fresh)
         if history is not fresh:
             races += add(history, strand, access)
+        if shadow.spans and kind == WRITE:
+            for indices, reads in shadow.spans:
+                if key in indices:
+                    races += conflicts(reads, strand, access)
         if races:
             self._report(context, container, key, races)
+
+    def span(
+        self, context: Context, container: Container, indices: range, site: Site | None
+    ) -> None:
+        """It is kept as one access, so that a long slice costs no more than a short one."""
+        strand: Any = context.strand
+        shadow = container.shadow or shadow_of(container)
+        if strand is None or shadow.writer is strand.moment:
+            return
+        self.whole(context, container, accesses.MEASURE, site)
+        if is_covered(history := span_of(shadow, indices), strand.moment, READ):
+            return
+        add(history, strand, access := _access(context, strand, READ, site))
+        if conflicts(shadow.whole, strand, access):  # Only then can any of these race.
+            parts = shadow.parts
+            for key in indices:
+                if key in parts and (races := conflicts(parts[key], strand, access)):
+                    self._report(context, container, key, races)
 
 
 def _access(context: Context, strand: Any, kind: int, site: Site | None) -> Access:

@@ -14,6 +14,8 @@ from scriptdbg_vm.probes.accesses import Container
 if TYPE_CHECKING:
     from scriptdbg.languages.gdscript.feeds.races.names import Name
 
+MAX_SPANS = 32
+
 making = threading.RLock()
 """Guards giving a holder its shadow. An object's is just a history for each variable."""
 
@@ -21,9 +23,11 @@ making = threading.RLock()
 class Shadow:
     """A container's. The last two fields are unset until they are known."""
 
-    __slots__ = ("is_accepted", "name", "parts", "whole", "writer")
+    __slots__ = ("is_accepted", "name", "parts", "spans", "whole", "writer")
     whole: History
     parts: dict[Hashable, History]
+    spans: tuple[tuple[range, History], ...]
+    """The latest slices that were read. It is replaced whole, under `making`."""
     writer: Moment | None
     """The latest to write the whole, in which any other access is of no account."""
     is_accepted: bool
@@ -33,12 +37,21 @@ class Shadow:
 
 def shadow_of(container: Container) -> Shadow:
     shadow = Shadow()
-    shadow.whole, shadow.parts, shadow.writer = [], {}, None
+    shadow.whole, shadow.parts, shadow.spans, shadow.writer = [], {}, (), None
     with making:
         if container.shadow is None:
             container.shadow = shadow
     made: Shadow = container.shadow
     return made
+
+
+def span_of(shadow: Shadow, indices: range) -> History:
+    with making:
+        history = next((it for each, it in shadow.spans if each == indices), None)
+        if history is None:
+            history = []
+            shadow.spans = (*shadow.spans[1 - MAX_SPANS :], (indices, history))
+        return history
 
 
 def is_accepted(container: Container) -> bool:

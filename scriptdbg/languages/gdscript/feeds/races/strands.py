@@ -19,12 +19,24 @@ class Strands(Chains):
     def __init__(self, on_fork: Callable[[], None]) -> None:
         super().__init__()
         self.on_fork = on_fork
+        self._by_worker: weakref.WeakKeyDictionary[Context, Clock] = weakref.WeakKeyDictionary()
+
+    def past_of(self, worker: Context) -> Clock | None:
+        """That of the last task there which asked for its thread."""
+        with self._lock:
+            return self._by_worker.get(worker)
+
+    def leave_past(self, worker: Context, past: Clock) -> None:
+        with self._lock:
+            self._by_worker[worker] = past
 
 
 class ScriptStrand(Strand):
     """Its `locks` are pairs of the wait-for graph's lock and where that was taken."""
 
-    __slots__ = ()
+    __slots__ = ("knows_worker",)
+    knows_worker: bool
+    """Unset until it is so."""
     _chains: Strands
     locks: tuple[tuple[Lock, Hashable], ...]
 
@@ -38,6 +50,13 @@ class ScriptStrand(Strand):
             self.locks = locks[:-1]
         else:
             self.locks = tuple(each for each in locks if each[0] is not mutex.record)
+
+    def asked_for_thread(self, context: Context) -> None:
+        """A task that knows its worker may choose that worker's own data, which no task on another
+        could reach. So it comes after those before it that did the same."""
+        if self.who.part is not None and not hasattr(self, "knows_worker"):
+            self.knows_worker = True
+            context.learn(self._chains.past_of(context))
 
     def fork(self) -> ScriptJob:
         self._chains.on_fork()
@@ -57,6 +76,8 @@ class ScriptJob(Job):
     def end(self, context: Context) -> None:
         strand, context.strand = context.strand, None
         if strand is not None:
+            if hasattr(strand, "knows_worker"):
+                self._strands.leave_past(context, strand.publish())
             self.finished_by(cast(ScriptStrand, strand))
 
     def join(self, context: Context) -> None:
