@@ -72,7 +72,7 @@ def test_the_program_reads_what_the_commands_do_not_come_from(tmp_path, options)
 
 
 def test_a_deadlock_shows_every_thread_and_each_can_be_examined(session):
-    do = session("""
+    text = """
         import threading
         first, second, both = threading.Lock(), threading.Lock(), threading.Barrier(2)
         def take(mine, other, label):
@@ -84,7 +84,8 @@ def test_a_deadlock_shows_every_thread_and_each_can_be_examined(session):
             thread = threading.Thread(target=take, args=arguments)
             thread.start()
         thread.join()  #@join
-    """)
+    """
+    do = session(text, "--no-track-locks")  # Or else it would stop by itself.
 
     def is_deadlocked():
         rows = do("threads")["threads"]

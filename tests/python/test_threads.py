@@ -127,7 +127,7 @@ DEADLOCK = """
 
 
 def test_pause_works_in_a_full_deadlock(debug_python):
-    client = debug_python(DEADLOCK)
+    client = debug_python(DEADLOCK, "--no-track-locks")  # Or else it would stop by itself.
     client.ask("start")
 
     def places():
