@@ -10,17 +10,20 @@ from scriptdbg.core.debugger import Debugger
 from scriptdbg.languages.gdscript.hooks import DebugHooks
 from scriptdbg.languages.gdscript.probes import Probes
 from scriptdbg_vm.engine.program import Options, Program
+from scriptdbg_vm.probes.accesses import AccessProbe
 from tests.support.debuggee import labelled_lines, scriptdbg, write_script
 from tests.support.wire import until
 
 
-def run_watched(folder, source, *watches, files=None):
+def run_watched(folder, source, *watches, files=None, probe=None):
     """The debugger, once the program is over, and each hit as its label and its two values."""
     for name, text in (files or {}).items():
         write_script(folder / name, text)
     file = write_script(folder / "main.gd", source)
     debugger = Debugger(checks=Checks(watches=watches))
     hooks = DebugHooks(debugger, Captures(), file, on_ready=lambda: None)
+    if probe is not None:
+        debugger.feature(Probes).attach(probe)
     log = debugger.feature(Watchpoints).log
     log.write_out = lambda index, entry: None
     assert Program(Options(file, hooks=hooks, stdout=io.StringIO(), frames=2)).run() == 0
@@ -58,6 +61,27 @@ def test_every_way_to_write_a_member_is_a_hit(tmp_path):
         ("by_name", "(5.0, 0.0)", "(6.0, 6.0)"),
         ("by_index", "(6.0, 6.0)", "(7.0, 7.0)"),
     ]
+
+
+def test_a_hit_has_its_own_value_though_another_thread_writes_at_once(tmp_path):
+    class Rival(AccessProbe):
+        """It is linked first, so it writes between the store and the watch's look."""
+
+        reads, names, containers = False, ("owner_id",), ()
+
+        def variable(self, context, holder, symbol, how, site):
+            return lambda: holder.members.__setitem__(symbol.slot, 99)
+
+    source = """
+        extends Node
+        var owner_id: int
+        func _ready():
+            owner_id = 1  #@own
+            var it = self
+            it.owner_id = 2  #@outside
+    """
+    hits = run_watched(tmp_path, source, "main.owner_id", probe=Rival())[1]
+    assert hits == [("own", "0", "1"), ("outside", "99", "2")]
 
 
 def test_a_change_to_a_held_container_is_a_write_through_any_alias(tmp_path):

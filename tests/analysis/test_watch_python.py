@@ -359,3 +359,26 @@ def test_watches_come_and_go_while_threads_write(debug_python):
         client.ask("remove_watchpoint", watchpoint_id=number)
     client.debuggee.type()
     assert client.exit_code() == 0 and not client.heard("debug_enter_thread")
+
+
+def test_a_hit_has_its_own_value_though_other_threads_write_too(tmp_path):
+    source = """
+        import sys, threading
+
+        class Job:
+            owner = None
+
+        def take(name):
+            for _ in range(500):
+                job.owner = name
+
+        job = Job()
+        sys.setswitchinterval(1e-6)
+        for name in "abc":
+            threading.Thread(target=take, args=[name], name=name).start()
+    """
+    log, program = tmp_path / "hits.jsonl", write_script(tmp_path / "main.py", source)
+    assert scriptdbg("run", "--watch", "Job.owner", "--watch-log", log, program).returncode == 0
+    rows = [json.loads(each) for each in log.read_text().splitlines()]
+    assert len(rows) == 1500
+    assert [each for each in rows if each["new"] != repr(each["thread_name"])] == []

@@ -14,6 +14,7 @@ from scriptdbg.core.thread import DebugThread
 from scriptdbg.languages.gdscript.feeds.watchpoints.access import ScriptAccess, is_same, preview
 from scriptdbg.languages.gdscript.feeds.watchpoints.seats import Holdings, Table
 from scriptdbg.languages.gdscript.program_hooks import ProgramHooks
+from scriptdbg_vm.bytecode.access import set_attribute, set_index, set_member, set_static
 from scriptdbg_vm.bytecode.probe import After, Site
 from scriptdbg_vm.probes.accesses import (
     ABSENT,
@@ -28,7 +29,8 @@ from scriptdbg_vm.probes.effects import CONTAINERS
 from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.runtime.symbols import Field, Property
-from scriptdbg_vm.values.containers import Dictionary
+from scriptdbg_vm.values.containers import Array, Dictionary
+from scriptdbg_vm.values.errors import Value
 
 OnHeld = Callable[[DebugThread, Container, Object, Field], None]
 """A variable that is watched for writes has been seen to hold this container."""
@@ -68,11 +70,12 @@ class WriteSensor(_Sensor):
         if not watchpoints or (thread := _thread_of(context)) is None:
             return None
         old = value_of(holder, symbol)
+        given = _given(context, site, holder) if type(symbol) is Field else ABSENT
 
         def after() -> None:
             if holder.freed:  # By a handler of the signal that a native setter emits.
                 return
-            new = value_of(holder, symbol)
+            new = _stored(given, value_of(holder, symbol))
             if type(new) in CONTAINERS and type(symbol) is Field:
                 self._on_held(thread, new, holder, symbol)
             access = ScriptAccess(thread, holder, True, old, new)
@@ -84,13 +87,20 @@ class WriteSensor(_Sensor):
         self, context: Context, container: Container, key: Hashable, how: int, site: Site | None
     ) -> After:
         watched = [(each, at) for each, at in self.table.on_elements(container) if at == key]
-        return self._in_place(context, container, watched, is_aimed=True)
+        is_kept_as_given = watched and type(container) in (Array, Dictionary)
+        given = _given(context, site, container) if is_kept_as_given else ABSENT
+        return self._in_place(context, container, watched, is_aimed=True, given=given)
 
     def whole(self, context: Context, container: Container, how: int, site: Site | None) -> After:
         return self._in_place(context, container, self.table.on_elements(container), is_aimed=False)
 
     def _in_place(
-        self, context: Context, container: Container, watched: _Elements, is_aimed: bool
+        self,
+        context: Context,
+        container: Container,
+        watched: _Elements,
+        is_aimed: bool,
+        given: object = ABSENT,
     ) -> After:
         """What `is_aimed` at no element, such as a `sort`, writes only those that it changes."""
         if (thread := _thread_of(context)) is None:
@@ -100,7 +110,7 @@ class WriteSensor(_Sensor):
 
         def after() -> None:
             for each, key, old in before:
-                new = element_of(container, key)
+                new = _stored(given, element_of(container, key))
                 if is_aimed or not is_same(old, new):
                     touched.append((each, ScriptAccess(thread, None, True, old, new)))
             self._report(thread, touched)
@@ -162,6 +172,14 @@ class ReadSensor(_Sensor):
             context, None, [(it, element_of(container, at)) for it, at in watched]
         )
 
+    def span(
+        self, context: Context, container: Container, indices: range, site: Site | None
+    ) -> After:
+        watched = ((it, at) for it, at in self.table.on_elements(container) if at in indices)
+        return self._of_reads(
+            context, None, [(it, element_of(container, at)) for it, at in watched]
+        )
+
     def _of_reads(
         self, context: Context, holder: Object | None, read: list[tuple[Watchpoint, object]]
     ) -> After:
@@ -179,6 +197,22 @@ def _thread_of(context: Context) -> DebugThread | None:
     """Other hooks than the program's mean that the debugger is behind the script."""
     hooks = context.hooks
     return hooks.thread if isinstance(hooks, ProgramHooks) and not context.is_aside else None
+
+
+def _given(context: Context, site: Site | None, target: object) -> object:
+    """The value, if the instruction is an assignment to a part of `target`."""
+    if site is None or site.opcode not in (set_member, set_static, set_attribute, set_index):
+        return ABSENT
+    registers, operands = context.frames[-1].registers, site.operands
+    is_its = "base" not in operands or registers[operands["base"]] is target
+    return registers[operands["a"]] if is_its else ABSENT
+
+
+def _stored(given: object, found: Value) -> Value:
+    """What is found after a write may already be another thread's. But the write may have converted
+    what it was given, to another type or to a typed container."""
+    is_as_given = type(given) is type(found) and type(found) not in CONTAINERS
+    return given if is_as_given and given is not ABSENT else found
 
 
 def _copy(container: Container) -> Container:

@@ -106,7 +106,10 @@ class Interceptor(static.Overlay):
         old = self._peek(below, instance) if watchpoints else None
         self._write(below, instance, value)
         if watchpoints:
-            new = value if old is UNKNOWN else self._peek(below, instance)
+            # A second look could find another thread's value, so it is for when ours may not stand.
+            is_plain = type(below) is MemberDescriptorType or not takes_writes(below)
+            is_as_given = old is UNKNOWN or (is_plain and value is not MISSING)
+            new = value if is_as_given else self._peek(below, instance)
             self.audience.tell(watchpoints, _caller(2), instance, old, new)
 
     def _look_up(self, cls: type) -> tuple[Any, bool]:
