@@ -1,7 +1,8 @@
 """What `--races` costs, in processor time and in memory.
 
 Nothing is probed until a program starts its first thread, so each workload here starts one first.
-The two kinds of run take turns, and the best time of each is kept.
+The kinds of run take turns, and the best time of each is kept. A plain run has the debugger but
+not the check, and a bare one has neither.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import geometric_mean
 
 from scriptdbg.analysis.findings import Findings
 from scriptdbg.captures.registry import Captures
@@ -67,20 +69,28 @@ def run(file: Path, races: bool) -> dict[str, float]:
     return stopwatch.seconds
 
 
-def compare(source: Path, rounds: int) -> list[float]:
+def run_bare(file: Path) -> dict[str, float]:
+    stopwatch = Stopwatch()
+    if Program(Options(file, stdout=stopwatch)).run():
+        sys.exit(f"{file.name} failed.")
+    return stopwatch.seconds
+
+
+def compare(source: Path, rounds: int) -> list[tuple[float, float]]:
+    """For each workload, plain over bare and checked over plain."""
     text = source.read_text(encoding="utf-8")
     names = re.findall(r"^func time_(\w+)", text, re.MULTILINE)
     heading, arguments = ("", [SIZE]) if source == THREADED else ("extends SceneTree\n", [])
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, source.name)
         file.write_text(heading + text + _DRIVER.format(names=names, arguments=arguments))
-        runs = [(run(file, False), run(file, True)) for _ in range(rounds)]
+        runs = [(run_bare(file), run(file, False), run(file, True)) for _ in range(rounds)]
     ratios = []
     for outcome in runs[0][0]:
-        plain, checked = (min(pair[side][outcome] for pair in runs) for side in (0, 1))
+        bare, plain, checked = (min(each[kind][outcome] for each in runs) for kind in range(3))
         name = f"{source.stem}: {outcome.split()[0]}"
         print(f"{name:<30}{plain * 1000:>10.1f}{checked * 1000:>12.1f}{checked / plain:>8.2f}")
-        ratios.append(checked / plain)
+        ratios.append((plain / bare, checked / plain))
     return ratios
 
 
@@ -107,7 +117,9 @@ def main() -> None:
     sources = [*sorted((HERE / "workloads").glob("*.gd")), THREADED]
     chosen = [each for each in sources if not options.only or each.stem in options.only]
     if ratios := [ratio for each in chosen for ratio in compare(each, options.rounds)]:
-        print(f"worst: {max(ratios):.2f} times the plain run (goal: at most {GOAL:.0f})")
+        off, on = zip(*ratios, strict=True)
+        print(f"off: {geometric_mean(off):.2f} times a bare run (goal: no measurable cost)")
+        print(f"worst: {max(on):.2f} times the plain run (goal: at most {GOAL:.0f})")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """What a watchpoint costs code that does not touch its variable, and what a hit costs.
 
-Times are of the CPU, and each is the best of several turns.
+Times are of the CPU, and each is the best of several turns. Python's come from separate processes,
+so each is taken relative to a loop that touches no attribute and takes turns with it.
 """
 
 from __future__ import annotations
@@ -13,8 +14,9 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 
+from scriptdbg.analysis.watching.log import CAPACITY
 from scriptdbg.analysis.watching.watchpoints import Watchpoints
 from scriptdbg.captures.registry import Captures
 from scriptdbg.core.checks import Checks
@@ -53,8 +55,15 @@ func _init():
 		print(name)
 	quit()
 """
+_FLOOD = """
+extends SceneTree
+var items := []
+func flood(count: String) -> void:
+	for i in int(count):
+		items = [i]
+"""
 _PYTHON = f"""
-import time
+import statistics, time
 
 class Body:
     def __init__(self):
@@ -81,8 +90,15 @@ def timed(work, body):
     work(body)
     return time.process_time() - began
 
-for name, work, body in ("other", run, Other()), ("same", run, Body()), ("hits", write, Body()):
-    print(name, min(timed(work, body) for _ in range(2 if work is write else 50)))
+def idle(x):
+    for _ in range(10_000):
+        x = (x + 1) % 1000
+
+cases = ("idle", idle, 0), ("other", run, Other()), ("same", run, Body())
+turns = [[timed(work, body) for _, work, body in cases] for _ in range(50)]
+for (name, _, _), times in zip(cases, zip(*turns)):
+    print(name, statistics.median(each / turn[0] for each, turn in zip(times, turns)))
+print("hits", min(timed(write, Body()) for _ in range(2)))
 """
 
 Times = dict[str, float]
@@ -112,6 +128,21 @@ def run_script(file: Path, watches: tuple[str, ...]) -> Times:
     return stopwatch.times
 
 
+def run_bare(file: Path) -> Times:
+    stopwatch = _Stopwatch()
+    assert Program(Options(file, stdout=stopwatch)).run() == 0
+    return stopwatch.times
+
+
+def peak_megabytes(file: Path, hits: int) -> float:
+    watch = ["--watch=flood.items", f"--watch-log={os.devnull}", "--call=flood"]
+    command = [sys.executable, "-m", "scriptdbg", "run", *watch, str(file), str(hits)]
+    with subprocess.Popen(command) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+
+
 def run_python(file: Path, watches: tuple[str, ...]) -> Times:
     options = [f"--watch={each}" for each in watches] + [f"--watch-log={os.devnull}"] * len(watches)
     command = [sys.executable, "-m", "scriptdbg", "run", "--python", sys.executable, *options]
@@ -123,17 +154,27 @@ def best(runs: list[Times]) -> Times:
     return {name: min(each[name] for each in runs) for name in runs[0]}
 
 
+def report_memory(folder: Path) -> None:
+    (file := folder / "flood.gd").write_text(_FLOOD)
+    short, long = (peak_megabytes(file, CAPACITY * times) for times in (1, 10))
+    print(f"peak memory: {short:.1f} MB, and {long:.1f} MB over ten times as long (goal: flat)")
+
+
 def report_scripts(folder: Path) -> None:
     cases = {"none": (), "a number": ("Watched.number",), "an array": ("Watched.container",)}
     runs: dict[str, list[Times]] = {case: [{} for _ in range(ROUNDS)] for case in cases}
+    bare: list[Times] = [{} for _ in range(ROUNDS)]
     for source in "", *(each.read_text() for each in sorted(WORKLOADS.glob("*.gd"))):
         names = re.findall(r"^func time_(\w+)", source or _DRIVER, re.MULTILINE)
         file = folder / "workload.gd"
         file.write_text(f"extends SceneTree\n{source}{_DRIVER.replace('NAMES', str(names))}")
         for turn in range(ROUNDS):
+            bare[turn] |= run_bare(file)
             for case, watches in cases.items():
                 runs[case][turn] |= run_script(file, watches)
     plain = best(runs.pop("none"))
+    off = geometric_mean(plain[name] / it for name, it in best(bare).items())
+    print(f"GDScript, no watch: {off:.2f} times a run with no debugger (goal: no measurable cost)")
     for case, each in runs.items():
         ratios = {name: it / plain[name] for name, it in best(each).items() if name != "hits"}
         worst = max(ratios, key=ratios.__getitem__)
@@ -147,7 +188,10 @@ def report_scripts(folder: Path) -> None:
 def report_python(folder: Path) -> None:
     (file := folder / "program.py").write_text(_PYTHON)
     turns = [(run_python(file, ()), run_python(file, ("Body.watched",))) for _ in range(ROUNDS)]
-    plain, watched = (best([*each]) for each in zip(*turns, strict=True))
+    plain, watched = (
+        {name: median(it[name] for it in runs) for name in runs[0]}
+        for runs in zip(*turns, strict=True)
+    )
     for name, words in (
         ("other", "another class"),
         ("same", "the watched object's other attributes"),
@@ -158,6 +202,7 @@ def report_python(folder: Path) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
+        report_memory(Path(folder))  # First: a child's peak counts what its parent held.
         report_scripts(Path(folder))
         report_python(Path(folder))
 
