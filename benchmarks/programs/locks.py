@@ -1,5 +1,6 @@
 """Runs the workload that is named, and prints its seconds and its seconds of CPU."""
 
+import itertools
 import queue
 import sys
 import threading
@@ -28,7 +29,7 @@ def queue_and_pool(items: int) -> None:
         consumers = [threading.Thread(target=consume) for _ in range(WORKERS)]
         for each in consumers:
             each.start()
-        for job in (*range(items), *[None] * WORKERS):
+        for job in itertools.chain(range(items), [None] * WORKERS):
             jobs.put(job)
         for each in consumers:
             each.join()
