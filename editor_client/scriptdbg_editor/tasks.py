@@ -8,6 +8,8 @@ from contextlib import asynccontextmanager
 
 import trio
 
+from scriptdbg_editor.errors import ConnectionLost
+
 ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
@@ -16,6 +18,8 @@ async def in_background(*tasks: Callable[[], Awaitable[object]]) -> AsyncIterato
     """Run `tasks` until the block ends.
 
     A lone exception comes out as itself, not in a group, so that `except ConnectionLost` works.
+    So does that one when several tasks raise it. Beside either, a cancellation is dropped, since
+    trio raises it again at the next checkpoint.
     """
     try:
         async with trio.open_nursery() as nursery:
@@ -24,9 +28,10 @@ async def in_background(*tasks: Callable[[], Awaitable[object]]) -> AsyncIterato
             yield nursery
             nursery.cancel_scope.cancel()
     except BaseExceptionGroup as group:
-        if len(group.exceptions) > 1:
+        real = group.split(trio.Cancelled)[1]
+        failure, *others = (real or group).exceptions
+        if others and not all(isinstance(each, ConnectionLost) for each in (failure, *others)):
             raise
-        failure = group.exceptions[0]
     else:
         return
     raise failure  # Out here, the group does not become its context.

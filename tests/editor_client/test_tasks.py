@@ -1,0 +1,36 @@
+import pytest
+import trio
+
+from scriptdbg_editor.errors import ConnectionLost
+from scriptdbg_editor.tasks import in_background
+
+
+async def lose():
+    raise ConnectionLost("the program has ended")
+
+
+async def test_a_failure_comes_out_as_itself_while_the_block_is_being_cancelled():
+    with trio.CancelScope() as scope, pytest.raises(ConnectionLost):
+        async with in_background(trio.sleep_forever):
+            scope.cancel()
+            await lose()
+
+
+async def test_tasks_that_all_lose_the_connection_say_so_once():
+    with pytest.raises(ConnectionLost):
+        async with in_background(lose):
+            await lose()
+
+
+async def test_a_fault_is_not_hidden_by_a_lost_connection():
+    with pytest.RaisesGroup(ConnectionLost, KeyError):
+        async with in_background(lose):
+            raise KeyError
+
+
+async def test_a_cancellation_passes_through():
+    with trio.CancelScope() as scope:
+        async with in_background(trio.sleep_forever):
+            scope.cancel()
+            await trio.sleep_forever()
+    assert scope.cancelled_caught
