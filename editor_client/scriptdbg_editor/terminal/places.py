@@ -16,6 +16,11 @@ def place(frame: reports.Frame, *, base: bool = False) -> Line:
     return styled(f"{file}:{frame.line}", "dim" if frame.library else "cyan")
 
 
+def saved(path: str) -> Line:
+    """A file that we wrote. Unlike a script's, its name alone would not say where it is."""
+    return styled(path.removeprefix(os.path.join(os.getcwd(), "")), "cyan")
+
+
 def fold(frames: Sequence[reports.Frame], selected: int | None) -> Iterator[list[reports.Frame]]:
     """The frames for each row. A run of library frames shares one, so the program's stand out."""
     has_own = not all(frame.library for frame in frames)

@@ -1,10 +1,12 @@
 import json
 import typing
 import unicodedata
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rich.text import Text
 
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.highlight import Highlighted
@@ -95,3 +97,24 @@ def test_a_stop_outside_any_script_suggests_next():
         "Thread 1 (main) paused, outside any script",
         "`next` goes to the next statement that it runs.",
     ]
+
+
+def test_a_value_that_does_not_fit_in_the_watch_log_gets_a_line_of_its_own(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setenv("FORCE_COLOR", "1")  # A pipe has no width.
+    monkeypatch.setenv("TERM", "xterm")
+    where = replace(filled(reports.Frame), path="/bank.py", line=14)
+    texts = {"target": "Account.balance", "object": "<Account at 0x7f4cbe1efed0>", "label": None}
+    hit = replace(filled(reports.WatchHit), where=where, caller=None, old="9", new="100", **texts)
+    log = reports.WatchLog(hits=(hit,), total=1, lost=0)
+    assert Text.from_ansi(shown(TextOutput(), log)).plain.splitlines()[1:] == [
+        "1      1       bank.py:14",
+        "  Account.balance of <Account at 0x7f4cbe1efed0>: 9 → 100",
+    ]
+
+
+def test_a_file_that_is_saved_elsewhere_is_named_in_full(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for path, named in [(tmp_path / "logs/a.jsonl", "logs/a.jsonl"), ("/b.jsonl", "/b.jsonl")]:
+        report = reports.Exported(path=str(path), count=2, lost=0)
+        assert shown(TextOutput(), report) == f"Saved 2 records to {named}\n"

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 
 from scriptdbg_editor.terminal import reports
+from scriptdbg_editor.terminal.places import saved
 from scriptdbg_editor.terminal.render.page import Lines, Page, render
 from scriptdbg_editor.terminal.text import (
     Line,
@@ -15,7 +16,6 @@ from scriptdbg_editor.terminal.text import (
     styled,
     width,
 )
-from scriptdbg_editor.text import short
 
 
 @render.register
@@ -57,7 +57,7 @@ def _world(report: reports.World, page: Page) -> Lines:
 @render.register
 def _picture(report: reports.Picture, page: Page) -> Lines:
     size = styled(f" ({report.width} by {report.height})", "dim")
-    yield line(f"Saved frame {report.frame} to ", styled(short(report.path), "cyan"), size)
+    yield line(f"Saved frame {report.frame} to ", saved(report.path), size)
     if report.omitted:
         yield styled(f"{report.omitted} shapes are missing: the program draws too many.", "yellow")
 

@@ -7,7 +7,7 @@ import textwrap
 from itertools import groupby
 
 from scriptdbg_editor.terminal import reports
-from scriptdbg_editor.terminal.places import place
+from scriptdbg_editor.terminal.places import place, saved
 from scriptdbg_editor.terminal.plain import plain
 from scriptdbg_editor.terminal.render.page import Lines, Page, render
 from scriptdbg_editor.terminal.text import (
@@ -15,7 +15,6 @@ from scriptdbg_editor.terminal.text import (
     paragraph,
     styled,
 )
-from scriptdbg_editor.text import short
 
 _OUTPUT_STYLES = {"warning": "yellow", "error": "red", "stderr": "red", "log": "cyan"}
 _ERROR_FRAMES = 5
@@ -88,6 +87,6 @@ def _failure(report: reports.Failure, page: Page) -> Lines:
 @render.register
 def _exported(report: reports.Exported, page: Page) -> Lines:
     rows = "1 record" if report.count == 1 else f"{report.count} records"
-    yield line(f"Saved {rows} to ", styled(short(report.path), "cyan"))
+    yield line(f"Saved {rows} to ", saved(report.path))
     if report.lost:
         yield styled(f"{report.lost} more were no longer kept.", "yellow")

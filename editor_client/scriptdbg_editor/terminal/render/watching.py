@@ -22,10 +22,18 @@ def _log(report: reports.WatchLog, page: Page) -> Lines:
 
 
 def _table(hits: Sequence[reports.WatchHit], page: Page) -> Lines:
-    table = list(columns(_rows(hits, has_names=True)))
-    if max(map(width, table)) > page.width:
-        table = list(columns(_rows(hits, has_names=False)))
-    yield from table
+    for has_names in (True, False):
+        rows = list(_rows(hits, has_names=has_names))
+        table = list(columns(rows))
+        if max(map(width, table)) <= page.width:
+            yield from table
+            return
+    # The terminal would break a value anywhere, even within a number.
+    heading, *places = columns(row[:-1] for row in rows)
+    yield heading
+    for where, hit in zip(places, hits, strict=True):
+        yield where
+        yield line("  ", _value(hit))
 
 
 def _rows(hits: Sequence[reports.WatchHit], *, has_names: bool) -> Iterator[Sequence[str | Line]]:
