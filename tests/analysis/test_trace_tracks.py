@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from scriptdbg.analysis.trace import tracks as trace_tracks
-from scriptdbg.analysis.trace.tracks import CALL, LINE, Recording
+from scriptdbg.analysis.trace.tracks import CALL, LINE, WAIT, WAKE, Recording
 from scriptdbg.core.language import Location
 
 WHERE = Location("f", "/a", 1, "any")
@@ -90,3 +90,14 @@ def test_taking_while_threads_add_repeats_and_misnumbers_nothing(recording):
         expected[run.thread] = run.first + len(run.entries)
         assert [each[0] for each in run.entries] == [*range(run.first, expected[run.thread])]
     assert set(expected.values()) == {20_000}
+
+
+def test_a_thread_found_waiting_is_shown_waiting_again_after_it_wakes_in_vain(recording):
+    track, again = add_track(recording, 1), object()
+    track.add_older_wait(WHERE, "semaphore s")
+    track.end_wait(object())
+    track.begin_wait(again, "semaphore s")
+    track.end_wait(again)
+    note(track)
+    (run,) = take_all(recording)
+    assert [entry[2] for entry in run.entries] == [WAIT, WAKE, WAIT, WAKE, LINE]

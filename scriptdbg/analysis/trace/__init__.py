@@ -46,7 +46,7 @@ class Trace(Feature):
     def wait_begun(self, thread: DebugThread, key: object, describe: Callable[[], str]) -> None:
         """On the thread itself, with no lock. It counts if an observed call is on the stack."""
         for recording in self._selections:
-            if (track := recording.tracks.get(thread.number)) and track.calls:
+            if (track := recording.tracks.get(thread.number)) and (track.calls or track.older_call):
                 track.begin_wait(key, describe())
 
     def wait_ended(self, thread: DebugThread, key: object) -> None:
@@ -63,7 +63,7 @@ class Trace(Feature):
         for number, stack in copy_stacks(self.debugger, waits).items():
             (actor, waiting), track = waits[number], recording.tracks.get(number)
             where = next((each for each in stack.running if is_chosen(each.path)), None)
-            if where and not (track and (track.calls or track.older_wait)):
+            if where and not (track and (track.calls or track.older_call)):
                 what = waiting.describe()
                 if actor.waiting is waiting and not waiting.is_over():
                     recording.add_track(actor.thread).add_older_wait(where, what)

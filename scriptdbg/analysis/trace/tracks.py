@@ -66,7 +66,8 @@ class Track:
         """The number after that of the last entry that was taken."""
         self.calls: list[_Call] = []
         """The observed ones, outermost first. Any thread may replace the list."""
-        self.older_wait: tuple[_Call, str] | None = None
+        self.older_call: _Call | None = None
+        """One that was found waiting as the trace began, and has not been heard from."""
         self._recording = recording
         self._debugger = recording.debugger
 
@@ -85,7 +86,9 @@ class Track:
             return
         # A call that was under way before the trace began is first heard of in its middle.
         if kind in _BEGINNINGS or not (calls and (calls[-1].key == key or _unwind(calls, key))):
-            self._end_older_wait()
+            if older := self.older_call:
+                self.older_call = None
+                self._end_older_wait(older)
             calls.append(_Call(key, node_of(frame), where))
         call = calls[-1]
         call.where, call.wait = where, None
@@ -98,27 +101,29 @@ class Track:
 
     def begin_wait(self, key: object, what: str) -> None:
         """It belongs to the nearest observed call. A wait that is a part of another is left out."""
-        if (calls := self.calls) and calls[-1].wait is None:
-            calls[-1].wait = id(key), what
-            self._add(WAIT, len(calls) - 1, calls[-1], what, "")
+        calls = self.calls
+        if (call := calls[-1] if calls else self.older_call) and call.wait is None:
+            call.wait = id(key), what
+            self._add(WAIT, max(len(calls) - 1, 0), call, what, "")
 
     def end_wait(self, key: object) -> None:
         if (calls := self.calls) and (wait := calls[-1].wait) and wait[0] == id(key):
             calls[-1].wait = None
             self._add(WAKE, len(calls) - 1, calls[-1], wait[1], "")
-        else:
-            self._end_older_wait()
+        elif older := self.older_call:
+            self._end_older_wait(older)
 
     def add_older_wait(self, where: Location, what: str) -> None:
         """One that began before the trace did. Any thread may call this, while that lasts."""
         call = _Call(0, 0, where)
         self._add(WAIT, 0, call, what, "")
-        self.older_wait = call, what
+        call.wait = 0, what
+        self.older_call = call
 
-    def _end_older_wait(self) -> None:
-        if older := self.older_wait:
-            self.older_wait = None
-            self._add(WAKE, 0, *older, "")
+    def _end_older_wait(self, call: _Call) -> None:
+        if wait := call.wait:
+            call.wait = None
+            self._add(WAKE, 0, call, wait[1], "")
 
     def _add(self, kind: int, depth: int, call: _Call, name: str, value: str) -> None:
         number, entries = self.count, self.entries
@@ -168,7 +173,7 @@ class Recording:
         """Once the hooks for the present choice are in place."""
         self.oldest_choice = self.choice
         for track in self.tracks.copy().values():
-            track.calls, track.older_wait = [], None
+            track.calls, track.older_call = [], None
 
     def share_room(self) -> None:
         """Call this often, whether or not the client reads: it is what bounds the whole."""
