@@ -141,3 +141,12 @@ export function onEnter(box, handle) {
     if (event.key === "Enter" && !event.isComposing && box.value.trim()) handle(box.value, event);
   });
 }
+
+/**
+ * Empty the box once what was entered is accepted, unless the user has typed on meanwhile.
+ * @param {HTMLInputElement} box
+ * @param {(text: string) => Promise<unknown>} add
+ */
+export function onAdd(box, add) {
+  onEnter(box, async (text) => (await add(text)) && box.value === text && (box.value = ""));
+}

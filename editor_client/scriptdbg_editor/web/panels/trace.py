@@ -49,7 +49,10 @@ class Trace(Tab):
 
     def view(self) -> View:
         store, name = self._store, self.bench.files.name
-        scripts = [{"path": each, "name": safe(name(each))} for each in self.observed.paths]
+        scripts = [
+            {"path": path, "name": safe(name(path)), "found": self._is_found(path)}
+            for path in self.observed.paths
+        ]
         nodes = [
             {"path": path, "name": safe(path), "found": path in self.observed.found}
             for path in self.observed.nodes
@@ -188,6 +191,10 @@ class Trace(Tab):
         name = self.bench.link.name
         text = chrome_trace(self._store, name)
         return {"name": f"{os.path.splitext(name)[0]}-trace.json", "text": text}
+
+    def _is_found(self, script: str) -> bool:
+        """What was typed and matched no file waits for a script that ends so, and may be a slip."""
+        return os.path.isabs(script) or any(each.endswith(script) for each in self._paths)
 
     def _positions(self) -> Sequence[int]:
         store = self._store

@@ -29,6 +29,7 @@ export async function editBreakpoint(breakpoint) {
   problem.textContent = "";
   dialog.onsubmit = (event) => {
     event.preventDefault();
+    problem.textContent = "";
     const texts = Object.fromEntries(TEXTS.map((name) => [name, field(name).value]));
     const limits = { thread: Number(threads.value) || null, node: Number(nodes.value) || null };
     ask("breakpoints.edit", {

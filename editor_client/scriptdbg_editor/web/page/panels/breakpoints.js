@@ -1,4 +1,4 @@
-import { button, element, input, make, onEnter } from "../dom.js";
+import { button, element, input, make, onAdd } from "../dom.js";
 import { onView, tell } from "../editor.js";
 import { icon } from "../icons.js";
 import { describeKey } from "../keys.js";
@@ -75,7 +75,7 @@ describeKey("Space, F2, Delete", "On a breakpoint or watchpoint: enable, edit, r
 button("#breakpoints [data-icon=clear]").onclick = () => tell("breakpoints.clear");
 button("#breakpoints .notice button").onclick = () => tell("breakpoints.restore");
 button("#add-watchpoint").onclick = () => newWatchpoint();
-onEnter(box, async (text) => (await tell("breakpoints.add", { text })) && (box.value = ""));
+onAdd(box, (text) => tell("breakpoints.add", { text }));
 
 onView("breakpoints", (/** @type {{cleared: number}} */ view) => {
   element("#breakpoints .notice").hidden = !view.cleared;

@@ -24,7 +24,7 @@ const PADDING = 24;
  */
 export function paintCycle(links, width, isPast) {
   const nodes = links.flatMap((link) => [
-    { node: paintThread(link), says: isPast ? "then took" : "waits for", kind: "wait" },
+    { node: paintThread(link, isPast), says: isPast ? "then took" : "waits for", kind: "wait" },
     { node: paintResource(link), says: link.holding ? "held by" : "needs", kind: "hold" },
   ]);
   const fitting = (/** @type {number} */ node) =>
@@ -75,13 +75,16 @@ function place(part, column, row) {
   return part;
 }
 
-/** @param {Link} link */
-function paintThread(link) {
+/**
+ * @param {Link} link
+ * @param {boolean} isPast
+ */
+function paintThread(link, isPast) {
   return make(
     "div.node.thread",
     {},
     threadLink(link),
-    link.where && spotLink(link.where, "It waits at "),
+    link.where && spotLink(link.where, isPast ? "It took the next lock at " : "It waits at "),
   );
 }
 

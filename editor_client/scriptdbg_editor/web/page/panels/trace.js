@@ -1,4 +1,4 @@
-import { button, element, fill, input, make, onEnter, setPressed, setText } from "../dom.js";
+import { button, element, fill, input, make, onAdd, setPressed, setText } from "../dom.js";
 import { onView, tell } from "../editor.js";
 import { icon } from "../icons.js";
 import { describeKey } from "../keys.js";
@@ -12,7 +12,7 @@ import { showTimeline } from "./timeline.js";
  *   indent: number, text: string, node: string | null, chosen: boolean,
  *   where: import("../places.js").Spot | null,
  * }} Entry
- * @typedef {{path: string, name: string, found?: boolean}} Ticked
+ * @typedef {{path: string, name: string, found: boolean}} Ticked
  * @typedef {{
  *   form: "list" | "timeline", filter: string, clears: boolean, scripts: Ticked[], nodes: Ticked[],
  *   count: number, version: number, start: number, end: number, lost: number, forgotten: number,
@@ -60,7 +60,7 @@ for (const each of forms) each.onclick = () => tell("trace.show_as", { form: eac
 button("#trace [data-icon=clear]").onclick = () => tell("trace.clear");
 button("#trace [data-icon=save]").onclick = () => exportFrom("trace.export");
 input("#clears").onchange = () => tell("trace.clear_on_start", { on: input("#clears").checked });
-onEnter(adder, async (text) => (await tell("trace.add", { text })) && (adder.value = ""));
+onAdd(adder, (text) => tell("trace.add", { text }));
 observed.addEventListener("click", (event) => {
   const { script, node } = /** @type {Element} */ (event.target).closest("button")?.dataset ?? {};
   if (script) tell("trace.tick_script", { path: script, on: false });
@@ -101,10 +101,10 @@ onView("trace", (/** @type {Trace} */ view) => {
  * @param {"script" | "node"} kind
  */
 function paintTicked({ path, name, found }, kind) {
-  const state = found === false ? " It is not in the scene now." : "";
+  const absence = kind === "node" ? " It is not in the scene now." : " No such script has run yet.";
   return make(
-    `button.${found === false ? "absent" : ""}`,
-    { [`data-${kind}`]: path, title: `Stop tracing ${name}.${state}` },
+    `button.${found ? "" : "absent"}`,
+    { [`data-${kind}`]: path, title: `Stop tracing ${name}.${found ? "" : absence}` },
     make("span", {}, name.split("/").at(-1)),
     icon("close"),
   );

@@ -1,4 +1,4 @@
-import { button, element, find, input, make, onEnter, setOptions, setText } from "../dom.js";
+import { button, element, find, input, make, onAdd, setOptions, setText } from "../dom.js";
 import { onView, tell } from "../editor.js";
 import { describeKey } from "../keys.js";
 import { List } from "../list.js";
@@ -60,10 +60,7 @@ button("#watchlog [data-icon=back]").onclick = () => step(false);
 button("#watchlog [data-icon=fold]").onclick = () => step(true);
 button("#watchlog [data-icon=clear]").onclick = () => tell("watchlog.clear");
 button("#watchlog [data-icon=save]").onclick = () => exportFrom("watchlog.export");
-onEnter(
-  adder,
-  async (target) => (await tell("watchpoints.add", { target, logs: true })) && (adder.value = ""),
-);
+onAdd(adder, (target) => tell("watchpoints.add", { target, logs: true }));
 
 onView("watchlog", (/** @type {WatchLog} */ view) => {
   filter = { frame: view.frame, watchpoint: view.watchpoint };

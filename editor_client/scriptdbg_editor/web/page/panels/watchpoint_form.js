@@ -54,6 +54,7 @@ function open(target, given, save) {
   problem.textContent = "";
   dialog.onsubmit = (event) => {
     event.preventDefault();
+    problem.textContent = "";
     save({
       on: access.value,
       condition: field("condition").value,
