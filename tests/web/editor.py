@@ -60,9 +60,14 @@ class Editor:
     def dot(self, label):
         return self.line(label).locator(".dot")
 
+    def find(self, text):
+        """A program is ready before its files are listed, and until then none is open."""
+        expect(self("#source [data-line]").first).to_be_attached()
+        self.enter("#source header input", text)
+
     def go_to(self, label):
-        self.enter("#source header input", f":{self.number(label)}")
-        expect(self("#source-cursor")).to_have_attribute("data-line", self.number(label))
+        self.find(f":{self.number(label)}")
+        self.expect_cursor(label)
 
     def break_at(self, label):
         self.go_to(label)
@@ -78,7 +83,12 @@ class Editor:
         for name, value in fields.items():
             field = self(f"#breakpoint-form [name={name}]")
             field.select_option(label=value) if name in ("thread", "node") else field.fill(value)
-        self("#breakpoint-form .primary").click()
+        self.submit("#breakpoint-form")
+
+    def submit(self, form):
+        """Until the editor answers, the dialog takes whatever is typed."""
+        self(f"{form} .primary").click()
+        expect(self(f"{form}:not([open]), {form}[open] [role=alert]:not(:empty)")).to_be_attached()
 
     def pick(self, pid):
         self("#target").click()
@@ -105,6 +115,18 @@ class Editor:
 
     def evaluate(self, expression):
         self.enter("#prompt input", expression)
+
+    def tab(self, name):
+        self(f"#{name}-tab").click()
+
+    def save(self, panel):
+        """The name and the text of the file that a panel exports."""
+        with self.page.expect_download() as download:
+            self(f"#{panel} [data-icon=save]").click()
+        return download.value.suggested_filename, download.value.path().read_text()
+
+    def expect_cursor(self, label):
+        expect(self("#source-cursor")).to_have_attribute("data-line", self.number(label))
 
     def hover_over(self, label, word):
         """Rest the pointer on the first letter of a word in a line."""

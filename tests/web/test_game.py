@@ -182,7 +182,7 @@ def test_the_demo_opens_on_a_running_game(visit):
     expect(editor("#viewport canvas")).to_be_focused()
     editor.row("files", "surveyors.gd").click()
     expect(editor("#source strong")).to_have_text("surveyors.gd")
-    editor.enter("#source header input", "try a breakpoint")
+    editor.find("try a breakpoint")
     expect(editor("#source-cursor .comment")).to_have_text("# Try a breakpoint here.")
     editor.press("F9")
     expect(editor("#status span")).to_contain_text("(surveyor): breakpoint")

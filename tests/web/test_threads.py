@@ -96,7 +96,7 @@ def test_a_narrow_window_keeps_the_ends_of_names_and_places(edit):
         import threading
 
         def a_function_with_a_name_that_is_far_too_long_for_its_column():
-            threading.Event().wait()
+            threading.Event().wait(1000)  # With no timeout it would be a stall, and stop.
 
         threading.current_thread().name = "boss"
         work = a_function_with_a_name_that_is_far_too_long_for_its_column
