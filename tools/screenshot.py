@@ -1,4 +1,4 @@
-"""Takes the README's picture: the demo, stopped in a worker. `make screenshot` runs it."""
+"""Takes the README's picture: the demo, traced and stopped in a worker. See `make screenshot`."""
 
 from __future__ import annotations
 
@@ -21,6 +21,10 @@ def _stage(page: Page) -> None:
         page.press(selector, "Enter")
 
     expect(page.locator("#status b")).to_have_text("Running")
+    page.click("#trace-tab")
+    page.click("#files .row:has-text('surveyors.gd') .tick")
+    expect(page.locator("#observed button")).to_have_count(1)
+    page.click("#restart")  # So that the trace has every call from its start.
     page.wait_for_timeout(_CHARTING_MS)
     enter("#files header input", "surveyors")
     expect(page.locator("#source strong")).to_have_text("surveyors.gd")
@@ -31,7 +35,6 @@ def _stage(page: Page) -> None:
     expect(page.locator("#status b")).to_have_text("Paused")
     enter("#watches header input", "atlas.size()")
     enter("#watches header input", "surveys")
-    enter("#prompt input", "chart.cell")
     expect(page.locator("#watches .type")).to_have_text(["int", "int"])
     page.keyboard.press("F10")
     expect(page.locator("#watches .changed")).to_have_count(1)
