@@ -61,6 +61,9 @@ class _Stall(NamedTuple):
     doubt: str | None
     seconds: float
 
+    def is_sure(self) -> bool:
+        return not self.doubt and self.seconds >= CONFIRM_SECONDS
+
 
 class Judge:
     """One thread at a time uses it, without the debugger's lock."""
@@ -85,9 +88,9 @@ class Judge:
     def look(self, is_last: bool = False) -> float:
         """Give the seconds until the next look."""
         everything = self._survey()
-        blocked = {n: each for n, each in everything.items() if not each.waiting.is_timed}
+        blocked = _untimed(everything)
         stall = None if is_last else self._stall(blocked)
-        is_stalled = stall is not None and not stall.doubt and stall.seconds >= CONFIRM_SECONDS
+        is_stalled = stall is not None and stall.is_sure()
         found = self._confirmed(self._hangs(blocked, is_stalled))
         self._forget_what_has_passed()
         standing = [self._tell(each, blocked) for each in found if each.doubt is None]
@@ -170,7 +173,11 @@ class Judge:
         if not found:
             return found
         with self._debugger.lock:
-            return [it for it in found if not any(each.waiting.is_over() for each in it.waiters)]
+            return [
+                hang
+                for hang in found
+                if not any(each.waiting.is_over() for each in (*hang.waiters, *hang.accomplices))
+            ]
 
     def _forget_what_has_passed(self) -> None:
         """A thread may be between two waits, so one is over only when another has begun."""
@@ -252,16 +259,22 @@ class Judge:
                     debugger.announce(Notice(_STUCK_NOTICE))
                     debugger.announce(Stuck())
                 return
-        if debugger.checks.ends_when_stuck:
-            flush_output()
-            for finding in standing:
-                self._findings.say_once(finding)
+        if not debugger.checks.ends_when_stuck:
+            return
+        flush_output()
+        for finding in standing:
+            self._findings.say_once(finding)
+        # Meanwhile a finalizer may have run on this thread and woken another, or a client come.
+        again = self._stall(_untimed(self._survey()))
+        if again is not None and again.is_sure() and not machine.attached:
             say(FAREWELL)
             debugger.end_process(EXIT_CODE)
 
     def _dump_if_due(self, long_waits: LongWaits, blocked: Survey) -> None:
         debugger, graph = self._debugger, self._graph
         known = list(graph.actors.copy().values())
+        with debugger.lock:  # As in `_confirmed`.
+            blocked = {n: each for n, each in blocked.items() if not each.waiting.is_over()}
         if longest := long_waits.due(blocked, known, debugger.machine.is_holding()):
             actors = graph.everyone()
             explainer = self._explainer(each.number for each in actors)
@@ -285,6 +298,10 @@ class Judge:
         with self._debugger.lock:
             if number in machine.threads:
                 machine.alert(number, finding.reason("deadlock"))
+
+
+def _untimed(blocked: Survey) -> Survey:
+    return {number: each for number, each in blocked.items() if not each.waiting.is_timed}
 
 
 def _explain(hang: _Hang, blocked: Survey, explainer: Explainer) -> Finding:

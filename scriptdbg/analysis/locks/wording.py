@@ -128,7 +128,11 @@ class Explainer:
     ) -> Finding:
         members = [*ring, *accomplices]
         actors = sorted((each.actor for each in members), key=lambda each: each.number)
-        locks = dict.fromkeys(self.name(it.waiting.lock) for it in members if it.waiting.lock)
+        locks = dict.fromkeys(
+            self.name(each.waiting.lock) if each.waiting.lock else self.wanted(each)
+            for each in members
+            if each.waiting.kind is WaitKind.LOCK
+        )
         subject = listed(locks) or threads(actors)
         waits = "waits for itself" if len(actors) == 1 else "wait for each other"
         heading = f"{'Possible deadlock' if doubt else 'Deadlock'}: {threads(actors)} {waits}"
