@@ -15,14 +15,17 @@ PAGE_CHECK := tools/page_check
 PRETTIER := $(PAGE_CHECK)/node_modules/.bin/prettier --log-level warn --print-width 100 $(PAGE)
 HAS_NPM := $(shell command -v npm)
 
-.PHONY: demo test lint format bench stdlib reference screenshot vsix vscode-check clean
+.PHONY: demo test test-slow lint format bench stdlib reference screenshot vsix vscode-check clean
 .SECONDARY:
 
 demo: $(VENV)/.installed
 	$(BIN)/scriptdbg demo
 
 test: $(VENV)/.installed-test $(if $(HAS_NPM),$(NODE_TESTS)/node_modules/.installed)
-	$(BIN)/pytest -q -n 3
+	$(BIN)/pytest -q -n 3 -m "not slow"
+
+test-slow: $(VENV)/.installed-test
+	$(BIN)/pytest -q -n 3 -m slow
 
 lint: $(VENV)/.installed-lint $(VENV)/.installed-test $(PAGE_CHECK)/node_modules/.installed
 	$(BIN)/ruff check .
@@ -53,7 +56,7 @@ stdlib: $(VENV)/.installed
 
 # test-on-3.13, bench-on-3.14t and so on.
 test-on-%: $(OTHERS)/%/bin/python
-	$(MAKE) test PYTHON=$< VENV=$(OTHERS)/venv-$*
+	$(MAKE) test test-slow PYTHON=$< VENV=$(OTHERS)/venv-$*
 
 bench-on-%: $(OTHERS)/%/bin/python
 	$(MAKE) bench PYTHON=$< VENV=$(OTHERS)/venv-$*

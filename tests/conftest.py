@@ -9,6 +9,8 @@ from hypothesis import HealthCheck, settings
 from scriptdbg_protocol.targets import FOLDER_VARIABLE, TOKEN_VARIABLE
 from tests.support.debuggee import Debuggee, write_script
 
+pytest.register_assert_rewrite("tests.process.support")
+
 # No test is timed, so that a busy machine cannot fail one.
 settings.register_profile("untimed", deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("untimed")
@@ -20,6 +22,11 @@ for number in (signal.SIGINT, signal.SIGHUP):
 
 # Each test starts a process, which would otherwise compile the whole debugger again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_itemcollected(item):
+    if "installed" in item.fixturenames:  # It builds the wheel, and most such tests open a browser.
+        item.add_marker("slow")
 
 
 @pytest.fixture(autouse=True)

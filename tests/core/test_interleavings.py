@@ -34,6 +34,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(60 * 10**EXTRA_COMMANDS + 60)
 @pytest.mark.parametrize("case", CASES)
 def test_no_interleaving_hangs_or_breaks_an_invariant(case):

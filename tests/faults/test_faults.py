@@ -8,6 +8,7 @@ PROGRAMS = corpus.programs()
 BATCHES = 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", range(BATCHES))
 def test_each_program_gets_the_verdict_in_its_header(batch):
     results = corpus.check(PROGRAMS[batch::BATCHES])

@@ -9,8 +9,6 @@ import pytest
 
 from tests.support.debuggee import Debuggee, write_script
 
-pytest.register_assert_rewrite("tests.process.support")
-
 
 @pytest.fixture(autouse=True)
 def _in_a_plain_shell(tmp_path, monkeypatch):
