@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+import sysconfig
 
 import pytest
 
@@ -59,7 +60,11 @@ def test_a_stall_names_every_kind_of_wait_and_ends_the_program(run):
         full.put(1)
         def read(index):
             notes[index].get(True, timeout=None)
-        start(ready.wait, daemon=False)
+        def drain(feed=queue.SimpleQueue()):
+            for _ in iter(feed.get, None): pass
+        class Backlog(queue.Queue):
+            def get(self): super().get()
+        start(ready.wait, daemon=False), start(drain), start(Backlog().get)
         for work in seats.acquire, gate.wait, shop.orders.get, full.join, shop.wait_to_open:
             start(work)
         start(full.put, 2), start(read, 0)
@@ -73,8 +78,92 @@ def test_a_stall_names_every_kind_of_wait_and_ends_the_program(run):
         *("for event ready to be set.", "for semaphore seats.", "to reach barrier gate."),
         *("for an item from queue Shop.orders.", "for the tasks of queue full to be done."),
         *("for condition Shop.opened to be notified.", "for room in queue full."),
-        "for an item from queue notes[0].",
+        *("for an item from queue notes[0].", "from queue feed.", "from queue Backlog."),
     )
+
+
+def test_a_blocked_event_loop_ends_whatever_else_it_would_catch(run):
+    debuggee = run("""
+        import asyncio
+        lock = threading.Lock()
+        async def use():
+            with lock:
+                await asyncio.sleep(0)
+        async def main():
+            await asyncio.gather(use(), use())
+        try: int("x")
+        except: pass
+        try: asyncio.run(main())
+        except (OSError, queue.Empty): pass
+        except Exception as error: pass
+        finally: print()
+    """)
+    assert debuggee.wait() == 3
+    assert debuggee.stderr.startswith("scriptdbg: Deadlock: thread 1 (MainThread) waits for itself")
+
+
+def test_a_lock_that_another_thread_may_release_is_not_called_certain(run):
+    debuggee = run("""
+        import contextlib
+        stacked, wrapped, turn = threading.Lock(), threading.Lock(), threading.Lock()
+        stack = contextlib.ExitStack()
+        class Guard:
+            def __enter__(self): wrapped.__enter__()
+        def hand_on():
+            stack.enter_context(stacked), Guard().__enter__()
+        def use(lock):
+            with lock: pass
+        def await_turn():
+            with turn: turn.acquire()
+        start(hand_on).join()
+        waiters = start(use, stacked), start(use, wrapped), start(await_turn)
+        input()
+        stack.close(), wrapped.release(), turn.release()
+        for each in waiters: each.join()
+    """)
+    wait_to_hear(debuggee, "lock stacked", "lock wrapped", "handed to another", "its own Lock")
+    debuggee.type()
+    assert debuggee.wait() == 0
+    headings = [it for it in debuggee.stderr.splitlines() if it[0] != " "]
+    assert [it.startswith("scriptdbg: Possibl") for it in headings] == [True] * 3, debuggee.stderr
+
+
+def test_main_is_left_waiting_for_what_none_of_its_threads_shows(run):
+    for_ctrl_c = run("""
+        try: queue.Queue().get()
+        except OSError: pass
+        except: pass
+    """)
+    for_callback = run("""
+        import _thread
+        jobs = queue.Queue()  # The thread has no frame until it calls `put`.
+        _thread.start_new_thread(next, (map(jobs.put, map(os.read, [0], [1])),))
+        jobs.get()
+    """)
+    wait_to_hear(for_ctrl_c, "Possible stall", "may be waiting for Ctrl-C")
+    wait_to_hear(for_callback, "Possible stall", "native code has threads of its own")
+    for_ctrl_c.process.send_signal(signal.SIGINT), for_callback.type()
+    assert [each.wait() for each in (for_ctrl_c, for_callback)] == [0, 0]
+
+
+@pytest.mark.skipif(
+    sysconfig.get_config_var("Py_GIL_DISABLED") == 1, reason="our threads allocate too little"
+)
+def test_main_is_left_waiting_for_a_finalizer_that_runs_on_a_thread_of_ours(run):
+    debuggee = run("""
+        import gc
+        lock, main = threading.Lock(), threading.get_ident()
+        def finalize(*_):
+            if threading.get_ident() != main:
+                gc.callbacks.clear(), gc.disable()
+                with lock: os.read(0, 1)
+        gc.callbacks.append(finalize), gc.set_threshold(1, 0)
+        while not lock.locked(): time.sleep(0.01)
+        with lock: pass
+    """)
+    wait_to_hear(debuggee, "Possible stall", "such as a finalizer")
+    debuggee.type()
+    assert debuggee.wait() == 0
 
 
 def test_cycles_are_told_while_main_runs_on_and_correct_code_is_not_accused(run):
@@ -176,6 +265,20 @@ def test_a_program_that_something_may_wake_is_left_running(run):
     server.process.terminate(), with_handler.process.terminate()
     assert [each.wait() for each in (for_ctrl_c, server, with_handler)] == [-signal.SIGINT, 0, 0]
     assert server.stderr == ""
+
+
+def test_a_timeout_counts_though_its_variable_has_changed_since(run):
+    debuggee = run("""
+        class Patience:
+            def __bool__(self):  # As `block`, so it runs once the call has its timeout.
+                global patience
+                patience = None
+                return True
+        patience, block, jobs = 0.8, Patience(), queue.SimpleQueue()
+        try: jobs.get(block, patience)
+        except queue.Empty: print(patience)
+    """)
+    assert (debuggee.wait(), debuggee.stdout, debuggee.stderr) == (0, "None\n", "")
 
 
 def test_a_client_is_stopped_at_a_cycle_and_sees_plain_locks(debug_python):

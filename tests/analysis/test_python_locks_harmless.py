@@ -6,16 +6,14 @@ import sys
 from tests.support.debuggee import SCRIPTDBG, write_script
 from tests.support.wire import HANG_SECONDS
 
+PLAIN, TRACKED = [sys.executable], [*SCRIPTDBG, "run", "--python", sys.executable]
 
-def assert_same_as_plain(tmp_path, text):
-    script = write_script(tmp_path / "main.py", text)
-    plain, tracked = (
-        subprocess.run([*each, script], capture_output=True, text=True, timeout=HANG_SECONDS)
-        for each in ([sys.executable], [*SCRIPTDBG, "run", "--python", sys.executable])
-    )
-    assert (plain.returncode, plain.stderr) == (0, "")
-    assert (tracked.returncode, tracked.stderr) == (0, "")
-    assert tracked.stdout == plain.stdout
+
+def output(command, tmp_path, text):
+    words = [*command, write_script(tmp_path / "main.py", text)]
+    result = subprocess.run(words, capture_output=True, text=True, timeout=HANG_SECONDS)
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout
 
 
 def test_locks_pass_for_real_ones(tmp_path):
@@ -40,7 +38,7 @@ def test_locks_pass_for_real_ones(tmp_path):
             for source in '''
                 lock; hex(id(lock)) in repr(lock); type(lock); type(lock).__name__; dir(lock)
                 lock.__class__; isinstance(lock, type(real())); isinstance(real(), type(lock))
-                issubclass(type(real()), type(lock)); subclass(type(lock))
+                issubclass(type(real()), type(lock)); subclass(type(lock)); type(lock)()
                 isinstance(lock, contextlib.AbstractContextManager); weakref.ref(lock)() is lock
                 lock.release(); lock.__exit__(None, None, None); lock.release(1); lock.nothing
                 lock.acquire(False, 1); lock.acquire(timeout=-2); lock.acquire(timeout="1")
@@ -73,6 +71,7 @@ def test_locks_pass_for_real_ones(tmp_path):
         os.register_at_fork(before=guard.acquire, after_in_parent=guard.release,
                             after_in_child=guard._at_fork_reinit)
         if not os.fork():
+            pickle.dumps(make)  # As `from threading import RLock` leaves it.
             with guard, threading.Lock(): os._exit(7)
         print(os.wait()[1], guard.locked())
 
@@ -92,12 +91,13 @@ def test_locks_pass_for_real_ones(tmp_path):
         sys.stdout.flush()
         sys.last = Last()
     """
-    assert_same_as_plain(tmp_path, text)
+    assert output(TRACKED, tmp_path, text) == output(PLAIN, tmp_path, text)
 
 
 def test_signal_handlers_and_finalizers_find_locks_as_they_would(tmp_path):
     text = """
-        import gc, signal, threading, traceback
+        import faulthandler, gc, signal, threading, traceback
+        faulthandler.dump_traceback_later(25, exit=True)  # So that a hang says where.
         lock, rlock, ticks = threading.Lock(), threading.RLock(), 0
 
         def count(*_):
@@ -138,4 +138,6 @@ def test_signal_handlers_and_finalizers_find_locks_as_they_would(tmp_path):
         signal.signal(signal.SIGALRM, lambda *_: lock.release())
         assert interrupted(lock.acquire, 0.01) is None
     """
-    assert_same_as_plain(tmp_path, text)
+    assert output(TRACKED, tmp_path, text) == ""
+    if sys.version_info < (3, 14):  # That one may call a handler as soon as it has a real lock.
+        assert output(PLAIN, tmp_path, text) == ""

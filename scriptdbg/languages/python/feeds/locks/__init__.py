@@ -8,8 +8,7 @@ from __future__ import annotations
 
 import _thread
 
-from scriptdbg.analysis.locks import Hold, LockGraph
-from scriptdbg.core import own_threads
+from scriptdbg.analysis.locks import Actor, Hold, LockGraph, Waiting, WaitKind
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.feature import Feature
 from scriptdbg.core.wait import Wait
@@ -52,15 +51,16 @@ class LockTracking(Feature):
             hold = _inherited.pop(0)
             actor.took(hold.lock, hold.place, may_wait=False, doubt=hold.doubt)
         self._watcher.start()
-        # For the graph's patrol. A program that counts threads must not see one appear later.
-        own_threads.start(bool)
+        # A program that counts threads must not see the patrol's appear later. A wait starts it.
+        starter = Actor(graph, roster.main.thread)
+        starter.begin_wait(Waiting(WaitKind.JOIN))
+        starter.end_wait()
 
     def abandon(self) -> None:
         """In the child of a fork. The locks live on, and other threads' holds never end."""
         if self._watcher is None:
             return
-        BOOKS.close()
-        stand_ins.take_away()
+        BOOKS.close()  # The makers stay, or pickle would not find those that were imported.
         number = self._watcher.roster.number_at(_thread.get_ident())
         for actor in self._graph.actors.values():
             if actor.number == number:

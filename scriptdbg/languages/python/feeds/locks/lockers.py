@@ -17,11 +17,12 @@ from typing import Any
 from scriptdbg.analysis.locks import Actor, Hold, LockGraph
 from scriptdbg.analysis.locks.model import MAX_HELD
 from scriptdbg.languages.python import files
-from scriptdbg.languages.python.feeds.locks.nodes import LockWait, Node, Origin, Place
+from scriptdbg.languages.python.feeds.locks.nodes import LockWait, Node, Origin, Place, WrappedHold
 from scriptdbg.languages.python.shelter import Shelter
 
 BY_HAND = "another thread may release a Lock that was taken with acquire()"
 _AS_SIGNAL = "this Lock has been released by another thread before"
+_ASKED_AGAIN = "a thread may acquire() its own Lock to wait for another to release it"
 _IN_GENERATOR = "another thread may resume the generator that took the Lock"
 
 _NEW_CONDITION = threading.Condition.__init__.__code__
@@ -60,13 +61,16 @@ class Locker:
         if node.depth and present is not None and present.actor is actor:
             return None, ()
         place: Place | None
+        kind = Hold
         try:
             self.is_looking = True
             frame = _get_frame(2)
             code = frame.f_code
-            if _is_own.get(code.co_filename) and not code.co_flags & _GENERATOR:
+            is_direct = not code.co_flags & _GENERATOR and code.co_name != "__enter__"
+            if is_direct and _is_own.get(code.co_filename):
                 place = code, frame.f_lasti
             else:
+                kind = Hold if is_direct and files.of(code).is_own else WrappedHold
                 place, doubt = _taken_from(frame, doubt)
         except ValueError as error:
             _raise_unless_frameless(error)
@@ -74,7 +78,7 @@ class Locker:
         finally:
             self.is_looking = False
         if node.ownership:
-            doubt = None
+            kind, doubt = Hold, None
         elif node.is_signal:
             if doubt is BY_HAND:
                 return None, ()
@@ -83,7 +87,7 @@ class Locker:
         if held:
             is_stale = len(held) == 1 and held[0].lock.hold is not held[0]
             held = () if is_stale else actor.held()[-MAX_HELD:]
-        return Hold(node, actor, place, doubt), held
+        return kind(node, actor, place, doubt), held
 
     def reach_again(self, node: Node) -> Reach:
         """For the RLock of a Condition, after a wait."""
@@ -91,11 +95,13 @@ class Locker:
         place = before.place if before is not None and before.lock is node else None
         return Hold(node, self.actor, place, None), self.actor.held()
 
-    def wait_for(self, node: Node, is_timed: bool) -> LockWait:
+    def wait_for(self, node: Node, is_timed: bool, is_by_hand: bool = False) -> LockWait:
         """A thread that asks again for what it took by hand expects another to release it."""
         if (hold := node.hold) is None:
             return LockWait(node, is_timed, is_for_signal=node.is_signal)
-        return LockWait(node, is_timed, hold.actor is self.actor and hold.doubt is BY_HAND)
+        if hold.actor is not self.actor:
+            return LockWait(node, is_timed, is_for_signal=False)
+        return LockWait(node, is_timed, hold.doubt is BY_HAND, _ASKED_AGAIN if is_by_hand else None)
 
 
 class _PerThread(_thread._local):

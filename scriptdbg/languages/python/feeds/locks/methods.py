@@ -69,7 +69,7 @@ def taking(doubt: str | None) -> Method:
                 if is_timed is None or (is_timed and not node.is_taken()):
                     (got,) = attempt
                 else:
-                    outer, wait = locker.wait, locker.wait_for(node, is_timed)
+                    outer, wait = locker.wait, locker.wait_for(node, is_timed, bool(doubt))
                     try:
                         locker.wait = wait
                         locker.actor.begin_wait(wait)

@@ -121,13 +121,17 @@ def _roots() -> tuple[list[tuple[str, object]], list[tuple[str, object]]]:
     frames: list[FrameType] = [it for it in snapshots.running_frames() if _is_own(it)]
     modules = {id(frame.f_globals): frame.f_globals for frame in frames}
     variables = [each for names in modules.values() for each in _entries(names)]
+    main = sys.modules.get("__main__")
+    if type(main) is ModuleType and id(vars(main)) not in modules:  # Its code may have ended.
+        variables += _entries_if_own(main)
     parameters: list[tuple[str, object]] = []
     for frame in frames[:MAX_ITEMS]:
         code = frame.f_code
         given = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
         for name, value in read_locals(frame).items() if is_function(code) else ():
             is_home = name not in given and _is_made_in(code, name, value)
-            (variables if is_home else parameters).append((name, value))
+            shown = static.name(type(value)) if name == "self" else name
+            (variables if is_home else parameters).append((shown, value))
     return variables, parameters
 
 
@@ -162,9 +166,7 @@ def _within(way: _Way, value: Any) -> Iterator[tuple[_Way, object]]:
         return
     entries: list[tuple[str, object]] = []
     if issubclass(cls, ModuleType):
-        names = static.instance_dict(value)
-        if type(path := dict.get(names, "__file__")) is str and files.named(path).is_own:
-            entries = _entries(names)
+        entries = _entries_if_own(value)
     elif issubclass(cls, type):
         if not _is_standard(value):
             entries = _entries(static.class_dict(value).copy())  # type: ignore[attr-defined]
@@ -179,6 +181,12 @@ def _within(way: _Way, value: Any) -> Iterator[tuple[_Way, object]]:
 
 def _is_standard(cls: type) -> bool:
     return static.is_builtin(cls) or static.module_name(cls).partition(".")[0] in _STANDARD
+
+
+def _entries_if_own(module: ModuleType) -> list[tuple[str, object]]:
+    names = static.instance_dict(module)
+    is_own = type(path := dict.get(names, "__file__")) is str and files.named(path).is_own
+    return _entries(names) if is_own else []
 
 
 def _entries(names: dict[Any, Any]) -> list[tuple[str, object]]:

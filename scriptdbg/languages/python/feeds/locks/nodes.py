@@ -10,7 +10,7 @@ from time import monotonic
 from types import CodeType
 from typing import Any, NamedTuple
 
-from scriptdbg.analysis.locks import Lock, Waiting, WaitKind
+from scriptdbg.analysis.locks import Hold, Lock, Waiting, WaitKind
 from scriptdbg.core.language import Location
 from scriptdbg.languages.python import statements
 from scriptdbg.languages.python.feeds.locks import names
@@ -18,6 +18,8 @@ from scriptdbg.languages.python.stack import location
 
 Place = tuple[CodeType, int]
 """With the offset of an instruction."""
+
+_HANDED_ON = "the context manager that took the Lock may have been handed to another thread"
 
 
 class Origin(NamedTuple):
@@ -70,15 +72,33 @@ class Node(Lock):
         return self.stand_in() is None
 
 
-class LockWait(Waiting):
-    __slots__ = ("has_ended", "node")
+class WrappedHold(Hold):
+    """A Lock's, through a context manager such as an ExitStack, which can outlive the thread."""
 
-    def __init__(self, node: Node, is_timed: bool, is_for_signal: bool) -> None:
+    __slots__ = ("_doubt",)
+
+    @property
+    def doubt(self) -> str | None:
+        is_handed_on = self.actor.has_ended and self.mishap is None
+        return self._doubt or (_HANDED_ON if is_handed_on else None)
+
+    @doubt.setter
+    def doubt(self, doubt: str | None) -> None:
+        self._doubt = doubt
+
+
+class LockWait(Waiting):
+    __slots__ = ("doubt", "has_ended", "node")
+
+    def __init__(
+        self, node: Node, is_timed: bool, is_for_signal: bool, doubt: str | None = None
+    ) -> None:
         if is_for_signal:
             super().__init__(WaitKind.SIGNAL, None, is_timed)
         else:
             super().__init__(WaitKind.LOCK, node, is_timed)
         self.node = node
+        self.doubt = doubt
         self.has_ended = False
 
     def describe(self) -> str:

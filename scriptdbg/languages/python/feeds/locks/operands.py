@@ -9,6 +9,7 @@ from __future__ import annotations
 import bisect
 import dis
 import functools
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 from types import BuiltinMethodType, CodeType, FrameType, MethodDescriptorType
@@ -54,6 +55,7 @@ Operand = Constant | Name | Attribute | Item | Call | None
 _LOADS = ("LOAD_FAST", "LOAD_DEREF", "LOAD_GLOBAL", "LOAD_NAME")
 _STORES = ("STORE_FAST", "STORE_DEREF", "STORE_GLOBAL", "STORE_NAME")
 _IDLE = {"PUSH_NULL", "EXTENDED_ARG", "NOP", "PRECALL", "NOT_TAKEN"}
+_IN_EXCEPT_CLAUSE = {*_LOADS, *_IDLE, "LOAD_ATTR", "BUILD_TUPLE", "CHECK_EXC_MATCH"}
 
 
 class _Reading:
@@ -67,6 +69,7 @@ class _Reading:
         """By the offset of the call whose result is stored."""
         self._stack: list[Operand] = []
         self._keywords: tuple[str, ...] = ()
+        self._each_pass: Operand = None
         self._code = code
         instructions = list(dis.get_instructions(code))
         for index, each in enumerate(instructions):
@@ -84,6 +87,30 @@ class _Reading:
             for first, second in pairwise(instructions)
             if second.opname == "WITH_EXCEPT_START"
         }
+        self.catch_alls = {
+            each.offset
+            for index, each in enumerate(instructions)
+            if each.opname == "PUSH_EXC_INFO" and self._catches_all(instructions, index + 1)
+        }
+
+    def handlers_around(self, offset: int) -> Iterator[int]:
+        """Where each begins, innermost first."""
+        for _ in self.handlers:  # A handler's own code is covered by the next one out.
+            entry = next((it for it in self.handlers if it.start <= offset < it.end), None)
+            if entry is None:
+                return
+            yield (offset := entry.target)
+
+    def _catches_all(self, instructions: list[dis.Instruction], index: int) -> bool:
+        """Go through a `try`'s clauses, from the first, for a bare one or `BaseException`."""
+        while True:
+            each, index = instructions[index], index + 1
+            if each.opname == "POP_TOP" or each.argval == "BaseException":
+                return True
+            if each.opname.startswith("POP_JUMP") and each.argval > each.offset:
+                index = self.offsets.index(each.argval)
+            elif each.opname not in _IN_EXCEPT_CLAUSE:
+                return False
 
     def instruction_at(self, offset: int) -> int:
         return self.offsets[max(bisect.bisect_right(self.offsets, offset) - 1, 0)]
@@ -109,6 +136,14 @@ class _Reading:
         elif name == "BEFORE_WITH":
             entering = Attribute(self._pop(), "__enter__")
             self.calls[instruction.offset] = Call(entering, offset=instruction.offset)
+            self._stack.clear()
+        elif name == "GET_ITER":
+            self._each_pass = _called_by(self._pop())
+            self._stack.clear()
+        elif name == "FOR_ITER":
+            if self._each_pass is not None:
+                self.calls[instruction.offset] = Call(self._each_pass, offset=instruction.offset)
+            self._each_pass = None
             self._stack.clear()
         elif name == "LOAD_SPECIAL":  # It pushes the method and its `self`.
             self._stack += Attribute(self._pop(), instruction.argrepr), None
@@ -144,6 +179,14 @@ class _Reading:
             self.stores[stored.offset] = target
 
 
+def _called_by(iterable: Operand) -> Operand:
+    """The function in `iter(function, sentinel)`."""
+    match iterable:
+        case Call(Name("iter"), (function, _)):
+            return function
+    return None
+
+
 _read = functools.lru_cache(maxsize=256)(_Reading)
 
 
@@ -166,15 +209,24 @@ def is_result(code: CodeType, name: str) -> bool:
 def open_withs(code: CodeType, offset: int) -> list[Call]:
     """The `with` statements that this place is in the body of, innermost first."""
     reading, found = _read(code), []
-    for _ in reading.handlers:  # A handler's own code is covered by the next one out.
-        entry = next((it for it in reading.handlers if it.start <= offset < it.end), None)
-        if entry is None:
-            break
-        offset = entry.target
-        if offset in reading.with_exits:
-            body = min(it.start for it in reading.handlers if it.target == offset)
+    for handler in reading.handlers_around(offset):
+        if handler in reading.with_exits:
+            body = min(it.start for it in reading.handlers if it.target == handler)
             found.append(call_at(code, body - 1))
     return [each for each in found if each]
+
+
+def catches_all(code: CodeType, offset: int) -> bool:
+    """Whether this place is in a `try` that has a clause for any exception at all."""
+    reading = _read(code)
+    return not reading.catch_alls.isdisjoint(reading.handlers_around(offset))
+
+
+def is_steady(operand: Operand, code: CodeType) -> bool:
+    """Whether no other thread can have changed it since the call began."""
+    if type(operand) is Name:
+        return operand.name in code.co_varnames and operand.name not in code.co_cellvars
+    return type(operand) is Constant
 
 
 def value_of(operand: Operand, frame: FrameType) -> Any:

@@ -135,7 +135,8 @@ def _in_condition(still: Still, frames: Sequence[FrameType]) -> Sighting | None:
             return for_futures([*variable(frame, "pending")], False)
         if words := _SIGNALS.get(place):
             caller = frames[min(depth + 1, len(frames) - 1)]
-            subject = Subject(variable(frame, "self"), caller.f_code, caller.f_lasti)
+            offset = 0 if caller is frame else caller.f_lasti  # C called it, as `atexit` does.
+            subject = Subject(variable(frame, "self"), caller.f_code, offset)
             return SignalWait(still, is_timed, subject, words, notification)
     return None
 
@@ -144,7 +145,10 @@ def _in_method(still: Still, frames: Sequence[FrameType], call: Call) -> Sightin
     """One that is written in C, and so has no frame."""
     top = frames[0]
     owner, name = operands.method_of(call.callee, top) or (None, "")
-    values = [operands.value_of(each, top) for each in call.arguments]
+    values = [  # A timeout that we cannot be sure of counts as one.
+        operands.value_of(each, top) if operands.is_steady(each, top.f_code) else static.MISSING
+        for each in call.arguments
+    ]
     first = len(values) - len(call.keywords)
     given = dict(zip((*("blocking", "timeout")[:first], *call.keywords), values, strict=False))
     subject: Callable[[], Subject] = lambda: Subject(owner, top.f_code, top.f_lasti)  # noqa: E731

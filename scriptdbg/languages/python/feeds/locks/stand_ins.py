@@ -32,11 +32,10 @@ def put_in_place() -> None:
     """What stands there may be another's patch, such as gevent's, which is left alone."""
     lock, rlock = _THREADING.Lock, _THREADING.RLock
     if lock in (_thread.allocate_lock, _thread.LockType):
-        _replaced["Lock"] = lock, TrackedLock
+        _replaced["Lock"], _THREADING.Lock = (lock, _LOCK_MAKER), _LOCK_MAKER
     if getattr(rlock, "__globals__", None) is vars(_THREADING):
-        _replaced["RLock"] = rlock, _rlock_maker(rlock)
-    for name, (_, ours) in _replaced.items():
-        setattr(_THREADING, name, ours)
+        _THREADING.RLock = ours = _rlock_maker(rlock)
+        _replaced["RLock"] = rlock, ours
 
 
 def take_away() -> None:
@@ -95,7 +94,7 @@ class _Likeness(type):
         return cls.__qualname__
 
 
-def _likeness_of(real_class: type, make: Callable[..., Any]) -> Any:
+def _likeness_of(real_class: type, make: Callable[..., Any], gives: type | None = None) -> Any:
     books = BOOKS
 
     @uninterrupted_entry
@@ -103,7 +102,7 @@ def _likeness_of(real_class: type, make: Callable[..., Any]) -> Any:
         try:
             real = make(*arguments, **options)
             origin = books.is_open and books.origin()
-            return _track(cls, real, origin) if origin else real
+            return _track(gives or cls, real, origin) if origin else real
         except BaseException as error:
             methods.hide_callees(error)
             raise
@@ -145,10 +144,12 @@ class _PickledAsThreading:
 
 def _pickle_class(cls: type) -> Any:
     """As the factory of a `defaultdict`, it may be sent to another process."""
-    return getattr, (_PickledAsThreading(), "Lock" if cls is TrackedLock else "RLock")
+    return getattr, (_PickledAsThreading(), "RLock" if cls is TrackedRLock else "Lock")
 
 
-TrackedLock = _likeness_of(_thread.LockType, _thread.allocate_lock)
+TrackedLock = _LOCK_MAKER = _likeness_of(_thread.LockType, _thread.LockType)
+if sys.version_info < (3, 13):  # There `threading.Lock` is not the type, which cannot be called.
+    _LOCK_MAKER = _likeness_of(_thread.LockType, _thread.allocate_lock, gives=TrackedLock)
 TrackedRLock = _likeness_of(_thread.RLock, _thread.RLock)
 BLOCKING = (TrackedLock.acquire.__code__, TrackedRLock._acquire_restore.__code__)
 """Where a thread is while it waits for a tracked lock."""
