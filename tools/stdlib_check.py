@@ -2,12 +2,14 @@
 
     python -m tools.stdlib_check [--python PYTHON] [MODULE...]
 
-That Python needs its `test` package, which some distributions ship apart.
+That Python needs its `test` package, which some distributions ship apart. The tests run from a
+copy, as the program's own code, so the locks that they make are tracked.
 """
 
 from __future__ import annotations
 
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -40,6 +42,7 @@ class Outcomes(unittest.TestResult):
 
 if __name__ == "__main__":
     os.chdir(os.path.dirname(__file__))  # Some tests leave files.
+    test.__path__.insert(0, os.path.abspath("copies"))
     outcomes, result, test.support.verbose = {}, Outcomes(), 0
     loader = unittest.TestLoader()
     suite = loader.loadTestsFromName("test." + sys.argv[1])
@@ -48,9 +51,10 @@ if __name__ == "__main__":
     suite.run(result)
     for case, _ in result.skipped:
         outcomes[case.id()] = "skipped"
-    for case, text in result.failures + result.errors:
-        outcomes[getattr(case, "test_case", case).id()] = "failed"
-        print(case.id(), text, file=sys.stderr)
+    with open(sys.argv[2] + ".log", "w") as log:
+        for case, text in result.failures + result.errors:
+            outcomes[getattr(case, "test_case", case).id()] = "failed"
+            print(case.id(), text, file=log)
     with open(sys.argv[2], "w") as file:
         json.dump(outcomes, file)
 """
@@ -65,11 +69,22 @@ async def run_debugged(python: str, arguments: list[str]) -> None:
         await client.request(requests.Start())
         async for event in client.events:
             if isinstance(event, events.DebugEnterThread):
+                if event.reason == "deadlock":
+                    raise click.ClickException(f"a test was taken for a deadlock: {event}")
                 await client.request(requests.Continue(stop=event.stop))
             elif isinstance(event, events.Notice):
                 raise click.ClickException(f"the target said: {event.text}")
             elif isinstance(event, events.Exited):
                 break
+
+
+def copy_tests(package: Path, module: str, copies: Path) -> None:
+    copies.mkdir()
+    shutil.copy(package / "lock_tests.py", copies)
+    if (package / module).is_dir():
+        shutil.copytree(package / module, copies / module)
+    else:
+        shutil.copy(package / f"{module}.py", copies)
 
 
 def compare(python: str, module: str, folder: Path) -> bool:
@@ -78,6 +93,9 @@ def compare(python: str, module: str, folder: Path) -> bool:
     subprocess.run([python, runner, module, plain_file], check=True)
     trio.run(run_debugged, python, [str(runner), module, str(debugged_file)])
     plain, debugged = (json.loads(each.read_text()) for each in (plain_file, debugged_file))
+    for each in plain_file, debugged_file:
+        if failures := each.with_suffix(".log").read_text():
+            click.echo(f"In the {each.name} run:\n{failures}", err=True)
     counts = ", ".join(f"{count} {name}" for name, count in Counter(plain.values()).items())
     differing = sorted({name for name, _ in plain.items() ^ debugged.items()})
     click.echo(f"{module}: {counts}; {len(differing)} differ under the debugger")
@@ -90,11 +108,13 @@ def compare(python: str, module: str, folder: Path) -> bool:
 @click.option("--python", default=sys.executable)
 @click.argument("modules", nargs=-1)
 def main(python: str, modules: tuple[str, ...]) -> None:
-    if subprocess.run([python, "-c", "import test.test_queue"], capture_output=True).returncode:
+    finding = [python, "-c", "import test.test_queue; print(test.__path__[0])"]
+    if not (package := subprocess.run(finding, capture_output=True, text=True).stdout.strip()):
         raise click.UsageError(f"{python} was installed without the standard library's tests")
     results = []
     for module in modules or MODULES:
         with tempfile.TemporaryDirectory() as folder:
+            copy_tests(Path(package), module, Path(folder, "copies"))
             results.append(compare(python, module, Path(folder)))
     sys.exit(not all(results))
 
