@@ -117,11 +117,14 @@ def test_signal_handlers_and_finalizers_find_locks_as_they_would(tmp_path):
         signal.setitimer(signal.ITIMER_REAL, 0)
         del Garbage.__del__
 
+        def disarm():
+            return signal.setitimer(signal.ITIMER_REAL, 0)[1]
         def interrupt(*_):
-            raise KeyboardInterrupt
+            if disarm():
+                raise KeyboardInterrupt
         def interrupted(work, seconds):
-            try:
-                signal.setitimer(signal.ITIMER_REAL, seconds)
+            try:  # It repeats, since Python misses a signal that comes just before a wait begins.
+                signal.setitimer(signal.ITIMER_REAL, seconds, 0.05)
                 work()
             except KeyboardInterrupt as error:
                 return {each.filename for each in traceback.extract_tb(error.__traceback__)}
@@ -135,7 +138,7 @@ def test_signal_handlers_and_finalizers_find_locks_as_they_would(tmp_path):
             assert not lock.locked() and not rlock._is_owned()
         lock.acquire()
         assert interrupted(lock.acquire, 0.01) == {__file__} and lock.locked()
-        signal.signal(signal.SIGALRM, lambda *_: lock.release())
+        signal.signal(signal.SIGALRM, lambda *_: disarm() and lock.release())
         assert interrupted(lock.acquire, 0.01) is None
     """
     assert output(TRACKED, tmp_path, text) == ""

@@ -75,9 +75,9 @@ class LockGraph(Feature):
         for listener in self.wait_listeners:
             listener(actor, waiting, True)
         if waiting.kind in _HAS_EDGES and hangs.may_be_hung(actor, self.actors):
-            self._call_patrol(is_urgent=True)
+            self.call_patrol(is_urgent=True)
         elif not self._patrol.is_awake and self._is_worth_watching(actor, waiting):
-            self._call_patrol()
+            self.call_patrol()
 
     def actor_ended(self, actor: Actor) -> None:
         actor.has_ended = True
@@ -85,7 +85,7 @@ class LockGraph(Feature):
         if held := actor.held():
             if len(left_behind) < MAX_LEFT_BEHIND:
                 left_behind.extend((monotonic(), each) for each in held if each.doubt is None)
-            self._call_patrol(is_urgent=any(each.doubt is None for each in held))
+            self.call_patrol(is_urgent=any(each.doubt is None for each in held))
 
     def stuck_in_place(self, actor: Actor, waiting: Waiting) -> None:
         """A program without threads is about to end, because nothing could end this wait."""
@@ -141,7 +141,7 @@ class LockGraph(Feature):
             for actor in self.actors.copy().values()
         )
 
-    def _call_patrol(self, is_urgent: bool = False) -> None:
+    def call_patrol(self, is_urgent: bool = False) -> None:
         if self.debugger.may_start_threads and not self._is_finished:
             self._patrol.call(is_urgent)
 

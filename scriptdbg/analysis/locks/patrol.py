@@ -1,7 +1,7 @@
 """The thread that looks at the graph, so that the program's own need do next to nothing.
 
 It is not the I/O thread, since it writes to stderr, which may block, and is wanted with no socket.
-It starts with the first wait that could become a hang, and sleeps while there is none.
+It starts when it is first called, and sleeps while no wait could become a hang.
 """
 
 from __future__ import annotations

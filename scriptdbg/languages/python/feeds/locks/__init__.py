@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import _thread
 
-from scriptdbg.analysis.locks import Actor, Hold, LockGraph, Waiting, WaitKind
+from scriptdbg.analysis.locks import Hold, LockGraph
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.feature import Feature
 from scriptdbg.core.wait import Wait
@@ -51,10 +51,7 @@ class LockTracking(Feature):
             hold = _inherited.pop(0)
             actor.took(hold.lock, hold.place, may_wait=False, doubt=hold.doubt)
         self._watcher.start()
-        # A program that counts threads must not see the patrol's appear later. A wait starts it.
-        starter = Actor(graph, roster.main.thread)
-        starter.begin_wait(Waiting(WaitKind.JOIN))
-        starter.end_wait()
+        graph.call_patrol()  # A program that counts threads must not see that one appear later.
 
     def abandon(self) -> None:
         """In the child of a fork. The locks live on, and other threads' holds never end."""
