@@ -178,6 +178,23 @@ def test_work_is_unordered_even_if_it_ran_in_turn(races, start):
     assert subjects(races(f"{HELPERS} {start}\n", threads=False)) == ["main.x"]
 
 
+def test_threads_that_keep_replacing_their_reads_do_not_trip_each_other(races):
+    """Each unlock begins a moment, whose reads push the last one's out of the shared histories."""
+    script = """
+        func read():
+            var own := Mutex.new()
+            var sum := 0
+            for i in 4000:
+                own.lock()
+                sum += x + slots[0] + slots[0] + slots[0] + x + x
+                own.unlock()
+        func _ready():
+            both(read, read)
+            get_tree().quit()
+    """
+    assert races(script) == []
+
+
 def test_tasks_that_ask_for_their_thread_may_share_that_workers_data(races):
     script = """
         func tally(i):

@@ -78,9 +78,11 @@ class Recorder(AccessProbe):
                 if (shadow := holder.shadow) is None:
                     shadow = holder.shadow = {}
         if history := shadow.get(symbol):
-            last = history[-1]
-            if last[0] is strand.moment and last[1] & kind == kind:
-                return
+            try:
+                if (last := history[-1])[0] is strand.moment and last[1] & kind == kind:
+                    return
+            except IndexError:  # With no GIL it can shrink between its length and its item.
+                pass
             if is_covered(history, strand.moment, kind):
                 return
         access = _access(context, strand, kind, site)
@@ -126,9 +128,11 @@ class Recorder(AccessProbe):
         if history is None and type(key) is not int and isinstance(key, _REFERENCES):
             history = shadow.parts.get(slot := (id(key),))
         if history:
-            last = history[-1]
-            if last[0] is moment and last[1] & kind == kind:
-                return
+            try:
+                if (last := history[-1])[0] is moment and last[1] & kind == kind:
+                    return
+            except IndexError:  # As for a variable.
+                pass
             if is_covered(history, moment, kind):
                 return
         access, whole = _access(context, strand, kind, site), shadow.whole
