@@ -1,5 +1,6 @@
 """Watchpoints on GDScript: what counts as a write in-process, and the rest over the wire."""
 
+import gc
 import io
 import json
 
@@ -398,3 +399,26 @@ def test_the_log_file_is_complete_when_the_program_is_stuck(tmp_path):
         "new": "-2",
         "label": "poison",
     }
+
+
+def test_hits_leave_nothing_for_the_cycle_collector(tmp_path):
+    """With no GIL it runs so seldom that the program would grow."""
+
+    def garbage(hits):
+        source = f"""
+            extends Node
+            var items := []
+            func _ready():
+                for i in {hits}:
+                    items = [i]
+        """
+        gc.collect()
+        gc.disable()
+        try:
+            _debugger, logged = run_watched(tmp_path, source, "main.items")
+            assert len(logged) >= hits
+            return gc.collect()
+        finally:
+            gc.enable()
+
+    assert garbage(1000) - garbage(1) < 500

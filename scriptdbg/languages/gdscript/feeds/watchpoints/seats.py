@@ -71,7 +71,13 @@ class Holdings:
             entry = ids.get(address) or entry
         holders = entry[1]
         if key not in holders:
-            holders[key] = weakref.ref(holder, lambda _: holders.pop(key, None))
+            holders[key] = weakref.ref(holder, lambda _: self._forget(address, key))
+
+    def _forget(self, address: int, key: tuple[int, str]) -> None:
+        """A callback that kept the holders would make a cycle of each container's, and with no GIL
+        the collector lets those pile up."""
+        if entry := self.ids.get(address):
+            entry[1].pop(key, None)
 
     def holders_of(self, container: Container) -> list[tuple[Object, Field]]:
         """Those that still hold it."""
