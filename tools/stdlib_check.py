@@ -33,7 +33,7 @@ HOT_FUNCTIONS = (
 """Each gets a breakpoint that never holds, so that the tests run through our hooks."""
 
 RUNNER = """
-import json, os, sys, test.support, unittest
+import json, os, pkgutil, sys, test.support, unittest
 
 class Outcomes(unittest.TestResult):
     def startTest(self, test):
@@ -45,7 +45,10 @@ if __name__ == "__main__":
     test.__path__.insert(0, os.path.abspath("copies"))
     outcomes, result, test.support.verbose = {}, Outcomes(), 0
     loader = unittest.TestLoader()
-    suite = loader.loadTestsFromName("test." + sys.argv[1])
+    # A package's own loader refuses a copy, so its modules are named one by one.
+    name, parts = "test." + sys.argv[1], pkgutil.iter_modules([os.path.join("copies", sys.argv[1])])
+    names = [f"{name}.{each.name}" for each in parts if each.name.startswith("test_")]
+    suite = loader.loadTestsFromNames(names or [name])
     if loader.errors or not suite.countTestCases():
         sys.exit("".join(loader.errors) or "no tests were found")
     suite.run(result)
@@ -83,8 +86,10 @@ def copy_tests(package: Path, module: str, copies: Path) -> None:
     shutil.copy(package / "lock_tests.py", copies)
     if (package / module).is_dir():
         shutil.copytree(package / module, copies / module)
+    elif (file := package / f"{module}.py").exists():
+        shutil.copy(file, copies)
     else:
-        shutil.copy(package / f"{module}.py", copies)
+        raise click.UsageError(f"{package} has no {module}; name another Python with --python")
 
 
 def compare(python: str, module: str, folder: Path) -> bool:
