@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import platform
 import subprocess
 import sys
@@ -10,6 +9,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+from benchmarks.memory import peak_megabytes
 from tests.support.debuggee import SCRIPTDBG
 
 PROGRAM = Path(__file__).resolve().parent / "programs" / "locks.py"
@@ -44,16 +44,6 @@ def measure(command: list[str], workload: Workload) -> Cost:
     return Cost(*map(float, output.split()))
 
 
-def peak_megabytes(workload: Workload, items: int) -> float:
-    """Of a tracked run."""
-    words = [*RUN, str(PROGRAM), workload.function, str(items)]
-    with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), words)
-    return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-
-
 def main() -> None:
     build = "" if getattr(sys, "_is_gil_enabled", lambda: True)() else " with no GIL"
     print(f"Python {platform.python_version()}{build}, median of {ROUNDS}")
@@ -70,7 +60,8 @@ def main() -> None:
                 f"    {name:<8}{cost.seconds / plain.seconds:6.2f} times{goal}; "
                 f"CPU {cost.cpu_seconds / plain.cpu_seconds:.2f} times, {added:+.0f} ns"
             )
-        short, long = (peak_megabytes(workload, workload.items * each) for each in (1, 10))
+        words = [*RUN, str(PROGRAM), workload.function]
+        short, long = (peak_megabytes([*words, str(workload.items * each)]) for each in (1, 10))
         print(f"    memory  {short:6.1f} MB, and {long:.1f} MB in a run ten times as long")
 
 

@@ -6,23 +6,20 @@ not the check, and a bare one has neither.
 """
 
 import argparse
-import io
-import os
 import re
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import geometric_mean
 
+from benchmarks.memory import peak_megabytes
+from benchmarks.stopwatch import Times, time_script
 from scriptdbg.analysis.findings import Findings
 from scriptdbg.captures.registry import Captures
 from scriptdbg.cli.run import SWITCH_SECONDS
 from scriptdbg.core.checks import Checks
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.languages.gdscript.hooks import DebugHooks
-from scriptdbg_vm.engine.program import Options, Program
 
 HERE = Path(__file__).parent
 THREADED = HERE / "programs" / "threaded.gd"
@@ -42,38 +39,14 @@ func _init():
 """
 
 
-class Stopwatch(io.StringIO):
-    """Takes the processor time between a line `start` and the next."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.seconds: dict[str, float] = {}
-        self._started = 0.0
-
-    def write(self, text: str) -> int:
-        if text.startswith("start"):
-            self._started = time.process_time()
-        elif text.strip():
-            self.seconds[text.strip()] = time.process_time() - self._started
-        return len(text)
-
-
-def run(file: Path, races: bool) -> dict[str, float]:
+def run(file: Path, races: bool) -> Times:
     """Give the seconds by each workload's name and result."""
-    debugger, stopwatch = Debugger(checks=Checks(races=races)), Stopwatch()
-    hooks = DebugHooks(debugger, Captures(), file, on_ready=lambda: None)
-    code = Program(Options(file, hooks=hooks, stdout=stopwatch)).run()
+    debugger = Debugger(checks=Checks(races=races))
+    times = time_script(file, DebugHooks(debugger, Captures(), file, on_ready=lambda: None))
     debugger.finish()
-    if code or debugger.feature(Findings).has_failed:
-        sys.exit(f"{file.name} failed, or was found to have a race.")
-    return stopwatch.seconds
-
-
-def run_bare(file: Path) -> dict[str, float]:
-    stopwatch = Stopwatch()
-    if Program(Options(file, stdout=stopwatch)).run():
-        sys.exit(f"{file.name} failed.")
-    return stopwatch.seconds
+    if debugger.feature(Findings).has_failed:
+        sys.exit(f"{file.name} was found to have a race.")
+    return times
 
 
 def compare(source: Path, rounds: int) -> list[tuple[float, float]]:
@@ -84,7 +57,7 @@ def compare(source: Path, rounds: int) -> list[tuple[float, float]]:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, source.name)
         file.write_text(heading + text + _DRIVER.format(names=names, arguments=arguments))
-        runs = [(run_bare(file), run(file, False), run(file, True)) for _ in range(rounds)]
+        runs = [(time_script(file), run(file, False), run(file, True)) for _ in range(rounds)]
     ratios = []
     for outcome in runs[0][0]:
         bare, plain, checked = (min(each[kind][outcome] for each in runs) for kind in range(3))
@@ -94,13 +67,9 @@ def compare(source: Path, rounds: int) -> list[tuple[float, float]]:
     return ratios
 
 
-def peak_megabytes(rounds: int) -> float:
+def weigh_churn(rounds: int) -> float:
     command = [sys.executable, "-m", "scriptdbg", "run", "--races", "--call", "churn"]
-    with subprocess.Popen([*command, str(THREADED), str(rounds)]) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit("The churn failed, or was found to have a race.")
-    return usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+    return peak_megabytes([*command, str(THREADED), str(rounds)])
 
 
 def main() -> None:
@@ -110,7 +79,7 @@ def main() -> None:
     options = parser.parse_args()
     # First, because a child's peak counts what its parent held as it began.
     if not options.only or "memory" in options.only:
-        short, long = (peak_megabytes(CHURN_ROUNDS * times) for times in (1, 10))
+        short, long = (weigh_churn(CHURN_ROUNDS * times) for times in (1, 10))
         print(f"peak memory: {short:.1f} MB, and {long:.1f} MB over ten times as long (goal: flat)")
     sys.setswitchinterval(SWITCH_SECONDS)
     print(f"{'':<30}{'plain, ms':>10}{'races, ms':>12}{'ratio':>8}")

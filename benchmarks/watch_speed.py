@@ -6,23 +6,22 @@ so each is taken relative to a loop that touches no attribute and takes turns wi
 
 from __future__ import annotations
 
-import io
 import os
 import re
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from statistics import geometric_mean, median
 
+from benchmarks.memory import peak_megabytes
+from benchmarks.stopwatch import Times, time_script
 from scriptdbg.analysis.watching.log import CAPACITY
 from scriptdbg.analysis.watching.watchpoints import Watchpoints
 from scriptdbg.captures.registry import Captures
 from scriptdbg.core.checks import Checks
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.languages.gdscript.hooks import DebugHooks
-from scriptdbg_vm.engine.program import Options, Program
 
 WORKLOADS = Path(__file__).parent / "workloads"
 GOAL = 1.2
@@ -50,7 +49,7 @@ func time_hits() -> int:
 func _init():
 	var watched := Watched.new()
 	for name in NAMES + NAMES + NAMES:
-		print("")
+		print("start")
 		call("time_" + name)
 		print(name)
 	quit()
@@ -101,46 +100,12 @@ for (name, _, _), times in zip(cases, zip(*turns)):
 print("hits", min(timed(write, Body()) for _ in range(2)))
 """
 
-Times = dict[str, float]
-
-
-class _Stopwatch(io.StringIO):
-    """An empty line starts it, and a name stops it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.times: Times = {}
-        self._began = 0.0
-
-    def write(self, text: str) -> int:
-        if name := text.strip():
-            seconds = time.process_time() - self._began
-            self.times[name] = min(seconds, self.times.get(name, seconds))
-        self._began = time.process_time()
-        return len(text)
-
 
 def run_script(file: Path, watches: tuple[str, ...]) -> Times:
-    debugger, stopwatch = Debugger(checks=Checks(watches=watches)), _Stopwatch()
+    debugger = Debugger(checks=Checks(watches=watches))
     hooks = DebugHooks(debugger, Captures(), file, on_ready=lambda: None)
     debugger.feature(Watchpoints).log.write_out = lambda index, entry: None
-    assert Program(Options(file, hooks=hooks, stdout=stopwatch)).run() == 0
-    return stopwatch.times
-
-
-def run_bare(file: Path) -> Times:
-    stopwatch = _Stopwatch()
-    assert Program(Options(file, stdout=stopwatch)).run() == 0
-    return stopwatch.times
-
-
-def peak_megabytes(file: Path, hits: int) -> float:
-    watch = ["--watch=flood.items", f"--watch-log={os.devnull}", "--call=flood"]
-    command = [sys.executable, "-m", "scriptdbg", "run", *watch, str(file), str(hits)]
-    with subprocess.Popen(command) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+    return time_script(file, hooks)
 
 
 def run_python(file: Path, watches: tuple[str, ...]) -> Times:
@@ -156,7 +121,9 @@ def best(runs: list[Times]) -> Times:
 
 def report_memory(folder: Path) -> None:
     (file := folder / "flood.gd").write_text(_FLOOD)
-    short, long = (peak_megabytes(file, CAPACITY * times) for times in (1, 10))
+    watch = ["--watch=flood.items", f"--watch-log={os.devnull}", "--call=flood"]
+    command = [sys.executable, "-m", "scriptdbg", "run", *watch, str(file)]
+    short, long = (peak_megabytes([*command, str(CAPACITY * times)]) for times in (1, 10))
     print(f"peak memory: {short:.1f} MB, and {long:.1f} MB over ten times as long (goal: flat)")
 
 
@@ -169,7 +136,7 @@ def report_scripts(folder: Path) -> None:
         file = folder / "workload.gd"
         file.write_text(f"extends SceneTree\n{source}{_DRIVER.replace('NAMES', str(names))}")
         for turn in range(ROUNDS):
-            bare[turn] |= run_bare(file)
+            bare[turn] |= time_script(file)
             for case, watches in cases.items():
                 runs[case][turn] |= run_script(file, watches)
     plain = best(runs.pop("none"))
