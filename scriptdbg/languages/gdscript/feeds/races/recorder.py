@@ -77,14 +77,8 @@ class Recorder(AccessProbe):
             with making:
                 if (shadow := holder.shadow) is None:
                     shadow = holder.shadow = {}
-        if history := shadow.get(symbol):
-            try:
-                if (last := history[-1])[0] is strand.moment and last[1] & kind == kind:
-                    return
-            except IndexError:  # With no GIL it can shrink between its length and its item.
-                pass
-            if is_covered(history, strand.moment, kind):
-                return
+        if (history := shadow.get(symbol)) and is_covered(history, strand.moment, kind):
+            return
         access = _access(context, strand, kind, site)
         if history is None:
             fresh = [access]
@@ -127,14 +121,8 @@ class Recorder(AccessProbe):
         history = shadow.parts.get(key)
         if history is None and type(key) is not int and isinstance(key, _REFERENCES):
             history = shadow.parts.get(slot := (id(key),))
-        if history:
-            try:
-                if (last := history[-1])[0] is moment and last[1] & kind == kind:
-                    return
-            except IndexError:  # As for a variable.
-                pass
-            if is_covered(history, moment, kind):
-                return
+        if history and is_covered(history, moment, kind):
+            return
         access, whole = _access(context, strand, kind, site), shadow.whole
         outer = PEEK if kind == READ else POKE
         races = []
