@@ -39,6 +39,8 @@ class Debuggee:
         self.invalidations = Invalidations(editor)
         self.catch_up: Callable[[], None] = lambda: None
         """Shows what the program has written to those, which then comes ahead of an event."""
+        self.catch_up_whole_lines: Callable[[], None] = lambda: None
+        """The same ahead of a log message, which must not land within a line."""
         self._editor = editor
         self.places = places
         self._breakpoints = breakpoints
@@ -144,7 +146,7 @@ class Debuggee:
             if self._editor.is_flooded:
                 self._dropped += 1
                 continue
-            self.catch_up()
+            self.catch_up_whole_lines()
             self._tell_dropped()
             self._tell_entry(entry)
 

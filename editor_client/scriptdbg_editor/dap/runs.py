@@ -24,6 +24,7 @@ from scriptdbg_editor.errors import ClientError, ConnectionLost
 from scriptdbg_editor.launched import GRACE_SECONDS, Launched
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
+from scriptdbg_editor.whole_lines import WholeLines
 from scriptdbg_protocol import requests
 
 
@@ -37,6 +38,7 @@ class Run:
         self._conversation = conversation
         self._editor = conversation.editor
         self._program: Launched | None = None
+        self._lines: WholeLines | None = None
         self._exit_code: int | None = None
         self._ready: Callable[[], None] = lambda: None
         self._connection = trio.CancelScope()
@@ -110,6 +112,10 @@ class Run:
                 in_background() as tasks,
             ):
                 self._program = program
+                if isinstance(program, Child):
+                    self._lines = WholeLines(program, self._editor.print)
+                    tasks.start_soon(self._lines.show_unfinished_lines)
+                    cleanup.callback(self._lines.release)
                 if launch.no_debug:
                     self._become_ready(launch.program, program.pid)
                 else:
@@ -164,8 +170,9 @@ class Run:
     async def _set_up(self, debuggee: Debuggee) -> None:
         session, configuration = debuggee.session, self.configuration
         debuggee.shows_prints = configuration.redirect_output
-        if isinstance(self._program, Child):
-            debuggee.shows_prints, debuggee.catch_up = False, self._program.catch_up
+        if self._lines is not None:
+            debuggee.shows_prints, debuggee.catch_up = False, self._lines.catch_up
+            debuggee.catch_up_whole_lines = self._lines.child.catch_up
         if isinstance(configuration, Launch) and not configuration.is_module:
             # From this the target learns how the editor spells the program's folder.
             await session.ask(requests.GetLines(path=configuration.program, first=1, last=0))
@@ -174,8 +181,8 @@ class Run:
         await self._conversation.breakpoints.install(session)
 
     def _become_ready(self, name: str, pid: int) -> None:
-        if isinstance(self._program, Child):
-            relay_output(self._program, self._editor)
+        if self._lines is not None:
+            relay_output(self._lines, self._editor)
         method = "launch" if self._program else "attach"
         body = {"name": name, "systemProcessId": pid, "startMethod": method}
         self._conversation.in_turn(lambda: self._editor.tell("process", **body))

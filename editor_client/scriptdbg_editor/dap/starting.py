@@ -6,13 +6,14 @@ import subprocess
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 
-from scriptdbg_editor.child import Child, open_child
+from scriptdbg_editor.child import open_child
 from scriptdbg_editor.dap.arguments import Refusal
 from scriptdbg_editor.dap.configuration import Launch
 from scriptdbg_editor.dap.conversation import Conversation
 from scriptdbg_editor.dap.editor import Editor
 from scriptdbg_editor.dap.in_terminal import open_in_terminal
 from scriptdbg_editor.launched import Launched
+from scriptdbg_editor.whole_lines import WholeLines
 from scriptdbg_editor.wiring import through_pipes
 from scriptdbg_protocol.targets import FOLDER_VARIABLE, records_folder
 
@@ -36,8 +37,9 @@ def open_program(
     return open_child(command, replace(wiring, environment=env, folder=launch.cwd))
 
 
-def relay_output(child: Child, editor: Editor) -> None:
+def relay_output(lines: WholeLines, editor: Editor) -> None:
     """Call it once the start has gone well. Until then, what it writes may be why it has not."""
+    child = lines.child
     for stream, text in child.written.items():
-        editor.print(stream, text)
-    child.on_text, child.throttle = editor.print, editor.wait_for_room
+        lines.take(stream, text)
+    child.on_text, child.throttle = lines.take, editor.wait_for_room

@@ -9,17 +9,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 
 import trio
 
 from scriptdbg_editor.child import Child
-from scriptdbg_editor.tasks import Changes
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.output import Output
-
-# How long the start of a line waits for its end. On a terminal it may be the echo of a key.
-_PIPE_PATIENCE = 0.2
-_TERMINAL_PATIENCE = 0.01
+from scriptdbg_editor.whole_lines import WholeLines
 
 
 async def relay(
@@ -29,7 +26,7 @@ async def relay(
     task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED,
 ) -> None:
     """Show the `backlog` of each stream, and then all that comes, until cancelled."""
-    relaying = _Relay(child, output)
+    relaying = WholeLines(child, partial(_show, child, output))
     for stream, text in backlog.items():
         relaying.take(stream, text)
     child.on_text, output.catch_up = relaying.take, relaying.catch_up
@@ -42,51 +39,15 @@ async def relay(
         child.on_text, output.catch_up = None, lambda: None
 
 
-class _Relay:
-    def __init__(self, child: Child, output: Output) -> None:
-        self._child = child
-        self._output = output
-        self._held: dict[str, tuple[str, float]] = {}
-        """For each stream, the start of a line and the time to show it."""
-        self._patience = _PIPE_PATIENCE if child.pty is None else _TERMINAL_PATIENCE
-        self._changes = Changes()
-
-    def take(self, stream: str, text: str) -> None:
-        later = trio.current_time() + self._patience
-        start, due = self._held.pop(stream, ("", later))
-        *lines, rest = (start + text).split("\n")
-        if rest:
-            self._held[stream] = rest, later if lines else due
-            self._changes.announce()
-        self._show(stream, [line.removesuffix("\r") for line in lines])
-
-    def catch_up(self) -> None:
-        self._child.catch_up()
-        for stream in list(self._held):
-            self._show_held(stream)
-
-    async def show_unfinished_lines(self) -> None:
-        while True:
-            await self._changes.until(lambda: self._held)
-            await trio.sleep_until(min(due for _, due in self._held.values()))
-            self._child.catch_up()
-            for stream, (_, due) in list(self._held.items()):
-                if due <= trio.current_time():
-                    self._show_held(stream)
-
-    def _show_held(self, stream: str) -> None:
-        text, _ = self._held.pop(stream)
-        self._show(stream, [text], unfinished=True)
-
-    def _show(self, stream: str, lines: list[str], *, unfinished: bool = False) -> None:
-        if not lines:
-            return
-        if self._child.pty is not None:  # It was given a terminal, and drives that as it likes.
-            self._output.relay_verbatim("\n".join(lines) + ("" if unfinished else "\n"))
-        else:
-            self._output.relay(
-                [
-                    reports.Output(thread=None, kind=stream, text=line, unfinished=unfinished)
-                    for line in lines
-                ]
-            )
+def _show(child: Child, output: Output, stream: str, text: str) -> None:
+    unfinished = not text.endswith("\n")
+    lines = [text] if unfinished else [it.removesuffix("\r") for it in text[:-1].split("\n")]
+    if child.pty is not None:  # It was given a terminal, and drives that as it likes.
+        output.relay_verbatim("\n".join(lines) + ("" if unfinished else "\n"))
+    else:
+        output.relay(
+            [
+                reports.Output(thread=None, kind=stream, text=line, unfinished=unfinished)
+                for line in lines
+            ]
+        )
