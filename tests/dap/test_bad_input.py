@@ -148,12 +148,14 @@ def test_another_user_needs_the_token(request, editor, monkeypatch, tmp_path):
 
     def connect_as_nobody(address):
         ours, theirs = socket.socketpair()
+        # Root again at once: `send_fds` imports, and Python may be in a folder closed to others.
         code = f"""if True:
             import os, socket
             channel = socket.socket(fileno={theirs.fileno()})
-            os.setuid(65534)
-            with socket.socket() as made:
-                socket.send_fds(channel, [b"."], [made.fileno()])
+            os.seteuid(65534)
+            made = socket.socket()
+            os.seteuid(0)
+            socket.send_fds(channel, [b"."], [made.fileno()])
         """
         with ours, theirs:
             subprocess.run([sys.executable, "-c", code], pass_fds=[theirs.fileno()], check=True)
