@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.errors import BadRequest
+from scriptdbg.core.gil import HAS_GIL
 from scriptdbg.core.language import Context, Frame, Scope, StackCopy, Variable
 from scriptdbg.core.state import Status
 from scriptdbg.core.thread import DebugThread
@@ -36,8 +36,7 @@ class Stack(NamedTuple):
 
     def variables(self, index: int, scopes: list[Scope]) -> list[tuple[Scope, Variable]]:
         frame = self.frame(index)
-        has_gil = getattr(sys, "_is_gil_enabled", lambda: True)()
-        if self.is_live and not (has_gil or frame.context.evaluates_on_any_thread):
+        if self.is_live and not (HAS_GIL or frame.context.evaluates_on_any_thread):
             raise BadRequest(
                 f"thread {self.thread.number} is native, "
                 "and without the GIL its variables cannot be read safely"

@@ -1,9 +1,13 @@
 """The program's code can run in the middle of the debugger's: finalizers, signal handlers, fork
 hooks and asynchronous exceptions. None of them may hang either one."""
 
-import sys
+import sysconfig
+
+import pytest
 
 from tests.support.wire import until
+
+IS_FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
 
 GUARDED = """
     import gc, threading
@@ -221,11 +225,41 @@ def test_plans_change_beside_a_thread_whose_generators_come_and_go(debug_python)
         running = input()
     """)
     client.ask("start")
-    has_gil = getattr(sys, "_is_gil_enabled", lambda: True)()
-    for _ in range(5 if has_gil else 600):  # With none, a walk of its stack could crash.
+    for _ in range(600 if IS_FREE_THREADED else 5):  # With no GIL, a walk of its stack could crash.
         client.set_breakpoints("never")
         client.set_breakpoints()
     client.debuggee.type()
+    assert client.exit_code() == 0
+
+
+@pytest.mark.skipif(not IS_FREE_THREADED, reason="only a free-threaded Python switches its GIL")
+def test_a_free_threaded_python_that_has_turned_its_gil_on(debug_python, monkeypatch):
+    """It does so while it imports any C module, and for good if that module needs it."""
+    monkeypatch.setenv("PYTHON_GIL", "1")
+    client = debug_python("""
+        import sys, threading
+        def listen():
+            print("gil:", sys._is_gil_enabled(), flush=True)
+            input()
+        def done():
+            pass  #@done
+        worker = threading.Thread(target=listen)
+        worker.start()
+        worker.join()
+        done()
+    """)
+    client.ask("start")
+    client.debuggee.wait_for_stdout("gil: True")
+
+    def functions():
+        groups = client.ask("get_stacks").groups
+        return {frame["function"] for group in groups for frame in group["frames"]}
+
+    until(lambda: {"<module>", "listen"} <= functions())
+    client.set_breakpoints("done")
+    client.debuggee.type()
+    client.stop(reason="breakpoint")
+    client.ask("continue")
     assert client.exit_code() == 0
 
 

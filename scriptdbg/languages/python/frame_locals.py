@@ -15,6 +15,7 @@ from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from scriptdbg.core.errors import ScriptFailed
+from scriptdbg.core.gil import HAS_GIL
 from scriptdbg.languages.python import thread_states
 from scriptdbg.languages.python.snapshots import outwards
 
@@ -119,7 +120,7 @@ def prevent_write_back(frame: FrameType) -> None:
 def _safely(frame: FrameType, calls: list[tuple[Any, ...]]) -> list[object]:
     """With no GIL, the frame's thread could free a value as we take it."""
     results = starmap(operator.call, calls)
-    if thread_states.has_gil() or frame in outwards(sys._getframe()):
+    if HAS_GIL or frame in outwards(sys._getframe()):
         return list(results)
     return list(thread_states.alone(results))
 

@@ -13,6 +13,7 @@ from itertools import accumulate, chain, islice, repeat, takewhile
 from types import CodeType, FrameType
 from typing import Any, TypeVar, cast
 
+from scriptdbg.core.gil import HAS_GIL
 from scriptdbg.languages.python import files, thread_states
 
 T = TypeVar("T")
@@ -64,7 +65,7 @@ def copy_stacks(copy: Callable[[FrameType], T], only: int | None = None) -> dict
     Whoever holds a frame when its call returns inherits its variables, and runs their finalizers.
     So under the GIL this is one chain of C calls, from taking the frames to dropping them.
     """
-    is_one_step = thread_states.has_gil() and not _must_keep_to_ourselves()
+    is_one_step = HAS_GIL and not _must_keep_to_ourselves()
     looks = map(operator.call, [sys._current_frames]) if is_one_step else [top_frames()]
     pairs: Iterator[Any] = chain.from_iterable(map(dict.items, looks))
     if only is not None:

@@ -10,6 +10,7 @@ from itertools import takewhile
 from types import CodeType, FrameType
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
+from scriptdbg.core.gil import HAS_GIL
 from scriptdbg.core.language import Context, Frame, Location, Scope, StackCopy, Variable
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.wait import Wait
@@ -120,7 +121,7 @@ class PythonContext(Context):
             return True
         if not glance.once(_may_be_in_call, stack):
             return False
-        if thread_states.has_gil():
+        if HAS_GIL:
             return True
         # With no GIL it runs as we look, and is rarely at the same place twice unless it waits.
         top, now = stack[0], glance.stack_of(self._owner.ident, again=True)

@@ -5,13 +5,14 @@ from __future__ import annotations
 import _thread
 import ctypes
 import functools
-import sys
 from collections.abc import Iterator
 from ctypes import c_int, c_ulong, c_void_p, py_object
 from itertools import accumulate, chain, repeat, takewhile, tee
 from operator import attrgetter
 from types import FrameType
 from typing import Any, TypeVar
+
+from scriptdbg.core.gil import HAS_GIL
 
 _SEARCHED_BYTES = 256
 """The start of a `PyThreadState`, which has the thread's ident somewhere in every version."""
@@ -38,12 +39,8 @@ _WORLD_SWITCHES = [
 ]
 
 
-def has_gil() -> bool:
-    return bool(getattr(sys, "_is_gil_enabled", lambda: True)())
-
-
 def can_be_alone() -> bool:
-    return bool(_WORLD_SWITCHES) or has_gil()
+    return bool(_WORLD_SWITCHES) or HAS_GIL
 
 
 def has_other_interpreters() -> bool:

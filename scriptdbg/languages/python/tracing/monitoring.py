@@ -11,11 +11,11 @@ from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any
 
+from scriptdbg.core.gil import HAS_GIL
 from scriptdbg.languages.python import files, snapshots, statements
 from scriptdbg.languages.python.events import Events
 from scriptdbg.languages.python.plan import Plan
 from scriptdbg.languages.python.shelter import is_from_handler, uninterrupted_entry
-from scriptdbg.languages.python.thread_states import has_gil
 from scriptdbg.languages.python.threads import BOOTSTRAP
 from scriptdbg.languages.python.tracing.tracer import Tracer, Unavailable
 
@@ -166,7 +166,7 @@ class MonitoringTracer(Tracer):
 
     def _is_cold(self, code: CodeType) -> bool:
         """With no GIL, turning a place off stops every thread, which is dearer than many events."""
-        if has_gil():
+        if HAS_GIL:
             return False
         heat = self._heat[id(code)] = self._heat.get(id(code), 0) + 1
         return heat < _HOT

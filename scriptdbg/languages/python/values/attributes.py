@@ -19,9 +19,9 @@ from types import (
 )
 from typing import Any
 
+from scriptdbg.core.gil import HAS_GIL
 from scriptdbg.core.language import Variable
 from scriptdbg.languages.python.frame_locals import read_locals
-from scriptdbg.languages.python.thread_states import has_gil
 from scriptdbg.languages.python.values import static
 from scriptdbg.languages.python.values.static import MISSING
 
@@ -176,7 +176,7 @@ def _variables_within(value: Any) -> Iterator[Variable]:
     elif prefix := RESUMABLE.get(id(cls)):
         if not getattr(value, f"{prefix}_running"):
             frame = getattr(value, f"{prefix}_frame")
-    elif cls is FrameType and has_gil():
+    elif cls is FrameType and HAS_GIL:
         frame = value
     if frame is not None:
         names = read_locals(frame).items()
