@@ -8,6 +8,8 @@ import re
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 ORDERS = """
     import sys, threading
     class Order:

@@ -12,6 +12,8 @@ import pytest
 
 from tests.support.debuggee import scriptdbg
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(int(os.environ.get("SCRIPTDBG_DRIVER_SEEDS", "2")))
 COMMANDS_A_SEED = 1000
 

@@ -7,6 +7,8 @@ import pytest
 from tests.support.dap_adapters import attach_to_debugpy, free_port
 from tests.support.debuggee import labelled_lines, scriptdbg, write_script
 
+pytestmark = pytest.mark.slow
+
 HOST = """
     import pathlib, threading
     from scriptdbg_vm import Mods, ModError

@@ -12,6 +12,8 @@ import pytest
 
 from tests.e2e.test_random_driver import Driver
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(int(os.environ.get("SCRIPTDBG_DRIVER_SEEDS", "1")))
 COMMANDS_A_SEED = 300
 
