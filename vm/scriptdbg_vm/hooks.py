@@ -33,11 +33,13 @@ class Wait:
 
     kind: WaitKind
     """A `turn` is not the script's own: it is about to run a statement, and makes way for other
-    threads. It is over when `context.turns` offers a seat, or when the trap is set."""
+    threads. It is over when `context.turns` offers a seat, or when the trap is set. In a seeded
+    run it is over only when the scheduler gives the thread its turn."""
     resource: object = None
     """The Mutex, Semaphore or Thread object, or the id of a pool task."""
     deadline: float | None = None
-    """When the wait ends by itself, on `time.monotonic`."""
+    """When the wait ends by itself, on `time.monotonic`. It is infinite if that is when a seeded
+    run's own clock says so, and then the thread is woken."""
     holders: Callable[[], tuple[Context, ...]] = tuple
     """Who must move for the wait to end, where known. Takes no lock, and any thread may call it."""
     since: float = field(default_factory=time.monotonic)
@@ -57,6 +59,8 @@ class Diagnostic:
     kind: DiagnosticKind
     text: str
     cause: Exception | None = None
+    is_repeat: bool = False
+    """A seeded run is passing over it again, so the user has been told."""
 
     @property
     def ends_function(self) -> bool:

@@ -137,14 +137,19 @@ class Code:
         self.ops = self.unpatched.copy()
 
     def instrument(self, probes: tuple[Probe, ...]) -> None:
-        """Link it again, with these probes in place of any others. Any thread may do it."""
+        """Link it again, with these probes in place of any others. Any thread may do it.
+
+        The last probe's code runs first."""
         with _patch_lock:
             self.probes = probes
             sites = [Site(self, pc) for pc in range(len(self.instructions))]
+            outermost_first = probes[::-1]
             self._listeners = {
                 pc: listeners
                 for pc in self.safepoints
-                if (listeners := tuple(filter(None, (each.listen(sites[pc]) for each in probes))))
+                if (
+                    listeners := tuple(filter(None, (p.listen(sites[pc]) for p in outermost_first)))
+                )
             }
             wrapped = [self._wrap(site) for site in sites]
             for pc, (op, _) in enumerate(wrapped):

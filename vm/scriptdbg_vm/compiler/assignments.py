@@ -41,7 +41,9 @@ class Assignments(Calls):
     def assignment(self, node: ast.Assignment) -> None:
         place = self._place(node.target)
         value = self.expression(node.value, place.type)
-        if node.operator in ("+", "-") and place.storage and _may_be_numbers(place, value):
+        # In a seeded run, another thread must be able to come between the read and the write.
+        may_fuse = self.scope.machine.scheduler is None and node.operator in ("+", "-")
+        if may_fuse and place.storage and _may_be_numbers(place, value):
             self.out.emit(access.add_to_member, place.storage, node.operator, value)
             self.out.holds_no_object(value)
             return

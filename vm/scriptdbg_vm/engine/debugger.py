@@ -39,11 +39,20 @@ class ContextLabel(RefCounted):
 class _Register:
     """What is registered under each name, with a hook that hears of every change."""
 
-    def __init__(self, kind: str, changed: Function[[str, Value], None]) -> None:
+    def __init__(self, kind: str, machine: Machine, hook: str) -> None:
         self._kind = kind
-        self._changed = changed
+        self._machine = machine
+        self._hook = hook  # By name, since a mod's hooks are replaced when a debugger comes.
         self._lock = threading.Lock()  # Keeps the hook's view in step with ours.
         self.entries: dict[str, Value] = {}
+
+    def _changed(self, name: str, entry: Value) -> None:
+        getattr(self._machine.hooks, self._hook)(name, entry)
+
+    def retell(self, *, as_gone: bool) -> None:
+        """For either side of a return to a checkpoint."""
+        for name, entry in self.entries.items():
+            self._changed(str(name), None if as_gone else entry)
 
     def get(self, name: str) -> Value:
         if (entry := self.entries.get(name)) is None:
@@ -69,9 +78,8 @@ class _Register:
 class EngineDebugger(Object):
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
-        # A mod's hooks are replaced when a debugger comes.
-        self.captures = _Register("capture", lambda *it: machine.hooks.capture_changed(*it))
-        self.profilers = _Register("profiler", lambda *it: machine.hooks.profiler_changed(*it))
+        self.captures = _Register("capture", machine, "capture_changed")
+        self.profilers = _Register("profiler", machine, "profiler_changed")
         self.first_claim_heard_by: Hooks | None = None
         """Any other hooks have missed some claims."""
 
@@ -107,7 +115,8 @@ PROFILER = NativeClass("EngineProfiler", REF_COUNTED, EngineProfiler)
 DEBUGGER = NativeClass("EngineDebugger", OBJECT, EngineDebugger, singleton=True)
 
 _METHODS: dict[str, Function[..., Value]] = {
-    "is_active() -> bool": lambda it: it.machine.hooks.is_debugging,
+    # A seeded run is the same with a debugger and without.
+    "is_active() -> bool": lambda it: it.machine.hooks.is_debugging or bool(it.machine.scheduler),
     "register_message_capture(name: StringName, callable: Callable) -> void": (
         lambda it, name, callable: it.captures.add(name, callable)
     ),

@@ -10,6 +10,7 @@ import threading
 from functools import partial
 from typing import Any
 
+from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.engine.state import engine_of
 from scriptdbg_vm.hooks import Wait
 from scriptdbg_vm.runtime.context import Context
@@ -25,6 +26,8 @@ from scriptdbg_vm.values.errors import LoggedError
 class Mutex(RefCounted):
     record: Any = None
     """For whoever watches."""
+    taken_at: tuple[Code, int] | None = None
+    """The instruction. Only a seeded run keeps it, for whoever watches after a checkpoint."""
 
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
@@ -53,6 +56,8 @@ class Mutex(RefCounted):
             self._tell_taken(context, may_wait=True)
 
     def _tell_taken(self, context: Context, may_wait: bool) -> None:
+        if self.machine.scheduler is not None and context.frames and not context.is_aside:
+            self.taken_at = context.frames[-1].code, context.frames[-1].pc
         context.hooks.mutex_taken(self, may_wait)
         if context.strand is not None:
             context.strand.locked(self)

@@ -10,7 +10,6 @@ pool's size, so tasks can wait on each other to any depth.
 from __future__ import annotations
 
 import itertools
-import os
 import threading
 from collections import deque
 from dataclasses import dataclass, field
@@ -31,7 +30,7 @@ from scriptdbg_vm.values.errors import LoggedError, Value
 from scriptdbg_vm.values.objects import NULL_CALLABLE, Callable
 
 # Scripts are written for players' machines, and may need that many tasks to run at once.
-_SIZE = max(8, os.cpu_count() or 1)
+_LEAST_SIZE = 8
 _NO_TASK = -1
 
 
@@ -68,6 +67,7 @@ class WorkerThreadPool(Object):
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
         self._roster = engine_of(machine).threads
+        self._size = max(_LEAST_SIZE, machine.chance.processors())
         self._idle_waiters = Waiters()
         self._lock = threading.Lock()  # Guards all below, and every task's progress.
         self._ids = itertools.count(1)
@@ -95,7 +95,7 @@ class WorkerThreadPool(Object):
     ) -> int:
         if elements < 0:
             raise LoggedError(f"A group task cannot have {elements} elements.", _NO_TASK)
-        shares = min(elements, shares if 0 < shares < _SIZE else _SIZE)
+        shares = min(elements, shares if 0 < shares < self._size else self._size)
         task = _Task(function, True, elements, context.fork(), is_serial=shares == 1)
         return self._add(task, shares, urgent, description)
 
@@ -125,7 +125,8 @@ class WorkerThreadPool(Object):
     def _new_worker(self) -> Context | None:
         with self._lock:
             idle = sum(task is None for task in self._workers.values())
-            full = self._roster.enabled and len(self._workers) - self._waiting_workers >= _SIZE
+            working = len(self._workers) - self._waiting_workers
+            full = self._roster.enabled and working >= self._size
             if full or idle >= len(self._urgent) + len(self._ordinary):
                 return None
             number = next(self._worker_numbers) if self._roster.enabled else len(self._workers) + 1
@@ -138,6 +139,8 @@ class WorkerThreadPool(Object):
     def _work(self, worker: Context) -> None:
         take = partial(self._take_share, worker)
         stays = self._roster.enabled
+        if worker.frames:  # A checkpoint has put it back in the middle of an element.
+            self._run_share(worker)
         while take() or (stays and worker.wait(Wait("idle"), take, self._idle_waiters)):
             self._run_share(worker)
 
@@ -159,6 +162,9 @@ class WorkerThreadPool(Object):
         task = self._task_of(worker)
         assert task is not None
         try:
+            if worker.frames:
+                worker.resume()
+                task.processed += 1
             while (index := self._claim(task)) is not None:
                 _run_element(worker, task, index)
                 with self._lock:

@@ -18,6 +18,7 @@ from scriptdbg_vm.engine.staging import set_stage, strike_stage
 from scriptdbg_vm.engine.state import FRAMES_PER_SECOND, engine_of
 from scriptdbg_vm.hooks import Aborted, Hooks, Wait
 from scriptdbg_vm.runtime.objects import Object
+from scriptdbg_vm.tapes.flight import FlightRecorder
 
 __all__ = ["Options", "Program", "UsageError"]
 
@@ -50,11 +51,15 @@ class Program:
             stdout=options.stdout,
             stderr=options.stderr,
         )
+        self._supply_chance()
         self._main = self.machine.main
         self._engine = engine_of(self.machine)
         self._engine.arguments = tuple(options.args)
         self._engine.threads.enabled = options.threads
         self._called: Object | None = None  # The instance of `call`, which lives to the end.
+
+    def _supply_chance(self) -> None:
+        self.machine.chance = FlightRecorder(self.machine, self.options)
 
     def run(self) -> int:
         """Makes the calling thread main, and returns the exit code.
@@ -68,6 +73,9 @@ class Program:
             return EXIT_DEADLOCK
         except Aborted:
             pass
+        return self._exit_code()
+
+    def _exit_code(self) -> int:
         tree = self._engine.tree
         if tree is not None and tree.exit_code is not None:
             return tree.exit_code

@@ -13,6 +13,7 @@ import weakref
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from scriptdbg_vm.hooks import Aborted, Wait
 from scriptdbg_vm.runtime.callables import is_valid
@@ -21,6 +22,10 @@ from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.runtime.turns import Turns, has_gil
 from scriptdbg_vm.runtime.waiting import Waiters
 from scriptdbg_vm.values.errors import ScriptError, Value
+
+if TYPE_CHECKING:
+    from scriptdbg_vm.seeded.runner import Runner
+    from scriptdbg_vm.seeded.scheduler import Scheduler
 
 MAIN_THREAD_ID = 1
 _MAX_NESTING = 32  # Threads that run in place share Python's stack.
@@ -39,17 +44,22 @@ class CannotStart(Exception):
 class _Entry:
     id: int
     os_thread: threading.Thread | None
+    body: Callable[[], None]
+    ended: Callable[[], None]
 
 
 @dataclass(slots=True)
 class _Job:
     description: str
-    host: Callable[[], Object | None]
-    """Returns the object that its function runs on. It holds that weakly until `keep_host`."""
+    reference: weakref.ref[Object] | None
+    kept: Object | None = None
+
+    def host(self) -> Object | None:
+        """The object that its function runs on. It holds that weakly until `keep_host`."""
+        return None if self.reference is None else self.reference()
 
     def keep_host(self) -> None:
-        host = self.host()
-        self.host = lambda: host
+        self.kept = self.host()
 
 
 class Roster:
@@ -60,7 +70,8 @@ class Roster:
         """How many may run at once."""
         self.unguarded: set[Context] = set()
         """The threads that have switched off the scene tree's safety checks."""
-        self._turns = Turns() if has_gil() else None
+        self.has_started_any = False
+        self.turns = Turns() if has_gil() else None
         self._lock = threading.Lock()  # Guards all below.
         self._ids = itertools.count(MAIN_THREAD_ID + 1)
         self._live: dict[Context, _Entry] = {}
@@ -85,45 +96,65 @@ class Roster:
         `ended` is called after the hooks have heard of the end, even if `body` was aborted.
         """
         begun, acknowledged = threading.Event(), threading.Event()
+        scheduler = context.machine.scheduler if self.enabled else None
+        if scheduler is not None and context.machine.apart.is_on:
+            raise CannotStart("a debugger can start none in a seeded run")
 
         def run() -> None:
             try:
                 context.begin()
                 begun.set()
-                acknowledged.wait()
+                if scheduler is None:
+                    acknowledged.wait()
+                else:
+                    scheduler.await_first_turn(context)
                 body()
             finally:
                 begun.set()
                 self._finish(context, ended)
 
         if not self.enabled:
-            self._enlist(context, thread_id, None)
+            self._enlist(context, _Entry(thread_id, None, body, ended))
             acknowledged.set()
             run()
             return
-        context.turns = self._turns
+        context.turns = self.turns
+        runner = scheduler and scheduler.enrol(context, thread_id)
+        self.has_started_any = True
+        # A list, so that the thread can drop all that it refers to before it passes the turn on.
         os_thread = threading.Thread(
-            target=_until_aborted, args=(run,), name=context.name, daemon=True
+            target=_carry, args=([run], scheduler, runner), name=context.name, daemon=True
         )
-        self._enlist(context, thread_id, os_thread)
+        try:
+            self._enlist(context, _Entry(thread_id, os_thread, body, ended))
+        except CannotStart:
+            if scheduler is not None:
+                scheduler.dismiss(context)
+            raise
         try:
             begun.wait()
         finally:
             # The starter goes on first, as it does in Godot, where a thread takes time to start.
             acknowledged.set()
 
-    def _enlist(self, context: Context, thread_id: int, os_thread: threading.Thread | None) -> None:
+    def revive(self) -> None:
+        """Give new OS threads to the contexts that a checkpoint has put back."""
+        entries, self._live = self._live, {}
+        for context, entry in entries.items():
+            self.start(context, entry.id, entry.body, entry.ended)
+
+    def _enlist(self, context: Context, entry: _Entry) -> None:
         with self._lock:
             if self._closed:
                 raise CannotStart("the program is ending")
-            if os_thread is None and len(self._live) >= _MAX_NESTING:
+            if entry.os_thread is None and len(self._live) >= _MAX_NESTING:
                 raise CannotStart(f"without threads, they can nest only {_MAX_NESTING} deep")
             if self.limit is not None and len(self._live) >= self.limit:
                 raise CannotStart(f"only {self.limit} may run at once")
-            self._live[context] = _Entry(thread_id, os_thread)
+            self._live[context] = entry
             try:
-                if os_thread is not None:
-                    os_thread.start()
+                if entry.os_thread is not None:
+                    entry.os_thread.start()
             except RuntimeError:
                 del self._live[context]
                 raise CannotStart("the system allows no more threads") from None
@@ -174,7 +205,7 @@ class Roster:
 
     def add_job(self, job: object, description: str, function: Value) -> None:
         host = function.instance if is_valid(function) else None
-        entry = _Job(description, (lambda: None) if host is None else weakref.ref(host))
+        entry = _Job(description, None if host is None else weakref.ref(host))
         with self._lock:
             self._jobs[job] = entry
             if self._tearing_down:
@@ -219,6 +250,8 @@ class Roster:
             live = {} if self._closed else self._live.copy()
             self._closed = True
         for context in live:
+            if context.machine.scheduler is not None:
+                context.machine.scheduler.dismiss(context)
             context.stop()
         return [entry.os_thread for entry in live.values() if entry.os_thread is not None]
 
@@ -231,6 +264,12 @@ def see_off(stopped: Iterable[threading.Thread]) -> None:
             thread.join(max(0.0, deadline - time.monotonic()))
 
 
-def _until_aborted(run: Callable[[], None]) -> None:
-    with suppress(Aborted):
-        run()
+def _carry(
+    work: list[Callable[[], None]], scheduler: Scheduler | None, runner: Runner | None
+) -> None:
+    try:
+        with suppress(Aborted):
+            work.pop()()
+    finally:
+        if scheduler is not None and runner is not None:
+            scheduler.retire(runner)

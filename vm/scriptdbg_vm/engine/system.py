@@ -23,6 +23,7 @@ from scriptdbg_vm.values.errors import LoggedError, ScriptError
 from scriptdbg_vm.values.random import Pcg32
 
 _STDIN = 0
+_ROUNDING = 1e-4  # So that three frames of a seeded run are 50 ms, and never 49.
 
 OS = NativeClass("OS", OBJECT, Object, singleton=True)
 
@@ -41,20 +42,20 @@ def _arguments(system: Object) -> PackedStringArray:
 def _has_feature(system: Object, tag: str) -> bool:
     if tag in ("threads", "nothreads"):
         return engine_of(system.machine).threads.enabled == (tag == "threads")
-    return tag in ("debug", _system_name().lower())
+    return tag in ("debug", _system_name(system).lower())
 
 
-def _system_name() -> str:
-    return platform.system().replace("Darwin", "macOS")
+def _system_name(system: Object) -> str:
+    return system.machine.chance.constant("system", platform.system().replace("Darwin", "macOS"))
 
 
 OS.methods.add("delay_msec(msec: int) -> void", partial(_delay, 1000), context=True)
 OS.methods.add("delay_usec(usec: int) -> void", partial(_delay, 1_000_000), context=True)
-OS.methods.add("get_processor_count() -> int", lambda _: os.cpu_count() or 1)
+OS.methods.add("get_processor_count() -> int", lambda it: it.machine.chance.processors())
 OS.methods.add("get_main_thread_id() -> int", lambda _: MAIN_THREAD_ID)
 OS.methods.add("get_cmdline_args() -> PackedStringArray", _arguments)
 OS.methods.add("get_cmdline_user_args() -> PackedStringArray", _arguments)
-OS.methods.add("get_name() -> String", lambda _: _system_name())
+OS.methods.add("get_name() -> String", _system_name)
 OS.methods.add("has_feature(tag_name: String) -> bool", _has_feature)
 OS.methods.add("is_debug_build() -> bool", lambda _: True)
 
@@ -68,6 +69,10 @@ def _thread_id(context: Context, _: Object) -> int:
 def _read_line(context: Context, _: Object, limit: int) -> str:
     if context.machine.is_confined:
         raise ScriptError("A mod cannot read the program's input.")
+    return context.machine.chance.outside("stdin", partial(_line_of_input, context, limit))
+
+
+def _line_of_input(context: Context, limit: int) -> str:
     # Unbuffered, as Python cannot exit while a thread blocks with the lock of `sys.stdin`.
     line = bytearray()
     with context.host(), suppress(OSError):
@@ -80,12 +85,13 @@ TIME = NativeClass("Time", OBJECT, Object, singleton=True)
 
 
 def _ticks(units_per_second: int, clock: Object) -> int:
-    seconds = clock.machine.chance.monotonic() - engine_of(clock.machine).started_at
-    return int(seconds * units_per_second)
+    seconds = clock.machine.chance.ticks() - engine_of(clock.machine).started_at
+    return int(seconds * units_per_second + _ROUNDING)
 
 
 def _now(clock: Object, utc: bool) -> time.struct_time:
-    return (time.gmtime if utc else time.localtime)(clock.machine.chance.unix_time())
+    chance = clock.machine.chance
+    return time.gmtime(chance.unix_time()) if utc else chance.local_time()
 
 
 def _now_as_text(layout: str, clock: Object, utc: bool) -> str:
@@ -129,6 +135,11 @@ class RandomNumberGenerator(RefCounted, Pcg32):
     def __init__(self, machine: Machine) -> None:
         RefCounted.__init__(self, machine)
         Pcg32.__init__(self, machine.chance.entropy())
+
+    def randi(self) -> int:
+        if self.machine.scheduler is not None:
+            self.machine.apart.borrow(self)
+        return Pcg32.randi(self)
 
     def randomize(self) -> None:
         self.seed = self.machine.chance.entropy()

@@ -29,9 +29,9 @@ class _Run:
         self.context = context
         self.id = roster.new_id()
         self.result: Value = None
-        self.finished = threading.Event()  # Only polled: joiners wait through `joiners`.
+        self.is_finished = False
         self.joiners = Waiters()
-        # Popped when the thread begins, so that bound arguments die before it is joined.
+        # Cleared when it returns, so that bound arguments die before the thread is joined.
         self._function = [function]
         self._roster = roster
 
@@ -46,13 +46,20 @@ class _Run:
     def _body(self) -> None:
         if self.job:
             self.job.begin(self.context, None)
-        self.result = self.context.call(self._function.pop())
+        context = self.context
+        try:
+            self.result = context.resume() if context.frames else context.call(self._function[0])
+        finally:
+            self._function.clear()
+
+    def holders(self) -> tuple[Context, ...]:
+        return (self.context,)
 
     def _ended(self) -> None:
         if self.job:
             self.job.end(self.context)
         self._roster.remove_job(self)
-        self.finished.set()
+        self.is_finished = True
         self.joiners.wake()
 
 
@@ -88,8 +95,8 @@ class Thread(RefCounted):
             raise LoggedError("Cannot wait for a Thread that is not started.")
         if run.context is context.origin:
             raise LoggedError("A Thread cannot wait for itself to finish.")
-        wait = Wait("join", self, holders=lambda: (run.context,))
-        engine_of(self.machine).threads.block(context, wait, run.finished.is_set, run.joiners)
+        wait = Wait("join", self, holders=run.holders)
+        engine_of(self.machine).threads.block(context, wait, lambda: run.is_finished, run.joiners)
         if run.job:
             run.job.join(context)
         self._forget(run)
@@ -105,7 +112,7 @@ class Thread(RefCounted):
 
     def is_alive(self, context: Context) -> bool:
         run = self._run
-        if run is not None and not run.finished.is_set():
+        if run is not None and not run.is_finished:
             return True
         if self._last_job:
             self._last_job.join(context)

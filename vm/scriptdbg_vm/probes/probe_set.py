@@ -37,8 +37,11 @@ class ProbeSet:
 
     def _relink(self, script: Script, changed: Probe | None = None) -> None:
         machine = script.main_class.machine
-        machine.heard_names, machine.probes = HeardNames(self._probes), self._probes
+        # A switch of threads comes first, so that the others see an access when it really happens.
+        points = () if machine.scheduler is None else (machine.scheduler.probe,)
+        heard = (*points, *self._probes)
+        machine.heard_names, machine.probes = HeardNames(heard), heard
         for code in script.codes:
-            probes = tuple(each for each in self._probes if each.covers(code))
+            probes = (*(each for each in self._probes if each.covers(code)), *points)
             if probes != code.probes or changed in probes:
                 code.instrument(probes)

@@ -56,6 +56,10 @@ class Project:
         self.autoloads = list(self._read_autoloads(stubs))
         self.global_autoloads = {each.name: each for each in self.autoloads if each.is_global}
 
+    def is_bundled(self, path: Path) -> bool:
+        """Whether it is a stub that comes with the VM."""
+        return path.is_relative_to(os.path.realpath(_BUNDLED_STUBS))
+
     def _admits(self, path: Path) -> bool:
         return not self._confined or Path(os.path.realpath(path)).is_relative_to(self.root)
 

@@ -88,10 +88,12 @@ class Loader:
     @contextmanager
     def compiling(self) -> Iterator[Compilation]:
         """Lend a compilation. On leaving, it is finished and its scripts count as loaded."""
-        with self._compiler_lock:
+        with self._compiler_lock, self._machine.apart():
             compilation = Compilation(self._machine, self.project, self._scripts)
             yield compilation
             scripts = compilation.finish()
+            if self._machine.scheduler is not None:
+                self._machine.scheduler.admit(scripts)
             with self._lock:
                 self._scripts.update({script.path: script for script in scripts})
                 claim = _Claim(threading.get_ident(), self._machine.current())
@@ -115,9 +117,9 @@ class Loader:
         yield from self.prepare(context, script)
         return script.main_class
 
-    def initialize(self, context: Context) -> Steps:
-        """Prepare every script that has been compiled."""
-        for script in self.scripts():
+    def initialize(self, context: Context, scripts: Sequence[Script] | None = None) -> Steps:
+        """Prepare these scripts, or else every one that has been compiled."""
+        for script in self.scripts() if scripts is None else scripts:
             yield from self.prepare(context, script)
 
     def prepare(self, context: Context, script: Script) -> Steps:

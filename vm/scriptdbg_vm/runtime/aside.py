@@ -43,7 +43,8 @@ class Aside(Context):
         if self._reentries:
             return super().execute(start)
         try:
-            result = super().execute(start)
+            with self.machine.apart():
+                result = super().execute(start)
             if self.owner is not self:
                 self.borrowed = []
             return result

@@ -6,6 +6,7 @@ import weakref
 from typing import TYPE_CHECKING
 
 from scriptdbg_vm.library import catalog
+from scriptdbg_vm.library.hashing import hash_of
 from scriptdbg_vm.runtime import core_classes
 from scriptdbg_vm.runtime.callables import (
     BoundCallable,
@@ -104,7 +105,7 @@ _CALLABLE.add("is_valid() -> bool", is_valid)
 _CALLABLE.add("is_standard() -> bool", lambda f: type(f) is MethodCallable)
 _CALLABLE.add("is_custom() -> bool", lambda f: bool(f) and type(f) is not MethodCallable)
 _CALLABLE.add("get_method() -> StringName", _name)
-_CALLABLE.add("hash() -> int", lambda f: hash(f) & 0xFFFF_FFFF)
+_CALLABLE.add("hash() -> int", lambda f: hash_of(_name(f)))
 _CALLABLE.add("bind(...) -> Callable", lambda f, *args: bind(f, args))
 _CALLABLE.add("bindv(arguments: Array) -> Callable", lambda f, args: bind(f, args.items))
 _CALLABLE.add("get_argument_count() -> int", lambda f: f.argument_count() if f else 0)

@@ -1,7 +1,13 @@
-"""The one door through which time, luck and keys enter a program."""
+"""The one door through which time, luck, keys and the machine's own facts enter a program."""
+
+from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable
+from typing import TypeVar
+
+_Plain = TypeVar("_Plain")
 
 
 class Chance:
@@ -10,8 +16,15 @@ class Chance:
     def monotonic(self) -> float:
         return time.monotonic()
 
+    def ticks(self) -> float:
+        """`monotonic`, when it is a script that asks."""
+        return self.monotonic()
+
     def unix_time(self) -> float:
         return time.time()
+
+    def local_time(self) -> time.struct_time:
+        return time.localtime(self.unix_time())
 
     def entropy(self) -> int:
         """Return 64 unpredictable bits."""
@@ -20,3 +33,18 @@ class Chance:
     def actions(self, held: int) -> int:
         """Return the mask of input actions for the frame that begins. A player holds `held`."""
         return held
+
+    def processors(self) -> int:
+        return os.cpu_count() or 1
+
+    def constant(self, kind: str, value: _Plain) -> _Plain:
+        """Return a fact about the machine, which a replay on another must keep. It fits in JSON."""
+        return value
+
+    def outside(self, kind: str, fetch: Callable[[], _Plain]) -> _Plain:
+        """Return what only the world can tell, such as a line of input. It must fit in JSON."""
+        return fetch()
+
+    def is_news(self, text: str) -> bool:
+        """Whether to write out a print or a report: not if this is a second pass over it."""
+        return True

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable as Function
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, NoReturn
 
@@ -71,6 +72,11 @@ class Context:
     def was_stopped(self) -> bool:
         return self._stopped
 
+    @property
+    def depth(self) -> int:
+        """How many calls from Python into script are under way."""
+        return self._reentries
+
     def begin(self) -> None:
         """Make this the calling OS thread's context, until `end`."""
         self._outer = self.machine.make_current(self)
@@ -98,6 +104,13 @@ class Context:
         self.trap = True
         self.hooks.wake()
 
+    def wake(self) -> None:
+        """What it waits for may have come."""
+        if self.machine.scheduler is None:
+            self.hooks.wake()
+        else:
+            self.machine.scheduler.wake(self)
+
     def call(self, callable: Value, args: Sequence[Value] = ()) -> Value:
         """Run a callable to its end, or to its first `await`. An error gives null."""
         return self.execute(partial(calls.start, self, callable, args))
@@ -105,6 +118,13 @@ class Context:
     def run(self, steps: Steps) -> Value:
         """Like `call`, for a generator of calls."""
         return self.execute(partial(calls.drive, self, steps))
+
+    def resume(self) -> Value:
+        """Like `call`, for the frames that a checkpoint has put back."""
+        assert self.machine.scheduler is not None
+        frames = self.frames.copy()
+        self.frames.clear()
+        return self.execute(partial(self.machine.scheduler.take_up, self, frames))
 
     def execute(self, start: Function[[Target], Value]) -> Value:
         """Like `call`, for anything that can be started."""
@@ -135,6 +155,7 @@ class Context:
         self._check_stopped()
         if self.hooks.safepoint(at_breakpoint) or self.dying:
             self.trap = True
+        self._check_stopped()
         while self.turns and not self.turns.try_take(self) and not self.trap:
             self.hooks.wait(_TURN)
 
@@ -143,14 +164,20 @@ class Context:
 
         Nothing is handed to a sleeper, since a debugger may keep it inside the hook for ever.
         """
+        if self.machine.scheduler is not None:
+            return self.machine.scheduler.wait(self, wait, attempt, waiters)
         with waiters.joined_by(self) if waiters else nullcontext():
             while not attempt():
                 if wait.deadline is not None and self.machine.chance.monotonic() >= wait.deadline:
                     return False
-                self._check_stopped()
-                self._leave_seat()
-                self._sleep(wait)
+                self.sleep(wait)
         return True
+
+    def sleep(self, wait: Wait) -> None:
+        """Until the hooks are woken, or sooner."""
+        self._check_stopped()
+        self._leave_seat()
+        self._sleep(wait)
 
     def _sleep(self, wait: Wait) -> None:
         self.hooks.wait(wait)
@@ -198,9 +225,10 @@ class Context:
         return self.hooks.call_host(function)
 
     def print(self, text: str, /) -> None:
-        with self.host():
-            self.machine.console.print(text)
-        self.hooks.printed(text)
+        if self.machine.chance.is_news(text):
+            with self.host():
+                self.machine.console.print(text)
+            self.hooks.printed(text)
 
     def log(self, kind: DiagnosticKind, text: str, /) -> None:
         """Report a problem, blaming the top frame."""
@@ -209,7 +237,10 @@ class Context:
     def diagnose(self, diagnostic: Diagnostic) -> None:
         if diagnostic.ends_function:
             self.machine.failed = True
-        self._report(diagnostic)
+        if self.machine.chance.is_news(diagnostic.text):
+            self._report(diagnostic)
+        else:
+            diagnostic = replace(diagnostic, is_repeat=True)
         self.hooks.diagnosed(diagnostic)
 
     def _report(self, diagnostic: Diagnostic) -> None:

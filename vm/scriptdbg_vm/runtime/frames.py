@@ -60,7 +60,7 @@ Target: TypeAlias = int | Continuation | None
 class Frame:
     """Has no `__init__`, which would double the cost of making one: callers set every field."""
 
-    __slots__ = ("code", "followed", "pc", "registers", "target")
+    __slots__ = ("at", "before", "born", "code", "followed", "pc", "registers", "target")
     code: Code
     registers: list[Value]
     pc: int
@@ -68,6 +68,10 @@ class Frame:
     target: Target
     followed: bool
     """Set by a debugger, to hear when this frame returns, suspends or resumes."""
+    # A seeded run sets these from the first statement on. Each is the point at which one began.
+    born: int
+    at: int
+    before: int
 
     @property
     def line(self) -> int:

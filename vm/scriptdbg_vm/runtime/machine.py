@@ -6,12 +6,13 @@ import threading
 from collections import deque
 from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
-from typing import TextIO, TypeVar, cast
+from typing import TYPE_CHECKING, TextIO, TypeVar, cast
 
 from scriptdbg_vm.bytecode.probe import HeardNames, Probe
 from scriptdbg_vm.compiler.snippets import Snippet
 from scriptdbg_vm.hooks import Diagnostic, Hooks
 from scriptdbg_vm.project.loader import Loader
+from scriptdbg_vm.runtime.apart import Apart
 from scriptdbg_vm.runtime.callables import Callable
 from scriptdbg_vm.runtime.chance import Chance
 from scriptdbg_vm.runtime.classes import GDSCRIPT, SCRIPT, NativeClassValue
@@ -27,6 +28,9 @@ from scriptdbg_vm.values.builtins import Builtin
 from scriptdbg_vm.values.calls import Call, Steps
 from scriptdbg_vm.values.errors import ScriptError, Value
 from scriptdbg_vm.values.random import Pcg32
+
+if TYPE_CHECKING:
+    from scriptdbg_vm.seeded.scheduler import Scheduler
 
 CORE_CLASSES = (OBJECT, REF_COUNTED, RESOURCE, WEAK_REF, SCRIPT, GDSCRIPT)
 
@@ -60,7 +64,12 @@ class Machine:
         self.host_order: HostOrder | None = None
         self.console = Console(stdout, stderr)
         self.chance = Chance()
-        self.objects = Registry()
+        self.scheduler: Scheduler | None = None
+        """Only a seeded run has one. It must be there before anything is compiled."""
+        self.era = 0
+        """Goes up with each return to a checkpoint, which leaves the old objects behind."""
+        self.apart = Apart()
+        self.objects = Registry(self.apart)
         self.failed = False
         """Whether a script error or a failed assertion was reported."""
         self.autoloads: dict[str, Object] = {}
@@ -77,7 +86,8 @@ class Machine:
         self.classes: dict[str, NativeClass[Object]] = {
             native.name: native for native in (*CORE_CLASSES, *classes)
         }
-        self.class_values = {name: NativeClassValue(self, c) for name, c in self.classes.items()}
+        with self.apart():
+            self.class_values = {n: NativeClassValue(self, c) for n, c in self.classes.items()}
         self.host_names: dict[str, Builtin | Value] = {}
         """Global functions and values that a host has added. A script's own names hide them."""
         self.loader = Loader(self, entry, stubs)
@@ -99,6 +109,10 @@ class Machine:
     def random(self) -> Pcg32:
         """Seeded on first use, so that `chance` can be replaced before."""
         with self._lock:
+            if self.scheduler is not None and self.apart.is_on:
+                generator = self._random or Pcg32(self.chance.entropy())
+                self.apart.borrow(generator)
+                return generator
             if self._random is None:
                 self._random = Pcg32(self.chance.entropy())
             return self._random
@@ -106,7 +120,8 @@ class Machine:
     def singleton(self, native: NativeClass[_Instance]) -> _Instance:
         with self._lock:
             if native.name not in self._singletons:
-                self._singletons[native.name] = native.create(self)
+                with self.apart():
+                    self._singletons[native.name] = native.create(self)
             return cast(_Instance, self._singletons[native.name])
 
     def defer(self, callable: Value, args: Sequence[Value] = (), by: Context | None = None) -> None:

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.runtime import calls
+from scriptdbg_vm.runtime.apart import Apart
 from scriptdbg_vm.runtime.callables import Callable, FunctionCallable, MethodCallable
 from scriptdbg_vm.runtime.frames import Target
 from scriptdbg_vm.runtime.native import Class, NativeClass
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from scriptdbg_vm.runtime.machine import Machine
 
 NOTIFICATION_PREDELETE: Final = 1
+FIRST_SERIAL_APART: Final = 1 << 40
 
 
 class Object(Emitter, objects.Object):
@@ -44,6 +46,7 @@ class Object(Emitter, objects.Object):
         "__weakref__",
         "cls",
         "dying",
+        "era",
         "freed",
         "machine",
         "members",
@@ -64,6 +67,7 @@ class Object(Emitter, objects.Object):
         self.connections = None
         self.shadow: Any = None
         """What a race detector knows of it. Kept here, it goes when the object does."""
+        self.era = machine.era
         self.serial = machine.objects.admit(self)
 
     @property
@@ -283,6 +287,9 @@ class RefCounted(Object):
         """May run on any thread and under any lock, so it only queues the object."""
         cls = getattr(self, "cls", None)
         if cls and (self.wants_predelete or "_notification" in cls.functions) and not self.dying:
+            is_foreign = self.era != self.machine.era or self.serial >= FIRST_SERIAL_APART
+            if is_foreign and self.machine.scheduler is not None:  # No replay would see it die.
+                return
             context = self.machine.current() or self.machine.main
             context.dying.append(self)
             context.trap = True
@@ -306,15 +313,17 @@ class _Access(calls.Callable):
 class Registry:
     """Finds objects by id, and keeps alive those that only `free` may end."""
 
-    def __init__(self) -> None:
+    def __init__(self, apart: Apart) -> None:
         self._lock = threading.RLock()  # The garbage collector may end a `free` at any point.
+        self._apart = apart
         self._serials = itertools.count(1)
+        self._serials_apart = itertools.count(FIRST_SERIAL_APART)
         self._owned: dict[int, Object] = {}
         self._counted: weakref.WeakValueDictionary[int, Object] = weakref.WeakValueDictionary()
 
     def admit(self, instance: Object) -> int:
         with self._lock:
-            serial = next(self._serials)
+            serial = next(self._serials_apart if self._apart.is_on else self._serials)
             if not isinstance(instance, RefCounted):
                 self._owned[serial] = instance
         return serial

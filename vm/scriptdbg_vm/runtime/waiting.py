@@ -25,12 +25,15 @@ class Waiters:
         try:
             yield
         finally:
-            with self._lock:
-                self._contexts.remove(context)
+            self.part_with(context)
+
+    def part_with(self, context: Context) -> None:
+        with self._lock:
+            self._contexts.remove(context)
 
     def wake(self) -> None:
         """Wake them all: a debugger may be holding any one of them."""
         with self._lock:
             contexts = self._contexts.copy()
         for context in contexts:
-            context.hooks.wake()
+            context.wake()

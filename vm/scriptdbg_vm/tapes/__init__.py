@@ -1,0 +1,1 @@
+"""Tapes: what one holds, its file, and the flight recorder."""
