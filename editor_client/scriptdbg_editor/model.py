@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from scriptdbg_protocol import events, findings, replies, structs, watching
+from scriptdbg_protocol import events, findings, replies, structs, tapes, watching
 from scriptdbg_protocol.message import Event
 
 
@@ -40,6 +40,8 @@ class Model:
         """What the log held when the program ended. Until then, ask the target."""
         self.findings: dict[int, findings.Finding] = {}
         """By id, oldest first."""
+        self.tape: tapes.TapeState | None = None
+        """Set for a seeded run or a replay, which can go back. Its `frame` may be behind."""
         self.is_stuck = False
         """Nothing is stopped, and no thread can ever go on."""
         self.settings = events.Settings(
@@ -107,6 +109,8 @@ class Model:
                 self.findings[finding.finding_id] = finding
             case findings.Stuck():
                 self.is_stuck = self.stop is None
+            case tapes.TapeChanged(state=state):
+                self.tape, self.is_stuck = state, self.is_stuck and not state.travelling
             case events.Settings():
                 self.settings = event
             case events.Exited():

@@ -22,9 +22,11 @@ class ThreadInfo(Event, name="thread_info"):
 class DebugEnterThread(Event, name="debug_enter_thread"):
     """This thread has the focus. `stop` counts up. `reason` is `breakpoint`, `step`, `pause`,
     `focus`, `entry`, `error`, `exception` (one that may yet be handled), `deadlock`, `race` or
-    `watch`. The `text` may have several lines. `severity` is 0 for none, 1 for a breakpoint or
-    watchpoint, 2 for a `breakpoint` statement, 3 for an error, exception or finding, and 4 if it is
-    fatal. If `can_continue` is false, going on ends the program. The `released` threads run on."""
+    `watch`. After a journey it may also be `seek`, `write`, `start` or `end`, and a tape stops at
+    its `end` anyway. The `text` may have several lines. `severity` is 0 for none, 1 for a
+    breakpoint or watchpoint, 2 for a `breakpoint` statement, 3 for an error, exception or finding,
+    and 4 if it is fatal. If `can_continue` is false, going on ends the program. The `released`
+    threads run on."""
 
     tid: bytes
     is_main: bool

@@ -161,6 +161,11 @@ class Viewport:
         """A frame that a stop has interrupted counts as the first."""
         self._last_frame = max(self._last_frame or 0, self.source.frame()) + frames
 
+    def stay_frozen(self) -> None:
+        """The run has gone to another frame."""
+        if self._last_frame is not None:
+            self.freeze()
+
     def thaw(self) -> None:
         self._last_frame = self._frozen_at = None
         self._tell_state()

@@ -10,13 +10,25 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+from scriptdbg.core.checks import Checks
+from scriptdbg_protocol.tape_names import is_tape
+
+if TYPE_CHECKING:
+    from scriptdbg_vm.tapes.tape import Tape
 
 GDSCRIPT, PYTHON = "GDScript", "Python"
 
 _LANGUAGE_BY_SUFFIX = {".gd": GDSCRIPT}
+MAX_SEED = (1 << 53) - 1
+"""Any JSON reader keeps it exactly."""
+CANNOT_REPLAY_PYTHON = (
+    "Python's own threads cannot be seeded, recorded or replayed, and {} runs as Python. "
+    "A Python host can record its GDScript mods: see docs/tapes.md."
+)
 _OWN_OPTIONS = {
     GDSCRIPT: ("call", "frames", "stubs", "no_threads"),
     PYTHON: ("python", "python_arg", "follow_forks", "debugpy", "no_track_locks"),
@@ -25,6 +37,8 @@ _OWN_OPTIONS = {
 
 def language_of(file: str, is_module: bool) -> str:
     """Python runs a folder, a zip or a file of any name, so it has all that no other claims."""
+    if not is_module and is_tape(file):
+        return GDSCRIPT
     return PYTHON if is_module else _LANGUAGE_BY_SUFFIX.get(Path(file).suffix, PYTHON)
 
 
@@ -53,6 +67,18 @@ class ProgramOptions:
     watch_log: str | None = None
     dump_after: float | None = None
     no_track_locks: bool = False
+    seed: int | None = None
+    record: str | None = None
+    project: str | None = None
+    new_scripts: bool = False
+
+    @property
+    def is_tape(self) -> bool:
+        return not self.is_module and is_tape(self.file)
+
+    @property
+    def is_seeded(self) -> bool:
+        return self.seed is not None or self.record is not None or self.is_tape
 
     @property
     def language(self) -> str:
@@ -61,7 +87,26 @@ class ProgramOptions:
     @property
     def needs_debugger(self) -> bool:
         """Even with no client."""
-        return self.races or bool(self.watch) or self.dump_after is not None
+        return self.races or bool(self.watch) or self.dump_after is not None or self.is_seeded
+
+    def checks(self) -> Checks:
+        return Checks(
+            races=self.races,
+            watches=self.watch,
+            watch_log=self.watch_log,
+            dump_after=self.dump_after,
+            track_locks=not self.no_track_locks,
+            ends_when_stuck=True,
+        )
+
+    def read_tape(self) -> Tape:
+        from scriptdbg_vm.tapes import files
+        from scriptdbg_vm.tapes.tape import TapeError
+
+        try:
+            return files.read(Path(self.file), Path(self.project) if self.project else None)
+        except TapeError as error:
+            raise BadInput(str(error)) from None
 
     def check(self) -> None:
         if not self.is_module:
@@ -79,11 +124,28 @@ class ProgramOptions:
             raise click.UsageError(
                 "--dump-after cannot go with --no-track-locks, which hides waits."
             )
+        self._check_tape_options()
         defaults = ProgramOptions(self.file)
         for language, names in _OWN_OPTIONS.items():
             for name in names:
                 if language != self.language and getattr(self, name) != getattr(defaults, name):
                     raise self.wrong_language(f"--{name.replace('_', '-')}", language)
+
+    def _check_tape_options(self) -> None:
+        if self.is_seeded and self.language == PYTHON:
+            raise BadInput(CANNOT_REPLAY_PYTHON.format(self.file))
+        if not self.is_tape and (self.project is not None or self.new_scripts):
+            raise click.UsageError(f"--project and --new-scripts are for tapes, not {self.file}.")
+        if self.is_tape:
+            defaults = ProgramOptions(self.file)
+            for name in ("args", "seed", "record", *_OWN_OPTIONS[GDSCRIPT]):
+                if getattr(self, name) != getattr(defaults, name):
+                    what = "arguments" if name == "args" else f"--{name.replace('_', '-')}"
+                    raise click.UsageError(
+                        f"A tape runs as it was recorded, so it takes no {what}."
+                    )
+        if self.record is not None:
+            check_tape_destination("--record", Path(self.record))
 
     def _check_watches(self) -> None:
         from scriptdbg.analysis.watching.targets import parse_target
@@ -138,9 +200,22 @@ class ProgramOptions:
             words.append(f"--dump-after={self.dump_after}")
         if self.no_track_locks:
             words.append("--no-track-locks")
+        for name in "seed", "record", "project":
+            if (value := getattr(self, name)) is not None:
+                words.append(f"--{name}={value}")
+        if self.new_scripts:
+            words.append("--new-scripts")
         if self.is_module:
             words.append("-m")
         return [*words, "--", self.file, *self.args]
+
+
+def check_tape_destination(option: str, path: Path) -> None:
+    """Before the run, so that none of it is lost."""
+    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+        raise click.UsageError(f"{option}: cannot make a file in {path.parent}.")
+    if path.suffix in (".gd", ".py", ".godot") or (path.exists() and not path.is_file()):
+        raise click.UsageError(f"{option} names the tape to write, and {path} cannot be one.")
 
 
 class ProgramCommand(click.Command):
@@ -207,6 +282,15 @@ stubs_option = click.option(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Take missing engine classes from the GDScript files in DIR.",
 )
+project_option = click.option(
+    "--project",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True),
+    help="Take a tape's scripts from DIR, rather than from where they were recorded.",
+)
+new_scripts_option = click.option(
+    "--new-scripts", is_flag=True, help="Let a tape's scripts load ones that it does not name."
+)
 file_argument = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 
 _PROGRAM_OPTIONS = (
@@ -254,6 +338,20 @@ _PROGRAM_OPTIONS = (
         help="Write every stack and lock once a thread has waited this long for a lock or a join.",
     ),
     click.option("--no-track-locks", is_flag=True, help="Leave Python's locks as they are."),
+    click.option(
+        "--seed",
+        metavar="N",
+        type=click.IntRange(0, MAX_SEED),
+        help="Run GDScript's threads one at a time, in an order that N decides.",
+    ),
+    click.option(
+        "--record",
+        metavar="TAPE",
+        type=click.Path(dir_okay=False, writable=True, resolve_path=True),
+        help="Write the run to this tape. It is seeded at random unless --seed is given.",
+    ),
+    project_option,
+    new_scripts_option,
 )
 
 

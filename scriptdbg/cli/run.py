@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import signal
 import sys
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -17,16 +14,7 @@ from scriptdbg.cli.options import (
     ProgramOptions,
     program_options,
 )
-from scriptdbg.core.checks import Checks
-from scriptdbg_protocol.address import LOOPBACK, Address
-
-if TYPE_CHECKING:
-    from scriptdbg.core.debugger import Debugger
-    from scriptdbg_vm.hooks import Hooks
-
-SWITCH_SECONDS = 0.001
-"""How long a busy thread keeps the GIL. At Python's 5 ms, three of them cost main a frame."""
-_ANY_PORT = Address(LOOPBACK, 0)
+from scriptdbg_protocol.address import Address
 
 
 def _parse_address(context: click.Context, option: click.Parameter, text: str) -> Address | None:
@@ -58,6 +46,8 @@ def run(program: ProgramOptions, listen: Address | None, no_listen: bool, wait: 
     A .gd script ends when it quits or has nothing left to do. The exit code is the one given to
     quit, or else 0; 1 after a script error; 2 for bad usage or a script that does not compile.
 
+    A tape is replayed, with the program and the options that it was recorded with.
+
     In either language it is 3 if the program can never go on, or if --races found a race.
     """
     if no_listen and (listen or wait):
@@ -72,17 +62,6 @@ def run(program: ProgramOptions, listen: Address | None, no_listen: bool, wait: 
     _RUNNERS[program.language](program, listen, no_listen, wait)
 
 
-def _checks(program: ProgramOptions) -> Checks:
-    return Checks(
-        races=program.races,
-        watches=program.watch,
-        watch_log=program.watch_log,
-        dump_after=program.dump_after,
-        track_locks=not program.no_track_locks,
-        ends_when_stuck=True,
-    )
-
-
 def _run_python(
     program: ProgramOptions, listen: Address | None, no_listen: bool, wait: bool
 ) -> None:
@@ -94,7 +73,7 @@ def _run_python(
         wait,
         program.follow_forks,
         program.debugpy,
-        checks=_checks(program),
+        checks=program.checks(),
     )
     try:
         launch.run(
@@ -112,87 +91,9 @@ def _run_python(
 def _run_gdscript(
     program: ProgramOptions, listen: Address | None, no_listen: bool, wait: bool
 ) -> None:
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        # End at once, as Godot does. KeyboardInterrupt could land inside any lock, or be missed.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-    sys.setswitchinterval(SWITCH_SECONDS)
-    debugger, hooks = _debugger(program, None if no_listen else listen or _ANY_PORT, wait)
-    exit_code = BadInput.exit_code
-    try:
-        exit_code = _run_program(program, hooks)
-        if debugger is not None:
-            exit_code = _conclude(debugger, exit_code)
-    finally:
-        if debugger is not None:
-            debugger.stop_serving(exit_code)
-    sys.exit(exit_code)
+    from scriptdbg.cli import gdscript
 
-
-def _conclude(debugger: Debugger, exit_code: int) -> int:
-    from scriptdbg.analysis.findings import EXIT_CODE, Findings
-
-    debugger.finish()
-    return EXIT_CODE if debugger.feature(Findings).has_failed else exit_code
+    sys.exit(gdscript.run(program, None if no_listen else listen or gdscript.ANY_PORT, wait))
 
 
 _RUNNERS = {PYTHON: _run_python, GDSCRIPT: _run_gdscript}
-
-
-def _run_program(program: ProgramOptions, hooks: Hooks | None) -> int:
-    from scriptdbg_vm.compiler.problems import CompileFailed
-    from scriptdbg_vm.engine.program import Options, Program, UsageError
-
-    options = Options(
-        Path(program.file),
-        program.args,
-        frames=program.frames,
-        call=program.call,
-        stubs=program.stubs,
-        threads=not program.no_threads,
-        hooks=hooks,
-    )
-    try:
-        return Program(options).run()
-    except UsageError as error:
-        raise BadInput(str(error)) from None
-    except CompileFailed as failure:
-        click.echo(str(failure), err=True)
-        return BadInput.exit_code
-
-
-def _debugger(
-    program: ProgramOptions, address: Address | None, wait: bool
-) -> tuple[Debugger | None, Hooks | None]:
-    """With no address there is no socket, and a debugger only if some check needs one."""
-    if address is None and not program.needs_debugger:
-        return None, None
-    from scriptdbg.captures.registry import Captures
-    from scriptdbg.core.debugger import Debugger
-    from scriptdbg.languages.gdscript.hooks import DebugHooks
-    from scriptdbg.server.handlers.watching import open_log
-    from scriptdbg.server.listening import ListenError, Server
-
-    debugger, captures = Debugger(hold_at_start=wait, checks=_checks(program)), Captures()
-    name, threads = Path(program.file).name, not program.no_threads
-    if address is None:
-        debugger.may_start_threads = threads
-        open_log(debugger)
-        return debugger, DebugHooks(debugger, captures, Path(program.file), on_ready=lambda: None)
-    try:
-        server = Server(debugger, captures, name, address, threads)
-    except ListenError as error:
-        if wait:
-            raise BadInput(str(error)) from None
-        without = "clients" if program.needs_debugger else "the debugger"
-        click.echo(f"scriptdbg: {error}; running without {without}", err=True)
-        return _debugger(program, None, wait)
-
-    def start_serving() -> None:
-        try:
-            server.start()
-        except ListenError as error:
-            if wait and address is _ANY_PORT:  # Nobody could ever find the port.
-                raise BadInput(str(error)) from None
-            click.echo(f"scriptdbg: {error}", err=True)
-
-    return debugger, DebugHooks(debugger, captures, Path(program.file), on_ready=start_serving)

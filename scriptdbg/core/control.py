@@ -19,6 +19,7 @@ _NEGLECT_SECONDS = 0.1
 def detach(debugger: Debugger) -> None:
     """The last client has gone."""
     debugger.machine.detach()
+    debugger.timeline.end_journey()
     debugger.breakpoints.clear()
     debugger.settings = Settings()
     for feature in debugger.features.values():

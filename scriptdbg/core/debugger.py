@@ -31,6 +31,7 @@ from scriptdbg.core.settings import Settings
 from scriptdbg.core.sources import Sources
 from scriptdbg.core.state import MAIN
 from scriptdbg.core.thread import DebugThread
+from scriptdbg.core.timeline import Timeline
 from scriptdbg.core.timers import Timers
 from scriptdbg.core.wait import Wait
 from scriptdbg.core.waking import Waker
@@ -111,6 +112,7 @@ class Debugger:
         self.breakpoints = Breakpoints(self.sources, self.announce)
         self.jobs = Jobs(self)
         self.handles = Handles()
+        self.timeline = Timeline()
         self._waker = Waker(self.machine, self.threads, self.timers)
         self._numbers = itertools.count(MAIN)
         self._news: list[Announcement] = []
@@ -133,10 +135,12 @@ class Debugger:
         """The program can never go on. Call it without the lock, on a thread of ours."""
         ending.end_process(exit_code, self.finish, lambda: self.stop_serving(exit_code))
 
-    def add_thread(self, name: str, context: Context) -> DebugThread:
-        """Register a thread; the first is main. It parks at its first safepoint."""
+    def add_thread(self, name: str, context: Context, number: int | None = None) -> DebugThread:
+        """Register a thread; the first is main. It parks at its first safepoint.
+
+        A run that can go back gives every `number`, so that a thread keeps its own."""
         with self.lock:
-            thread = DebugThread(self, next(self._numbers), name, context)
+            thread = DebugThread(self, number or next(self._numbers), name, context)
             self.threads[thread.number] = thread
             self.machine.born(thread.number)
             return thread
@@ -184,6 +188,10 @@ class Debugger:
         for feature in self.features.values():
             left = left and feature.still_stops(left)
         return left
+
+    def unless_travelling(self, reason: Reason | None) -> Reason | None:
+        """What is left of a thread's reason, if the run is on its way to another moment."""
+        return self.timeline.stops_for(reason) if reason and self.machine.is_travelling else reason
 
     def review_alerts(self) -> None:
         """Something that threads may have hit is gone, or switched off."""

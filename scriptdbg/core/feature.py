@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from scriptdbg.core.actions import Announcement
@@ -33,6 +33,13 @@ class Feature:
     def still_stops(self, reason: Reason) -> Reason | None:
         """None if it gave this reason for a stop, and the cause has gone."""
         return reason
+
+    def rewound(self, copies: Sequence[object]) -> None:
+        """The run is back at a checkpoint, and main is its only thread. Every object of the
+        program's is a new one, and `copies` has them all."""
+
+    def landed(self) -> None:
+        """A journey is over, and `Machine.is_travelling` is false again."""
 
     def detached(self) -> None:
         """The last client has gone."""

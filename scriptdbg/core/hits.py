@@ -84,8 +84,11 @@ def check_breakpoints(
         return language.to_text(evaluate(breakpoint_id, expression))
 
     stopping: dict[int, str] = {}
+    is_travelling = debugger.machine.is_travelling  # A pass that is only searched is no hit.
     for breakpoint in (each for site in sites for each in debugger.breakpoints.at(site)):
         trigger = breakpoint.trigger
+        if is_travelling and trigger.log is not None:
+            continue
         if trigger.thread not in (None, thread.number):
             continue
         if trigger.node is not None and trigger.node != debugger.node_of(context.top()):
@@ -99,8 +102,8 @@ def check_breakpoints(
             stopping[breakpoint.id] = f"the condition of breakpoint {breakpoint.id} failed: {error}"
             continue
         with thread.shelter, debugger.lock:
-            breakpoint.hits += 1
-            if not trigger.accepts_hit(breakpoint.hits):
+            breakpoint.hits += not is_travelling
+            if not is_travelling and not trigger.accepts_hit(breakpoint.hits):
                 continue
         if trigger.log is None:
             stopping[breakpoint.id] = f"breakpoint {breakpoint.id}"

@@ -19,7 +19,7 @@ from dataclasses import replace
 
 from scriptdbg.core import actions
 from scriptdbg.core.actions import Action, Timeout
-from scriptdbg.core.errors import BadRequest
+from scriptdbg.core.errors import BadRequest, Busy
 from scriptdbg.core.reasons import FOCUS, PAUSE, STEP, Reason
 from scriptdbg.core.state import (
     MAIN,
@@ -85,7 +85,7 @@ class Machine(State):
 
     def alert(self, number: int, reason: Reason) -> None:
         """The thread has a reason to stop. It is checked in, or else blocked in host code."""
-        if not self.attached:
+        if not self.attached or self.is_travelling:
             return
         self._touch(number)
         if self.step is not None and self.step.thread == number:
@@ -171,6 +171,8 @@ class Machine(State):
             self._summon(number, PAUSE)
 
     def focus_on(self, number: int) -> None:
+        if self.is_travelling:
+            raise Busy("the run is on its way to another moment")
         self._leave(hand_over=True)
         self._summon(number, FOCUS)
 
@@ -186,6 +188,7 @@ class Machine(State):
     def release(self, number: int) -> None:
         """Let one thread run on while the stop lasts, with another thread in the focus."""
         focus = self.focused()
+        self._check_unscheduled("release one thread")
         if self.threads[number].frozen:
             raise BadRequest(f"thread {number} is frozen; thaw it before releasing it")
         if number in self.alerts:  # It is owed its stop first.
@@ -203,6 +206,8 @@ class Machine(State):
     def begin_step(self, step: Step | None, alone: bool = False) -> None:
         """Step the focused thread. None: it has no frame to step. Stepping `alone` releases it."""
         number = self.steppable()
+        if alone:
+            self._check_unscheduled("step one thread alone")
         alone &= number not in self.alerts  # It was native, and has found a stop of its own.
         if alone and self._let_run(number, self._heirs()):
             self.movers = frozenset()
@@ -217,11 +222,32 @@ class Machine(State):
                     self._touch(other).ticket = not (thread.frozen or other in self.alerts)
 
     def set_frozen(self, number: int, frozen: bool) -> None:
+        if frozen:
+            self._check_unscheduled("freeze a thread")
         thread = self._touch(number)
         thread.frozen, thread.ticket = frozen, False
 
     def set_mode(self, mode: Mode) -> None:
+        if mode is not Mode.BARRIER:
+            self._check_unscheduled(f"use {mode} mode")
         self.mode = mode
+
+    def begin_journey(self) -> None:
+        """Let every thread go, and forget what any was owed."""
+        self._leave()
+        self._disarm()
+        self._set_mark(None)
+        self._touched.update(self.alerts)
+        self.alerts.clear()
+        self.is_travelling = True
+
+    def end_journey(self) -> None:
+        self.is_travelling = False
+
+    def stop_at(self, number: int, reason: Reason) -> None:
+        """Like a pause, for a reason that is no thread's own."""
+        if self.attached and self.focus is None:
+            self._summon(number, reason)
 
     def review_alerts(self, review: Callable[[Reason], Reason | None]) -> None:
         """Drop the alerts for which `review` gives None, because their breakpoints are gone."""
@@ -264,7 +290,7 @@ class Machine(State):
                     )
                     self._actions.append(actions.Notice(text))
             case Timeout.EVALUATION if self._is_typing() and self.focus and self.barrier_up():
-                if self.mode is not Mode.HOLD:
+                if self.mode is not Mode.HOLD and not self.is_scheduled:
                     self.yielding = True
                     text = "the evaluation is slow, so the other threads run until it ends"
                     self._actions.append(actions.Notice(text))
@@ -384,8 +410,13 @@ class Machine(State):
             self._touched.add(self.focus.thread)
             self._actions.append(actions.Left(self.focus.thread))
             self._actions.append(actions.StartTimer(Timeout.VACANCY))
-            self.focus, self.patient, self.released = None, True, frozenset()
+            # An alerted thread of a schedule keeps the turn, so no step could end before it goes.
+            self.focus, self.patient, self.released = None, not self.is_scheduled, frozenset()
             self.yielding = self.yielding and hand_over
+
+    def _check_unscheduled(self, what: str) -> None:
+        if self.is_scheduled:
+            raise BadRequest(f"cannot {what} in a seeded run, where the schedule decides who moves")
 
     def _disarm(self) -> None:
         self.step, self.movers = None, frozenset()

@@ -122,6 +122,10 @@ class State:
         self.patient = False
         # Whether the barrier is lowered for a typed evaluation.
         self.yielding = False
+        # Whether the language runs one thread at a time, in an order that no client may change.
+        self.is_scheduled = False
+        # Whether such a run is on its way to another moment, and so must pass every stop.
+        self.is_travelling = False
 
     def focused(self) -> int:
         if self.focus is None:

@@ -47,6 +47,8 @@ class DebugThread:
         ours. It is re-entrant, and surrounds every use of a lock."""
         self.idle_job: Callable[[], Job | None] = lambda: None
         """Makes a capture for main to run again and again, while the debugger holds it."""
+        self.owed_stop: Reason | None = None
+        """A journey has ended at the statement that it is coming to."""
         self.is_summoned = False
         """Any thread may set this and `_woken`; only this one clears them."""
         self._debugger = debugger
@@ -124,7 +126,9 @@ class DebugThread:
         step = self._machine.step
         if self._parker.tick():
             self.serve_captures()
-        reason = check_breakpoints(self._debugger, self, sites) if sites else None
+        reason, self.owed_stop = self.owed_stop, None
+        if sites and reason is None and self._debugger.timeline.wants_stops:
+            reason = check_breakpoints(self._debugger, self, sites)
         if step is not None and (step.thread != self.number or not self._ends_here(step, sites)):
             step = None
         self._check_in_if_due(reason, step)
@@ -140,7 +144,8 @@ class DebugThread:
             with self._debugger.lock:
                 if reason.name == "error" and not self._debugger.settings.break_on_error:
                     return
-                self._machine.check_in(self.number, self._debugger.still_stops(reason))
+                left = self._debugger.unless_travelling(self._debugger.still_stops(reason))
+                self._machine.check_in(self.number, left)
             self._rest()
 
     def wait(self, wait: Wait) -> None:
@@ -157,10 +162,14 @@ class DebugThread:
 
     def make_way(self, is_its_turn: Callable[[], bool]) -> None:
         """Rest before a statement, for the language's own scheduling, which must `wake` it for its
-        turn. This is no wait of the program's, and a step sets the thread going at once."""
+        turn. This is no wait of the program's, and a step sets the thread going at once,
+        unless the order is a schedule's."""
         with self.shelter:
             with self._debugger.lock:
-                self._wants_to_run = lambda: is_its_turn() or self.is_summoned
+                if self._machine.is_scheduled:
+                    self._wants_to_run = lambda: is_its_turn() or self._woken
+                else:
+                    self._wants_to_run = lambda: is_its_turn() or self.is_summoned
                 self._machine.check_in(self.number)
             self._rest()
             self._woken, self._wants_to_run = False, _always
@@ -220,6 +229,7 @@ class DebugThread:
             with self._debugger.lock:
                 # What we saw without the lock may be out of date.
                 reason = hit and self._debugger.breakpoints.still_stops(hit)
+                reason = self._debugger.unless_travelling(reason)
                 if reason is None and ended_step is not None and ended_step is self._machine.step:
                     reason = ended_step.reason
                 self.is_summoned = False

@@ -141,6 +141,7 @@ class Hub(Listener):
         yield from map(actions.Born, machine.threads)
         yield from map(BreakpointChanged, self.debugger.breakpoints)
         yield actions.SettingsChanged()
+        yield from self.debugger.timeline.story()
         for feature in self.debugger.features.values():
             yield from feature.story()
         if machine.focus is not None:

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from scriptdbg.core.errors import Busy, Cancelled, DebugError, TimedOut
 from scriptdbg.core.jobs import CaptureQueue, Job
 from scriptdbg.core.source_files import ChangeFinder
+from scriptdbg.core.timeline import TapeFile
 from scriptdbg.server import handlers
 from scriptdbg.server.exchange import Exchange
 from scriptdbg.server.handlers.table import Served
@@ -48,6 +49,8 @@ class Session:
         self.wants_stream_copies = True
         self.wants_batching = False
         self.change_finder = ChangeFinder()
+        self.tape_file: TapeFile | None = None
+        """A dump that the client has fetched only a part of."""
         self._trace: TraceSender | None = None
         self._decoder = Decoder(MAX_HELLO_BYTES)
         self._waiting: dict[Channel, deque[Exchange]] = {channel: deque() for channel in Channel}

@@ -40,12 +40,13 @@ def scriptdbg(*words, **options):
 
 
 class Debuggee:
-    def __init__(self, script, options=("--wait",), args=()):
+    def __init__(self, script, options=("--wait",), args=(), program=None):
+        """`program` is what to run if not the script itself, such as a tape of it."""
         self.script = script
         self.lines = labelled_lines(script)
         self._stdout, self._stderr = script.with_suffix(".out"), script.with_suffix(".err")
         with self._stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
-            command = [*SCRIPTDBG, "run", *options, str(script), *args]
+            command = [*SCRIPTDBG, "run", *options, str(program or script), *args]
             self.process = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=stdout, stderr=stderr
             )

@@ -5,12 +5,21 @@ from __future__ import annotations
 import typing
 from collections.abc import Callable, Iterator
 
-from scriptdbg_protocol import events, findings, replies, requests, structs, tracing, watching
+from scriptdbg_protocol import (
+    events,
+    findings,
+    replies,
+    requests,
+    structs,
+    tapes,
+    tracing,
+    watching,
+)
 from scriptdbg_protocol.message import Event, Message, Reply, Request
 from scriptdbg_protocol.schema import Struct, field_specs
 from tools.reference.markdown import heading, row, summary
 
-_MODULES = requests, replies, events, structs, findings, watching, tracing
+_MODULES = requests, replies, events, structs, findings, watching, tracing, tapes
 _WIRE_TYPES = {
     int: "int",
     float: "float",

@@ -46,7 +46,9 @@ class CapturingHooks(ClaimingHooks):
 
     def message_sent(self, name: str, data: object) -> None:
         with _refusals_logged():
-            self._captures.send(name, to_plain(data))
+            plain = to_plain(data)
+            if not self._main.thread.debugger.machine.is_travelling:
+                self._captures.send(name, plain)
 
 
 @contextmanager
@@ -78,6 +80,9 @@ class ScriptProfiler(Profiler):
         self._last_tick: float | None = None
 
     def is_enabled(self) -> bool:
+        scheduler = self._profiler.machine.scheduler
+        if scheduler is not None and scheduler.take.altered is None:
+            return False  # A replay with no debugger would have no ticks. Toggling it alters a run.
         if not self._profiler.is_enabled:
             self._last_tick = None
         return self._profiler.is_enabled

@@ -17,11 +17,14 @@ from scriptdbg.languages.gdscript.language import GDScript, ScriptSource
 from scriptdbg.languages.gdscript.program_hooks import ProgramHooks
 from scriptdbg.languages.gdscript.scene import EngineScene
 from scriptdbg.languages.gdscript.stack import ScriptContext
+from scriptdbg.languages.gdscript.travel.flight import FlightTimeline
+from scriptdbg.languages.gdscript.travel.locks import RestoredLocks
 from scriptdbg.languages.gdscript.viewport import EngineViewport
 from scriptdbg_vm import hooks
 from scriptdbg_vm.project.layout import Project
 from scriptdbg_vm.runtime import context as vm
 from scriptdbg_vm.runtime.script import Script
+from scriptdbg_vm.tapes.flight import FlightRecorder
 
 
 class _Current(threading.local):
@@ -44,7 +47,7 @@ class DebugHooks(CapturingHooks):
         feeds.install(debugger)
 
     def thread_started(self, context: vm.Context) -> hooks.ThreadHooks:
-        segment = ScriptContext(self._language, context)
+        segment, scheduler = ScriptContext(self._language, context), context.machine.scheduler
         if (outer := self._current.context) is not None:
             for each in cast(tuple[ScriptContext, ...], outer.thread.segments):
                 if each.leash is not None:  # An evaluation started it, and it runs as part of that.
@@ -52,18 +55,25 @@ class DebugHooks(CapturingHooks):
             segment.thread = outer.thread
             segment.thread.push(segment)
         else:
-            segment.thread = self._debugger.add_thread(context.name, segment)
+            runner = scheduler and scheduler.runner_of(context)
+            number = runner.number if runner else None
+            segment.thread = self._debugger.add_thread(context.name, segment, number)
             self._current.context = segment
         if context.is_main:
             self._main = segment
             self._captures.set_scene(EngineScene(segment))
             self._viewport = Viewport(self._debugger, EngineViewport(context.machine))
             self._captures.viewport = self._viewport
+            self._debugger.timeline.on_landing = self._viewport.stay_frozen
+            if isinstance(context.machine.chance, FlightRecorder):
+                self._debugger.timeline = FlightTimeline(context.machine.chance)
         thread_hooks = ProgramHooks(self._debugger, segment)
         if outer is not None:
             thread_hooks.actor = Actor(
                 self._debugger.feature(LockGraph), outer.thread, context.name
             )
+        elif scheduler is not None:
+            self._debugger.feature(RestoredLocks).give_to(thread_hooks, context)
         return thread_hooks
 
     def script_loaded(self, script: Script) -> None:
@@ -74,6 +84,8 @@ class DebugHooks(CapturingHooks):
         self._debugger.wait_for_start(self._main.thread)
 
     def frame_ended(self) -> None:
+        if self._debugger.machine.is_travelling:
+            return
         self._captures.end_frame(self._debugger)
         self._viewport.frame_ended()
 
@@ -81,7 +93,7 @@ class DebugHooks(CapturingHooks):
         return self._viewport.take_actions()
 
     def is_world_frozen(self) -> bool:
-        return self._viewport.is_frozen()
+        return self._viewport.is_frozen() and not self._debugger.machine.is_travelling
 
     def frame_skipped(self, has_redrawn: bool) -> None:
         self._main.thread.serve_captures()

@@ -24,12 +24,17 @@ class ProgramHooks(ReportingHooks):
     def __init__(self, debugger: Debugger, context: ScriptContext) -> None:
         super().__init__(context.thread, context, context.vm.frames)
         self._debugger = debugger
+        self.is_at_safepoint = False
 
     def safepoint(self, at_breakpoint: bool) -> bool:
-        if not at_breakpoint:
-            return self.thread.safepoint()
-        top = self._frames[-1]
-        return self.thread.safepoint((top.code, top.pc))
+        self.is_at_safepoint = True
+        try:
+            if not at_breakpoint:
+                return self.thread.safepoint()
+            top = self._frames[-1]
+            return self.thread.safepoint((top.code, top.pc))
+        finally:
+            self.is_at_safepoint = False
 
     def breakpoint_statement(self) -> None:
         self.thread.stop_for(_BREAKPOINT_STATEMENT)
@@ -38,6 +43,9 @@ class ProgramHooks(ReportingHooks):
         context = self._context.vm
         if wait.kind == "turn" and (turns := context.turns):
             self.thread.make_way(lambda: turns.is_offered(context))
+            return
+        if wait.kind == "turn" and (scheduler := context.machine.scheduler):
+            self.thread.make_way(lambda: scheduler.has_turn(context))
             return
         waiting = self._waiting(wait)
         with waiting as for_the_core:

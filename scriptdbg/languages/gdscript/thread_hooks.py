@@ -36,7 +36,8 @@ class ReportingHooks(hooks.ThreadHooks):
 
     def diagnosed(self, diagnostic: hooks.Diagnostic) -> None:
         kind = "warning" if diagnostic.kind == "warning" else "error"
-        self.thread.report(kind, diagnostic.text, self._context)
+        if not diagnostic.is_repeat:
+            self.thread.report(kind, diagnostic.text, self._context)
 
     def mutex_releasing(self, mutex: object) -> None:
         if record := mutex.record:  # type: ignore[attr-defined]

@@ -21,6 +21,7 @@ from scriptdbg.server.handlers import (  # noqa: F401
     locks,
     reads,
     sources,
+    tapes,
     threads,
     tracing,
     watching,
@@ -89,8 +90,12 @@ def capture_job(exchange: Exchange) -> Job:
     """Even a bad capture waits its turn, so that answers keep the order of their channel."""
     name = exchange.frame.name
     if name not in Request.BY_NAME:
-        deliver = exchange.session.hub.captures.deliver
-        return exchange.job(lambda leash: deliver(name, capture_data(exchange.frame), leash))
+
+        def deliver(leash: Leash) -> None:
+            with exchange.debugger.timeline.changing("a client's message changed the program"):
+                exchange.session.hub.captures.deliver(name, capture_data(exchange.frame), leash)
+
+        return exchange.job(deliver)
 
     _load_handler(name)
     served, handler = HANDLERS[Request.BY_NAME[name]]

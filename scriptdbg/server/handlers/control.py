@@ -37,6 +37,9 @@ def _start(request: requests.Start, exchange: Exchange) -> None:
 
 @handles(Served.AS_RUN_CONTROL, requests.Break)
 def _break(request: requests.Break, exchange: Exchange) -> None:
+    if exchange.debugger.machine.is_travelling:
+        exchange.debugger.timeline.end_journey()
+        return
     step = exchange.debugger.machine.step
     default = step.thread if step and step.thread else MAIN
     number = default if request.tid is None else convert.thread_number(request.tid)

@@ -18,6 +18,7 @@ DEFAULT_SECONDS = {Errand.TYPED: 10.0, Errand.WATCH: 1.0}
 MAX_SECONDS = 3600.0
 HOLD_QUEUE_SECONDS = 0.25
 """Later reads wait this long for an evaluation, so that they see what a quick one did."""
+EVALUATED, ASSIGNED = "an evaluation changed the program", "a variable was set"
 
 
 def checked_timeout(seconds: float) -> float:
@@ -33,7 +34,10 @@ def _evaluate(request: requests.Evaluate, exchange: Exchange) -> None:
     seconds = DEFAULT_SECONDS[errand] if timeout is None else checked_timeout(timeout)
 
     def run(context: Context, frame: Frame | None, leash: Leash) -> object:
-        return context.evaluate(frame, request.expression, leash)
+        if errand is Errand.WATCH:
+            return context.evaluate(frame, request.expression, leash)
+        with exchange.debugger.timeline.changing(EVALUATED):
+            return context.evaluate(frame, request.expression, leash)
 
     _submit(request, exchange, run, errand, seconds)
 
@@ -41,7 +45,8 @@ def _evaluate(request: requests.Evaluate, exchange: Exchange) -> None:
 @handles(Served.BY_OWN_JOB, requests.SetVariable)
 def _set_variable(request: requests.SetVariable, exchange: Exchange) -> None:
     def run(context: Context, frame: Frame | None, leash: Leash) -> object:
-        return context.assign(frame, request.name, request.value, leash)
+        with exchange.debugger.timeline.changing(ASSIGNED):
+            return context.assign(frame, request.name, request.value, leash)
 
     _submit(request, exchange, run, Errand.TYPED, DEFAULT_SECONDS[Errand.TYPED])
 

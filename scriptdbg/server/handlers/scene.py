@@ -8,7 +8,7 @@ from scriptdbg.core.leash import Leash
 from scriptdbg.core.state import MAIN
 from scriptdbg.server import convert
 from scriptdbg.server.exchange import Exchange
-from scriptdbg.server.handlers.evaluation import checked_timeout
+from scriptdbg.server.handlers.evaluation import ASSIGNED, EVALUATED, checked_timeout
 from scriptdbg.server.handlers.table import Served, admits, handles
 from scriptdbg_protocol import replies, requests, structs
 
@@ -98,10 +98,11 @@ def _set_property(
 ) -> replies.SceneObject:
     scene = _scene(exchange)
     node = scene.find(request.node_id)
-    if request.expression is None:
-        scene.set_property(node, request.property, request.value, leash)
-    else:
-        scene.set_property_to_result(node, request.property, request.expression, leash)
+    with exchange.debugger.timeline.changing(ASSIGNED):
+        if request.expression is None:
+            scene.set_property(node, request.property, request.value, leash)
+        else:
+            scene.set_property_to_result(node, request.property, request.expression, leash)
     return _inspect(request, exchange, leash)
 
 
@@ -114,11 +115,13 @@ def _admit_evaluation(request: requests.EvaluateOnMain, exchange: Exchange) -> f
 def _evaluate(
     request: requests.EvaluateOnMain, exchange: Exchange, leash: Leash
 ) -> replies.SceneValue:
-    if request.node_id is None:
-        main = exchange.debugger.threads[MAIN].segments[0]
-        language, value = main.language, main.evaluate_as_capture(None, request.expression, leash)
-    else:
-        scene = _scene(exchange)
-        node = scene.find(request.node_id)
-        language, value = scene.language, scene.evaluate(node, request.expression, leash)
+    text = request.expression
+    with exchange.debugger.timeline.changing(EVALUATED):
+        if request.node_id is None:
+            main = exchange.debugger.threads[MAIN].segments[0]
+            language, value = main.language, main.evaluate_as_capture(None, text, leash)
+        else:
+            scene = _scene(exchange)
+            node = scene.find(request.node_id)
+            language, value = scene.language, scene.evaluate(node, text, leash)
     return replies.SceneValue(**convert.value_fields(language, value, None))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import weakref
+from collections.abc import Sequence
 
 from scriptdbg.analysis.races.order import Who
 from scriptdbg.core.debugger import Debugger
@@ -39,6 +40,11 @@ class Detector(Feature):
             if (machine := script.main_class.machine) not in self._machines:
                 self._machines.add(machine)
                 self._adopt(machine)
+
+    def rewound(self, copies: Sequence[object]) -> None:
+        """It is at the start: no other checkpoint is kept, since none would hold what we know."""
+        for machine in self._machines:
+            self._adopt(machine)
 
     def _adopt(self, machine: Machine) -> None:
         if machine.is_confined:

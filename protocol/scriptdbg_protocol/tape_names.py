@@ -1,0 +1,24 @@
+"""Telling a tape from a program, which the command line and the fronts must do alike."""
+
+from __future__ import annotations
+
+import os
+
+SUFFIX = ".tape"
+_MARK = b'"scriptdbg-tape"'
+_OPENING_BYTES = 256
+
+
+def is_tape(path: str | os.PathLike[str]) -> bool:
+    """By its name or else its opening, so that a damaged one is never taken for Python."""
+    suffix = os.path.splitext(path)[1]
+    if suffix in (SUFFIX, ".json"):
+        return True
+    try:
+        if suffix in (".gd", ".py") or not os.path.isfile(path):  # Reading a pipe would use it up.
+            return False
+        with open(path, "rb") as file:
+            opening = file.read(_OPENING_BYTES)
+    except (OSError, ValueError):
+        return False
+    return opening.lstrip().startswith(b"{") and _MARK in opening

@@ -1,0 +1,167 @@
+"""Running a script or a tape in this process, with its debugger."""
+
+from __future__ import annotations
+
+import gc
+import secrets
+import signal
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from scriptdbg.cli.options import BadInput, ProgramOptions
+from scriptdbg_protocol.address import LOOPBACK, Address
+from scriptdbg_vm.compiler.problems import CompileFailed
+from scriptdbg_vm.engine.program import Options, Program, UsageError
+
+if TYPE_CHECKING:
+    from scriptdbg.core.debugger import Debugger
+    from scriptdbg_vm.hooks import Hooks
+    from scriptdbg_vm.seeded.program import SeededProgram
+    from scriptdbg_vm.tapes.tape import Tape
+
+SWITCH_SECONDS = 0.001
+"""How long a busy thread keeps the GIL. At Python's 5 ms, three of them cost main a frame."""
+ANY_PORT = Address(LOOPBACK, 0)
+_RANDOM_SEEDS = 1_000_000
+
+
+def run(
+    given: ProgramOptions,
+    address: Address | None,
+    wait: bool = False,
+    prepare: Callable[[SeededProgram], None] = lambda program: None,
+) -> int:
+    """Give the exit code. `prepare` gets a seeded program just before it runs."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        # End at once, as Godot does. KeyboardInterrupt could land inside any lock, or be missed.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    sys.setswitchinterval(SWITCH_SECONDS)
+    tape = given.read_tape() if given.is_tape else None
+    options = _options(given, tape)
+    if tape is not None:
+        given = replace(given, races=given.races or tape.setup.races)
+    debugger, hooks = _debugger(given, options, address, wait)
+    exit_code = BadInput.exit_code
+    try:
+        options = replace(options, hooks=hooks)
+        if debugger is not None and given.is_seeded:
+            prepare(program := _seeded(given, options, tape, debugger))
+            exit_code = _run(program)
+        else:
+            exit_code = _run(Program(options))
+        if debugger is not None:
+            exit_code = _conclude(debugger, exit_code)
+    finally:
+        if debugger is not None:
+            debugger.stop_serving(exit_code)
+    return exit_code
+
+
+def _options(given: ProgramOptions, tape: Tape | None) -> Options:
+    if tape is not None:
+        from scriptdbg_vm.seeded.program import SeededProgram
+
+        return SeededProgram.options_for(tape)
+    return Options(
+        Path(given.file),
+        given.args,
+        frames=given.frames,
+        call=given.call,
+        stubs=given.stubs,
+        threads=not given.no_threads,
+    )
+
+
+def _seeded(
+    given: ProgramOptions, options: Options, tape: Tape | None, debugger: Debugger
+) -> SeededProgram:
+    from scriptdbg.languages.gdscript.travel.seeded import SeededTimeline
+    from scriptdbg_vm.seeded.opening import replay_of
+    from scriptdbg_vm.seeded.program import SeededProgram
+    from scriptdbg_vm.tapes.changes import cautions
+
+    gc.freeze()  # The run's own collections need not look at our modules.
+    seed = secrets.randbelow(_RANDOM_SEEDS) if given.seed is None else given.seed
+    program = replay_of(tape, options) if tape else SeededProgram(options, seed)
+    program.setup = replace(program.setup, races=given.races)
+    program.take.allows_new_scripts |= given.new_scripts
+    timeline = SeededTimeline(debugger, program)
+    for text in cautions(tape) if tape else ():
+        timeline.warn(text)
+    if given.record is not None:
+        _record(program, Path(given.record), debugger)
+    return program
+
+
+def _record(program: SeededProgram, path: Path, debugger: Debugger) -> None:
+    """Every way to end, a deadlock's too, goes through `stop_serving`."""
+    from scriptdbg.cli.recording import Recording
+
+    recording, stop_serving = Recording(program, path), debugger.stop_serving
+
+    def write_and_stop(exit_code: int) -> None:
+        recording.finish(exit_code)
+        stop_serving(exit_code)
+        if recording.has_failed and not exit_code:
+            sys.exit(BadInput.exit_code)
+
+    debugger.stop_serving = write_and_stop
+
+
+def _run(program: Program) -> int:
+    try:
+        return program.run()
+    except UsageError as error:
+        raise BadInput(str(error)) from None
+    except CompileFailed as failure:
+        click.echo(str(failure), err=True)
+        return BadInput.exit_code
+
+
+def _conclude(debugger: Debugger, exit_code: int) -> int:
+    from scriptdbg.analysis.findings import EXIT_CODE, Findings
+
+    debugger.finish()
+    return EXIT_CODE if debugger.feature(Findings).has_failed else exit_code
+
+
+def _debugger(
+    given: ProgramOptions, options: Options, address: Address | None, wait: bool
+) -> tuple[Debugger | None, Hooks | None]:
+    """With no address there is no socket, and a debugger only if some check needs one."""
+    if address is None and not given.needs_debugger:
+        return None, None
+    from scriptdbg.captures.registry import Captures
+    from scriptdbg.core.debugger import Debugger
+    from scriptdbg.languages.gdscript.hooks import DebugHooks
+    from scriptdbg.server.handlers.watching import open_log
+    from scriptdbg.server.listening import ListenError, Server
+
+    debugger, captures = Debugger(hold_at_start=wait, checks=given.checks()), Captures()
+    if address is None:
+        debugger.may_start_threads = options.threads
+        open_log(debugger)
+        return debugger, DebugHooks(debugger, captures, options.file, on_ready=lambda: None)
+    try:
+        server = Server(debugger, captures, Path(given.file).name, address, options.threads)
+    except ListenError as error:
+        if wait:
+            raise BadInput(str(error)) from None
+        without = "clients" if given.needs_debugger else "the debugger"
+        click.echo(f"scriptdbg: {error}; running without {without}", err=True)
+        return _debugger(given, options, None, wait)
+
+    def start_serving() -> None:
+        try:
+            server.start()
+        except ListenError as error:
+            if wait and address is ANY_PORT:  # Nobody could ever find the port.
+                raise BadInput(str(error)) from None
+            click.echo(f"scriptdbg: {error}", err=True)
+
+    return debugger, DebugHooks(debugger, captures, options.file, on_ready=start_serving)
