@@ -16,6 +16,7 @@ import pytest
 
 from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.engine.program import Options, Program
+from scriptdbg_vm.seeded.program import SeededProgram
 from tests.support.gdscript import Recorder, reported_errors
 
 ROOT = Path(__file__).parent / "scripts"
@@ -26,19 +27,24 @@ DIAGNOSTIC = re.compile(r"# (warning|error|script_error|assert|compile_error): (
 MAIN_LOOP = re.compile(r"^extends (Node|Node2D|SceneTree)$", re.MULTILINE)
 
 
-def run(path, source):
+def run(path, source, program):
     recorder = Recorder()
     call = None if MAIN_LOOP.search(source) else "test"
     options = Options(path, call=call, hooks=recorder, stdout=io.StringIO(), stderr=io.StringIO())
     try:
-        Program(options).run()
+        program(options).run()
     except CompileFailed as failure:
         return [], reported_errors(failure.errors)
     return recorder.output, recorder.diagnostics
 
 
 @pytest.mark.parametrize("path", SCRIPTS, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_script(path):
+@pytest.mark.parametrize(
+    "program",
+    [Program, pytest.param(SeededProgram, marks=pytest.mark.slow)],
+    ids=["free", "seeded"],
+)
+def test_script(path, program):
     source = path.read_text(encoding="utf-8")
     expected = {
         (number, found[1]): found[2]
@@ -47,7 +53,7 @@ def test_script(path):
     }
     assert expected or OUTPUT.search(source), "the script expects nothing"
 
-    output, diagnostics = run(path, source)
+    output, diagnostics = run(path, source, program)
 
     def foreseen(each):
         part = expected.get((each.line, each.kind))

@@ -12,7 +12,7 @@ from scriptdbg_vm.tapes.tape import Switch
 if TYPE_CHECKING:
     from scriptdbg_vm.seeded.scheduler import Scheduler
 
-_LONGEST_PATIENCE_BITS = 10
+_FIRST_PATIENCE_BITS, _LAST_PATIENCE_BITS = 4, 10
 
 
 class Strategy:
@@ -54,7 +54,9 @@ class Shuffling(Strategy):
         return choices[self.below(len(choices))] if len(choices) > 1 else default
 
     def patience(self, scheduler: Scheduler, runner: Runner) -> int:
-        return 1 + self.below(2 << self.below(_LONGEST_PATIENCE_BITS))
+        """It grows with the run, so that a short one is well mixed and a long one is not slow."""
+        bits = min(max(scheduler.point.bit_length() - 4, _FIRST_PATIENCE_BITS), _LAST_PATIENCE_BITS)
+        return 1 + self.below(2 << self.below(bits))
 
 
 class Course:
