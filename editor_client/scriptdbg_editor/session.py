@@ -35,6 +35,8 @@ class Session:
         self.lost: str | None = None
         """Why the connection ended, if it did so before the program."""
         self.sources: dict[str, replies.Source] = {}
+        self.dumping = trio.Lock()
+        """Held while the parts of a tape are fetched."""
         self._process_end = process_end
         self._changes = Changes()
 
