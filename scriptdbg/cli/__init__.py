@@ -18,6 +18,8 @@ _COMMANDS = {
     "debug": "debug",
     "attach": "debug",
     "edit": "edit",
+    "explore": "explore",
+    "tape": "tape",
     "dap": "dap",
     "targets": "targets",
     "demo": "debug",
