@@ -17,6 +17,7 @@ from scriptdbg_vm.engine.scene_tree import SceneTree
 from scriptdbg_vm.engine.staging import set_stage, strike_stage
 from scriptdbg_vm.engine.state import FRAMES_PER_SECOND, engine_of
 from scriptdbg_vm.hooks import Aborted, Hooks, Wait
+from scriptdbg_vm.runtime.machine import Machine
 from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.tapes.flight import FlightRecorder
 
@@ -44,19 +45,28 @@ class Options:
 class Program:
     def __init__(self, options: Options) -> None:
         self.options = options
-        self.machine = new_machine(
-            options.file,
-            hooks=options.hooks,
-            stubs=options.stubs,
-            stdout=options.stdout,
-            stderr=options.stderr,
-        )
+        self.machine = self._new_machine()
         self._supply_chance()
         self._main = self.machine.main
         self._engine = engine_of(self.machine)
         self._engine.arguments = tuple(options.args)
         self._engine.threads.enabled = options.threads
         self._called: Object | None = None  # The instance of `call`, which lives to the end.
+
+    @property
+    def called(self) -> Object | None:
+        """The instance of `call`, or a mod's."""
+        return self._called
+
+    def _new_machine(self) -> Machine:
+        options = self.options
+        return new_machine(
+            options.file,
+            hooks=options.hooks,
+            stubs=options.stubs,
+            stdout=options.stdout,
+            stderr=options.stderr,
+        )
 
     def _supply_chance(self) -> None:
         self.machine.chance = FlightRecorder(self.machine, self.options)

@@ -96,6 +96,10 @@ class Machine:
         """For a thread that a script starts."""
         return Context(self, name, thread)
 
+    def lasting_state(self) -> list[tuple[object, tuple[str, ...]]]:
+        """What a subclass adds to a checkpoint: objects that stay, and attributes to put back."""
+        return []
+
     def current(self) -> Context | None:
         """Return the context of the calling OS thread, if it is a script thread."""
         return self._current.context

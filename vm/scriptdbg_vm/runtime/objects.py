@@ -7,6 +7,7 @@ counts a reference to it, so whatever Godot holds weakly is held weakly here.
 
 from __future__ import annotations
 
+import gc
 import itertools
 import threading
 import weakref
@@ -288,8 +289,9 @@ class RefCounted(Object):
         cls = getattr(self, "cls", None)
         if cls and (self.wants_predelete or "_notification" in cls.functions) and not self.dying:
             is_foreign = self.era != self.machine.era or self.serial >= FIRST_SERIAL_APART
-            if is_foreign and self.machine.scheduler is not None:  # No replay would see it die.
-                return
+            # The collector marks what it finalizes first. Godot leaks a cycle, and tells nobody.
+            if self.machine.scheduler is not None and (is_foreign or gc.is_finalized(self)):
+                return  # No replay would see it die.
             context = self.machine.current() or self.machine.main
             context.dying.append(self)
             context.trap = True
@@ -320,12 +322,16 @@ class Registry:
         self._serials_apart = itertools.count(FIRST_SERIAL_APART)
         self._owned: dict[int, Object] = {}
         self._counted: weakref.WeakValueDictionary[int, Object] = weakref.WeakValueDictionary()
+        self.sought: set[int] = set()
+        """The serials of counted objects that a debugger will look for, after going back."""
 
     def admit(self, instance: Object) -> int:
         with self._lock:
             serial = next(self._serials_apart if self._apart.is_on else self._serials)
             if not isinstance(instance, RefCounted):
                 self._owned[serial] = instance
+            elif serial in self.sought:
+                self._counted[INT_MIN + serial] = instance
         return serial
 
     def remember(self, instance: RefCounted) -> None:

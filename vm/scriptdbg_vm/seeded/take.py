@@ -161,7 +161,7 @@ class Take(Chance):
             return
         project = self._machine.loader.project
         for script in scripts:
-            name = name_within(project.root, script.path)
+            name = name_within(self.source.setup.folder, script.path)
             if name not in self.source.sources and not project.is_bundled(script.path):
                 raise ScriptError(
                     f"The tape does not name {name}, so it is not run. --new-scripts allows it."
