@@ -87,8 +87,9 @@ class Seek(Request[Ok], name="seek"):
 
 class GoToWrite(Resume, name="go_to_write"):
     """Go back to just before the last write of a variable, a member or an element, named as in
-    `evaluate`. If there was none, it comes back to the same place, and says so."""
+    `evaluate`, and stop for the reason `write`. If there was none, it comes back to the same place,
+    with a `pause` whose text says so. An empty `expression` is the place that was last sought."""
 
-    expression: str
+    expression: str = ""
     tid: bytes | None = None
     frame: int = 0

@@ -26,7 +26,7 @@ Place = Line | str
 """A line, or the name of a function."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, weakref_slot=True)
 class Breakpoint:
     id: int
     place: Place

@@ -191,7 +191,7 @@ class Debugger:
 
     def unless_travelling(self, reason: Reason | None) -> Reason | None:
         """What is left of a thread's reason, if the run is on its way to another moment."""
-        return self.timeline.stops_for(reason) if reason and self.machine.is_travelling else reason
+        return self.timeline.stops_for(reason) if reason else None
 
     def review_alerts(self) -> None:
         """Something that threads may have hit is gone, or switched off."""

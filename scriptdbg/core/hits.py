@@ -84,7 +84,7 @@ def check_breakpoints(
         return language.to_text(evaluate(breakpoint_id, expression))
 
     stopping: dict[int, str] = {}
-    is_travelling = debugger.machine.is_travelling  # A pass that is only searched is no hit.
+    is_travelling = debugger.machine.is_travelling
     for breakpoint in (each for site in sites for each in debugger.breakpoints.at(site)):
         trigger = breakpoint.trigger
         if is_travelling and trigger.log is not None:
@@ -102,12 +102,12 @@ def check_breakpoints(
             stopping[breakpoint.id] = f"the condition of breakpoint {breakpoint.id} failed: {error}"
             continue
         with thread.shelter, debugger.lock:
-            breakpoint.hits += not is_travelling
-            if not is_travelling and not trigger.accepts_hit(breakpoint.hits):
-                continue
+            number, is_new = debugger.timeline.count(breakpoint)
+        if number is not None and not trigger.accepts_hit(number):
+            continue
         if trigger.log is None:
             stopping[breakpoint.id] = f"breakpoint {breakpoint.id}"
-        else:
+        elif is_new:
             thread.report("log", fill_log_message(trigger.log, partial(show, breakpoint.id)))
     if not stopping:
         return None

@@ -10,6 +10,7 @@ Invariants, which those tests check after every event:
 - An alert leaves the queue only by taking the focus, or by losing its breakpoint or its client.
 - A held thread that is running has been trapped; one that may reclaim has been woken.
 - A thread with a reader does not run.
+- In a scheduled run, a stop begins with every thread at rest, and none moves while one is visited.
 """
 
 from __future__ import annotations
@@ -65,6 +66,7 @@ class Machine(State):
             self.move_step(None, number)
         self.movers -= {number}
         self.released -= {number}
+        self.visited -= {number}
         self._actions.append(actions.Ended(number))
         if was_awaited:
             self._pause_because(f"thread {number} ended before it reached a script statement")
@@ -95,7 +97,7 @@ class Machine(State):
         if number in self.released:  # The client is waiting for this thread, not for the focus.
             self._leave(hand_over=True)
             self._enter(number, reason)
-        elif reason.ends_step and self.focus is None and self.mark is None:
+        elif reason.ends_step and not (self.focus or self.mark or self.is_scheduled):
             self._enter(number, reason)
 
     def reclaim(self, number: int) -> bool:
@@ -128,13 +130,16 @@ class Machine(State):
         if not self.is_readable(number):
             return False
         self.threads[number].readers += 1
+        self._note_visit(number)
         return True
 
     def end_read(self, number: int) -> None:
         self._touch(number).readers -= 1
+        self._note_visit(number)
 
     def begin_errand(self, number: int, errand: Errand) -> None:
         self._touch(number).errand = errand
+        self._note_visit(number)
         if errand is Errand.TYPED:
             self._actions.append(actions.StartTimer(Timeout.EVALUATION))
 
@@ -146,6 +151,7 @@ class Machine(State):
     def end_errand(self, number: int) -> None:
         thread = self._touch(number)
         thread.checked_in, thread.errand = True, None
+        self._note_visit(number)
         self.yielding = self.yielding and self._is_typing()
 
     # What clients do.
@@ -245,8 +251,10 @@ class Machine(State):
         self.is_travelling = False
 
     def stop_at(self, number: int, reason: Reason) -> None:
-        """Like a pause, for a reason that is no thread's own."""
-        if self.attached and self.focus is None:
+        """Like a pause, for a reason that is no thread's own. It takes the place of any other."""
+        if self.attached:
+            self._leave(hand_over=True)
+            self._disarm()
             self._summon(number, reason)
 
     def review_alerts(self, review: Callable[[Reason], Reason | None]) -> None:
@@ -257,6 +265,8 @@ class Machine(State):
                 self.alerts[number] = kept
             else:
                 del self.alerts[number]
+            if self.mark == Mark(number, reason):
+                self._set_mark(None)
 
     # What time does. A timer may have outlived its cause, so each case looks again.
 
@@ -264,6 +274,10 @@ class Machine(State):
         match timeout:
             case Timeout.VACANCY:
                 self.patient = False
+            case Timeout.GRACE | Timeout.MARK if self.mark and self._has_stragglers():
+                self._actions.append(actions.StartTimer(timeout))
+            case Timeout.GRACE if self.mark and self.threads[self.mark.thread].checked_in:
+                self._enter(self.mark.thread, self.mark.reason)  # Another is native.
             case Timeout.GRACE if self.mark and self.status(self.mark.thread) is Status.NATIVE:
                 if self.mark.reason == FOCUS:
                     self.mark = replace(self.mark, others_run=True)
@@ -317,20 +331,25 @@ class Machine(State):
     def _rules(self) -> object:
         """All that `holds` depends on, other than what belongs to one thread."""
         movers = self.step_restrains() and self.movers
-        return self.barrier_up(), movers, self.released, self.is_stopping()
+        return self.barrier_up(), movers, self.released, self.is_stopping(), bool(self.visited)
 
     def _fill_focus(self) -> None:
         if self.focus is None and self.mark is None and self.step is not None:
             self._unblock_step(self.step)
         if self.mark is not None:
-            if self.threads[self.mark.thread].checked_in:
+            if self._can_stop_at(self.mark.thread):
                 self._enter(self.mark.thread, self.mark.reason)
+        elif self.focus is None and self.alerts and self.is_scheduled:
+            self._summon(*next(iter(self.alerts.items())))
         elif self.focus is None and self.alerts and not (self.step and self.patient):
             self._enter(*next(iter(self.alerts.items())))
 
     def _unblock_step(self, step: Step) -> None:
         """Stop if the step waits on a thread that we hold, for it would wait for ever."""
-        if step.thread in self.alerts:  # An orphan went to a thread that has a stop of its own.
+        if self.is_scheduled:  # Any alert takes the focus, and nothing else holds a thread.
+            if step.thread in self.alerts:
+                self._disarm()
+        elif step.thread in self.alerts:  # An orphan went to a thread that has a stop of its own.
             self._disarm()
             self._enter(step.thread, self.alerts[step.thread])
         elif alerted := self.alert_awaited_by_step():
@@ -349,6 +368,8 @@ class Machine(State):
         if self.is_focused(number):
             return
         if number in self.alerts:
+            if self.is_scheduled and self.mark and self.mark.thread == number:
+                return  # Its stop comes as soon as the others are at rest.
             status, news = Status.ALERT, actions.Alerted(number, self.alerts[number])
             self._announce(thread, status, news)
         elif held and thread.checked_in:
@@ -377,10 +398,28 @@ class Machine(State):
 
     def _summon(self, number: int, reason: Reason) -> None:
         """Give a thread the focus: now if it is checked in, else as soon as it is."""
-        if self.threads[number].checked_in:
+        if self._can_stop_at(number):
             self._enter(number, reason)
         else:
             self._set_mark(Mark(number, reason))
+
+    def _can_stop_at(self, number: int) -> bool:
+        """A stop in a schedule is one moment of all its threads, the same each time."""
+        awaited = self.threads.values() if self.is_scheduled else [self.threads[number]]
+        return all(each.checked_in for each in awaited)
+
+    def _has_stragglers(self) -> bool:
+        """Threads of a schedule that are sure to check in, however slow the machine is."""
+        return self.is_scheduled and any(
+            not (thread.checked_in or thread.errand or self.in_host(number))
+            for number, thread in self.threads.items()
+        )
+
+    def _note_visit(self, number: int) -> None:
+        if self.is_scheduled:
+            thread = self.threads[number]
+            is_visited = thread.readers or thread.errand
+            self.visited = self.visited | {number} if is_visited else self.visited - {number}
 
     def _pause_because(self, text: str) -> None:
         self._set_mark(None)

@@ -126,6 +126,8 @@ class State:
         self.is_scheduled = False
         # Whether such a run is on its way to another moment, and so must pass every stop.
         self.is_travelling = False
+        # Those of its threads that have a reader or an errand. What they see must stand still.
+        self.visited: frozenset[int] = frozenset()
 
     def focused(self) -> int:
         if self.focus is None:
@@ -185,7 +187,8 @@ class State:
 
     def may_reclaim(self, number: int) -> bool:
         thread = self.threads[number]
-        return not (thread.readers or thread.errand or thread.is_blocked() or self.holds(number))
+        is_busy = thread.readers or thread.errand or self.visited
+        return not (is_busy or thread.is_blocked() or self.holds(number))
 
     def is_readable(self, number: int) -> bool:
         thread = self.threads[number]

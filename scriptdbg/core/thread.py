@@ -47,8 +47,8 @@ class DebugThread:
         ours. It is re-entrant, and surrounds every use of a lock."""
         self.idle_job: Callable[[], Job | None] = lambda: None
         """Makes a capture for main to run again and again, while the debugger holds it."""
-        self.owed_stop: Reason | None = None
-        """A journey has ended at the statement that it is coming to."""
+        self.has_landed = False
+        """A journey has ended at the statement that it is coming to, so no breakpoint counts."""
         self.is_summoned = False
         """Any thread may set this and `_woken`; only this one clears them."""
         self._debugger = debugger
@@ -126,8 +126,10 @@ class DebugThread:
         step = self._machine.step
         if self._parker.tick():
             self.serve_captures()
-        reason, self.owed_stop = self.owed_stop, None
-        if sites and reason is None and self._debugger.timeline.wants_stops:
+        reason = None
+        if self.has_landed:
+            self.has_landed = False
+        elif sites and self._debugger.timeline.wants_stops:
             reason = check_breakpoints(self._debugger, self, sites)
         if step is not None and (step.thread != self.number or not self._ends_here(step, sites)):
             step = None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from scriptdbg.core.errors import BadRequest, Cancelled
+from scriptdbg.core.jobs import Job
 from scriptdbg.core.language import Context, Frame
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.reading import Stack
@@ -34,10 +35,9 @@ def _evaluate(request: requests.Evaluate, exchange: Exchange) -> None:
     seconds = DEFAULT_SECONDS[errand] if timeout is None else checked_timeout(timeout)
 
     def run(context: Context, frame: Frame | None, leash: Leash) -> object:
-        if errand is Errand.WATCH:
-            return context.evaluate(frame, request.expression, leash)
-        with exchange.debugger.timeline.changing(EVALUATED):
-            return context.evaluate(frame, request.expression, leash)
+        timeline, text = exchange.debugger.timeline, request.expression
+        with timeline.looking(text) if errand is Errand.WATCH else timeline.changing(EVALUATED):
+            return context.evaluate(frame, text, leash)
 
     _submit(request, exchange, run, errand, seconds)
 
@@ -63,24 +63,41 @@ def _submit(
     errand: Errand,
     seconds: float,
 ) -> None:
-    if exchange.cancelled is not None:
-        raise exchange.cancelled
-    debugger, handles_now = exchange.debugger, exchange.debugger.handles
-    thread = convert.thread_or_focus(debugger, request.tid)
+    handles_now = exchange.debugger.handles
 
-    is_native = not debugger.machine.is_readable(thread.number)
-
-    def work(leash: Leash) -> replies.Evaluation:
-        stack = Stack(thread, thread.frames(), Status.PAUSED)
-        # An idle thread has no frames, but the language may still have a scope for it.
-        frame = stack.frame(request.frame) if stack.frames or request.frame else None
-        context = frame.context if frame else thread.segments[-1]
-        if is_native and not context.evaluates_on_any_thread:
-            raise BadRequest(f"thread {thread.number} is native; only its own thread runs script")
+    def work(context: Context, frame: Frame | None, leash: Leash) -> replies.Evaluation:
         value = run(context, frame, leash)
         return replies.Evaluation(**convert.value_fields(context.language, value, handles_now))
 
-    job = exchange.job(work)
+    submit_in_frame(exchange, request.tid, request.frame, work, exchange.answer, errand, seconds)
+    exchange.debugger.timers.start(exchange.session, HOLD_QUEUE_SECONDS, exchange.release_queue)
+
+
+def submit_in_frame(
+    exchange: Exchange,
+    tid: bytes | None,
+    index: int,
+    run: Callable[[Context, Frame | None, Leash], object],
+    finish: Callable[[object], None],
+    errand: Errand = Errand.WATCH,
+    seconds: float = DEFAULT_SECONDS[Errand.TYPED],
+) -> None:
+    """Have a frame's own thread do something that may run script."""
+    if exchange.cancelled is not None:
+        raise exchange.cancelled
+    debugger = exchange.debugger
+    thread = convert.thread_or_focus(debugger, tid)
+    is_native = not debugger.machine.is_readable(thread.number)
+
+    def work(leash: Leash) -> object:
+        stack = Stack(thread, thread.frames(), Status.PAUSED)
+        # An idle thread has no frames, but the language may still have a scope for it.
+        frame = stack.frame(index) if stack.frames or index else None
+        context = frame.context if frame else thread.segments[-1]
+        if is_native and not context.evaluates_on_any_thread:
+            raise BadRequest(f"thread {thread.number} is native; only its own thread runs script")
+        return run(context, frame, leash)
+
+    job = Job(work, finish)
     debugger.jobs.submit_evaluation(job, thread.number, errand, seconds)
     exchange.evaluation = job
-    debugger.timers.start(exchange.session, HOLD_QUEUE_SECONDS, exchange.release_queue)

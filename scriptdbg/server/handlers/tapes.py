@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from scriptdbg.core.errors import BadRequest
+from scriptdbg.core.errors import BadRequest, NotStopped
+from scriptdbg.core.language import Context, Frame
+from scriptdbg.core.leash import Leash
 from scriptdbg.core.stepping import StepKind
 from scriptdbg.core.timeline import TapeFile, TapeState
+from scriptdbg.core.triggers import check_length
 from scriptdbg.server import convert
 from scriptdbg.server.exchange import Exchange
+from scriptdbg.server.handlers.evaluation import submit_in_frame
 from scriptdbg.server.handlers.table import Served, handles
 from scriptdbg.server.spellings import Spellings
 from scriptdbg_protocol import tapes
@@ -84,6 +88,35 @@ def _go_back(request: tapes.StepBack | tapes.ReverseContinue, exchange: Exchange
         timeline.step_back(number, _STEP_KINDS[request.kind])
     else:
         timeline.reverse_continue()
+
+
+@handles(Served.BY_OWN_JOB, tapes.GoToWrite)
+def _go_to_write(request: tapes.GoToWrite, exchange: Exchange) -> None:
+    debugger = exchange.debugger
+    machine, timeline, stop = debugger.machine, debugger.timeline, debugger.machine.stop
+    if not machine.is_scheduled:
+        timeline.refuse()
+    if request.stop is not None and machine.is_past(request.stop):
+        exchange.answer(None)
+        return
+    text = check_length(request.expression)
+
+    def find(context: Context, frame: Frame | None, leash: Leash) -> object:
+        return timeline.find_place(context, frame, text, leash)
+
+    def set_off(place: object) -> None:
+        with debugger.lock:
+            try:
+                if isinstance(place, Exception):
+                    raise place
+                if machine.is_past(stop):  # Another client was quicker.
+                    raise NotStopped
+                timeline.go_to_write(place)
+                exchange.answer(None)
+            except Exception as error:  # Our own faults too: this may be a script thread.
+                exchange.answer(error)
+
+    submit_in_frame(exchange, request.tid, request.frame, find, set_off)
 
 
 @handles(Served.AS_RUN_CONTROL, tapes.Seek)

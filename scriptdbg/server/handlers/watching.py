@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import cast
 
@@ -18,14 +18,12 @@ from scriptdbg.analysis.watching.watchpoints import (
 )
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.errors import BadRequest, Cancelled
-from scriptdbg.core.jobs import Job
+from scriptdbg.core.language import Context, Frame
 from scriptdbg.core.leash import Leash
-from scriptdbg.core.reading import Stack
-from scriptdbg.core.state import Errand, Status
 from scriptdbg.core.triggers import Trigger, check_length
 from scriptdbg.server import convert
 from scriptdbg.server.exchange import Exchange
-from scriptdbg.server.handlers.evaluation import DEFAULT_SECONDS
+from scriptdbg.server.handlers.evaluation import submit_in_frame
 from scriptdbg.server.handlers.table import Served, handles
 from scriptdbg.server.spellings import Spellings
 from scriptdbg_protocol import watching
@@ -65,6 +63,10 @@ def _add(request: watching.AddWatchpoint, exchange: Exchange) -> None:
                     outcome = error
             exchange.answer(outcome)
 
+    def find(context: Context, frame: Frame | None, leash: Leash) -> _Found:
+        with debugger.timeline.looking(request.target):
+            return watchpoints.find_in(context, frame, request.target, leash)
+
     is_in_frame = request.frame is not None or request.tid is not None
     if request.node_id is not None and is_in_frame:
         raise BadRequest("a watchpoint takes a frame or a node, and not both")
@@ -73,32 +75,10 @@ def _add(request: watching.AddWatchpoint, exchange: Exchange) -> None:
             raise BadRequest("this program has no scene, and so no nodes")
         finish(watchpoints.find_on(scene.peek(request.node_id), request.target.strip()))
     elif is_in_frame:
-        _find_in_frame(request, exchange, finish)
+        submit_in_frame(exchange, request.tid, request.frame or 0, find, finish)
     else:
         target = parse_target(request.target)
         finish((str(target), target))
-
-
-def _find_in_frame(
-    request: watching.AddWatchpoint, exchange: Exchange, finish: Callable[[object], None]
-) -> None:
-    if exchange.cancelled is not None:
-        raise exchange.cancelled
-    debugger = exchange.debugger
-    thread = convert.thread_or_focus(debugger, request.tid)
-    is_native = not debugger.machine.is_readable(thread.number)
-
-    def work(leash: Leash) -> _Found:
-        stack = Stack(thread, thread.frames(), Status.PAUSED)
-        frame = stack.frame(request.frame or 0) if stack.frames or request.frame else None
-        context = frame.context if frame else thread.segments[-1]
-        if is_native and not context.evaluates_on_any_thread:
-            raise BadRequest(f"thread {thread.number} is native; only its own thread runs script")
-        return debugger.feature(Watchpoints).find_in(context, frame, request.target, leash)
-
-    job = Job(work, finish)
-    debugger.jobs.submit_evaluation(job, thread.number, Errand.WATCH, DEFAULT_SECONDS[Errand.TYPED])
-    exchange.evaluation = job
 
 
 @handles(Served.AT_ONCE, watching.ChangeWatchpoint)
