@@ -164,7 +164,7 @@ class Code:
 
     def _wrap(self, site: Site) -> tuple[Op, list[Probe]]:
         """Also list the probes that wanted it."""
-        op, wrappers = self._link_alone(site.pc), []
+        op, wrappers = self.link_alone(site.pc), []
         for probe in self.probes:
             inner, op = op, probe.wrap(site, op)
             if op is not inner:
@@ -172,10 +172,10 @@ class Code:
         return op, wrappers
 
     def _link(self, pc: int) -> Op:
-        op = self._link_alone(pc)
+        op = self.link_alone(pc)
         return self._cut_short(pc, op) if pc in self.short_cuts else op
 
-    def _link_alone(self, pc: int) -> Op:
+    def link_alone(self, pc: int) -> Op:
         return self.instructions[pc].opcode.link(*self._operands(pc).values())
 
     def _cut_short(self, pc: int, op: Op) -> Op:
