@@ -5,8 +5,10 @@ from __future__ import annotations
 import functools
 import os
 import sys
+import tempfile
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import NoReturn
 
 import click
@@ -42,7 +44,7 @@ def editor_options(command: Callable[..., None]) -> Callable[..., None]:
 )
 @functools.partial(program_options, required=False)
 def edit(program: ProgramOptions | None, attach: str | None, port: int, no_browser: bool) -> None:
-    """Debug a Python program or a script in the browser.
+    """Debug a Python program, a script or a tape in the browser.
 
     The program waits for you to start it, and ends with the editor. With no FILE, pick one of the
     programs that are running. Options are read as for `debug`.
@@ -60,20 +62,22 @@ def open_editor(
     *,
     starts: bool = False,
 ) -> NoReturn:
-    from scriptdbg_editor.web.link import Plan, Program
+    from scriptdbg.cli.reruns import ScriptReruns, program_of
+    from scriptdbg_editor.web.link import Plan
     from scriptdbg_editor.web.serving import serve
 
-    program = None
-    if options is not None:
-        path = os.path.realpath(options.file)
-        plain, racing = (replace(options, races=on).to_command("--wait") for on in (False, True))
-        program = Program(plain, racing, path, options.language == PYTHON)
     try:
         if target is not None:
             if opened := open_process(target):
                 target, os.environ[TOKEN_VARIABLE] = opened
             locate(target)  # A mistake is better told here than in a browser.
-        plan = Plan(program, target, starts, checks_races=bool(options and options.races))
-        sys.exit(serve(plan, port, opens_browser=not no_browser))
+        plan = Plan(None, target, starts, checks_races=bool(options and options.races))
+        with tempfile.TemporaryDirectory(prefix="scriptdbg-") as scratch:
+            if options is not None and options.language == PYTHON:
+                plan = replace(plan, program=program_of(options, options.file))
+            elif options is not None:
+                reruns = ScriptReruns(options, Path(scratch))
+                plan = replace(plan, program=reruns.first, reruns=reruns)
+            sys.exit(serve(plan, port, opens_browser=not no_browser))
     except ConnectError as error:
         raise BadInput(str(error)) from None

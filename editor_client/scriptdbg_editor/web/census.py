@@ -59,7 +59,7 @@ class Census:
     async def follow(self, session: Session) -> None:
         changes = self._bench.changes
         while True:
-            await changes.until(lambda: self._bench.pages)
+            await changes.until(lambda: self._bench.pages and not self._bench.tape.is_travelling)
             began, seen = trio.current_time(), self._stirs
             try:
                 await self._take(session)
@@ -87,6 +87,7 @@ class Census:
                     return
 
     async def _take(self, session: Session) -> None:
+        journeys = self._bench.tape.journeys
         rows: list[structs.ThreadRow] = []
         after: int | None = 0
         while after is not None:
@@ -94,6 +95,8 @@ class Census:
             rows += page.threads
             after = page.next_after
         groups = (await session.ask(requests.GetStacks())).groups
+        if journeys != self._bench.tape.journeys:
+            return  # The threads come and go until it ends.
         model = session.model
         stacks = {
             model.number(tid): (index, group.frames, innermost_own(group.frames))

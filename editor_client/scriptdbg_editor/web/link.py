@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import signal
 import subprocess
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +19,8 @@ from scriptdbg_editor.errors import ClientError
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.web.panel import Refusal
-from scriptdbg_editor.web.stamps import Stamps
+from scriptdbg_editor.web.program import Program, Reruns
+from scriptdbg_editor.web.stamps import Stamps, stamp_of
 from scriptdbg_editor.wiring import Wiring
 
 if TYPE_CHECKING:
@@ -34,18 +35,6 @@ _STREAMS_REMARK = "Input, and the output of C code and child processes, use the 
 
 
 @dataclass(frozen=True)
-class Program:
-    command: Sequence[str]
-    """It makes a target that waits for `start`."""
-    racing_command: Sequence[str]
-    """The same, with the check for races."""
-    path: str
-    """Its file. For a module, a path that stands for it."""
-    has_streams: bool
-    """It may read and write in ways that no event copies, so it gets our terminal."""
-
-
-@dataclass(frozen=True)
 class Plan:
     """What the editor opens on. With neither, it offers the running targets."""
 
@@ -53,6 +42,7 @@ class Plan:
     target: str | None = None
     starts: bool = False
     checks_races: bool = False
+    reruns: Reruns | None = None
 
 
 class Link:
@@ -78,6 +68,10 @@ class Link:
         self._connection = trio.CancelScope()
         self._child: Child | None = None
         self._child_life = trio.CancelScope()
+        self._children = 0
+        """How many have yet to end. One that is being recorded takes a moment to."""
+        self._launched: Program | None = None
+        self._old_tape: object = None
         self._starts = False
         self._stamps = Stamps()
         self._stops_on_entry = False
@@ -148,6 +142,14 @@ class Link:
         self._connection.cancel()
         self._end("ended", "Stopped" if self.is_ours else "Detached: the program runs on")
 
+    def last_tape(self) -> str | None:
+        """The file of the tape that our program replayed, or that it wrote as it ended."""
+        program = self._launched
+        if not (self.is_ours and program and program.tape):
+            return None
+        is_new = stamp_of(program.tape) not in (None, self._old_tape)
+        return program.tape if is_new or program.kind == "tape" else None
+
     def _switch_to(
         self, work: Callable[[], Awaitable[None]], start: bool, stop_on_entry: bool = False
     ) -> None:
@@ -179,12 +181,15 @@ class Link:
         return str(error).strip().partition("\n")[0].removeprefix(folder)
 
     def _kill_child(self) -> None:
-        if self._child:
+        """One that is being recorded is ended by the blocks that hold it, with its tape written."""
+        if self._child and not (self._launched and self._launched.kind == "seeded"):
             self._child.kill()  # Before the connection closes and lets it run on.
         self._child = None
         self._child_life.cancel()
 
     async def _launch(self, program: Program) -> None:
+        await self._bench.changes.until(lambda: not self._children)
+        self._launched, self._old_tape = program, program.tape and stamp_of(program.tape)
         self._bench.turn_to(program.path)
         self._bench.files.offer(program.path)
         self._stamps.changed(self._bench.files.paths)
@@ -200,12 +205,17 @@ class Link:
         if program.has_streams:
             wiring = Wiring(None, _STDOUT, environment={"PYTHONUNBUFFERED": "1"})
         command = program.racing_command if self.is_checking_races else program.command
-        with life:
-            async with open_child(command, wiring) as child:
-                if program.has_streams:
-                    _echo_stderr(child)
-                task_status.started(child)
-                await trio.sleep_forever()
+        self._children += 1
+        try:
+            with life:
+                async with open_child(command, wiring) as child:
+                    if program.has_streams:
+                        _echo_stderr(child)
+                    task_status.started(child)
+                    await trio.sleep_forever()
+        finally:
+            self._children -= 1
+            self._bench.changed()
 
     async def _debug(self, child: Child) -> None:
         async with child.connected() as client:

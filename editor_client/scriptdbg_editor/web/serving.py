@@ -10,18 +10,22 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
+from urllib.parse import quote
 
 import hypercorn.trio
 import trio
 from hypercorn.config import Config
 from starlette.applications import Starlette
-from starlette.routing import Mount, WebSocketRoute
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
 
-from scriptdbg_editor.errors import ConnectError
+from scriptdbg_editor.errors import ClientError, ConnectError
 from scriptdbg_editor.launched import new_token
 from scriptdbg_editor.tasks import in_background, until_signal
+from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.guard import Guard
 from scriptdbg_editor.web.link import Plan
 from scriptdbg_editor.web.pages import Page
@@ -65,11 +69,27 @@ def _routes(bench: Workbench, token: str) -> Starlette:
     async def serve_page(socket: WebSocket) -> None:
         await Page(bench, socket).serve()
 
+    async def carry_tape(request: Request) -> Response:
+        """A tape is too large for a message on the socket."""
+        try:
+            if request.method == "PUT":
+                name = request.query_params.get("name", "")
+                await bench.recorder.import_tape(name, request.stream())
+                return Response(status_code=204)
+            name, data = await bench.recorder.export()
+        except (ClientError, ClientDisconnect) as error:
+            return PlainTextResponse(str(error).encode(errors="replace"), status_code=400)
+        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(safe(name))}"}
+        return Response(data, headers=headers, media_type="application/octet-stream")
+
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say that it is plain text.
     files = StaticFiles(directory=PAGE_FOLDER, html=True)
-    return Starlette(
-        routes=[WebSocketRoute(f"/{token}/socket", serve_page), Mount(f"/{token}", files)]
-    )
+    routes = [
+        WebSocketRoute(f"/{token}/socket", serve_page),
+        Route(f"/{token}/tape", carry_tape, methods=["GET", "PUT"]),
+        Mount(f"/{token}", files),
+    ]
+    return Starlette(routes=routes)
 
 
 def _open_browser(address: str) -> None:

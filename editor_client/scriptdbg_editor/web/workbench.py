@@ -24,10 +24,12 @@ from scriptdbg_editor.web.panels.findings import Findings
 from scriptdbg_editor.web.panels.inspector import Inspector
 from scriptdbg_editor.web.panels.layout import Layout
 from scriptdbg_editor.web.panels.locks import Locks
+from scriptdbg_editor.web.panels.recorder import Recorder
 from scriptdbg_editor.web.panels.scene import Scene
 from scriptdbg_editor.web.panels.settings import Settings
 from scriptdbg_editor.web.panels.source import Source
 from scriptdbg_editor.web.panels.stack import Stack
+from scriptdbg_editor.web.panels.tape import Tape
 from scriptdbg_editor.web.panels.threads import Threads
 from scriptdbg_editor.web.panels.trace import Trace
 from scriptdbg_editor.web.panels.variables import Variables
@@ -57,6 +59,8 @@ class Workbench:
         self.census = Census(self)
         self.console = Console(self)
         self.notebook = Notebook(self.console.complain)
+        self.tape = Tape(self)
+        self.recorder = Recorder(self, plan.reruns)
         self.files = Files(self)
         self.breakpoints = Breakpoints(self)
         self.watchpoints = Watchpoints(self)

@@ -27,7 +27,7 @@ for (const section of sections) {
   );
   const enlarge = make("button.enlarge", { title: "Fill the window, or go back" }, icon("enlarge"));
   title.replaceChildren(fold, tabs ?? "");
-  title.parentElement?.append(enlarge);
+  if (isInColumn(section)) title.parentElement?.append(enlarge);
   fold.onclick = () => {
     section.classList.remove("enlarged");
     section.classList.toggle("folded");
@@ -38,7 +38,8 @@ for (const section of sections) {
     enter(tabs ? shownTab() : section.id);
   };
 }
-for (const pane of [...columns, ...sections]) if (pane.previousElementSibling) addSash(pane);
+for (const pane of [...columns, ...sections.filter(isInColumn)])
+  if (pane.previousElementSibling) addSash(pane);
 
 onTabChosen(() => {
   dock.classList.remove("folded");
@@ -97,6 +98,11 @@ export function uncover(/** @type {string} */ id) {
 export function raise(/** @type {string} */ tab) {
   uncover(tab);
   dock.classList.add("raised");
+}
+
+/** The tape is not, and is as tall as its lanes. */
+function isInColumn(/** @type {HTMLElement} */ section) {
+  return section.closest(".column") !== null;
 }
 
 function systemIsDark() {

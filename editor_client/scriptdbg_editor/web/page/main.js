@@ -22,6 +22,8 @@ import "./panels/findings.js";
 import "./panels/locks.js";
 import "./panels/watch_log.js";
 import "./panels/trace.js";
+import "./panels/tape.js";
+import "./panels/recorder.js";
 
 const PANELS = [
   "threads",

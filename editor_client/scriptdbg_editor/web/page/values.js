@@ -15,6 +15,9 @@ import { newWatchpoint } from "./panels/watchpoint_form.js";
  */
 
 describeKey("W, Shift+W", "On a value: stop when it is written, or watch it with options");
+describeKey("L", "On a value: go back to its last write");
+
+const isWritable = (/** @type {ValueRow} */ row) => Boolean(row.path) && row.path !== "self";
 
 /**
  * @param {ValueRow} row
@@ -33,6 +36,7 @@ export function paintValue(row, ...extras) {
       ? make("span.value", {}, make("span.link", { "data-act": "getter" }, "run the getter"))
       : make(`span.value.${row.error ? "error" : ""}`, { title }, make("span", {}, text)),
     make("span.type", {}, row.type, row.size ? ` (${row.size.toLocaleString()})` : ""),
+    isWritable(row) && rowButton("write", "history", "Go to the last write (L)"),
     row.watchable &&
       rowButton("watch", "watch", "Stop when it is written (W). Right-click for options."),
     ...extras,
@@ -61,9 +65,11 @@ export function valueHabits(list, owner = () => ({})) {
   const place = () => ({ in_frame: true, ...owner() });
   return {
     paint: (/** @type {ValueRow} */ row) => paintValue(row),
-    keys: { Enter: "use", F2: "dblclick", w: "watch", "Shift+W": "contextmenu" },
+    keys: { Enter: "use", F2: "dblclick", l: "write", w: "watch", "Shift+W": "contextmenu" },
     actions: {
       getter,
+      write: (/** @type {ValueRow} */ row) =>
+        isWritable(row) && tell("controls.go_to_write", { path: row.path, ...owner() }),
       watch: (/** @type {ValueRow} */ row) =>
         row.watchable && tell("watchpoints.add", { target: row.path, ...place() }),
       contextmenu: (/** @type {ValueRow} */ row, /** @type {Event} */ event) => {

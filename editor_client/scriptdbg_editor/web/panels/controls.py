@@ -12,15 +12,18 @@ from scriptdbg_editor.errors import ConnectError, ConnectionLost
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.panel import GRACE_SECONDS, Json, Panel, Refusal, View, command
 from scriptdbg_editor.web.panels.findings import headline_of, title_of
-from scriptdbg_protocol import events, requests
+from scriptdbg_protocol import events, replies, requests, tapes
 from scriptdbg_protocol.frames import Frame
-from scriptdbg_protocol.message import Event
+from scriptdbg_protocol.message import Event, Request
 
 if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
 
 _LOOK_SECONDS = 1.0
 _STEPS = {"over": requests.Next, "into": requests.Step, "out": requests.Out}
+_STEP_BACK = "A step back"
+_MOMENTS = ("seek", "start", "end")
+"""A stop for one of these is about the whole run, and not about its thread."""
 _FAILURES = ("error", "exception", "deadlock", "race")
 
 
@@ -31,6 +34,7 @@ class Controls(Panel):
         super().__init__(bench)
         self._targets: list[Json] = []
         self._stepper = ""
+        self._journey = ""
         self._resuming = trio.StrictFIFOLock()
 
     def view(self) -> View:
@@ -55,6 +59,8 @@ class Controls(Panel):
                 "name": link.name,
                 "pid": session and session.model.pid,
                 "stop": stop and stop.stop,
+                "reason": stop and stop.reason,
+                "no_back": self.bench.tape.why_not_back(),
                 "launches": link.program is not None,
                 "ours": link.is_ours,
                 "targets": self._targets,
@@ -63,6 +69,11 @@ class Controls(Panel):
 
     def _phase(self, session: Session) -> tuple[str, str]:
         model = session.model
+        if self.bench.tape.is_travelling and model.tape:
+            whither = self._journey or "To another moment"
+            return "travelling", f"{whither} · passing frame {model.tape.frame:,} · F6 stops here"
+        if model.stop and model.stop.reason in _MOMENTS:
+            return "stopped", f"At {_why(model.stop)}"
         if model.stop and model.focus:
             who = f"Thread {model.focus.number} ({model.focus.name})"
             waiting = f" · {len(model.alerts)} more waiting" if model.alerts else ""
@@ -74,10 +85,10 @@ class Controls(Panel):
 
     def hear(self, event: Event | Frame) -> None:
         if isinstance(event, events.DebugEnterThread):
-            self._stepper = ""
+            self._stepper = self._journey = ""
 
     def part(self) -> None:
-        self._stepper = ""
+        self._stepper = self._journey = ""
 
     async def run(self) -> None:
         while True:
@@ -119,6 +130,34 @@ class Controls(Panel):
         await self._resume(requests.RunTo, path=path, line=line)
 
     @command
+    async def step_back(self, how: Literal["over", "into", "out"]) -> None:
+        await self._go_back(_STEP_BACK, tapes.StepBack, kind=how)
+
+    @command
+    async def reverse_continue(self) -> None:
+        await self._go_back("Back to the last stop", tapes.ReverseContinue)
+
+    @command
+    async def go_to_write(self, path: str, node: int | None = None) -> None:
+        """Of a place in the chosen frame, or of a node's property. With no path, of the same place
+        as last time."""
+        if why := self.bench.tape.why_not_back():
+            raise Refusal(why)
+        call = await self.bench.stack.require_call()
+        expression = path if node is None else f"instance_from_id({node}).{path}"
+        whither = f"Back to the last write of {path}" if path else "Back to the write before"
+        place = {"expression": expression, "tid": call.tid, "frame": call.level}
+        await self._go_back(whither, tapes.GoToWrite, **place)
+
+    async def travel(self, request: Request[replies.Ok], whither: str) -> None:
+        """Return once the journey has begun."""
+        session = self.bench.require_session()
+        self._refuse_amid_evaluation(session)
+        self._journey = whither
+        await session.ask(request)
+        await session.sync()
+
+    @command
     async def restart(self) -> None:
         self.bench.link.launch(start=True)
 
@@ -131,23 +170,37 @@ class Controls(Panel):
     async def attach(self, pid: int) -> None:
         self.bench.link.attach(str(pid))
 
-    async def _resume(self, kind: type[requests.Resume], **fields: object) -> None:
+    async def _go_back(self, whither: str, way: type[requests.Resume], **fields: object) -> None:
+        if why := self.bench.tape.why_not_back():
+            raise Refusal(why)
+        await self._resume(way, whither, **fields)
+        await self.bench.tape.landing()  # So that a key that is held does not run ahead.
+
+    def _refuse_amid_evaluation(self, session: Session) -> None:
+        if self.bench.console.is_evaluating and session.model.stop:
+            raise Refusal("an expression is still being evaluated; Escape at the prompt cancels it")
+
+    async def _resume(
+        self, way: type[requests.Resume], whither: str = "", /, **fields: object
+    ) -> None:
         """A key that is pressed while a step is under way counts from where that step ends. It
         does not go past any other stop, which the user has yet to see."""
         session = self.bench.require_session()
-        if self.bench.console.is_evaluating and session.model.stop:
-            raise Refusal("an expression is still being evaluated; Escape at the prompt cancels it")
+        self._refuse_amid_evaluation(session)
         seen = session.model.stop
         async with self._resuming:
             with trio.move_on_after(GRACE_SECONDS):
                 await session.until(lambda: session.model.stop)
+            if self._journey == _STEP_BACK:  # It takes longer than a step forwards.
+                await self.bench.tape.landing()
             stop = session.model.stop
             if stop is None or (stop is not seen and stop.reason != "step"):
                 return
-            if kind is not requests.Continue and (focus := session.model.focus):
+            if way is not requests.Continue and (focus := session.model.focus):
                 self._stepper = f"{focus.number} ({focus.name})"
+            self._journey = whither
             with suppress(ConnectionLost):  # The end may overtake the reply.
-                await session.ask(kind(stop=stop.stop, **fields))
+                await session.ask(way(stop=stop.stop, **fields))
                 await session.until(lambda: session.model.stop is not stop)
 
 

@@ -14,6 +14,7 @@ from scriptdbg_protocol import events
 from scriptdbg_protocol.findings import Finding, Found, Holding, Party
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
+from scriptdbg_protocol.tapes import TapeChanged
 
 if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
@@ -78,7 +79,11 @@ class Findings(Tab):
         if isinstance(event, Found):
             self._add(event.finding)
         elif isinstance(event, events.DebugEnterThread) and event.finding_id is not None:
-            self._show(self._session.model.findings.get(event.finding_id))
+            if finding := self._session.model.findings.get(event.finding_id):
+                self._note_hang(finding)
+            self._show(finding)
+        elif isinstance(event, TapeChanged) and event.state.travelling:
+            self._hangs = []  # One that is reached again is stopped for again.
 
     def part(self) -> None:
         self._session, self._hangs = None, []
@@ -103,10 +108,13 @@ class Findings(Tab):
 
     def _add(self, finding: Finding) -> None:
         self._found.append(finding)
-        if finding.kind in _HANGS and _waiters(finding):
-            self._hangs.append(finding)
+        self._note_hang(finding)
         if self.chosen is None and not self._is_choice_made:
             self._show(finding)
+
+    def _note_hang(self, finding: Finding) -> None:
+        if finding.kind in _HANGS and _waiters(finding) and finding not in self._hangs:
+            self._hangs.append(finding)
 
     def _show(self, finding: Finding | None) -> None:
         self.chosen, self._is_choice_made = finding, True

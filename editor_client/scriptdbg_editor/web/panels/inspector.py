@@ -50,9 +50,9 @@ class Inspector(Panel):
         self.node_id, self._shown, self._rows, self._problem = None, None, [], None
 
     async def follow(self, session: Session) -> None:
-        model, stack = session.model, self.bench.stack
+        model, stack, tape = session.model, self.bench.stack, self.bench.tape
         await self.bench.whenever(
-            lambda: (self.node_id, model.stop and model.stop.stop, stack.edits),
+            lambda: (self.node_id, model.stop and model.stop.stop, stack.edits, tape.is_travelling),
             partial(self._keep_reading, session),
         )
 
@@ -84,7 +84,7 @@ class Inspector(Panel):
             self.bench.stack.edits += 1
 
     async def _keep_reading(self, session: Session) -> None:
-        while (node := self.node_id) is not None:
+        while (node := self.node_id) is not None and not self.bench.tape.is_travelling:
             await self.bench.changes.until(
                 lambda: self.bench.pages and not self.bench.scene.is_waiting
             )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import trio
@@ -37,8 +38,14 @@ class Locks(Panel):
         self._items, self._note = [], None
 
     async def follow(self, session: Session) -> None:
+        tape = self.bench.tape
+        await self.bench.whenever(
+            lambda: (tape.journeys, tape.is_travelling), partial(self._keep_reading, session)
+        )
+
+    async def _keep_reading(self, session: Session) -> None:
         findings = self.bench.findings
-        while True:
+        while not self.bench.tape.is_travelling:
             await self.bench.changes.until(
                 lambda: self.bench.is_showing(findings) and findings.chosen is None
             )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bisect
 from collections import defaultdict
+from functools import partial
 from typing import TYPE_CHECKING
 
 import trio
@@ -123,14 +124,20 @@ class Scene(Panel):
         self._folds.clear()
 
     async def follow(self, session: Session) -> None:
+        tape = self.bench.tape
+        await self.bench.whenever(
+            lambda: (tape.journeys, tape.is_travelling), partial(self._keep_reading, session)
+        )
+
+    async def _keep_reading(self, session: Session) -> None:
         async def say_waiting() -> None:
             await trio.sleep(PERIOD_SECONDS)
             self.is_waiting = self.exists = True
             self.bench.changed()
 
-        while True:
+        known: int | None = None  # The same version may be another tree after going back.
+        while not self.bench.tape.is_travelling:
             await self.bench.changes.until(lambda: self.bench.pages and session.model.started)
-            known = None if self.outline is _EMPTY else self.outline.version
             try:
                 async with in_background(say_waiting):
                     outline = await session.ask(requests.PollSceneTree(version=known))
@@ -139,6 +146,7 @@ class Scene(Panel):
             is_new = outline is not self.outline and (outline is _EMPTY or outline.version != known)
             if is_new:
                 self._take(outline)
+                known = None if outline is _EMPTY else outline.version
             if is_new or self.is_waiting:
                 self.is_waiting = False
                 self.bench.changed()
@@ -167,7 +175,8 @@ class Scene(Panel):
         for node, script in zip(outline.node_ids, outline.scripts, strict=True):
             if script:
                 self._instances[script].append(node)
-        self._folds = {node: it for node, it in self._folds.items() if node in self._indexes}
+        if not (self.bench.session and self.bench.session.model.tape):  # Or a node may come again.
+            self._folds = {node: it for node, it in self._folds.items() if node in self._indexes}
         self._arrange()
 
     def _ancestors(self, index: int) -> list[int]:

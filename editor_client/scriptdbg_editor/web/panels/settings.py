@@ -40,13 +40,18 @@ class Settings(Panel):
 
     async def greet(self, session: Session) -> None:
         for name, value in self._wishes().items():
+            if name == "mode" and session.model.tape:
+                continue  # A seeded run has none, and the wish is kept for the next free one.
             if value != _DEFAULTS[name]:  # What another client has set is otherwise left alone.
                 await session.ask(_request(name, value))
         self._session = session
 
     def hear(self, event: Event | Frame) -> None:
         if isinstance(event, events.Settings) and self._session:
-            self._wish(_values(event))
+            values = _values(event)
+            if self._session.model.tape:
+                del values["mode"]
+            self._wish(values)
 
     def part(self) -> None:
         self._session = None

@@ -66,6 +66,8 @@ class Stack(Panel):
         self.edits = 0
         """Counts what the user has done that may have changed a value."""
         self._choices = 0
+        self._is_picked = False
+        """The user chose the thread, so a seek leaves it chosen."""
         self._wanted: int | Literal["own"] | None = None
         """The frame to choose and show, once the stack is read."""
         self._name = ""
@@ -73,7 +75,13 @@ class Stack(Panel):
         self._items: list[_Item] = []
 
     def view(self) -> View:
-        fields = {"number": self.number, "name": self._name, "live": self.call is None}
+        stop = self.bench.session and self.bench.session.model.stop
+        fields = {
+            "number": self.number,
+            "name": self._name,
+            "live": self.call is None,
+            "reason": stop.reason if stop and self.call and self.call.tid == stop.tid else None,
+        }
         return View(fields, self._items, self._row)
 
     def _row(self, item: _Item) -> Json:
@@ -131,12 +139,13 @@ class Stack(Panel):
 
     def hear(self, event: Event | Frame) -> None:
         if isinstance(event, events.DebugEnterThread) and self.bench.session:
-            is_exact = event.reason in ("breakpoint", "step")
-            self._choose(self.bench.session.model.number(event.tid), 0 if is_exact else "own")
+            self._is_picked &= event.reason == "seek"
+            number = self.number if self._is_picked else self.bench.session.model.number(event.tid)
+            self._choose(number, 0 if event.reason in ("breakpoint", "step", "write") else "own")
 
     def part(self) -> None:
         self.number, self.frames, self.call, self._name = None, (), None, ""
-        self.fault, self._folds, self._items = None, {}, []
+        self.fault, self._folds, self._items, self._is_picked = None, {}, [], False
 
     async def follow(self, session: Session) -> None:
         await self.bench.whenever(partial(self._subject, session), partial(self._read, session))
@@ -144,6 +153,7 @@ class Stack(Panel):
     @command
     async def choose(self, number: int, frame: int | None = None) -> None:
         self.bench.threads.thread(number)
+        self._is_picked = True
         self._choose(number, "own" if frame is None else frame)
 
     @command
@@ -159,6 +169,8 @@ class Stack(Panel):
 
     def _subject(self, session: Session) -> object:
         model = session.model
+        if self.bench.tape.is_travelling:
+            return None
         stop, thread = model.stop and model.stop.stop, model.threads.get(self.number or 0)
         if thread is None:
             return stop, self._choices, bool(model.threads)
@@ -173,6 +185,8 @@ class Stack(Panel):
         return stop is not None and stop.reason not in ("pause", "focus")
 
     async def _read(self, session: Session) -> None:
+        if self.bench.tape.is_travelling:
+            return
         model = session.model
         stop = model.stop
         if stop is None and self.call is not None:

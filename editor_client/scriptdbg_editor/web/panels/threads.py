@@ -67,6 +67,7 @@ class Threads(Panel):
             "filter": self._filter,
             "grouped": self._is_grouped,
             "mode": session.model.settings.mode if session else None,
+            "seeded": bool(session and session.model.tape),
             "counts": self._counts,
             "widths": self._widths,
         }

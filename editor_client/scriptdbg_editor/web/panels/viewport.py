@@ -47,6 +47,7 @@ class Viewport(Panel):
             "drawn": self._drawn and vars(self._drawn),
             "live": state is not None,
             "frozen": bool(state and state.frozen),
+            "replaying": self.bench.tape.is_replaying,
             "frame": state and state.frame,
             "keys": [key for each in state.actions for key in each.keys] if state else [],
         }

@@ -1,5 +1,5 @@
 import { button, element } from "../dom.js";
-import { onView, tell } from "../editor.js";
+import { complain, onView, tell } from "../editor.js";
 import { bindKey } from "../keys.js";
 import { showFinding } from "./findings.js";
 
@@ -14,6 +14,8 @@ import { showFinding } from "./findings.js";
  * @property {string} name
  * @property {number | null} pid
  * @property {number | null} stop
+ * @property {string | null} reason
+ * @property {string | null} no_back Why the run cannot go back.
  * @property {boolean} launches
  * @property {boolean} ours
  * @property {{pid: number, name: string}[]} targets
@@ -24,6 +26,7 @@ const LABELS = {
   connecting: "Starting",
   ready: "Ready",
   running: "Running",
+  travelling: "Seeking",
   stopped: "Paused",
   ended: "Ended",
   lost: "Lost",
@@ -33,7 +36,10 @@ const STEP_MS = 150; // A step runs for less than this, and should not be seen t
 
 const status = element("#status");
 let pending = 0;
+let leftAt = 0;
 let isUnderWay = false;
+/** @type {string | null} */
+let whyNotBack = null;
 
 /** A key that is held to run from stop to stop must not launch the program again at its end. */
 const go = (/** @type {boolean} */ isHeld) =>
@@ -54,29 +60,62 @@ for (const [id, keys, meaning, action] of ACTIONS) {
   bindKey(keys, meaning, (isHeld) => button(`#${id}`).disabled || action(isHeld));
 }
 
+const stepBack = (/** @type {string} */ how) => tell("controls.step_back", { how });
+const reverse = () => tell("controls.reverse_continue");
+
+/** @type {[keys: string, meaning: string, action: () => unknown][]} */
+const WAYS_BACK = [
+  ["Shift+F10", "Step back, over calls", () => stepBack("over")],
+  ["Ctrl+F11", "Step back, into calls", () => stepBack("into")],
+  ["Ctrl+Shift+F11", "Step back, out of this call", () => stepBack("out")],
+  ["Shift+F6", "Continue backwards", reverse],
+];
+for (const [keys, meaning, action] of WAYS_BACK) {
+  bindKey(keys, meaning, () =>
+    whyNotBack ? complain(new Error(whyNotBack)) : button("#reverse").disabled || action(),
+  );
+}
+button("#reverse").onclick = reverse;
+button("#step-back").onclick = (event) =>
+  stepBack(event.shiftKey ? "out" : event.ctrlKey || event.metaKey ? "into" : "over");
+button("#earlier").onclick = () => tell("controls.go_to_write", { path: "" });
+
 onView("controls", (/** @type {Controls} */ view) => {
   clearTimeout(pending);
-  if (view.state === "running" && status.dataset.state === "stopped")
-    pending = setTimeout(paint, STEP_MS, view);
-  else paint(view);
+  const isMoving = view.state === "running" || view.state === "travelling";
+  if (isMoving && status.dataset.state === "stopped") {
+    leftAt ||= performance.now(); // A journey's progress must not put it off.
+    pending = setTimeout(paint, leftAt + STEP_MS - performance.now(), view);
+  } else paint(view);
 });
 
 /** @param {Controls} view */
 function paint(view) {
   const { state } = view;
+  const isMoving = state === "running" || state === "travelling";
+  leftAt = 0;
+  whyNotBack = view.no_back;
   const isConnected = view.pid !== null;
   const canStep = state === "stopped" || state === "ready";
   const can = {
     go: canStep || state === "connecting" || (view.launches && !isConnected),
-    pause: state === "running",
+    pause: isMoving,
     over: canStep,
     into: canStep,
     out: state === "stopped",
+    reverse: state === "stopped" && !whyNotBack,
+    "step-back": state === "stopped" && !whyNotBack,
     restart: view.launches && (view.ours || !isConnected),
     stop: isConnected || state === "connecting",
   };
   for (const [id, isAble] of Object.entries(can)) button(`#${id}`).disabled = !isAble;
-  isUnderWay = state === "stopped" || state === "running";
+  button("#reverse").title = `Continue backwards (Shift+F6)\n${whyNotBack ?? ""}`.trim();
+  button("#step-back").title =
+    `Step back (Shift+F10)\n${whyNotBack ?? "Ctrl-click goes into calls, and Shift-click out."}`;
+  button("#earlier").hidden = view.reason !== "write";
+  document.body.classList.toggle("goes-back", !whyNotBack);
+  document.body.classList.toggle("travelling", state === "travelling");
+  isUnderWay = state === "stopped" || isMoving;
   const verb = isUnderWay ? "Continue" : "Start";
   element("#go span").textContent = verb;
   button("#go").title = `${verb} (F5)`;

@@ -7,7 +7,14 @@ import { List, twig } from "../list.js";
  *   frame: number, function: string, place: string, language: string, library: boolean,
  *   awaiting: boolean, divides: boolean, chosen: boolean,
  * }} FrameRow
+ * @typedef {{number: number | null, name: string, live: boolean, reason: string | null}} Stack
  */
+
+/** @type {Record<string, string>} */
+const NO_STACK = {
+  seek: "Between two frames, main is in no script. F11 goes to its next statement.",
+  end: "The run ends here. Shift+F10 goes back to its last statement.",
+};
 
 /** @type {number | null} */
 let number = null;
@@ -31,10 +38,10 @@ const list = new List("stack", {
   },
 });
 
-onView("stack", (/** @type {{number: number | null, name: string, live: boolean}} */ view) => {
+onView("stack", (/** @type {Stack} */ view) => {
   number = view.number;
   element("#stack small").textContent = number
     ? `thread ${number}, ${view.name}${view.live ? " · live" : ""}`
     : "";
-  list.placeholder = number ? "This thread is in no script." : "";
+  list.placeholder = NO_STACK[view.reason ?? ""] ?? (number ? "This thread is in no script." : "");
 });

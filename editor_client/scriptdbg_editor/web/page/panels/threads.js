@@ -11,7 +11,7 @@ import {
   setPressed,
   setText,
 } from "../dom.js";
-import { onView, tell } from "../editor.js";
+import { complain, onView, tell } from "../editor.js";
 import { describeKey } from "../keys.js";
 import { List, rowButton, twig } from "../list.js";
 import { showFinding } from "./findings.js";
@@ -25,7 +25,7 @@ import { showFinding } from "./findings.js";
  * }} ThreadRow
  * @typedef {{
  *   sort: string, descending: boolean, filter: string, grouped: boolean, mode: string | null,
- *   counts: Record<string, number>, widths: Record<string, number>,
+ *   seeded: boolean, counts: Record<string, number>, widths: Record<string, number>,
  * }} Threads
  */
 
@@ -39,9 +39,15 @@ const MEANINGS = {
   native: "It is in host code, and may go on at any moment",
 };
 
+const SEEDED = "In a seeded run the seed decides which thread runs, so none can be held or freed.";
+
 const filter = input("#threads header input");
 const mode = find("#mode", HTMLSelectElement);
 const titles = [...element("#threads .titles").querySelectorAll("button")];
+const modeTitle = mode.title;
+let isSeeded = false;
+
+onView("threads", (/** @type {Threads} */ view) => (isSeeded = view.seeded)); // Before the rows.
 
 /** @type {List<ThreadRow>} */
 const list = new List("threads", {
@@ -54,7 +60,10 @@ const list = new List("threads", {
     pin: (row) =>
       row.kind === "thread" && tell("threads.pin", { number: row.number, pinned: !row.pinned }),
     freeze: (row) =>
-      row.kind === "thread" && tell("threads.freeze", { number: row.number, frozen: !row.frozen }),
+      isSeeded
+        ? complain(new Error(SEEDED))
+        : row.kind === "thread" &&
+          tell("threads.freeze", { number: row.number, frozen: !row.frozen }),
   },
 });
 describeKey("Shift+Enter, P, F", "On a thread: take the focus, pin, freeze");
@@ -77,7 +86,9 @@ onView("threads", (/** @type {Threads} */ view) => {
     element("#threads").style.setProperty(`--${column}`, `${width}`);
   setText(filter, view.filter);
   setPressed(button("#group"), view.grouped);
-  mode.disabled = view.mode === null;
+  element("#threads").classList.toggle("seeded", isSeeded);
+  mode.disabled = view.mode === null || isSeeded;
+  mode.title = isSeeded ? SEEDED : modeTitle;
   mode.value = view.mode ?? "barrier";
   list.placeholder = counts.length ? "No thread matches the filter." : "No threads.";
 });
@@ -119,7 +130,12 @@ function paintThread(row) {
         "span.tools",
         {},
         rowButton("pin", "pin", "Pin to the top (P)", row.pinned),
-        rowButton("freeze", "freeze", row.frozen ? "Thaw (F)" : "Freeze (F)", row.frozen),
+        rowButton(
+          "freeze",
+          "freeze",
+          isSeeded ? SEEDED : row.frozen ? "Thaw (F)" : "Freeze (F)",
+          row.frozen,
+        ),
       ),
   );
 }

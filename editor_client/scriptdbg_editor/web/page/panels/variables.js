@@ -17,6 +17,7 @@ onView(
       view.problem ?? (view.changing ? "in host code, so these may change" : "");
     element("#variables").dataset.stop = `${view.stop ?? ""}`;
     list.placeholder =
-      view.problem ?? (view.stop ? "There is no frame." : "Shown when the program is paused.");
+      view.problem ??
+      (view.stop ? "There is no call to show." : "Shown when the program is paused.");
   },
 );

@@ -6,7 +6,7 @@ import { draw } from "./drawing.js";
 /**
  * @typedef {{
  *   drawn: import("./drawing.js").DrawList | null, live: boolean, frozen: boolean,
- *   frame: number | null, keys: string[],
+ *   replaying: boolean, frame: number | null, keys: string[],
  * }} Viewport
  */
 
@@ -17,7 +17,7 @@ const [freeze, advance] = [button("#freeze-world"), button("#advance")];
 /** @type {Set<string>} */
 const held = new Set();
 /** @type {Viewport} */
-let shown = { drawn: null, live: false, frozen: false, frame: null, keys: [] };
+let shown = { drawn: null, live: false, frozen: false, replaying: false, frame: null, keys: [] };
 let isDue = false;
 
 freeze.onclick = () => tell("viewport.freeze", { frozen: !isPressed(freeze) });
@@ -71,7 +71,8 @@ function pointOf(/** @type {MouseEvent} */ event) {
 }
 
 function describe() {
-  const keys = document.activeElement === canvas ? "keys go to the game" : "click it to play";
+  const invitation = document.activeElement === canvas ? "keys go to the game" : "click it to play";
+  const keys = shown.replaying ? "the tape has the keys" : invitation;
   const left = shown.drawn?.omitted
     ? ` · ${shown.drawn.omitted.toLocaleString()} shapes left out`
     : "";

@@ -1,0 +1,79 @@
+// The tape's switches: record, back to a live run, import and export.
+
+import { button, download, input, isPressed, onAdd, setPressed } from "../dom.js";
+import { complain, onView, tell } from "../editor.js";
+
+/**
+ * @typedef {{
+ *   kind: "free" | "seeded" | "tape" | null, no_record: string | null, no_import: string | null,
+ *   no_export: string | null, most_bytes: number | null,
+ * }} Recorder Each `no_` says why that cannot be done.
+ */
+
+const [record, live] = [button("#record"), button("#live")];
+const [importer, exporter] = [button("#import"), button("#export")];
+const [seed, chooser] = [input("#seed"), input("#tape [type=file]")];
+let mostBytes = 0;
+
+record.onclick = async () => {
+  if (await tell("recorder.record", { on: !isPressed(record), seed: seed.value })) seed.value = "";
+};
+onAdd(seed, (text) => tell("recorder.record", { on: true, seed: text }));
+live.onclick = () => tell("recorder.record", { on: false });
+exporter.onclick = () => save().catch(complain);
+importer.onclick = () => chooser.click();
+chooser.onchange = async () => {
+  const [file] = chooser.files ?? [];
+  importer.ariaBusy = "true";
+  if (file) await upload(file).catch(complain);
+  importer.ariaBusy = null;
+  chooser.value = ""; // So that the same file can be chosen again.
+};
+
+onView("recorder", (/** @type {Recorder} */ view) => {
+  const isOn = view.kind === "seeded";
+  mostBytes = view.most_bytes ?? 0;
+  setPressed(record, isOn);
+  live.hidden = view.kind !== "tape";
+  const flip = isOn
+    ? "Restart free. Export first to keep this recording."
+    : "Restart seeded, so that the run can go back";
+  offer(record, flip, view.no_record);
+  offer(seed, "Enter restarts the program with this seed", view.no_record);
+  offer(live, "Leave the tape, and restart the program free", view.no_record);
+  offer(importer, "Import a tape, and restart from it", view.no_import);
+  offer(exporter, "Export the tape", view.no_export);
+});
+
+/**
+ * @param {HTMLButtonElement | HTMLInputElement} control
+ * @param {string} title
+ * @param {string | null} whyNot
+ */
+function offer(control, title, whyNot) {
+  control.disabled = Boolean(whyNot);
+  control.title = whyNot || title;
+}
+
+async function save() {
+  const response = await request("tape");
+  const name = response.headers.get("Content-Disposition")?.split("''")[1] ?? "run.tape";
+  download(decodeURIComponent(name), await response.blob());
+}
+
+async function upload(/** @type {File} */ file) {
+  if (file.size > mostBytes)
+    throw new Error(`${file.name} is too large: a tape has at most ${mostBytes >> 20} MiB`);
+  await request(`tape?${new URLSearchParams({ name: file.name })}`, { method: "PUT", body: file });
+}
+
+/**
+ * @param {string} address
+ * @param {RequestInit} options
+ */
+async function request(address, options = {}) {
+  // Under the page's own policy, some browsers give the origin as `null`, which is refused.
+  const response = await fetch(address, { referrerPolicy: "same-origin", ...options });
+  if (!response.ok) throw new Error(await response.text());
+  return response;
+}
