@@ -46,6 +46,8 @@ class Wait:
     idle_at: float | None = None
     """Of a wait for a frame that will run nothing unless another thread gives it work: a moment at
     which that was so. Such waits in a row share their `since`."""
+    again: Callable[[], object] | None = None
+    """Does what is left of the call that waits, for a thread that a checkpoint has put back."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +74,8 @@ class ThreadHooks:
 
     is_errand = False
     """The debugger itself is behind the script, so it draws on no budget of the program's."""
+    is_at_safepoint = False
+    """A debugger has the context before a statement, of which nothing has run."""
 
     def __init__(self) -> None:
         self._wakeup = threading.Lock()  # Used as a semaphore that counts to one.

@@ -49,6 +49,9 @@ class _Task:
     runners: tuple[Context, ...] = ()
     waiters: Waiters = field(default_factory=Waiters)
 
+    def holders(self) -> tuple[Context, ...]:
+        return self.runners
+
     def is_seen_done(self, context: Context) -> bool:
         is_done = self.completed
         if is_done and self.job:
@@ -221,19 +224,24 @@ class WorkerThreadPool(Object):
             raise LoggedError(text, default)
         return task
 
-    def wait_for(self, context: Context, task: _Task) -> None:
+    def wait_for(self, context: Context, task: _Task) -> Value:
         lent = self._task_of(context) is not None
         with self._lock:
             self._waiting_workers += lent
+        return self._join(context, task, lent)
+
+    def _join(self, context: Context, task: _Task, lent: bool) -> Value:
+        again = partial(self._join, context, task, lent)
         try:
             self._grow(None)
-            wait = Wait("join", task.id, holders=lambda: task.runners)
+            wait = Wait("join", task.id, holders=task.holders, again=again)
             self._roster.block(context, wait, partial(task.is_seen_done, context), task.waiters)
         finally:
             with self._lock:
                 self._waiting_workers -= lent
         with self._lock:
             self._tasks.pop(task.id, None)
+        return None if task.is_group else CONSTANTS["OK"]
 
 
 def _run_element(worker: Context, task: _Task, index: int) -> None:
@@ -295,8 +303,7 @@ def _wait_for_task(context: Context, pool: WorkerThreadPool, task_id: int) -> Va
     task = pool.task(task_id, is_group=False, default=CONSTANTS["ERR_INVALID_PARAMETER"])
     if context.origin in task.runners:
         return CONSTANTS["ERR_BUSY"]
-    pool.wait_for(context, task)
-    return CONSTANTS["OK"]
+    return pool.wait_for(context, task)
 
 
 @POOL.methods.define("wait_for_group_task_completion(group_id: int) -> void", context=True)

@@ -176,6 +176,8 @@ class Roster:
     def id_of(self, context: Context) -> int:
         if context.is_main:
             return MAIN_THREAD_ID
+        if (scheduler := context.machine.scheduler) and (it := scheduler.runner_of(context.origin)):
+            return it.number
         with self._lock:
             if entry := self._live.get(context.origin):
                 return entry.id

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from functools import partial
 
 from scriptdbg_vm.engine.roster import CannotStart, Roster
 from scriptdbg_vm.engine.state import engine_of
@@ -95,7 +96,10 @@ class Thread(RefCounted):
             raise LoggedError("Cannot wait for a Thread that is not started.")
         if run.context is context.origin:
             raise LoggedError("A Thread cannot wait for itself to finish.")
-        wait = Wait("join", self, holders=run.holders)
+        return self._join(context, run)
+
+    def _join(self, context: Context, run: _Run) -> Value:
+        wait = Wait("join", self, holders=run.holders, again=partial(self._join, context, run))
         engine_of(self.machine).threads.block(context, wait, lambda: run.is_finished, run.joiners)
         if run.job:
             run.job.join(context)

@@ -42,6 +42,7 @@ class Aside(Context):
     def execute(self, start: Function[[Target], Value]) -> Value:
         if self._reentries:
             return super().execute(start)
+        self.machine.has_run_aside = True
         try:
             with self.machine.apart():
                 result = super().execute(start)

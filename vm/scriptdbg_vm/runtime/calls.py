@@ -84,7 +84,7 @@ def push(
         if type(registers[register]) is not exact:
             registers[register] = convert_argument(code, register, registers[register])
     frames = context.frames
-    if len(frames) >= MAX_DEPTH:
+    if len(frames) >= context.max_frames:
         context.log("script_error", STACK_OVERFLOW)
         return code.signature.returns.default()
     frame.code = code

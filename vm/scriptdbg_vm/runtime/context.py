@@ -44,6 +44,8 @@ class Context:
         """The script's Thread object, if it has one."""
         self.hooks = ThreadHooks()
         self.frames: list[Frame] = []
+        self.max_frames: int = calls.MAX_DEPTH
+        """More if `frames` begins with those of another context."""
         self.trap = False
         """Any thread may set this; only the owner clears it, before it looks at the reasons."""
         self.in_host = False

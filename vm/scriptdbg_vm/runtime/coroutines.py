@@ -121,7 +121,7 @@ class _Suspension(Awaiter):
             # The function is the program's: a debugger may not abort it, or hide it from a step.
             context.machine.defer(self, args)
             return None
-        if len(context.frames) >= calls.MAX_DEPTH:
+        if len(context.frames) >= context.max_frames:
             context.log("script_error", calls.STACK_OVERFLOW)
             return None
         context.learn(self._past)

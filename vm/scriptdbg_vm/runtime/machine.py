@@ -72,6 +72,8 @@ class Machine:
         self.objects = Registry(self.apart)
         self.failed = False
         """Whether a script error or a failed assertion was reported."""
+        self.has_run_aside = False
+        """Whether a debugger has run script in it."""
         self.autoloads: dict[str, Object] = {}
         self.snippets: dict[Hashable, Snippet] = {}
         """What a debugger has had compiled, so that a breakpoint's condition is compiled once."""

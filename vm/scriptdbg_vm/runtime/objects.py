@@ -322,6 +322,8 @@ class Registry:
         self._serials_apart = itertools.count(FIRST_SERIAL_APART)
         self._owned: dict[int, Object] = {}
         self._counted: weakref.WeakValueDictionary[int, Object] = weakref.WeakValueDictionary()
+        self.knows_all = False
+        """Whether every counted object can be found, as a checkpoint must find a leaked cycle."""
         self.sought: set[int] = set()
         """The serials of counted objects that a debugger will look for, after going back."""
 
@@ -330,7 +332,7 @@ class Registry:
             serial = next(self._serials_apart if self._apart.is_on else self._serials)
             if not isinstance(instance, RefCounted):
                 self._owned[serial] = instance
-            elif serial in self.sought:
+            elif serial in self.sought or (self.knows_all and serial < FIRST_SERIAL_APART):
                 self._counted[INT_MIN + serial] = instance
         return serial
 

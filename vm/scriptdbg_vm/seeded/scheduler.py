@@ -34,6 +34,7 @@ from scriptdbg_vm.runtime.script import Script
 from scriptdbg_vm.runtime.waiting import Waiters
 from scriptdbg_vm.seeded.clock import TICKS_PER_FRAME, Clock, to_ticks
 from scriptdbg_vm.seeded.points import Points
+from scriptdbg_vm.seeded.resuming import finish_instruction
 from scriptdbg_vm.seeded.runner import NEVER, Audience, Ending, Rest, Runner
 from scriptdbg_vm.seeded.strategies import Strategy
 from scriptdbg_vm.values.errors import ScriptError, Value
@@ -56,7 +57,7 @@ class Scheduler:
     def __init__(self, machine: Machine, take: Take, strategy: Strategy) -> None:
         self.take = take
         self.audience = Audience()
-        self.probe = Points(self)
+        self.probe = self._new_probe()
         self.goal = NEVER
         """The point at which to tell the audience."""
         self.cut = NEVER
@@ -80,6 +81,9 @@ class Scheduler:
         self._ticks_at = STATEMENTS_PER_FRAME
         machine.scheduler = self
         machine.heard_names, machine.probes = HeardNames([self.probe]), (self.probe,)
+
+    def _new_probe(self) -> Points:
+        return Points(self)
 
     @property
     def is_stuck(self) -> bool:
@@ -210,7 +214,7 @@ class Scheduler:
 
     def take_up(self, context: Context, frames: list[Frame], target: Target) -> Value:
         """Go on from a checkpoint. Only the Python side of the thread's stack was lost, and that
-        is rebuilt by coming to the statement again, or by making the call that waits again."""
+        is rebuilt by coming to the statement again, or by finishing the instruction."""
         runner, top = self.current, frames[-1]
         frames[0].target = target
         context.frames += frames
@@ -219,13 +223,9 @@ class Scheduler:
             top.pc -= 1
             self.due = 0
             return calls.PENDING
-        runner.is_restored = False
-        was_delay = runner.wait is not None and runner.wait.kind == "delay"
+        runner.is_restored, wait = False, runner.wait
         self._end_restored_wait(runner, context)
-        if was_delay:
-            calls.deliver(context, top.code.instructions[top.pc].destination, None)
-        elif (following := top.code.unpatched[top.pc](top.registers, context)) is not None:
-            top.pc = following - 1
+        finish_instruction(context, wait)
         return calls.PENDING
 
     def retire(self, runner: Runner) -> None:

@@ -129,6 +129,8 @@ class Take(Chance):
             self._results.append((kind, fetch()))
         recorded, value = self._results[index] if index < len(self._results) else (None, None)
         if recorded != kind:
+            if recorded is None:
+                self._finish_if_cut()
             self.leave(f"it asks for {kind}, where the tape has {recorded or 'nothing more'}")
             raise ScriptError(f"The tape has no result of {kind} here.")
         self.cursor.results += 1
@@ -138,16 +140,23 @@ class Take(Chance):
         if self._machine.apart.is_on:
             return True
         self._check_running()
-        line = self.cursor.lines
+        line, recorded = self.cursor.lines, None if self.source is None else self.source.prints
+        if recorded is not None and len(recorded) <= line < MAX_PRINTS:
+            self._finish_if_cut()
         self.cursor.lines += 1
         if line < MAX_PRINTS:
             checksum = zlib.crc32(text.encode(errors="surrogatepass")) & 0xFFFF
             if line == len(self._prints):
                 self._prints.append(checksum)
-            recorded = None if self.source is None else self.source.prints
             if recorded is not None and [*recorded[line : line + 1]] != [checksum]:
                 self.leave(f"line {line + 1} of its output, {text[:60]!r}, is not the tape's")
         return not self.is_silent and self._shown.add(line)
+
+    def _finish_if_cut(self) -> None:
+        """The tape has no more. It may have been cut in the middle of its last statement."""
+        scheduler, context = self._scheduler, self._machine.current()
+        if context is not None and scheduler.statements >= scheduler.cut:
+            scheduler.finish(context)
 
     def _check_running(self) -> None:
         """A thread that was stopped within a statement must not finish it for all to see."""
@@ -250,7 +259,9 @@ class Take(Chance):
 
     def extent(self) -> tuple[int, int]:
         """The frames and the statements up to the furthest point that the run has reached."""
-        return max(self._furthest, (engine_of(self._machine).frame, self._scheduler.statements))
+        statements, context = self._scheduler.statements, self._scheduler.current.context
+        statements -= context is not None and context.hooks.is_at_safepoint
+        return max(self._furthest, (engine_of(self._machine).frame, statements))
 
     def end_here(self, exit_code: int, *, is_cut: bool, failure: str | None = None) -> End:
         return End(*self.extent(), exit_code, is_cut, failure)
