@@ -25,6 +25,7 @@ from scriptdbg.cli.options import (
     stubs_option,
 )
 from scriptdbg.explore import progress, report, workers
+from scriptdbg.explore.referee import STEPS_PER_WAIT
 from scriptdbg.explore.rig import Rig, Subject
 from scriptdbg.explore.search import DEFAULT_BUDGET, DEFAULT_RUNS, Search
 from scriptdbg.explore.taping import NotRepeatable, make_case
@@ -38,12 +39,16 @@ from scriptdbg_vm.tapes.tape import Tape, TapeError
 _EXIT_INTERRUPTED = 128 + signal.SIGINT
 _MAX_JOBS = 256
 _OPENING_BYTES = 256
-_COUNT = click.IntRange(1, MAX_SEED)
+_COUNT = click.IntRange(1, 1_000_000_000)
 
 
 @click.command(cls=DebuggingCommand)
 @click.option(
-    "--runs", metavar="N", type=_COUNT, default=DEFAULT_RUNS, help="Try N schedules, not 1,000."
+    "--runs",
+    metavar="N",
+    type=_COUNT,
+    default=DEFAULT_RUNS,
+    help=f"Try N schedules, not {DEFAULT_RUNS:,}.",
 )
 @click.option(
     "--out",
@@ -79,8 +84,8 @@ _COUNT = click.IntRange(1, MAX_SEED)
     metavar="STEPS",
     type=_COUNT,
     default=DEFAULT_BUDGET,
-    help="Cut a run off after this many steps, not a million. "
-    "A statement is one, and a frame or a wait is 20.",
+    help=f"Cut a run off after this many steps, not {DEFAULT_BUDGET:,}. A statement is one, and a "
+    f"frame or a wait is {STEPS_PER_WAIT}. With --frames, each frame may take that many.",
 )
 @click.option("-m", "is_module", is_flag=True, hidden=True)
 @click.argument("file")

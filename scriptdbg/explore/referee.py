@@ -14,7 +14,7 @@ from scriptdbg_vm.seeded.program import SeededProgram
 from scriptdbg_vm.seeded.runner import NEVER, Audience, Rest, Runner
 from scriptdbg_vm.seeded.scheduler import Scheduler
 
-STEPS_PER_WAIT = 20
+STEPS_PER_WAIT = 40
 """A statement is one step. This is about what a frame, a wait or a thread's life costs."""
 
 OnFailure = Callable[[Scheduler, Kind], None]
@@ -35,7 +35,7 @@ class Referee(Audience):
         """How often the turn passed before the failure."""
         self._program = program
         self._scheduler = program.scheduler
-        self._budget = budget
+        self._allowance = self._budget = budget
         self._grace = grace
         self._on_failure = on_failure or (lambda scheduler, kind: None)
         self._waits = 0
@@ -98,6 +98,13 @@ class Referee(Audience):
         if self._is_undecided:
             self._fail(failures.of_stall(self._scheduler))
         return False
+
+    def frame_ended(self, frames: int) -> None:
+        """A run of so many frames ends if each of them does, so each has the whole budget."""
+        if self._program.options.frames is not None and self.failure is None:
+            if self.steps < self._budget:
+                self._budget = self.steps + self._allowance
+            self._hold_to_budget()
 
     def ending(self, context: Context) -> None:
         """This comes at a natural end too, which `Rig` tells from a cut."""

@@ -16,19 +16,21 @@ _MAX_REMARKS = 24
 
 def of_case(search: Search, found: Found, case: Case, has_frames: bool) -> str:
     is_endless = case.failure.kind is Kind.ENDLESS
-    verdict = "did not end" if is_endless else "failed"
+    verdict = f"Run {found.number:,} of {search.runs:,} {'did not end' if is_endless else 'failed'}"
     switches = counted(case.switches, "switch", "switches")
-    if case.switches < found.outcome.switches:
-        schedule = f"Cut down from {found.outcome.switches:,} to {switches}, it goes like this:"
+    if not case.switches:
+        lines = [f"{verdict}, and no switch of threads is needed for that."]
+    elif case.switches < found.outcome.switches:
+        was = found.outcome.switches
+        lines = [f"{verdict}. Cut down from {was:,} to {switches}, it goes like this:", ""]
     else:
-        schedule = f"With {switches}, it goes like this:"
-    lines = [f"Run {found.number:,} of {search.runs:,} {verdict}. {schedule}", ""]
-    lines += [*_story(case), "", case.failure.headline]
+        lines = [f"{verdict}. With {switches}, it goes like this:", ""]
+    lines += [*(_story(case) if case.switches else ()), "", case.failure.headline]
     remarks = case.failure.remarks
     for remark in remarks[:_MAX_REMARKS]:
         lines += [f"  {remark.text}", *_source(remark.spot, 4)]
     if len(remarks) > _MAX_REMARKS:
-        lines.append(f"  ... and {len(remarks) - _MAX_REMARKS:,} more")
+        lines.append(f"  ... and {len(remarks) - _MAX_REMARKS:,} more lines")
     if is_endless:
         lines += ["", *_advice(search, has_frames)]
     return "\n".join(plain(_clipped(line, _MAX_LINE)) for line in lines)

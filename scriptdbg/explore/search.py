@@ -14,12 +14,12 @@ from scriptdbg.explore.plan import Plan
 from scriptdbg.explore.rig import Interrupted, Outcome, Rig
 
 DEFAULT_RUNS = 1000
-DEFAULT_BUDGET = 1_000_000
+DEFAULT_BUDGET = 500_000
 MAX_CUT_OFFS = 30
 """Then it is taken that the program never ends."""
 
 _PILOT_RUNS = 5
-_SHORT_BUDGET_SHARE = 40
+_SHORT_BUDGET_SHARE = 50
 _ALONE_SECONDS = 0.25
 _WORTH_WORKERS_SECONDS = 1.0
 

@@ -37,10 +37,12 @@ class Stretch(NamedTuple):
 
 
 class Narrator(Retracing):
-    """Follows a schedule, and is asked at every point so as to know each thread's last line."""
+    """Follows a schedule. If `is_close` it is asked at every point, which is slow, but lets it know
+    the last line of a thread or a task that has ended."""
 
-    def __init__(self, switches: Iterable[Switch]) -> None:
+    def __init__(self, switches: Iterable[Switch], *, is_close: bool) -> None:
         super().__init__(switches)
+        self._is_close = is_close
         self._count = 0
         self._first: list[Stretch] = []
         self._forced: deque[Stretch] = deque(maxlen=_FORCED)
@@ -57,14 +59,14 @@ class Narrator(Retracing):
         """The run has failed, and what follows is no part of the story."""
         runner = self._running or scheduler.runners[MAIN_THREAD_ID]
         if kind in _LAST_ACTS:
-            self._add(runner, _LAST_ACTS[kind], None)
-        elif runner.wait is not None or runner.rest is Rest.ENDED:
-            if scheduler.is_stuck or runner is scheduler.current:  # Or else it has been told.
-                self._add(runner, _why_it_stops(scheduler, runner), self._site(runner))
+            has_line = kind in (Kind.RACE, Kind.CLASH)  # The others quote theirs below.
+            self._add(runner, _LAST_ACTS[kind], self._site(runner) if has_line else None)
+        elif scheduler.is_stuck or runner is scheduler.current:  # Or else it has been told.
+            self._add(runner, _why_it_stops(scheduler, runner), self._site(runner))
         self._is_over = True
 
     def patience(self, scheduler: Scheduler, runner: Runner) -> int:
-        return 1
+        return 1 if self._is_close else super().patience(scheduler, runner)
 
     def choose(
         self, scheduler: Scheduler, runner: Runner, default: Runner, slice_is_over: bool
@@ -89,9 +91,10 @@ class Narrator(Retracing):
         return chosen
 
     def _site(self, runner: Runner) -> Site | None:
-        if runner.rest is not Rest.ENDED:
-            self._sites[runner.number] = site_of(runner.context)
-        return self._sites.get(runner.number)
+        if runner.rest is Rest.ENDED or (runner.wait is not None and runner.wait.kind == "idle"):
+            return self._sites.pop(runner.number, None) if self._is_close else None
+        site = self._sites[runner.number] = site_of(runner.context)
+        return site
 
     def _add(self, runner: Runner, does: str, site: Site | None, is_forced: bool = False) -> None:
         self._count += 1
@@ -103,4 +106,7 @@ class Narrator(Retracing):
 
 
 def _why_it_stops(scheduler: Scheduler, runner: Runner) -> str:
-    return f"waits for {waits_for(scheduler, runner)}" if runner.wait else "runs to its end"
+    if runner.wait is None:
+        return "runs to its end"
+    is_idle = runner.wait.kind == "idle"
+    return "runs out of tasks" if is_idle else f"waits for {waits_for(scheduler, runner)}"

@@ -21,7 +21,7 @@ MAX_LATENESS = TICKS_PER_SECOND // 10
 
 _PCT_DEPTHS = 2, 3, 1, 2, 3, 4, 6
 _PATIENCE_BITS = 3, 1, 5, 8, 11
-_POINTS_PER_SWITCH_BITS = 7
+_POINTS_PER_SWITCH_BITS = 5
 """A run of 2**N points has a patience of up to 2**(N - this) at least, or it would crawl."""
 
 

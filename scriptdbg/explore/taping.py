@@ -17,6 +17,7 @@ from scriptdbg_vm.tapes.tape import Tape
 
 _GRACE_STEPS = 20_000
 """A program that ends by itself this soon after its failure is taped to that end."""
+_CLOSE_STEPS = 100_000
 _MAX_HEADLINE = 400
 
 
@@ -52,7 +53,7 @@ def _record_despite_interrupts(rig: Rig, outcome: Outcome, budget: int) -> Case 
 
 def _record(rig: Rig, outcome: Outcome, budget: int) -> Case | None:
     """In a program of its own, as a replay will be."""
-    narrator = Narrator(outcome.departures)
+    narrator = Narrator(outcome.departures, is_close=outcome.steps <= _CLOSE_STEPS)
     rig.renew()
     told = rig.run(outcome.seed, narrator, budget, _GRACE_STEPS, narrator.conclude)
     if (failure := told.failure) is None or not failure.is_same_as(outcome.failure):
