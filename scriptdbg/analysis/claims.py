@@ -7,6 +7,7 @@ other, so that the program's releases still match. Every language's are in one t
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -93,6 +94,7 @@ class Claims(Feature):
             rivals = [rival for stake in others if (rival := stake.against(access))]
             stakes.setdefault(actor, _Stake()).add(claim)
         found = [self._report_clash(resource, rival, claim) for rival in rivals]
+        found.append(self._findings.met_again("clash"))
         return next((finding.reason("race") for finding in found if finding), None)
 
     def release(self, actor: Actor, resource: str) -> Access | None:
@@ -116,6 +118,12 @@ class Claims(Feature):
         for resource, stakes in list(self._stakes.items()):
             for actor in [each for each in stakes if each.number == number]:
                 self._forget(resource, actor)
+
+    def rewound(self, copies: Sequence[object]) -> None:
+        """A checkpoint holds no claims, so any release after one may be of an older claim."""
+        self._stakes.clear()
+        moment = self.debugger.timeline.moment()
+        self.has_missed_some = bool(moment and moment.point)
 
     def _forget(self, resource: str, actor: Actor) -> None:
         del self._stakes[resource][actor]

@@ -62,6 +62,8 @@ class Findings(Feature):
         """Something was found that makes the exit code `EXIT_CODE`."""
         self._found: dict[Hashable, Finding] = {}
         self._said: set[int] = set()
+        self._met: dict[tuple[str, int], tuple[Finding, int]] = {}
+        """By its kind and point, the first that was found there, and the era when it last was."""
 
     def is_known(self, key: Hashable) -> bool:
         """Whether `report` would pass over this. It needs no lock."""
@@ -75,11 +77,23 @@ class Findings(Feature):
             if self.is_known(key):
                 return None
             self._found[key] = finding = replace(finding, id=len(self._found) + 1)
+            if moment := self.debugger.timeline.moment():
+                self._met.setdefault((finding.kind, moment.point), (finding, moment.era))
             self.debugger.announce(finding)
             is_heard = self.debugger.machine.attached
         if not is_heard:
             self.say_once(finding)
         return finding
+
+    def met_again(self, kind: str) -> Finding | None:
+        """The one that was found at this very moment, before the run went back. It is no news, but
+        stops the thread as it did then. Only the thread that has the turn may ask."""
+        moment = self.debugger.timeline.moment()
+        if moment is None or (key := (kind, moment.point)) not in self._met:
+            return None
+        finding, era = self._met[key]
+        self._met[key] = finding, moment.era
+        return None if era == moment.era else finding
 
     def say_once(self, finding: Finding) -> None:
         """Write it to stderr, unless it is there already."""

@@ -32,7 +32,6 @@ class TraceSender:
         self._debugger = session.hub.debugger
         self._trace = self._debugger.feature(Trace)
         self._recording = Recording(self._debugger)
-        self._is_cut = False
 
     @property
     def selection(self) -> Selection:
@@ -45,7 +44,6 @@ class TraceSender:
         self._debugger.settle()  # A language may only now change its hooks.
         if not selection.includes(before):
             self._recording.forget_calls()
-            self._is_cut = True
             self.flush()
         self._trace.add_older_waits(self._recording)
         self.flush()
@@ -72,8 +70,8 @@ class TraceSender:
             runs = recording.take(BATCH_ENTRIES)
             self._send(runs)
             # A thread may have been in the middle of an entry when the trace was switched off.
-            self._is_cut |= bool(runs) and self.selection.is_empty()
-            if self._is_cut and not recording.has_entries():
+            self._recording.is_cut |= bool(runs) and self.selection.is_empty()
+            if self._recording.is_cut and not recording.has_entries():
                 self._send_cut()
         if not self.selection.is_empty() or recording.has_entries():
             self._debugger.timers.start(self, TICK_SECONDS, self._tick)
@@ -85,8 +83,8 @@ class TraceSender:
             self._session.outbox.send_trace(batch)
 
     def _send_cut(self) -> None:
-        if self._is_cut:
-            self._is_cut = False
+        if self._recording.is_cut:
+            self._recording.is_cut = False
             self._session.outbox.send_trace(TraceBatch(cut=True))
 
 

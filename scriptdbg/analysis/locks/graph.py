@@ -80,7 +80,7 @@ class LockGraph(Feature):
             self.call_patrol()
 
     def actor_ended(self, actor: Actor) -> None:
-        actor.has_ended = True
+        actor.ended_at, actor.has_ended = monotonic(), True
         left_behind = self._judge.left_behind
         if held := actor.held():
             if len(left_behind) < MAX_LEFT_BEHIND:
@@ -93,6 +93,8 @@ class LockGraph(Feature):
         finding = self._judge.in_place(hangs.Blocked.of(actor, waiting))
         actor.thread.stop_for(replace(finding.reason("deadlock"), severity=Severity.FATAL))
         actor.waiting = None
+        if self.debugger.machine.is_travelling:  # It does not end, but goes back.
+            return
         self._is_finished = True  # The threads that are now unwound have abandoned nothing.
         self._findings.say_once(finding)
         say(FAREWELL)
@@ -100,8 +102,10 @@ class LockGraph(Feature):
     def look(self, is_last: bool = False) -> float:
         """Report what there is to, and give the seconds until the next look."""
         with self._judging:
+            # On a journey, threads and their holds are taken down and put back one by one.
+            is_idle = self._is_finished or self.debugger.machine.is_travelling
             try:
-                return LOOK_SECONDS if self._is_finished else self._judge.look(is_last)
+                return LOOK_SECONDS if is_idle else self._judge.look(is_last)
             except Exception as fault:  # It must reach no thread of the program's, nor end ours.
                 if not self._has_faulted:
                     self._has_faulted = True
@@ -119,6 +123,9 @@ class LockGraph(Feature):
     def thread_ended(self, number: int) -> None:
         if actor := self.actors.pop(number, None):
             self.actor_ended(actor)
+
+    def landed(self) -> None:
+        self._judge.landed_at = monotonic()
 
     def detached(self) -> None:
         self._judge.stuck_told_after = None

@@ -73,6 +73,8 @@ class Judge:
         """Holds whose thread ended, and when. Any thread may add one."""
         self.stuck_told_after: int | None = None
         """The stop after which clients last heard `Stuck`."""
+        self.landed_at = 0.0
+        """When the last journey ended."""
         self._graph = graph
         self._debugger = debugger = graph.debugger
         self._findings = debugger.feature(Findings)
@@ -80,6 +82,8 @@ class Judge:
         self._long_waits = None if limit is None else LongWaits(limit)
         self._told: dict[Hashable, Finding] = {}
         """What is certain and still so, by each wait that it is about and by an abandoned hold."""
+        self._earlier: dict[Hashable, tuple[int, Finding]] = {}
+        """In a run that can go back: by its threads' places, each finding and its era."""
         self._doubted: dict[Hashable, float] = {}
         """When each uncertain hang was first seen."""
         self._still: tuple[Survey, float] = {}, 0.0
@@ -117,7 +121,7 @@ class Judge:
         else:
             finding = explainer.stall({blocked.actor.number: blocked}, None)
         finding = finding.with_line("Without threads, each runs to its end inside its `start`.")
-        return self._findings.report(blocked.key, finding) or finding
+        return self._report(blocked.key, finding)
 
     def _survey(self) -> Survey:
         """An evaluation on a thread that waits may release its locks, so that one is left out."""
@@ -198,8 +202,13 @@ class Judge:
             explainer = self._explainer(hang.numbers)
             finding = _explain(hang, blocked, explainer)
             last = max(hang.waiters, key=lambda each: each.waiting.since)
-            finding = self._findings.report((finding.kind, last.key), finding) or finding
-            self._stop(last, finding)
+            finding = self._report((finding.kind, last.key), finding)
+            # Or else every step back in another thread would be followed by this stop.
+            if (
+                max(last.waiting.since, hang.hold.actor.ended_at if hang.hold else 0)
+                > self.landed_at
+            ):
+                self._stop(last, finding)
         self._told.update(dict.fromkeys(hang.keys, finding))
         return finding
 
@@ -247,7 +256,7 @@ class Judge:
             if key not in self._told:
                 self._told = {k: v for k, v in self._told.items() if v.kind != "stall"}
                 finding = self._explainer(blocked).stall(blocked, None)
-                self._told[key] = finding = self._findings.report(key, finding) or finding
+                self._told[key] = finding = self._report(key, finding)
                 if not standing:
                     self._stop(first, finding)
             standing.append(self._told[key])
@@ -280,6 +289,17 @@ class Judge:
             explainer = self._explainer(each.number for each in actors)
             finding = long_waits.finding(longest, blocked, actors, explainer)
             self._findings.report(("long_wait", longest.key), finding)
+
+    def _report(self, key: Hashable, finding: Finding) -> Finding:
+        """`key` is made of waits, and those are new ones after the run has gone back."""
+        if (moment := self._debugger.timeline.moment()) is None:
+            return self._findings.report(key, finding) or finding
+        places = finding.kind, frozenset((it.thread, it.stack[:1]) for it in finding.parties)
+        era, earlier = self._earlier.get(places, (moment.era, finding))
+        if era == moment.era:
+            earlier = self._findings.report(key, finding) or finding
+        self._earlier[places] = moment.era, earlier
+        return earlier
 
     def _report_once(
         self, key: Hashable, explain: Callable[[Explainer], Finding], numbers: Iterable[int]

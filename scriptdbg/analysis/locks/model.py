@@ -9,6 +9,7 @@ thread before and after a look knows that what it saw of that thread was true al
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Hashable, Iterable
 from enum import Enum, auto
 from time import monotonic
@@ -155,7 +156,7 @@ class Outlook(NamedTuple):
 class Actor:
     """A thread in the graph. Only that thread calls `took`, `begin_wait` and `end_wait`."""
 
-    __slots__ = ("_graph", "alias", "has_ended", "holds", "id", "thread", "waiting")
+    __slots__ = ("_graph", "alias", "ended_at", "has_ended", "holds", "id", "thread", "waiting")
 
     def __init__(self, graph: LockGraph, thread: DebugThread, alias: str | None = None) -> None:
         self.id = next(_ids)
@@ -163,6 +164,7 @@ class Actor:
         self.alias = alias
         """Its own name, if it only runs in place on `thread`."""
         self.has_ended = False
+        self.ended_at = math.inf
         self.waiting: Waiting | None = None
         self._graph = graph
         self.holds: tuple[Hold, ...] = ()  # With some that have ended, until the next `took`.

@@ -71,6 +71,10 @@ class Trace(Feature):
     def source_added(self, source: Source) -> None:
         self._revise(self.chooser.with_files_placed)
 
+    def landed(self) -> None:
+        for recording in self._selections:
+            recording.forget_calls()
+
     def _search(self) -> None:
         """Once a node is found, other scripts than its own go back to full speed."""
         self._revise(self.chooser.with_nodes_found)
@@ -96,6 +100,8 @@ class Trace(Feature):
 
     def _hear_of_wait(self, actor: Actor, waiting: Waiting, has_begun: bool) -> None:
         if own_threads.is_own(get_ident()):  # It speaks for another, and too late for a timeline.
+            return
+        if self.debugger.machine.is_travelling:
             return
         if has_begun:
             self.wait_begun(actor.thread, waiting, waiting.describe)

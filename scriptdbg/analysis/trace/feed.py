@@ -56,8 +56,12 @@ class Feed(ABC):
 class _Instances(NamedTuple):
     by_address: dict[int, Node]
     paths: set[str]
+    ids: set[int]
+    """In a run that can go back, a node is another object each time, and keeps only its id."""
 
-    def has(self, instance: object, feed: Feed) -> bool:
+    def has(self, instance: object, feed: Feed, debugger: Debugger) -> bool:
+        if self.ids and debugger.node_id_of(instance) in self.ids:
+            return True
         if (node := self.by_address.get(id(instance))) and node.reference() is instance:
             return True
         return bool(self.paths) and feed.path_of(instance) in self.paths
@@ -85,12 +89,14 @@ class Audience:
         value: object = NO_VALUE,
     ) -> None:
         """On the thread itself. `frame` is anything that is the same object throughout a call."""
+        if self._debugger.machine.is_travelling:
+            return
         text, feed = "" if value is NO_VALUE else None, self._feed
         for recording, choice, instances in self._listeners:
             track = recording.tracks.get(thread.number)
             # A call is followed to its end, even if its node moves meanwhile.
             is_heard = instances is None or (track and track.is_in(frame))
-            if is_heard or (instances and instances.has(feed.self_of(frame), feed)):
+            if is_heard or (instances and instances.has(feed.self_of(frame), feed, self._debugger)):
                 if text is None:
                     text = feed.show(value)
                 track = track or recording.add_track(thread)
@@ -112,9 +118,11 @@ class Interests:
         listeners: list[_Listener] = []
         for recording, choice, selection in self._choices:
             paths = selection.node_paths.items() if feed.has_node_paths else ()
+            nodes = [each for each in selection.nodes if real_path in each.files]
             instances = _Instances(
-                {each.address: each for each in selection.nodes if real_path in each.files},
+                {each.address: each for each in nodes},
                 {path for path, files in paths if files is None or real_path in files},
+                {each.id for each in nodes if self._debugger.machine.is_scheduled},
             )
             if any(each.matches(real_path) for each in selection.files.values()):
                 listeners.append((recording, choice, None))

@@ -158,6 +158,8 @@ class Recording:
         """It counts up before each change of what is observed."""
         self.oldest_choice = 0
         """A thread may still be in a hook of an earlier one, and is not listened to."""
+        self.is_cut = False
+        """The client has yet to hear that no call under way will be heard to end."""
         self._lost = 0
 
     def add_track(self, thread: DebugThread) -> Track:
@@ -171,7 +173,7 @@ class Recording:
 
     def forget_calls(self) -> None:
         """Once the hooks for the present choice are in place."""
-        self.oldest_choice = self.choice
+        self.oldest_choice, self.is_cut = self.choice, True
         for track in self.tracks.copy().values():
             track.calls, track.older_call = [], None
 
@@ -223,7 +225,8 @@ class Recording:
         return runs
 
     def _has_ended(self, track: Track) -> bool:
-        return track.thread.number not in self.debugger.threads
+        is_there = track.thread.number in self.debugger.threads
+        return not (is_there or self.debugger.machine.is_travelling)
 
 
 def _fair_share(sizes: list[int], total: int) -> int:

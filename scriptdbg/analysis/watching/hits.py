@@ -50,8 +50,10 @@ class Hits:
 
     def _judge(self, thread: DebugThread, watchpoint: Watchpoint, access: Access) -> str | None:
         """Log it if it is a hit. Gives the text of the stop, if there is to be one."""
-        options = watchpoint.options
+        options, timeline = watchpoint.options, self._debugger.timeline
         if not (watchpoint.is_live and _is_wanted(options.on, access)):
+            return None
+        if not (timeline.wants_stops or watchpoint.is_lasting):
             return None
         if (condition := options.trigger.condition) is not None:
             leash = ConditionLeash(self._debugger, thread, lambda: watchpoint.is_live)
@@ -64,10 +66,13 @@ class Hits:
                     return None  # `new < old` is no mistake, though a first write cannot answer it.
                 return self._failed(thread, watchpoint, access, error)
         with self._counting:
-            watchpoint.hits = hits = watchpoint.hits + 1
-        if not options.trigger.accepts_hit(hits):
+            # The file of one from the command line has the whole run, however that was played.
+            hits, is_new = timeline.count(watchpoint, is_after=True, always=watchpoint.is_lasting)
+        if hits is not None and not options.trigger.accepts_hit(hits):
             return None
-        entry = self._log(thread, watchpoint, access)
+        entry = self._entry(thread, watchpoint, access)
+        if is_new:
+            self._log(watchpoint, access, entry)
         return None if options.logs else entry.summary()
 
     def _failed(
@@ -76,10 +81,12 @@ class Hits:
         """It stops even if it only logs. Passing over it would hide the mistake."""
         if not watchpoint.is_live:
             return None
-        summary = self._log(thread, watchpoint, access).summary()
-        return f"{summary}\nthe condition of watchpoint {watchpoint.id} failed: {error}"
+        entry = self._entry(thread, watchpoint, access)
+        if not self._debugger.machine.is_travelling:
+            self._log(watchpoint, access, entry)
+        return f"{entry.summary()}\nthe condition of watchpoint {watchpoint.id} failed: {error}"
 
-    def _log(self, thread: DebugThread, watchpoint: Watchpoint, access: Access) -> Entry:
+    def _entry(self, thread: DebugThread, watchpoint: Watchpoint, access: Access) -> Entry:
         where, caller, *_ = *access.stack(), None, None
         is_of_class = isinstance(watchpoint.subject, ClassMember)
         holder, old, new, thread_name, label = map(
@@ -91,7 +98,7 @@ class Hits:
                 self._labels.current(thread),
             ),
         )
-        entry = Entry(
+        return Entry(
             watchpoint.id,
             watchpoint.target,
             holder,
@@ -105,12 +112,13 @@ class Hits:
             caller,
             label,
         )
+
+    def _log(self, watchpoint: Watchpoint, access: Access, entry: Entry) -> None:
         if watchpoint.is_lasting:
             with access.blocking():
                 self._watchpoints.log.add_and_write_out(entry)
         else:
             self._watchpoints.log.add(entry)
-        return entry
 
 
 def _is_wanted(on: On, access: Access) -> bool:

@@ -62,7 +62,7 @@ class Place(ABC):
 Subject = ClassMember | Place
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, weakref_slot=True)
 class Watchpoint:
     id: int
     target: str
@@ -126,6 +126,9 @@ class Watcher(ABC):
     def apply(self, watchpoints: Sequence[Watchpoint]) -> None:
         """Watch just these, of those that are its own or a class's. It is called again from time
         to time."""
+
+    def rewound(self, watchpoints: Iterable[Watchpoint], copies: Sequence[object]) -> None:  # noqa: B027
+        """As `Feature.rewound`. These are all the watchpoints, applied or not."""
 
     def surveying(self) -> AbstractContextManager[object]:
         """Surrounds questions about many watchpoints, so that one look can answer them all."""

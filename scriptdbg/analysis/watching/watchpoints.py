@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -160,6 +160,14 @@ class Watchpoints(Feature):
         if [each for each in self._watchers if each.source_added(source)] and self._by_id:
             self.review()
 
+    def rewound(self, copies: Sequence[object]) -> None:
+        if self._by_id:
+            for watcher in self._watchers:
+                watcher.rewound(self, copies)
+
+    def landed(self) -> None:
+        self.review()
+
     def story(self) -> Iterable[Announcement]:
         return map(WatchpointChanged, self)
 
@@ -197,7 +205,9 @@ class Watchpoints(Feature):
         watchpoint.has_matched |= standing.state == "enabled"
         if not watchpoint.is_live:
             standing = standing._replace(state="disabled")
-        if standing != watchpoint.standing or must_announce:
+        # Objects come and go all along a journey.
+        is_news = standing != watchpoint.standing and not self.debugger.machine.is_travelling
+        if is_news or must_announce:
             watchpoint.standing = standing
             self.debugger.announce(WatchpointChanged(watchpoint))
 

@@ -24,6 +24,10 @@ from scriptdbg_vm.values.calls import Steps
 from scriptdbg_vm.values.errors import LoggedError
 
 
+class _Messages:
+    hits = 0
+
+
 class CapturingHooks(ClaimingHooks):
     """A VM's EngineDebugger, joined to the debugger's captures, claims and labels."""
 
@@ -34,6 +38,8 @@ class CapturingHooks(ClaimingHooks):
         super().__init__(debugger)
         debugger.feature(Labels).add_reader(read_label)
         self._captures = captures
+        self._debugger = debugger
+        self._messages = _Messages()
 
     def capture_changed(self, prefix: str, callable: object) -> None:
         capture = None if callable is None else partial(_call_capture, self._main, callable)
@@ -47,8 +53,14 @@ class CapturingHooks(ClaimingHooks):
     def message_sent(self, name: str, data: object) -> None:
         with _refusals_logged():
             plain = to_plain(data)
-            if not self._main.thread.debugger.machine.is_travelling:
+            if self._is_news():
                 self._captures.send(name, plain)
+
+    def _is_news(self) -> bool:
+        """A run that has gone back sends nothing again, though a capture may always answer."""
+        if not self._debugger.machine.is_scheduled or self._main.vm.machine.apart.is_on:
+            return True
+        return self._debugger.timeline.count(self._messages).is_new
 
 
 @contextmanager

@@ -67,7 +67,8 @@ class EngineScene(SceneSource):
         )
 
     def stamp(self) -> Hashable:
-        return tree_stamp(self._machine)
+        version = tree_stamp(self._machine)
+        return None if version is None else (self._machine.era, version)
 
     def outline(self) -> Outline:
         nodes, depths, omitted = walk(cast(Node, self.find(None)), attrgetter("children"))

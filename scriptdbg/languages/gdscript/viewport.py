@@ -23,6 +23,7 @@ class EngineViewport(ViewportSource):
         self._engine = engine_of(machine)
         self._objects = machine.objects
         self._picture: vm.Picture | None = None
+        self._era = machine.era
 
     def frame(self) -> int:
         return self._engine.frame
@@ -40,6 +41,8 @@ class EngineViewport(ViewportSource):
 
         if (tree := self._standing_tree()) is None:
             raise BadRequest("there is no picture before the program starts or once it ends")
+        if self._era != tree.machine.era:  # The run has gone back, and every node is another.
+            self._era, self._picture = tree.machine.era, None
         made = self._picture = vm.Picture(tree, self._picture)
         width, height, _ = made.display
         return Picture(width, height, made.background, made.commands, made.omitted)

@@ -55,12 +55,12 @@ def _stacks(thread: DebugThread | None) -> Iterator[Sequence[Frame]]:
 
 
 class ScriptLock(Lock):
-    __slots__ = ("_graph", "_mutex")
+    __slots__ = ("_graph", "mutex")
     kind = "mutex"
 
     def __init__(self, mutex: Mutex, graph: LockGraph) -> None:
         super().__init__()
-        self._mutex = weakref.ref(mutex)
+        self.mutex = weakref.ref(mutex)
         self._graph = graph
 
     @classmethod
@@ -70,7 +70,7 @@ class ScriptLock(Lock):
         return record
 
     def find_name(self) -> str | None:
-        mutex, hold = self._mutex(), self.hold
+        mutex, hold = self.mutex(), self.hold
         if mutex is None:
             return None
         actors = self._graph.actors.copy().values()
@@ -92,7 +92,7 @@ class ScriptLock(Lock):
         return Location(code.qualified_name, str(code.script.path), code.lines[max(pc, 0)], NAME)
 
     def is_gone(self) -> bool:
-        return self._mutex() is None
+        return self.mutex() is None
 
 
 class ScriptWaiting(Waiting):

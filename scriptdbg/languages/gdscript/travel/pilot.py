@@ -82,6 +82,7 @@ class Pilot(Audience):
             debugger.announce(Notice("going back has undone the change"))
         debugger.machine.begin_journey()
         control.start(debugger, stop_on_entry=False)
+        self.hurry()
         self._tell()
 
     def cut_short(self) -> None:
@@ -91,6 +92,11 @@ class Pilot(Audience):
         elif self.leg is not None:
             self._land()
             self.debugger.machine.stop_at(MAIN, PAUSE)
+
+    def hurry(self) -> None:
+        """The thread that has the turn may be keeping pace with the clock, and no longer should."""
+        if (running := self._scheduler.current.context) is not None:
+            running.hooks.wake()
 
     # On the thread that has the turn.
 

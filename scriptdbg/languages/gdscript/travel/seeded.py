@@ -59,7 +59,7 @@ class SeededTimeline(Timeline):
             "tape" if source else "seeded",
             self._engine.frame,
             source.end.frames if source else take.extent()[0],
-            self.checkpoints.before(NEVER).frames or 0,
+            self.checkpoints.indexed,
             take.seed,
             self._pilot.leg is not None,
             inexact,
@@ -110,7 +110,7 @@ class SeededTimeline(Timeline):
             yield
             return
         stop = self._debugger.machine.stop, self.moment()
-        before = self._seen[1] if self._seen[0] == stop else fingerprint(program.machine)
+        before = self._seen[1] if self._seen[0] == stop else self._first_fingerprint()
         try:
             yield
         finally:
@@ -120,6 +120,13 @@ class SeededTimeline(Timeline):
                 # Or else a client has begun to go back, which undoes it.
                 if after != before and self._scheduler.ending is None:
                     self._alter(how)
+
+    def _first_fingerprint(self) -> bytes:
+        machine = self.program.machine
+        for native in machine.classes.values():
+            if native.singleton:  # Naming one makes it, which is no change.
+                machine.singleton(native)
+        return fingerprint(machine)
 
     def _alter(self, how: str) -> None:
         self.program.alter(f"{how} in frame {self._engine.frame}")
@@ -186,3 +193,4 @@ class SeededTimeline(Timeline):
 
     def end_journey(self) -> None:
         self._pilot.cut_short()
+        self._pilot.hurry()

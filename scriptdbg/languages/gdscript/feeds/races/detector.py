@@ -27,7 +27,8 @@ class Detector(Feature):
         super().__init__(debugger)
         self._probes = debugger.feature(Probes)
         self._accepted = Accepted()
-        self._recorder = Recorder(Reporter(debugger, self._accepted).report)
+        self._reporter = Reporter(debugger, self._accepted)
+        self._recorder = Recorder(self._reporter.report)
         self._strands = Strands(self._begin_recording)
         self._crossings = Crossings(self._strands)
         self._machines: weakref.WeakSet[Machine] = weakref.WeakSet()
@@ -43,6 +44,12 @@ class Detector(Feature):
 
     def rewound(self, copies: Sequence[object]) -> None:
         """It is at the start: no other checkpoint is kept, since none would hold what we know."""
+        self._strands = Strands(self._begin_recording)
+        self._crossings = Crossings(self._strands)
+        self._reporter.rewound()
+        for script in self._probes.scripts():
+            for cls in script.classes:  # They are not copied, and have the histories of statics.
+                cls.shadow = None
         for machine in self._machines:
             self._adopt(machine)
 

@@ -44,7 +44,8 @@ class Reporter:
         is_variable = isinstance(holder, Object)
         if self._accepted.has_variable(key) if is_variable else is_accepted(holder):
             return
-        findings = []
+        again = None if context.is_aside else self._findings.met_again("race")
+        findings = [again] if again else []
         for race in races:
             places = frozenset(
                 site and (site.code.script.path, site.line) for _, _, site, *_ in race
@@ -69,6 +70,9 @@ class Reporter:
                     findings.append(told)
         if findings:
             cast(ProgramHooks, context.hooks).thread.stop_for(findings[0].reason("race"))
+
+    def rewound(self) -> None:
+        self._searches.clear()
 
     def _name_of(self, context: Context, container: Container, places: Hashable) -> Name | None:
         shadow = container.shadow

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from scriptdbg.analysis.watching.model import Watchpoint
@@ -18,7 +18,7 @@ class Seat(NamedTuple):
     """A watchpoint, and one object or one class that it is about."""
 
     watchpoint: Watchpoint
-    holder: weakref.ref[Object] | None = None
+    holder: Callable[[], Object | None] | None = None
     cls: weakref.ref[Class] | None = None
 
     def covers(self, holder: Object, symbol: Field | Property) -> bool:
@@ -36,6 +36,7 @@ class Table:
     def __init__(self) -> None:
         self.by_name: dict[str, tuple[Seat, ...]] = {}
         self.by_container: dict[int, tuple[tuple[Watchpoint, Element], ...]] = {}
+        self.roaming: tuple[tuple[Watchpoint, Element], ...] = ()
 
     def on_variable(self, holder: Object, symbol: Field | Property) -> list[Watchpoint]:
         found: list[Watchpoint] = []
@@ -46,7 +47,7 @@ class Table:
 
     def on_elements(self, container: Container) -> list[tuple[Watchpoint, Hashable]]:
         """Each with its key. An id may have passed to another container since the last review."""
-        seats = self.by_container.get(id(container), ())
+        seats = self.by_container.get(id(container), ()) + self.roaming
         return [(each, place.key()) for each, place in seats if place.container() is container]
 
 

@@ -16,7 +16,7 @@ from scriptdbg.core.leash import Leash
 from scriptdbg.core.thread import DebugThread
 from scriptdbg.languages.gdscript import values
 from scriptdbg.languages.gdscript.feeds.watchpoints import access, classes, places
-from scriptdbg.languages.gdscript.feeds.watchpoints.places import Element, Member
+from scriptdbg.languages.gdscript.feeds.watchpoints.places import Element, LastingElement, Member
 from scriptdbg.languages.gdscript.feeds.watchpoints.seats import Holdings, Seat
 from scriptdbg.languages.gdscript.feeds.watchpoints.sensors import ReadSensor, WriteSensor
 from scriptdbg.languages.gdscript.language import ScriptSource
@@ -30,7 +30,7 @@ from scriptdbg_vm.runtime.script import Script
 from scriptdbg_vm.runtime.symbols import Field, Property
 
 _NAME_CHARACTERS = 60
-_NOTHING = frozenset[str](), False
+_NOTHING = frozenset[str](), False, False
 _NOWHERE = 0
 """No container's id. It keeps the code instrumented while containers come and go."""
 
@@ -48,10 +48,11 @@ class ScriptWatcher(Watcher):
         hits = Hits(debugger)
         self._writes = WriteSensor(hits, self._on_held, self._holdings)
         self._reads = ReadSensor(hits, self._on_held, self._writes.table)
-        self._linked: dict[AccessProbe, tuple[frozenset[str], bool]] = {}
+        self._linked: dict[AccessProbe, tuple[frozenset[str], bool, bool]] = {}
         """What each attached probe had chosen when the code was last linked."""
         self._applied: list[tuple[Watchpoint, Options]] | None = []
         self._follows_containers = False
+        self._restored: Sequence[object] = ()
 
     def source_added(self, source: Source) -> bool:
         if not isinstance(source, ScriptSource):
@@ -127,6 +128,16 @@ class ScriptWatcher(Watcher):
                     self._holdings.note(value, holder, symbol)
         self._link()
 
+    def rewound(self, watchpoints: Iterable[Watchpoint], copies: Sequence[object]) -> None:
+        for each in watchpoints:
+            if isinstance(each.subject, LastingElement):
+                each.subject.rewound()
+        applied, self._applied, self._restored = self._applied or (), None, copies
+        try:
+            self.apply([each for each, _ in applied])
+        finally:
+            self._restored = ()
+
     def _named(self, target: ClassMember) -> list[Class]:
         owner = target.owner
         if owner not in self._by_spelling:
@@ -142,10 +153,8 @@ class ScriptWatcher(Watcher):
             for cls in self._named(subject):
                 if symbol := classes.variable_of(cls, subject.member):
                     yield Seat(watchpoint, cls=weakref.ref(cls)), symbol
-        elif isinstance(subject, Member):
-            holder = subject.holder()
-            if holder is not None and (symbol := classes.variable_of(holder.cls, subject.name)):
-                yield Seat(watchpoint, subject.holder), symbol
+        elif isinstance(subject, Member) and (symbol := subject.variable()):
+            yield Seat(watchpoint, subject.holder), symbol
 
     def _seat(
         self,
@@ -161,8 +170,10 @@ class ScriptWatcher(Watcher):
             if is_wanted(seat.watchpoint):
                 by_name[symbol.name] += (seat,)
         by_container: dict[int, tuple[tuple[Watchpoint, Element], ...]] = defaultdict(tuple)
+        elements = [each for each in elements if is_wanted(each[0])]
+        sensor.table.roaming = tuple(each for each in elements if each[1].roams)
         for watchpoint, element in elements:
-            if is_wanted(watchpoint) and (container := element.container()) is not None:
+            if not element.roams and (container := element.container()) is not None:
                 by_container[id(container)] += ((watchpoint, element),)
         sensor.table.by_name, sensor.table.by_container = dict(by_name), dict(by_container)
 
@@ -181,8 +192,11 @@ class ScriptWatcher(Watcher):
         """A script may already have the container in a local. A RefCounted cannot be listed."""
         if seat.holder is not None:
             found = [seat.holder()]
+        elif field.static:
+            found = [field.owner]
         else:
-            found = [field.owner] if field.static else [*field.owner.machine.objects.owned()]
+            found = [*field.owner.machine.objects.owned()]
+            found += (each for each in self._restored if isinstance(each, Object))
         alive = (each for each in found if each is not None and hasattr(each, "cls"))
         return [each for each in alive if seat.covers(each, field)]
 
@@ -199,8 +213,8 @@ class ScriptWatcher(Watcher):
         for sensor, ids in (self._reads, self._read_ids), (self._writes, self._holdings.ids):
             if ids:
                 ids[_NOWHERE] = None
-            sensor.containers = ids
-            choice = frozenset(sensor.names or ()), bool(ids)
+            sensor.containers = None if sensor.table.roaming else ids
+            choice = frozenset(sensor.names or ()), bool(ids), sensor.containers is None
             if choice == self._linked.get(sensor, _NOTHING):
                 continue
             if choice == _NOTHING:
