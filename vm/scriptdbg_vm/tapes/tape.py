@@ -135,6 +135,11 @@ def name_within(folder: Path, path: Path) -> str:
         return Path(real).as_posix()
 
 
+def printable(text: str) -> str:
+    """Keeps a tape's control characters away from the terminal."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
 def digest(text: str) -> str:
     """Of decoded text, so that a checkout with other line endings is no change."""
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
