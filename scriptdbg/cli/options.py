@@ -82,7 +82,7 @@ class ProgramOptions:
 
     @property
     def language(self) -> str:
-        return language_of(self.file, self.is_module)
+        return GDSCRIPT if self.is_tape else language_of(self.file, self.is_module)
 
     @property
     def needs_debugger(self) -> bool:
@@ -146,6 +146,8 @@ class ProgramOptions:
                     )
         if self.record is not None:
             check_tape_destination("--record", Path(self.record))
+            if self.record == self.watch_log:
+                raise click.UsageError("--record and --watch-log name the same file.")
 
     def _check_watches(self) -> None:
         from scriptdbg.analysis.watching.targets import parse_target
@@ -212,10 +214,15 @@ class ProgramOptions:
 
 def check_tape_destination(option: str, path: Path) -> None:
     """Before the run, so that none of it is lost."""
-    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise click.UsageError(f"{option}: cannot make a file in {path.parent}.")
-    if path.suffix in (".gd", ".py", ".godot") or (path.exists() and not path.is_file()):
+    check_folder_of(option, path)
+    is_special = os.path.exists(path) and not os.path.isfile(path)
+    if path.suffix in (".gd", ".py", ".godot") or is_special:
         raise click.UsageError(f"{option} names the tape to write, and {path} cannot be one.")
+
+
+def check_folder_of(option: str, path: Path) -> None:
+    if not (os.path.isdir(path.parent) and os.access(path.parent, os.W_OK)):
+        raise click.UsageError(f"{option}: cannot make a file in {path.parent}.")
 
 
 class ProgramCommand(click.Command):
@@ -291,6 +298,18 @@ project_option = click.option(
 new_scripts_option = click.option(
     "--new-scripts", is_flag=True, help="Let a tape's scripts load ones that it does not name."
 )
+races_option = click.option(
+    "--races", is_flag=True, help="Report data races in GDScript, and then exit 3."
+)
+watch_option = click.option(
+    "--watch", metavar="CLASS.MEMBER", multiple=True, help="Log each write to this variable."
+)
+watch_log_option = click.option(
+    "--watch-log",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, writable=True, resolve_path=True),
+    help="Write that log here as JSON Lines, rather than to stderr.",
+)
 file_argument = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 
 _PROGRAM_OPTIONS = (
@@ -321,16 +340,9 @@ _PROGRAM_OPTIONS = (
     click.option("--frames", metavar="N", type=click.IntRange(min=0), help="End after N frames."),
     stubs_option,
     click.option("--no-threads", is_flag=True, help="Start no thread: each runs in place."),
-    click.option("--races", is_flag=True, help="Report data races in GDScript, and then exit 3."),
-    click.option(
-        "--watch", metavar="CLASS.MEMBER", multiple=True, help="Log each write to this variable."
-    ),
-    click.option(
-        "--watch-log",
-        metavar="FILE",
-        type=click.Path(dir_okay=False, writable=True, resolve_path=True),
-        help="Write that log here as JSON Lines, rather than to stderr.",
-    ),
+    races_option,
+    watch_option,
+    watch_log_option,
     click.option(
         "--dump-after",
         metavar="SECONDS",

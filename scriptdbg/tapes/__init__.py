@@ -1,0 +1,1 @@
+"""Looking into a replay from outside: its scene, its hashes, and where two runs part."""
