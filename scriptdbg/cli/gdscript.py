@@ -52,6 +52,7 @@ def run(
         if debugger is not None and given.is_seeded:
             prepare(program := _seeded(given, options, tape, debugger))
             exit_code = _run(program)
+            _tell_of_the_cut(program)
         else:
             exit_code = _run(Program(options))
         if debugger is not None:
@@ -84,10 +85,14 @@ def _seeded(
     from scriptdbg_vm.seeded.opening import replay_of
     from scriptdbg_vm.seeded.program import SeededProgram
     from scriptdbg_vm.tapes.changes import cautions
+    from scriptdbg_vm.tapes.tape import TapeError
 
     gc.freeze()  # The run's own collections need not look at our modules.
     seed = secrets.randbelow(_RANDOM_SEEDS) if given.seed is None else given.seed
-    program = replay_of(tape, options) if tape else SeededProgram(options, seed)
+    try:
+        program = replay_of(tape, options) if tape else SeededProgram(options, seed)
+    except TapeError as error:
+        raise BadInput(str(error)) from None
     program.setup = replace(program.setup, races=given.races)
     program.take.allows_new_scripts |= given.new_scripts
     timeline = SeededTimeline(debugger, program)
@@ -96,6 +101,15 @@ def _seeded(
     if given.record is not None:
         _record(program, Path(given.record), debugger)
     return program
+
+
+def _tell_of_the_cut(program: SeededProgram) -> None:
+    """A run that never ends has nothing else to show for its exit code."""
+    from scriptdbg.analysis.findings import say
+
+    if program.source is not None and program.is_cut_as_recorded and not program.is_halted:
+        for line in (program.source.end.failure or "").splitlines()[:1]:
+            say(f"The tape ends here, at its failure: {line}")
 
 
 def _record(program: SeededProgram, path: Path, debugger: Debugger) -> None:
@@ -163,5 +177,10 @@ def _debugger(
             if wait and address is ANY_PORT:  # Nobody could ever find the port.
                 raise BadInput(str(error)) from None
             click.echo(f"scriptdbg: {error}", err=True)
+            return
+        if given.is_tape:
+            from scriptdbg.languages.gdscript.travel.indexing import index_in_background
+
+            index_in_background(debugger)
 
     return debugger, DebugHooks(debugger, captures, options.file, on_ready=start_serving)

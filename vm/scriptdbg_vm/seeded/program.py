@@ -15,8 +15,8 @@ from scriptdbg_vm.engine.scene_tree import SceneTree
 from scriptdbg_vm.engine.state import FRAMES_PER_SECOND
 from scriptdbg_vm.hooks import Aborted, Wait
 from scriptdbg_vm.runtime.script import Script
-from scriptdbg_vm.seeded.checkpoints import Checkpoint, Checkpoints
-from scriptdbg_vm.seeded.copying import Uncopyable
+from scriptdbg_vm.seeded.checkpoints import Checkpoint, Checkpoints, Copier
+from scriptdbg_vm.seeded.copying import Fillings, Uncopyable
 from scriptdbg_vm.seeded.runner import NEVER, Ending
 from scriptdbg_vm.seeded.scheduler import Scheduler
 from scriptdbg_vm.seeded.strategies import Following, Shuffling, Strategy
@@ -28,6 +28,8 @@ COLLECT_FRAMES = 600
 _COLLECT_RUNS = 64
 _LEAST_SLACK = 1_000_000
 """How many statements changed scripts may run beyond twice a cut tape's, if no frame ends them."""
+_SPARE_FRAMES = 600
+"""How long changed scripts may go on past the end of a tape whose program ended by itself."""
 
 
 class SeededProgram(Program):
@@ -37,11 +39,14 @@ class SeededProgram(Program):
         self._seed, self.source = tape.seed if tape else seed, tape
         super().__init__(options)
         self._engine.threads.turns = None
+        self.machine.objects.knows_all = True
         self.setup = Setup.of(options, self.machine)
         self.keeps_checkpoints = False
         """Any thread may change it. There is always the one at the start."""
         self.checkpoints: Checkpoints | None = None
         """There once it has compiled."""
+        self.copier: Copier | None = None
+        """Likewise."""
         self.altered_at = NEVER
         """The point at which a debugger changed the run."""
         self.last_frame = NEVER
@@ -73,12 +78,18 @@ class SeededProgram(Program):
         """Raises `CompileFailed` or `UsageError`. `run` does this if it has not been done."""
         if self._launch is not None:
             return
-        options = self.options
-        self._launch = prepare_launch(self.machine, options.file, options.call, options.args)
+        self._launch = self._prepare_launch()
         self._first_scripts = self.machine.loader.scripts()
-        self.checkpoints = Checkpoints(self._checkpoint(None))
+        self.copier = Copier(self.machine, [(self, ("_called", "_due", "_launch"))])
+        self.checkpoints = Checkpoints(self.copier.take(None))
         if self.source is not None and self.source.end.is_cut:
             self._cut_as(self.source)
+        elif self.source is not None:
+            self.last_frame = self.source.end.frames + _SPARE_FRAMES
+
+    def _prepare_launch(self) -> Launch:
+        options = self.options
+        return prepare_launch(self.machine, options.file, options.call, options.args)
 
     def _cut_as(self, tape: Tape) -> None:
         """A count of statements means nothing once the scripts have changed."""
@@ -110,7 +121,9 @@ class SeededProgram(Program):
         """From the start, with no compiling. It may also be the first run."""
         self.compile()
         assert self.checkpoints is not None
-        self.scheduler.audience.restored(self._restore(self.checkpoints.before(0)))
+        assert self.copier is not None
+        start = self.checkpoints.before(0)
+        self.scheduler.audience.restored(self._restore(self.copier.load(start)))
         self.take.start_over(seed)
         self.scheduler.strategy, self._is_over = strategy, False
         self._runs += 1
@@ -137,7 +150,8 @@ class SeededProgram(Program):
         """A debugger has changed the program's state. Going back undoes that."""
         if self.altered_at == NEVER and self.checkpoints is not None:
             self.altered_at = self.scheduler.point
-            self.checkpoints.forget_from(self.altered_at + 1)
+            if self.source is None:  # A tape's future is the same again once the change is undone.
+                self.checkpoints.forget_from(self.altered_at + 1)
             self.take.alter(how)
 
     def tape(self, end: End | None = None) -> Tape:
@@ -175,12 +189,24 @@ class SeededProgram(Program):
         code = EXIT_DEADLOCK if is_deadlocked or ending is Ending.STUCK else self._exit_code()
         if source is None:
             return code
-        if ending is not Ending.CUT:
-            self.take.compare_end(code)
+        if ending is not Ending.CUT and not (ending is None and self._has_reached_the_cut()):
+            # A check that fails ends a recording with that code, whatever the program's own.
+            self.take.compare_end(EXIT_DEADLOCK if source.end.exit_code == EXIT_DEADLOCK else code)
             return code
+        if not source.end.is_cut and not self.is_halted:
+            self.take.leave(f"it goes on, and the tape ends at frame {source.end.frames}")
         # Scripts that have been mended must not be given the failure that the tape ended in.
-        is_as_recorded = self.take.left is None and self.scheduler.cut == source.end.statements
-        return source.end.exit_code if is_as_recorded else code
+        return source.end.exit_code if self.is_cut_as_recorded else code
+
+    def _has_reached_the_cut(self) -> bool:
+        return self.scheduler.statements == self.scheduler.cut
+
+    @property
+    def is_cut_as_recorded(self) -> bool:
+        """Of a replay that is over: its tape was cut, and it kept to that tape all the way."""
+        source = self.source
+        is_same_cut = source is not None and self.scheduler.cut == source.end.statements
+        return is_same_cut and self.take.left is None
 
     def _play(self, checkpoint: Checkpoint | None) -> None:
         main, machine = self._main, self.machine
@@ -202,6 +228,8 @@ class SeededProgram(Program):
                 machine.hooks.program_ending()
         self.scheduler.between_frames(main)
         self._tear_down(tree)
+        self.scheduler.between_frames(main)  # So that no journey runs off the end.
+        self.scheduler.attend_goal(main)
 
     def _run_frames(self, tree: SceneTree) -> None:
         engine, main, scheduler = self._engine, self._main, self.scheduler
@@ -240,33 +268,53 @@ class SeededProgram(Program):
         self.take.frame_ended(frames)
         if frames and frames % COLLECT_FRAMES == 0:
             gc.collect()
-            self._main.dying.clear()  # Godot leaks a cycle, so its objects hear nothing.
-        checkpoints = self.checkpoints
-        may_keep = self.keeps_checkpoints and self.altered_at == NEVER
-        if may_keep and checkpoints is not None and checkpoints.is_due(scheduler.point, frames):
-            try:
-                checkpoints.add(self._checkpoint(frames))
-            except Uncopyable as error:
-                if error.was_slow:
-                    checkpoints.put_off(scheduler.point, frames)
+        if self.keeps_checkpoints and self.altered_at == NEVER:
+            self._keep_checkpoint(frames)
 
-    def _checkpoint(self, frames: int | None) -> Checkpoint:
-        ours = {"_called": self._called, "_due": self._due, "_launch": self._launch}
-        return Checkpoint.of(self.machine, frames, (self, ours))
+    def _keep_checkpoint(self, frames: int) -> None:
+        checkpoints, point = self.checkpoints, self.scheduler.point
+        assert checkpoints is not None
+        assert self.copier is not None
+        try:
+            if checkpoints.is_due(point, frames):
+                checkpoints.add(self.copier.take(frames))
+        except Uncopyable as error:
+            if error.was_slow:
+                checkpoints.put_off(point, frames)
 
     def _go_back(self) -> Checkpoint:
         gc.collect()  # The last era's objects. Afterwards it would take this one's cycles too soon.
-        with self._door:  # A second request waits, and then unwinds the threads that are put back.
-            checkpoint, self._rewind_to = self._rewind_to, None
-            assert checkpoint is not None
-            copies = self._restore(checkpoint)
+        while True:
+            wanted = self._rewind_to
+            assert wanted is not None
+            checkpoint, loaded = self._load(wanted)  # It may compile, which a debugger hears of.
+            with self._door:  # A later request waits, and then unwinds the threads put back.
+                if self._rewind_to is wanted:
+                    self._rewind_to = None
+                    copies = self._restore(loaded)
+                    break
         self.scheduler.audience.restored(copies)
+        if checkpoint.left is not None and self.take.left is None:  # Another process passed there.
+            self.take.left = checkpoint.left
+            self.scheduler.audience.left_tape(checkpoint.left)
         return checkpoint
 
-    def _restore(self, checkpoint: Checkpoint) -> list[object]:
+    def _load(self, checkpoint: Checkpoint) -> tuple[Checkpoint, Fillings]:
+        """This one, or else the nearest earlier one that loads: a run from there passes here."""
         assert self.checkpoints is not None
+        assert self.copier is not None
+        while checkpoint.frames is not None:
+            with suppress(Exception):
+                return checkpoint, self.copier.load(checkpoint)
+            self.checkpoints.discard(checkpoint)
+            checkpoint = self.checkpoints.before(checkpoint.point - 1)
+        return checkpoint, self.copier.load(checkpoint)
+
+    def _restore(self, loaded: Fillings) -> list[object]:
+        assert self.checkpoints is not None
+        assert self.copier is not None
         self.take.before_rewind()
-        copies = checkpoint.restore(self.machine)
+        copies = self.copier.put_back(loaded)
         self.checkpoints.rewound()
         self.scheduler.ending, self.altered_at, self.exit_code = None, NEVER, None
         return copies

@@ -5,13 +5,12 @@ Setters return the base: a changed copy of a value type, or the very container t
 
 from collections.abc import Callable as Function
 from collections.abc import Iterator
-from itertools import count, takewhile
 from operator import itemgetter
 from typing import NamedTuple
 
 from scriptdbg_vm.values import color
 from scriptdbg_vm.values.color import Color
-from scriptdbg_vm.values.containers import BaseArray, Dictionary, Key, PackedArray
+from scriptdbg_vm.values.containers import BaseArray, Dictionary, PackedArray
 from scriptdbg_vm.values.conversion import ConversionError, admit, admit_key, admit_value, convert
 from scriptdbg_vm.values.errors import ScriptError, Value
 from scriptdbg_vm.values.geometry import Rect2, Rect2i, Vector2, Vector2i, Vector3, Vector3i
@@ -29,6 +28,7 @@ from scriptdbg_vm.values.types import (
     Type,
     type_name,
 )
+from scriptdbg_vm.values.walks import FloatRange, KeyWalk
 
 _NARROWINGS: dict[Type, Function[[Value], Value]] = {FLOAT: float32, INT: int32}
 
@@ -197,38 +197,15 @@ def _out_of_bounds(verb: str, base: Value, index: Value) -> ScriptError:
     )
 
 
-def _float_range(start: float, stop: float, step: float = 1.0) -> Iterator[float]:
-    if step == 0:
-        return iter(())
-    return takewhile(lambda x: x < stop if step > 0 else x > stop, count(start, step))
-
-
-def _keys(dictionary: Dictionary) -> Iterator[Value]:
-    """Walk the keys as Godot does: added ones are reached, and erasing the current one ends it."""
-    keys, key = iter(dictionary.entries), object()
-    while True:
-        try:
-            for key in keys:
-                yield key.value if type(key) is Key else key
-            return
-        except RuntimeError:  # The dictionary changed, so find our place in it again.
-            keys = iter(dictionary.entries)
-            try:
-                if key not in keys:
-                    return
-            except RuntimeError:
-                raise ScriptError("The dictionary is being changed by another thread.") from None
-
-
 _ITERATORS: dict[type | None, tuple[Type, Function[[Value], Iterator[Value]]]] = {
     int: (INT, lambda stop: iter(range(stop))),
-    float: (FLOAT, lambda stop: _float_range(0.0, stop)),
+    float: (FLOAT, lambda stop: FloatRange(0.0, stop)),
     str: (STRING, iter),
-    Vector2: (FLOAT, lambda bounds: _float_range(*bounds)),
-    Vector3: (FLOAT, lambda bounds: _float_range(*bounds)),
+    Vector2: (FLOAT, lambda bounds: FloatRange(*bounds)),
+    Vector3: (FLOAT, lambda bounds: FloatRange(*bounds)),
     Vector2i: (INT, lambda bounds: iter(range(*bounds))),
     Vector3i: (INT, lambda bounds: iter(range(*bounds) if bounds.z else ())),
-    Dictionary: (VARIANT, _keys),
+    Dictionary: (VARIANT, KeyWalk),
 }
 
 
