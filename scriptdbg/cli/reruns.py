@@ -61,15 +61,10 @@ class ScriptReruns:
                 why = f"it needs {name}, which is not in {self._project}"
                 raise Refusal(printable(f"cannot open the tape {tape}: {why}."))
         live = self._live
-        options = ProgramOptions(
-            tape,
-            watch=live.watch,
-            watch_log=live.watch_log,
-            dump_after=live.dump_after,
-            project=str(self._project),
-            new_scripts=self._new_scripts,
-        )
-        return program_of(options, self._project / setup.script)
+        bare = ProgramOptions(tape, project=str(self._project), new_scripts=self._new_scripts)
+        full = replace(bare, watch=live.watch, watch_log=live.watch_log, dump_after=live.dump_after)
+        program = program_of(full, self._project / setup.script)
+        return replace(program, trial_command=bare.to_command("--wait"))
 
 
 def _as_recorded(given: ProgramOptions, setup: Setup) -> ProgramOptions:

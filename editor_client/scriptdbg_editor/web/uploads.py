@@ -31,7 +31,7 @@ class Uploads:
             path = os.path.join(folder, _file_name(name))
             await _save(parts, path, reruns.most_tape_bytes)
             program = await trio.to_thread.run_sync(reruns.replay, path)
-            async with launch(program.command):  # Only this compiles it. No script runs.
+            async with launch(program.trial_command):  # Only this compiles it. No script runs.
                 pass
             folder, self._folder = self._folder, folder
             return program

@@ -140,7 +140,7 @@ class Tape(Panel):
         return safe(self._actions[bit]) if bit < len(self._actions) else f"action {bit + 1}"
 
     async def _keep_reading(self, session: Session) -> None:
-        if self.state and self.state.kind == "free":
+        if session.model.tape is None:
             await trio.sleep(GRACE_SECONDS)  # A run of steps goes first.
         while not self.is_travelling:
             await self.bench.changes.until(lambda: self.bench.pages)

@@ -1,6 +1,6 @@
 // The tape's switches: record, back to a live run, import and export.
 
-import { button, download, input, isPressed, onAdd, setPressed } from "../dom.js";
+import { button, download, element, input, isPressed, onEnter, setPressed } from "../dom.js";
 import { complain, onView, tell } from "../editor.js";
 
 /**
@@ -15,11 +15,9 @@ const [importer, exporter] = [button("#import"), button("#export")];
 const [seed, chooser] = [input("#seed"), input("#tape [type=file]")];
 let mostBytes = 0;
 
-record.onclick = async () => {
-  if (await tell("recorder.record", { on: !isPressed(record), seed: seed.value })) seed.value = "";
-};
-onAdd(seed, (text) => tell("recorder.record", { on: true, seed: text }));
-live.onclick = () => tell("recorder.record", { on: false });
+record.onclick = () => restart(!isPressed(record));
+onEnter(seed, () => restart(true));
+live.onclick = () => restart(false);
 exporter.onclick = () => save().catch(complain);
 importer.onclick = () => chooser.click();
 chooser.onchange = async () => {
@@ -53,6 +51,12 @@ onView("recorder", (/** @type {Recorder} */ view) => {
 function offer(control, title, whyNot) {
   control.disabled = Boolean(whyNot);
   control.title = whyNot || title;
+}
+
+async function restart(/** @type {boolean} */ on) {
+  if (!(await tell("recorder.record", { on, seed: seed.value }))) return;
+  seed.value = "";
+  element("#viewport canvas").focus();
 }
 
 async function save() {

@@ -187,8 +187,8 @@ function paint() {
   const isFree = kind === "free";
   const note = element("#tape small");
   element("#tape strong").textContent = kind ? KINDS[kind] + seed : "";
-  note.textContent = why ?? "";
-  note.title = [why, ...(isFree ? cautions.map(sentence) : [])].filter(Boolean).join("\n");
+  // Nearly every free run has one, so there they do not take a line.
+  note.textContent = note.title = [why, ...(isFree ? cautions.map(sentence) : [])].join(" ");
   const notice = element("#tape .notice");
   notice.hidden = isFree || !cautions.length;
   fill(
@@ -233,7 +233,7 @@ function paintTicks() {
   const least = Math.max((extent * TICK_PIXELS) / Math.max(track.clientWidth, TICK_PIXELS), 1);
   const power = 10 ** Math.floor(Math.log10(least));
   const step = power * ([1, 2, 5].find((each) => each * power >= least) ?? 10);
-  const ticks = Array.from({ length: Math.ceil(extent / step) }, (_, index) => {
+  const ticks = Array.from({ length: Math.round(extent / step) }, (_, index) => {
     const tick = make("span", {}, (index * step).toLocaleString());
     tick.style.left = `${((index * step) / extent) * 100}%`;
     return tick;
