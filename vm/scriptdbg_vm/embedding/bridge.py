@@ -13,20 +13,22 @@ import weakref
 from collections.abc import Callable as Function
 from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
-from inspect import isroutine
-from types import NoneType
-from typing import TYPE_CHECKING, Any
+from inspect import getattr_static, isroutine
+from types import MemberDescriptorType, NoneType
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+from scriptdbg_vm.embedding.errors import summarize
 from scriptdbg_vm.embedding.handles import ObjectHandle, ScriptFunction, ScriptObject
-from scriptdbg_vm.embedding.hosted import HostFunction, HostObject
+from scriptdbg_vm.embedding.hosted import CONVERSION_ERRORS, HostFunction, HostObject
 from scriptdbg_vm.runtime.callables import Callable
+from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.native import NativeClass
 from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.values import objects
 from scriptdbg_vm.values.color import Color
 from scriptdbg_vm.values.containers import MAX_DEPTH, Array, BaseArray, Dictionary, PackedByteArray
 from scriptdbg_vm.values.conversion import new_dictionary
-from scriptdbg_vm.values.errors import Value
+from scriptdbg_vm.values.errors import ScriptError, Value
 from scriptdbg_vm.values.geometry import RECTS, VECTORS
 from scriptdbg_vm.values.names import NodePath, StringName
 from scriptdbg_vm.values.numbers import INT_MAX, INT_MIN
@@ -38,6 +40,10 @@ if TYPE_CHECKING:
 _SAME = frozenset({NoneType, bool, float, str})
 _TUPLES = frozenset({*VECTORS, *RECTS, Color})
 _SAME_IN_PYTHON = _SAME | _TUPLES | {int}
+_GLANCE_VALUES = 1000
+
+Hold: TypeAlias = Function[[Object | Callable], object]
+"""Makes what the host gets for an object or a function of the mod's."""
 
 
 class Bridge:
@@ -45,7 +51,7 @@ class Bridge:
         self, machine: ModMachine, classes: Mapping[type, NativeClass[HostObject]]
     ) -> None:
         self.machine = machine
-        self._classes = classes
+        self.classes = classes
         self._lock = threading.RLock()  # Guards `_wrappers`.
         self._wrappers: weakref.WeakValueDictionary[int, HostObject] = weakref.WeakValueDictionary()
 
@@ -56,23 +62,74 @@ class Bridge:
                 return list(map(_ToScript(self, room).convert, values))
         return values
 
-    def to_python(self, values: Sequence[Value]) -> Sequence[Any]:
+    def to_python(self, values: Sequence[Value], hold: Hold | None = None) -> Sequence[Any]:
         for value in values:
             if type(value) not in _SAME_IN_PYTHON:
-                return list(map(_ToPython(self.machine).convert, values))
+                return list(map(_ToPython(hold or self.hold).convert, values))
         return values
+
+    def hold(self, value: Object | Callable) -> ObjectHandle | ScriptFunction:
+        if isinstance(value, Object):
+            return ObjectHandle(self.machine, value)
+        return ScriptFunction(self.machine, value)
+
+    def cross(
+        self, context: Context, label: str, function: Function[..., object], args: Sequence[Value]
+    ) -> Value:
+        """Call the host."""
+        try:
+            arguments = self.to_python(args)
+        except CONVERSION_ERRORS as error:
+            raise cannot_pass(label, error) from None
+        try:
+            result = context.call_host(partial(function, *arguments))
+        except Exception as error:
+            raise raised(label, error) from None
+        try:
+            return self.to_script((result,))[0]
+        except CONVERSION_ERRORS as error:
+            raise cannot_take(label, error) from None
+
+    def glance(self, target: object, name: str) -> Value:
+        found = getattr_static(target, name, None)
+        try:
+            if isinstance(found, MemberDescriptorType):
+                found = found.__get__(target)
+            elif hasattr(type(found), "__get__"):
+                return "<computed by the host>"
+            return self.to_script((found,), room=_GLANCE_VALUES)[0]
+        except (AttributeError, *CONVERSION_ERRORS):
+            return f"<a {type(found).__name__} of the host's>"
+
+    def wrap_function(self, function: Function[..., object]) -> HostFunction:
+        return HostFunction(function)
 
     def wrap(self, target: object) -> HostObject | None:
         """An object has one wrapper at a time, so scripts can compare it. None: not exposed."""
-        native = next(filter(None, map(self._classes.get, type(target).__mro__)), None)
+        native = next(filter(None, map(self.classes.get, type(target).__mro__)), None)
         if native is None:
             return None
         with self._lock:
             wrapper = self._wrappers.get(id(target))
             if wrapper is None:
-                wrapper = self._wrappers[id(target)] = native.create(self.machine)
+                wrapper = self._wrappers[id(target)] = self._new_wrapper(native)
                 wrapper.target = target
         return wrapper
+
+    def _new_wrapper(self, native: NativeClass[HostObject]) -> HostObject:
+        return native.create(self.machine)
+
+
+def cannot_pass(label: str, error: Exception) -> ScriptError:
+    return ScriptError(f"Cannot pass this to the host's {label}: {error}.")
+
+
+def raised(label: str, error: Exception) -> ScriptError:
+    return ScriptError(f"The host's {label} raised {summarize(error)}", error)
+
+
+def cannot_take(label: str, error: Exception) -> ScriptError:
+    return ScriptError(f"Cannot take the value of the host's {label}: {error}.", error)
 
 
 class _Copier:
@@ -113,7 +170,7 @@ class _ToScript(_Copier):
             return kind(*value)  # `_replace` goes round the constructor, which does the rounding.
         if isinstance(value, ScriptObject):
             return value._within(self._bridge.machine)
-        if kind is ScriptFunction and value.machine is self._bridge.machine:
+        if isinstance(value, ScriptFunction) and value.machine is self._bridge.machine:
             return value.callable
         if (wrapper := self._bridge.wrap(value)) is not None:
             return wrapper
@@ -137,7 +194,7 @@ class _ToScript(_Copier):
             case _ if callable(value) and (
                 isroutine(value) or isinstance(value, (partial, ScriptFunction))
             ):
-                return HostFunction(value)
+                return self._bridge.wrap_function(value)
         name = type(value).__name__
         raise TypeError(f"a {name} has no GDScript value; convert it, or expose its class")
 
@@ -157,9 +214,9 @@ class _ToScript(_Copier):
 
 
 class _ToPython(_Copier):
-    def __init__(self, machine: ModMachine) -> None:
+    def __init__(self, hold: Hold) -> None:
         super().__init__()
-        self._machine = machine
+        self._hold = hold
 
     def convert(self, value: Value) -> object:
         if type(value) in _SAME_IN_PYTHON:
@@ -179,12 +236,10 @@ class _ToPython(_Copier):
                 return None
             case HostObject():
                 return value.target
-            case Object():
-                return ObjectHandle(self._machine, value)
             case HostFunction():
                 return value.function
-            case Callable():
-                return ScriptFunction(self._machine, value)
+            case Object() | Callable():
+                return self._hold(value)
         raise TypeError(f"a {type_name(value)} has no Python value")
 
     def _list(self, array: BaseArray) -> list[object]:

@@ -92,10 +92,17 @@ class ModThread(ModContext):
     """A Thread or a pool worker. It has no budget: the host never waits for it."""
 
     def _deliver(self, error: ModError) -> None:
+        self.machine.bridge.cross(self, "on_error", partial(self._tell_host, error), ())
+
+    def _tell_host(self, error: ModError) -> None:
         try:
-            self.call_host(partial(self.machine.settings.on_error, error))
+            self.machine.settings.on_error(error)
         except Exception as failure:  # No code of the host's is on this thread to catch it.
             sys.excepthook(type(failure), failure, failure.__traceback__)
+
+
+def overrun_text(limit: int) -> str:
+    return f"The script was stopped after its budget of {limit:,} steps."
 
 
 class _Innermost(threading.local):
@@ -141,7 +148,7 @@ class Visit(ModContext):
         shared = None if self._caller is None or self.hooks.is_errand else self._caller.budget
         if shared is not None:
             steps = shared.left if steps is None else min(steps, shared.left)
-        self.budget = budget = None if steps is None else Budget(steps)
+        self.budget = budget = None if steps is None else self._new_budget(steps)
         _innermost.visit = self
         try:
             return work(self)
@@ -154,6 +161,9 @@ class Visit(ModContext):
                 shared.spend(budget.limit - budget.left)
             self.end()
 
+    def _new_budget(self, steps: int) -> Budget:
+        return Budget(steps)
+
     def collect_for(self, other: Context) -> None:
         """Tell the objects that died while no script was running."""
         self.dying.extend(other.dying.popleft() for _ in range(len(other.dying)))
@@ -164,9 +174,13 @@ class Visit(ModContext):
         if self.machine.host_order is not None:
             self.machine.host_order.depart(self)
         self.machine.make_current(self._outer)
+        self.leave_the_dying()
+        self._return_hooks()
+
+    def leave_the_dying(self) -> None:
+        """The next frame tells them."""
         while self.dying:
             self.machine.main.dying.append(self.dying.popleft())
-        self._return_hooks()
 
     def _take_hooks(self) -> None:
         super()._take_hooks()
@@ -175,7 +189,7 @@ class Visit(ModContext):
 
     def overrun(self) -> NoReturn:
         assert self.budget is not None
-        text = f"The script was stopped after its budget of {self.budget.limit:,} steps."
+        text = overrun_text(self.budget.limit)
         self.errors.append(self._error(BudgetExceeded, text))
         self.hooks.diagnosed(Diagnostic("script_error", text))
         raise Aborted(text)

@@ -27,21 +27,23 @@ _CLOSED = "The mod was unloaded or reloaded before the function finished."
 
 
 class _HostAwaiter(Awaiter):
-    __slots__ = ("_due", "failure", "is_finished", "result", "watch")
+    __slots__ = ("_due", "_machine", "failure", "is_finished", "result", "watch")
 
-    def __init__(self, coroutine: Coroutine, due: deque[_HostAwaiter]) -> None:
+    def __init__(self, machine: ModMachine, coroutine: Coroutine, due: deque[_HostAwaiter]) -> None:
         self.frame = None
         self.failure: ModError | None = None
         self.is_finished = False
-        self.result: Value = None
+        self.result: object = None
         self.watch = weakref.ref(coroutine, lambda _: due.append(self))
         self._due = due
+        self._machine = machine
 
     def start(self, context: Context, args: Sequence[Value], target: Target) -> None:
-        self.finish(args[0])
+        self.finish(context, args[0])
 
-    def finish(self, result: Value) -> None:
-        self.result, self.is_finished = result, True
+    def finish(self, context: Context | None, result: Value) -> None:
+        self.result, failure = self._machine.result_for_host(context, result)
+        self.failure, self.is_finished = self.failure or failure, True
         self._due.append(self)
 
 
@@ -53,13 +55,13 @@ class Futures:
         self._pending: dict[_HostAwaiter, Future[Any]] = {}
         self.due: deque[_HostAwaiter] = deque()
 
-    def of(self, coroutine: Coroutine) -> Future[Any]:
+    def of(self, context: Context | None, coroutine: Coroutine) -> Future[Any]:
         future: Future[Any] = Future()
         future.set_running_or_notify_cancel()  # The script cannot be cancelled.
-        awaiter = _HostAwaiter(coroutine, self.due)
+        awaiter = _HostAwaiter(self._machine, coroutine, self.due)
         self._pending[awaiter] = future
         if not coroutine.add_awaiter(awaiter):
-            awaiter.finish(coroutine.result)
+            awaiter.finish(context, coroutine.result)
         return future
 
     def blame(self, frames: Sequence[Frame], error: ModError) -> None:
@@ -85,10 +87,5 @@ class Futures:
         result, awaiter.result = awaiter.result, None
         if awaiter.failure is not None or not awaiter.is_finished:
             future.set_exception(awaiter.failure or ModError(self._machine.mod, if_unfinished))
-            return
-        try:
-            value = self._machine.result_for_host(result)
-        except ModError as error:
-            future.set_exception(error)
         else:
-            future.set_result(value)
+            future.set_result(result)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import partial
 from types import EllipsisType
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.embedding.errors import ModError
@@ -20,10 +20,20 @@ from scriptdbg_vm.values.types import Type
 
 if TYPE_CHECKING:
     from scriptdbg_vm.embedding.contexts import Visit
-    from scriptdbg_vm.embedding.machine import ModMachine, Work
+    from scriptdbg_vm.embedding.machine import ModMachine
 
 Limit: TypeAlias = int | EllipsisType | None
 """A budget. None is no limit, and `...` is the limit that `Mods` was given."""
+
+
+class Request(NamedTuple):
+    """What the host wants of one visit."""
+
+    verb: str
+    """With a holder: `call`, `get`, `set` or `invoke`. With none: `load`, `frame` or `unload`."""
+    holder: ScriptObject | ScriptFunction | None = None
+    name: str = ""
+    args: Sequence[object] = ()
 
 
 class ScriptObject:
@@ -31,14 +41,14 @@ class ScriptObject:
 
     def call(self, method: str, /, *args: object, budget: Limit = ...) -> Any:
         """Return the method's result, or a `concurrent.futures.Future` of it if it awaits."""
-        return self._visit(partial(self._call, _checked(method), args), budget)
+        return self._visit(Request("call", self, _checked(method), args), budget)
 
     def get(self, name: str) -> Any:
         """Read a variable, a property or a constant."""
-        return self._visit(partial(self._get, _checked(name)), ...)
+        return self._visit(Request("get", self, _checked(name)), ...)
 
     def set(self, name: str, value: object) -> None:
-        self._visit(partial(self._set, _checked(name), value), ...)
+        self._visit(Request("set", self, _checked(name), (value,)), ...)
 
     def has_method(self, name: str) -> bool:
         instance = self._instance(self._machine())
@@ -50,8 +60,8 @@ class ScriptObject:
     def _instance(self, machine: ModMachine) -> Object | None:
         raise NotImplementedError
 
-    def _visit(self, work: Work, budget: Limit) -> Any:
-        return self._machine().call(work, budget)
+    def _visit(self, request: Request, budget: Limit) -> Any:
+        return self._machine().call(request, budget)
 
     def _within(self, machine: ModMachine) -> Object | None:
         """The object itself, for passing back to its mod."""
@@ -59,40 +69,17 @@ class ScriptObject:
             raise TypeError(f"{self!r} belongs to another mod")
         return self._instance(machine)
 
-    def _live(self, visit: Visit) -> Object:
-        instance = self._instance(visit.machine)
-        if instance is None or instance.freed:
-            raise ModError(visit.machine.mod, "The object has been freed.")
-        return instance
-
-    def _call(self, name: str, args: Sequence[object], visit: Visit) -> Value:
-        instance, values = self._live(visit), visit.machine.bridge.to_script(args)
-        method = instance.find(name)
-        if isinstance(method, Code):
-            declared = [each.type for each in method.signature.parameters]
-            values = [*map(_typed, values, declared), *values[len(declared) :]]
-        elif not instance.has_method(name):
-            close = get_close_matches(name, instance.cls.functions, n=1)
-            hint = f' Did you mean "{close[0]}"?' if close else ""
-            raise ModError(visit.machine.mod, f'There is no method "{name}".{hint}')
-        return visit.execute(partial(instance.invoke, visit, name, values))
-
-    def _get(self, name: str, visit: Visit) -> Value:
-        return visit.execute(partial(self._live(visit).read, visit, name))
-
-    def _set(self, name: str, value: object, visit: Visit) -> None:
-        instance, (converted,) = self._live(visit), visit.machine.bridge.to_script((value,))
-        if isinstance(field := instance.find(name), Field):
-            converted = _typed(converted, field.type)
-        visit.execute(partial(instance.write, visit, name, converted))
-
 
 class ObjectHandle(ScriptObject):
     """It belongs to one load of its mod, and keeps a RefCounted alive."""
 
     def __init__(self, machine: ModMachine, instance: Object) -> None:
         self._home = machine
-        self._object = instance
+        self._held = instance
+
+    @property
+    def _object(self) -> Object:
+        return self._held
 
     def _machine(self) -> ModMachine:
         return self._home
@@ -103,7 +90,7 @@ class ObjectHandle(ScriptObject):
         return self._object
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is ObjectHandle and other._object is self._object
+        return isinstance(other, ObjectHandle) and other._object is self._object
 
     def __hash__(self) -> int:
         return id(self._object)
@@ -117,23 +104,56 @@ class ScriptFunction:
 
     def __init__(self, machine: ModMachine, callable: Callable) -> None:
         self.machine = machine
-        self.callable = callable
+        self._held = callable
         self.__name__ = callable.name
 
-    def __call__(self, *args: object, budget: Limit = ...) -> Any:
-        return self.machine.call(partial(self._call, args), budget)
+    @property
+    def callable(self) -> Callable:
+        return self._held
 
-    def _call(self, args: Sequence[object], visit: Visit) -> Value:
-        return visit.call(self.callable, self.machine.bridge.to_script(args))
+    def __call__(self, *args: object, budget: Limit = ...) -> Any:
+        return self.machine.call(Request("invoke", self, "", args), budget)
+
+    def _instance(self, machine: ModMachine) -> Callable:
+        return self.callable
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is ScriptFunction and other.callable == self.callable
+        return isinstance(other, ScriptFunction) and other.callable == self.callable
 
     def __hash__(self) -> int:
         return hash(self.callable)
 
     def __repr__(self) -> str:
         return f"<script function {self.callable.describe()} of {self.machine.mod.name}>"
+
+
+def reach(visit: Visit, verb: str, subject: Value, name: str, values: Sequence[Value]) -> Value:
+    """Carry out a request that has a holder, which stood for `subject`."""
+    if verb == "invoke":
+        return visit.call(subject, values)
+    if subject is None or subject.freed:
+        raise ModError(visit.machine.mod, "The object has been freed.")
+    if verb == "call":
+        return _call(visit, subject, name, values)
+    if verb == "get":
+        return visit.execute(partial(subject.read, visit, name))
+    (value,) = values
+    if isinstance(field := subject.find(name), Field):
+        value = _typed(value, field.type)
+    visit.execute(partial(subject.write, visit, name, value))
+    return None
+
+
+def _call(visit: Visit, instance: Object, name: str, values: Sequence[Value]) -> Value:
+    method = instance.find(name)
+    if isinstance(method, Code):
+        declared = [each.type for each in method.signature.parameters]
+        values = [*map(_typed, values, declared), *values[len(declared) :]]
+    elif not instance.has_method(name):
+        close = get_close_matches(name, instance.cls.functions, n=1)
+        hint = f' Did you mean "{close[0]}"?' if close else ""
+        raise ModError(visit.machine.mod, f'There is no method "{name}".{hint}')
+    return visit.execute(partial(instance.invoke, visit, name, values))
 
 
 def _checked(name: str) -> str:

@@ -9,13 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable as Function
 from collections.abc import Mapping, Sequence
 from functools import partial
-from inspect import getattr_static
 from operator import methodcaller
-from types import MemberDescriptorType
 from typing import TYPE_CHECKING, cast
 
 from scriptdbg_vm.embedding.api import Exposure
-from scriptdbg_vm.embedding.errors import summarize
 from scriptdbg_vm.runtime.callables import BuiltinCallable, Callable
 from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.core_classes import REF_COUNTED
@@ -25,29 +22,16 @@ from scriptdbg_vm.runtime.objects import RefCounted
 from scriptdbg_vm.runtime.symbols import Property
 from scriptdbg_vm.values.builtins import Builtin
 from scriptdbg_vm.values.containers import make_read_only
-from scriptdbg_vm.values.errors import ScriptError, Value
+from scriptdbg_vm.values.errors import Value
 
 if TYPE_CHECKING:
     from scriptdbg_vm.embedding.machine import ModMachine
 
 CONVERSION_ERRORS = (TypeError, ValueError, OverflowError)
-_GLANCE_VALUES = 1000
 
 
 def _cross(context: Context, label: str, function: Function[..., object], *args: Value) -> Value:
-    bridge = cast("ModMachine", context.machine).bridge
-    try:
-        arguments = bridge.to_python(args)
-    except CONVERSION_ERRORS as error:
-        raise ScriptError(f"Cannot pass this to the host's {label}: {error}.") from None
-    try:
-        result = context.call_host(partial(function, *arguments))
-    except Exception as error:
-        raise ScriptError(f"The host's {label} raised {summarize(error)}", error) from None
-    try:
-        return bridge.to_script((result,))[0]
-    except CONVERSION_ERRORS as error:
-        raise ScriptError(f"Cannot take the value of the host's {label}: {error}.", error) from None
+    return cast("ModMachine", context.machine).bridge.cross(context, label, function, args)
 
 
 def host_builtin(name: str, function: Function[..., object]) -> Builtin:
@@ -62,7 +46,7 @@ def _variadic(name: str, function: Function[..., Value]) -> Builtin:
 class HostFunction(Callable):
     """A Python function that was passed as a value."""
 
-    __slots__ = ("function",)
+    __slots__ = ("__weakref__", "function")
 
     def __init__(self, function: Function[..., object]) -> None:
         self.function = function
@@ -100,16 +84,7 @@ class HostObject(RefCounted):
 
     def glance(self, name: str) -> Value:
         """An attribute for a debugger to show. This runs none of the host's code."""
-        found = getattr_static(self.target, name, None)
-        try:
-            if isinstance(found, MemberDescriptorType):
-                found = found.__get__(self.target)
-            elif hasattr(type(found), "__get__"):
-                return "<computed by the host>"
-            bridge = cast("ModMachine", self.machine).bridge
-            return bridge.to_script((found,), room=_GLANCE_VALUES)[0]
-        except (AttributeError, *CONVERSION_ERRORS):
-            return f"<a {type(found).__name__} of the host's>"
+        return cast("ModMachine", self.machine).bridge.glance(self.target, name)
 
 
 def host_classes(exposures: Mapping[type, Exposure]) -> dict[type, NativeClass[HostObject]]:

@@ -5,21 +5,22 @@ from __future__ import annotations
 import atexit
 import threading
 from collections.abc import Callable as Function
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO, TypeAlias
 
 from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.embedding import watching
 from scriptdbg_vm.embedding.api import Api
-from scriptdbg_vm.embedding.bridge import Bridge
+from scriptdbg_vm.embedding.bridge import Bridge, Hold
 from scriptdbg_vm.embedding.contexts import ModContext, ModThread, Visit
 from scriptdbg_vm.embedding.errors import BudgetExceeded, ModError
 from scriptdbg_vm.embedding.futures import Futures
-from scriptdbg_vm.embedding.handles import Limit
+from scriptdbg_vm.embedding.handles import Limit, Request, reach
 from scriptdbg_vm.embedding.hosted import (
     CONVERSION_ERRORS,
     HostObject,
@@ -38,7 +39,9 @@ from scriptdbg_vm.hooks import Hooks
 from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.coroutines import Coroutine
 from scriptdbg_vm.runtime.machine import Machine
+from scriptdbg_vm.runtime.native import NativeClass
 from scriptdbg_vm.runtime.objects import Object
+from scriptdbg_vm.runtime.script import Script
 from scriptdbg_vm.values.containers import make_read_only
 from scriptdbg_vm.values.errors import LoggedError, Value
 
@@ -58,6 +61,13 @@ class Settings:
     stdout: TextIO | None
     stderr: TextIO | None
     main_thread: int
+
+
+class Result(NamedTuple):
+    """What a call or a future gives the host."""
+
+    value: Any = None
+    failure: ModError | None = None
 
 
 class Closed(ModError):
@@ -89,11 +99,13 @@ class ModMachine(Machine):
         )
         self.mod = mod
         self.settings = settings
-        self.bridge = Bridge(self, classes)
+        self.bridge = self._equip(classes)
         self.futures = Futures(self)
         self.engine = engine_of(self)
         self.engine.threads.limit = MAX_THREADS
+        self.launch: Launch | None = None
         self.instance: Object | None = None
+        self._first_scripts: list[Script] = []
         self._engine_debugger = self.singleton(DEBUGGER)
         self._caller = _Caller()
         # Guards admission, with the two below. A signal handler or a finalizer may call under it.
@@ -103,6 +115,10 @@ class ModMachine(Machine):
         for name, value in settings.api.names.items():
             self._add_global(name, value)
 
+    def _equip(self, classes: Mapping[type, NativeClass[HostObject]]) -> Bridge:
+        """The engine is yet to be made, so `chance` may still be replaced."""
+        return Bridge(self, classes)
+
     def _add_global(self, name: str, given: object) -> None:
         if callable(given) and self.bridge.wrap(given) is None:
             self.host_names[name] = host_builtin(name, given)
@@ -111,6 +127,9 @@ class ModMachine(Machine):
             (value,) = self.bridge.to_script((given,))
         except CONVERSION_ERRORS as error:
             raise type(error)(f"cannot give {name!r} to mods: {error}") from None
+        self._add_constant(name, value)
+
+    def _add_constant(self, name: str, value: Value) -> None:
         make_read_only(value, deep=True)
         if isinstance(value, HostObject):
             self.autoloads[name] = value
@@ -139,13 +158,14 @@ class ModMachine(Machine):
         """Compile and run its start-up. If anything fails, close it and raise `ModError`."""
         watching.add(self)
         try:
-            self.call(partial(self._set_up, self._compile(file)), ...)
+            self.compile(file)
+            self.call(Request("load"), ...)
         except BaseException as error:
             for late in self.close():
                 error.add_note(f"Then: {late}")
             raise
 
-    def _compile(self, file: Path) -> Launch:
+    def compile(self, file: Path) -> Launch:
         try:
             if not file.resolve().is_relative_to(self.loader.root):
                 raise UsageError(f"{file} is a link to a file outside the mod's folder.")
@@ -155,10 +175,13 @@ class ModMachine(Machine):
             raise ModError(self.mod, str(error)) from None
         except CompileFailed as failure:
             raise ModError(self.mod, f"The mod does not compile.\n{failure}") from None
+        self.launch, self._first_scripts = launch, self.loader.scripts()
         return launch
 
-    def _set_up(self, launch: Launch, visit: Visit) -> None:
-        visit.run(self.loader.initialize(visit))
+    def _set_up(self, visit: Visit) -> None:
+        launch = self.launch
+        assert launch is not None
+        visit.run(self.loader.initialize(visit, self._first_scripts))
         cls = launch.main_class
         has_place = cls.inherits(NODE) or cls.inherits(SCENE_TREE)
         _, self.instance = set_stage(visit, launch, as_scene=has_place)
@@ -166,18 +189,20 @@ class ModMachine(Machine):
     def run_frame(self, delta: float) -> list[ModError]:
         if self._admits is not _Admits.ANY_THREAD:
             return []
+        try:
+            return self._visit(Request("frame", args=(delta,)), self.settings.budget)[1]
+        finally:
+            self.futures.settle()
+
+    def _frame(self, visit: Visit, delta: float) -> None:
         self.engine.frame_seconds = delta
         try:
-            return self._visit(self._frame, self.settings.budget)[1]
+            visit.collect_for(self.main)
+            if tree := self.engine.tree:
+                tree.run_frame(visit)
         finally:
             self.engine.in_physics_frame = False
             self.engine.frame += 1
-            self.futures.settle()
-
-    def _frame(self, visit: Visit) -> None:
-        visit.collect_for(self.main)
-        if tree := self.engine.tree:
-            tree.run_frame(visit)
 
     def close_if_idle(self) -> list[ModError] | None:
         """None: a call is still under way."""
@@ -192,10 +217,9 @@ class ModMachine(Machine):
         with self._door:
             self._admits = _Admits.ITS_OWN
             visits = self._visits_of_the_host()
-        for visit in visits:
-            visit.stop()
+        self._stop(visits)
         try:
-            return self._visit(self._tear_down, self.settings.budget)[1]
+            return self._visit(Request("unload"), self.settings.budget)[1]
         finally:
             self._admits = _Admits.NOBODY
             stopped = self.engine.threads.close()
@@ -204,6 +228,10 @@ class ModMachine(Machine):
             see_off(stopped)
             watching.remove(self)
             self.futures.close()
+
+    def _stop(self, visits: list[Visit]) -> None:
+        for visit in visits:
+            visit.stop()
 
     def _visits_of_the_host(self) -> list[Visit]:
         return [visit for visit in self._visits.copy() if not visit.is_on_mod_thread]
@@ -217,36 +245,63 @@ class ModMachine(Machine):
 
     # Calls
 
-    def call(self, work: Work, budget: Limit) -> Any:
+    def call(self, request: Request, budget: Limit) -> Any:
         """Return the result as a Python value, or raise the first error."""
         steps = self.settings.budget if budget is ... else checked_budget(budget)
         try:
-            result, errors = self._visit(work, steps, is_call=True)
+            result, errors = self._visit(request, steps, is_call=True)
             if errors:
                 raise _as_one(errors)
-            if type(result) is not Coroutine:
-                return self.result_for_host(result)
-            future = self.futures.of(result)
+            value, failure = result if type(result) is Result else self.hand_over(None, result)
+            if failure is not None:
+                raise failure
             if self._admits is _Admits.NOBODY:  # Another thread has closed it meanwhile.
                 self.futures.close()
-            return future
+            return value
         finally:
             if self.futures.due:
                 self.futures.settle()
 
-    def result_for_host(self, result: Value) -> Any:
+    def hand_over(self, context: Context | None, result: Value) -> Result:
+        if type(result) is Coroutine:
+            return Result(self.futures.of(context, result))
+        return self.result_for_host(context, result)
+
+    def result_for_host(self, context: Context | None, result: Value) -> Result:
+        return self._convert_result(result, self.bridge.hold)
+
+    def _convert_result(self, result: Value, hold: Hold) -> Result:
         try:
-            return self.bridge.to_python((result,))[0]
+            return Result(self.bridge.to_python((result,), hold)[0])
         except CONVERSION_ERRORS as error:
-            raise ModError(self.mod, f"Cannot pass the result to the host: {error}.") from None
+            return Result(None, ModError(self.mod, f"Cannot pass the result to the host: {error}."))
+
+    def _serve(self, request: Request, visit: Visit) -> Value:
+        verb, holder, name, args = request
+        subject = None if holder is None else holder._instance(self)
+        return self._carry_out(visit, verb, subject, name, self.bridge.to_script(args))
+
+    def _carry_out(
+        self, visit: Visit, verb: str, subject: Value, name: str, values: Sequence[Value]
+    ) -> Value:
+        if verb == "frame":
+            return self._frame(visit, *values)
+        if verb == "load":
+            return self._set_up(visit)
+        if verb == "unload":
+            return self._tear_down(visit)
+        return reach(visit, verb, subject, name, values)
+
+    def _new_visit(self, origin: Context) -> Visit:
+        return Visit(self, origin)
 
     def _visit(
-        self, work: Work, steps: int | None, *, is_call: bool = False
+        self, request: Request, steps: int | None, *, is_call: bool = False
     ) -> tuple[Value, list[ModError]]:
-        visit = Visit(self, self._origin())
+        visit = self._new_visit(self._origin())
         try:
             self._admit(visit)
-            result = visit.perform(work, steps)
+            result = visit.perform(partial(self._serve, request), steps)
         finally:
             self._visits.discard(visit)
         errors, visit.errors = visit.errors, []

@@ -11,17 +11,23 @@ from collections.abc import Callable as Function
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, TextIO
+from typing import TYPE_CHECKING, Any, Self, TextIO, cast
 
 from scriptdbg_vm.embedding import watching
 from scriptdbg_vm.embedding.api import Api
 from scriptdbg_vm.embedding.errors import ModError
-from scriptdbg_vm.embedding.handles import Limit, ScriptObject
-from scriptdbg_vm.embedding.machine import Closed, ModMachine, Settings, Work, checked_budget
+from scriptdbg_vm.embedding.handles import Limit, Request, ScriptObject
+from scriptdbg_vm.embedding.machine import Closed, ModMachine, Settings, checked_budget
 from scriptdbg_vm.engine.state import FRAMES_PER_SECOND
 from scriptdbg_vm.runtime.objects import Object
 
+if TYPE_CHECKING:
+    from scriptdbg_vm.embedding.taping.recorder import RecordedMachine
+
 _MAIN_SCRIPT = "main.gd"
+_TAPE_SUFFIX = ".tape"
+_SEEDS = range(1 << 53)
+_RANDOM_SEEDS = 1_000_000
 
 
 class Mods:
@@ -74,11 +80,28 @@ class Mods:
             raise RuntimeError("expose classes before loading a mod")
         self._settings.api.expose(cls, name, read, write, call)
 
-    def load(self, path: str | os.PathLike[str]) -> Mod:
-        """Load and start a script, or a folder's `main.gd`. Raises `ModError`."""
+    def load(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        record: str | os.PathLike[str] | None = None,
+        seed: int | None = None,
+    ) -> Mod:
+        """Load and start a script, or a folder's `main.gd`. Raises `ModError`.
+
+        `record` names a tape, which replays the mod with no host. `seed` then decides its luck and
+        the order of its threads, and by default is random.
+        """
         self._check_thread("load")
+        if seed is not None and (record is None or type(seed) is not int or seed not in _SEEDS):
+            raise ValueError(f"a seed needs `record`, and is an int from 0 to 2**53 - 1: {seed!r}")
+        tape = None if record is None else Path(os.path.abspath(record))
+        if tape is not None and tape.suffix != _TAPE_SUFFIX:
+            raise ValueError(f"the name of a tape ends in {_TAPE_SUFFIX}, unlike {tape.name!r}")
+        if tape is not None and any(each._tape == tape for each in self._loaded):
+            raise ValueError(f"another mod is being recorded to {tape}")
         file = Path(os.path.abspath(path))
-        mod = Mod(self, file / _MAIN_SCRIPT if os.path.isdir(file) else file)
+        mod = Mod(self, file / _MAIN_SCRIPT if os.path.isdir(file) else file, tape, seed)
         self._loaded += (mod,)
         return mod
 
@@ -144,13 +167,29 @@ class Mods:
 class Mod(ScriptObject):
     """A loaded mod, which `Mods.load` makes. It stands for the instance of its main script."""
 
-    def __init__(self, mods: Mods, path: Path) -> None:
+    def __init__(self, mods: Mods, path: Path, tape: Path | None, seed: int | None) -> None:
         self.path = path
         """The main script."""
         self.name = path.parent.name if path.name == _MAIN_SCRIPT else path.stem
         self._mods = mods
-        self._current = ModMachine(self, path.parent, mods._settings)
+        self._tape, self._seed = tape, seed
+        self._current = self._new_machine(tape)
         self._current.start(path)
+
+    def _new_machine(self, tape: Path | None) -> ModMachine:
+        """`tape` is where its recording goes, if anywhere yet."""
+        if self._tape is None:
+            return ModMachine(self, self.path.parent, self._mods._settings)
+        from scriptdbg_vm.embedding.taping.recorder import RecordedMachine
+
+        seed = int.from_bytes(os.urandom(8)) % _RANDOM_SEEDS if self._seed is None else self._seed
+        return RecordedMachine(self, self.path.parent, self._mods._settings, tape, seed)
+
+    def save_tape(self, path: str | os.PathLike[str] | None = None) -> None:
+        """Write the recording so far, by default to its own file. Raises `ModError`."""
+        if self._tape is None:
+            raise ModError(self, "The mod is not being recorded. Load it with `record`.")
+        cast("RecordedMachine", self._current).save_tape(Path(self._tape if path is None else path))
 
     def reload(self) -> None:
         """Start afresh from the files. If that raises `ModError`, the old code runs on."""
@@ -158,11 +197,15 @@ class Mod(ScriptObject):
         mods._check_thread("reload")
         if self not in mods._loaded:
             raise ModError(self, "The mod has been unloaded.")
-        fresh = ModMachine(self, self.path.parent, mods._settings)
+        fresh = self._new_machine(None)
         fresh.start(self.path)
         if self not in mods._loaded:  # Its start-up had the host unload it.
             mods._report(fresh.close())
             return
+        if self._tape is not None:
+            previous = self._tape.with_suffix(f".previous{_TAPE_SUFFIX}")
+            cast("RecordedMachine", self._current).move_tape(previous)
+            cast("RecordedMachine", fresh).move_tape(self._tape)
         mods._replaced.append(self._current)
         self._current = fresh
         mods._report(mods._close_replaced())
@@ -181,11 +224,11 @@ class Mod(ScriptObject):
     def _instance(self, machine: ModMachine) -> Object | None:
         return machine.instance
 
-    def _visit(self, work: Work, budget: Limit) -> Any:
+    def _visit(self, request: Request, budget: Limit) -> Any:
         while True:
             machine = self._current
             try:
-                return machine.call(work, budget)
+                return machine.call(request, budget)
             except Closed:
                 if machine is self._current:  # Else a reload has just overtaken this call.
                     raise

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator
 from itertools import islice, repeat
 from operator import length_hint
 
@@ -18,7 +19,7 @@ class Budget:
 
     def __init__(self, limit: int) -> None:
         self.limit = min(limit, sys.maxsize)
-        self.steps = repeat(True, self.limit)
+        self.steps: Iterator[object] = repeat(True, self.limit)
         """The interpreter loops over this, which is far cheaper than counting."""
 
     @property

@@ -8,5 +8,12 @@ from scriptdbg_vm.tapes.tape import Tape
 
 
 def replay_of(tape: Tape, options: Options | None = None) -> SeededProgram:
-    """`options` are `SeededProgram.options_for(tape)`, with other hooks or streams."""
-    return SeededProgram(options or SeededProgram.options_for(tape), tape=tape)
+    """`options` are `SeededProgram.options_for(tape)`, with other hooks or streams.
+
+    Raises `TapeError`."""
+    options = options or SeededProgram.options_for(tape)
+    if tape.setup.host is None:
+        return SeededProgram(options, tape=tape)
+    from scriptdbg_vm.embedding.taping.replay import ModReplay
+
+    return ModReplay(options, tape)

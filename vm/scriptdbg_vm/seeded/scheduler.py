@@ -268,12 +268,15 @@ class Scheduler:
         self.point += 1
         if not self.ready:
             if self._nothing_can_happen():
-                self.current = _NOBODY
-                if not self.audience.stuck() and self.ending is None:
-                    self.unwind(Ending.STUCK)
+                self._get_stuck()
                 return
             self._advance(self.clock.earliest())
         self._hand_to(self._choose(runner, next(iter(self.ready)), slice_is_over=False))
+
+    def _get_stuck(self) -> None:
+        self.current = _NOBODY
+        if not self.audience.stuck() and self.ending is None:
+            self.unwind(Ending.STUCK)
 
     def _nothing_can_happen(self) -> bool:
         """Main's frames are no event if they have no work, and it has just seen that."""
