@@ -58,8 +58,8 @@ class TraceRun(Struct):
 class TraceBatch(Event, name="trace_batch"):
     """What the observed code did, for the client that asked. It comes on DISCARDABLE, and needs no
     earlier batch to be read. Those that lead up to a stop come before it. `lost` counts entries of
-    ended threads that no run accounts for. With `cut`, less is observed after these entries,
-    so the calls that are open may never be seen to end."""
+    ended threads that no run accounts for. With `cut`, less is observed after these entries, or
+    the run has gone to another moment, so the calls that are open may never be seen to end."""
 
     places: tuple[StackFrame, ...] = ()
     texts: tuple[str, ...] = ()

@@ -11,9 +11,10 @@ from scriptdbg_protocol.structs import StackFrame
 
 
 class Watchpoint(Struct):
-    """A watchpoint as the target holds it. `state` is `pending` (its class is not loaded),
-    `enabled`, `disabled` or `gone` (its object is), and `message` explains that, or says what the
-    watch cannot see. One on `every_instance` can be set again in another run."""
+    """A watchpoint as the target holds it. `state` is `pending` (its class is not loaded, or in a
+    seeded run its object does not exist), `enabled`, `disabled` or `gone` (its object is), and
+    `message` explains that, or says what the watch cannot see. One on `every_instance` can be set
+    again in another run."""
 
     watchpoint_id: int
     target: str

@@ -28,3 +28,11 @@ class Cancelled(DebugError):
 
 class ScriptFailed(DebugError):
     """Script that the debugger ran did not compile, or ended in an error."""
+
+
+def disowned(error: Exception) -> Exception:
+    """With no traceback, and none of the errors that led to it. Those reach the whole stack of a
+    thread of the program's, and in a cycle would keep its objects alive past their time."""
+    for name in "__context__", "__cause__":
+        BaseException.__setattr__(error, name, None)  # A class of the program's may be frozen.
+    return error.with_traceback(None)

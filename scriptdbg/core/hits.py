@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from scriptdbg.core.errors import Cancelled, DebugError
+from scriptdbg.core.errors import Cancelled, DebugError, disowned
 from scriptdbg.core.language import Site
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.reasons import Reason, Severity
@@ -100,6 +100,7 @@ def check_breakpoints(
         except DebugError as error:
             # Passing over it would hide both the mistake and the stop that the user wanted.
             stopping[breakpoint.id] = f"the condition of breakpoint {breakpoint.id} failed: {error}"
+            disowned(error)  # Its leash may hold it.
             continue
         with thread.shelter, debugger.lock:
             number, is_new = debugger.timeline.count(breakpoint)

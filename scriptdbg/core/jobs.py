@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from scriptdbg.core import own_threads
-from scriptdbg.core.errors import BadRequest, DebugError, NotStopped
+from scriptdbg.core.errors import BadRequest, DebugError, NotStopped, disowned
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.state import MAIN, Errand, Status
 from scriptdbg.core.wait import Wait
@@ -167,7 +167,7 @@ class Jobs:
         try:
             outcome = job.work(job.leash or Leash(self._debugger.new_parker(), CAPTURE_SECONDS))
         except Exception as error:  # Our own faults too: they must not unwind the program.
-            outcome = error.with_traceback(None)
+            outcome = disowned(error)
         with self._debugger.lock:
             if job.errand is not None:
                 del self._running[job.thread]

@@ -42,6 +42,20 @@ def test_no_interleaving_hangs_or_breaks_an_invariant(case):
     assert explore(World(programs, commands, budget + EXTRA_COMMANDS, mode)) > 500
 
 
+SCHEDULED_CASES = {
+    "journeys": (TWO_HITS, ["journey", "step", "pause", "clear", "detach"]),
+    "a journey past a lock": (LOCK, ["journey", "thread 2", "step"]),
+    "looking": (JOIN, ["read 1", "evaluate 2", "journey"]),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(60 * 10**EXTRA_COMMANDS + 60)
+@pytest.mark.parametrize("case", SCHEDULED_CASES)
+def test_a_scheduled_run_stops_only_at_rest_and_never_on_a_journey(case):
+    assert explore(World(*SCHEDULED_CASES[case], 2 + EXTRA_COMMANDS, scheduled=True)) > 500
+
+
 class LastReaderWakesNobody(Machine):
     def end_read(self, number):
         self.threads[number].readers -= 1

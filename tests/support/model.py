@@ -14,7 +14,7 @@ from scriptdbg.core import actions
 from scriptdbg.core.actions import Timeout
 from scriptdbg.core.errors import DebugError
 from scriptdbg.core.machine import Machine
-from scriptdbg.core.reasons import Reason, Severity
+from scriptdbg.core.reasons import STEP, Reason, Severity
 from scriptdbg.core.state import MAIN, Errand, Mode
 from scriptdbg.core.stepping import Step, StepKind
 
@@ -57,10 +57,15 @@ class ModelWait:
 
 class World:
     """`programs` has each thread's statements, main's first: "plain", "hit", "host", "lock",
-    "unlock", "start N" and "join N". The client sends up to `budget` of `commands`."""
+    "unlock", "start N" and "join N". The client sends up to `budget` of `commands`.
 
-    def __init__(self, programs, commands, budget, mode=Mode.BARRIER, machine_class=Machine):
+    A run that is `scheduled` may go on a journey, which here runs forwards to some statement."""
+
+    def __init__(
+        self, programs, commands, budget, mode=Mode.BARRIER, machine_class=Machine, scheduled=False
+    ):
         self.machine = machine_class(self.in_host)
+        self.machine.is_scheduled = scheduled
         self.threads = {number: ModelThread(each) for number, each in enumerate(programs, MAIN)}
         self.commands, self.budget = commands, budget
         self.mutex_owner = None
@@ -85,6 +90,8 @@ class World:
                 thread.phase == "asleep" and thread.posted
             ):
                 yield "run_thread", number
+            if thread.phase == "safepoint" and self.machine.is_travelling:
+                yield "land", number
         yield from (("fire", timeout) for timeout in self.timers)
         if self.reading is not None:
             yield "end_read", None
@@ -127,12 +134,17 @@ class World:
         reason = None
         if thread.program[thread.at] == "hit" and self.breakpoint_is_set:
             reason = HIT
-            self.owed[number] += 1
+            if not self.machine.is_travelling:
+                self.owed[number] += 1
         elif thread.trapped and self.machine.step and self.machine.step.thread == number:
             reason = self.machine.step.reason
         if reason or thread.trapped:
             thread.trapped = False
             self.check_in(number, reason=reason)
+
+    def land(self, number):
+        self.machine.end_journey()
+        self.machine.stop_at(number, STEP)
 
     def check_in(self, number, **how):
         self.machine.check_in(number, **how)
@@ -146,6 +158,9 @@ class World:
             self.machine.begin_errand(number, Errand.TYPED)
         else:
             thread.phase = "execute" if self.machine.reclaim(number) else "asleep"
+            if self.machine.is_scheduled and thread.phase == "execute":
+                is_busy = any(it.has_errand or it.phase == "errand" for it in self.threads.values())
+                assert not (is_busy or self.reading), "it moves while another is looked at"
 
     def execute(self, number, thread):
         if thread.at == len(thread.program):
@@ -197,7 +212,11 @@ class World:
                 machine.release(number)
             case "take":
                 machine.pass_focus(number)
+            case "journey":
+                self.owed.clear()
+                machine.begin_journey()
             case "pause":
+                machine.end_journey()
                 machine.pause(MAIN)
             case "thread":
                 machine.focus_on(number)
@@ -279,6 +298,10 @@ class World:
         assert thread.heard != type(news).__name__, "told twice"
         if isinstance(news, actions.Entered):
             assert all(each.heard != "Entered" for each in self.threads.values()), "two focuses"
+            assert not self.machine.is_travelling, "a stop on a journey"
+            if self.machine.is_scheduled:
+                phases = {each.phase for each in self.threads.values()}
+                assert not phases & {"safepoint", "execute"}, "a stop while a thread moves"
             if news.reason.breakpoint_ids:
                 assert self.owed[news.thread] == 1, "a stop with no hit"
                 del self.owed[news.thread]
@@ -297,7 +320,9 @@ class World:
                 assert machine.is_readable(number) or state.errand, "said to be readable"
             if machine.holds(number):
                 assert is_parked or thread.trapped, "held, but not trapped"
-                assert not is_parked or thread.heard in ("Paused", "Alerted", "Entered")
+                is_told = thread.heard in ("Paused", "Alerted", "Entered")
+                is_next = machine.is_scheduled and machine.mark and machine.mark.thread == number
+                assert not is_parked or is_told or is_next
             elif thread.phase == "asleep" and machine.may_reclaim(number):
                 assert thread.posted, "free, but not woken"
             if machine.focus and machine.mode is not Mode.RUN and not machine.yielding:

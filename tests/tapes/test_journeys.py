@@ -415,3 +415,52 @@ def test_only_an_evaluation_with_an_effect_counts_as_a_change(debug):
         assert not client.heard("notice"), expression
     client.evaluate("items.pop_back()", context="watch")
     assert "exact replay ends" in client.expect("notice").text
+
+
+def test_no_request_puts_off_the_death_of_an_object(debug):
+    """Python's collector is off in a seeded run, so one cycle of ours would change the replay."""
+    client = debug(
+        """
+        extends Node
+        class Note:
+            static var alive := 0
+            var items := [1]
+            func _init():
+                alive += 1
+            func use():
+                return items  #@use
+            func spin():
+                while true:
+                    pass
+            func _notification(what):
+                if what == NOTIFICATION_PREDELETE:
+                    alive -= 1
+        func _ready():
+            while true:
+                Note.new().use()
+        """,
+        "--seed=1",
+    )
+    here, line = {"frame": 0}, {"path": client.path, "line": client.debuggee.lines["use"]}
+    client.run_to("use")
+    for kind, fields in [
+        *(("evaluate", here | {"expression": it}) for it in ("str(self)", "(", "no", "items[5]")),
+        ("evaluate", here | {"expression": "spin()", "timeout": 0.01, "context": "repl"}),
+        ("evaluate", {"expression": "1", "frame": 9}),
+        ("set_variable", here | {"name": "items", "value": "3"}),
+        *(("go_to_write", {"expression": it}) for it in ("no", "(", "items[5]", "[1][0]")),
+        *(("add_watchpoint", here | {"target": it}) for it in ("no", "items[5]", "items[0]")),
+        ("add_watchpoint", here | {"target": "use"}),
+        ("get_stack_frame_vars", {"frame": 9}),
+        ("get_stack_frame_vars", here),
+        ("scene:evaluate", {"expression": "[][1]"}),
+        ("add_breakpoint", line | {"log": "{items[5]}"}),
+        ("add_breakpoint", line | {"condition": "items[5]"}),
+        ("get_threads", {}),
+        ("go_to_write", {"expression": "items"}),
+    ]:
+        if client.reply(kind, **fields).kind == "ok":
+            client.stop()
+            client.do("continue")
+        client.do("continue")
+        assert client.evaluate("alive") == "1", (kind, fields)

@@ -106,15 +106,16 @@ def _go_to_write(request: tapes.GoToWrite, exchange: Exchange) -> None:
 
     def set_off(place: object) -> None:
         with debugger.lock:
-            try:
-                if isinstance(place, Exception):
-                    raise place
-                if machine.is_past(stop):  # Another client was quicker.
-                    raise NotStopped
-                timeline.go_to_write(place)
-                exchange.answer(None)
-            except Exception as error:  # Our own faults too: this may be a script thread.
-                exchange.answer(error)
+            if isinstance(place, Exception):
+                exchange.answer(place)
+            elif machine.is_past(stop):  # Another client was quicker.
+                exchange.answer(NotStopped())
+            else:
+                try:
+                    timeline.go_to_write(place)
+                    exchange.answer(None)
+                except Exception as error:  # Our own faults too: this may be a script thread.
+                    exchange.answer(error)
 
     submit_in_frame(exchange, request.tid, request.frame, find, set_off)
 

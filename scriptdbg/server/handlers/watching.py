@@ -17,7 +17,7 @@ from scriptdbg.analysis.watching.watchpoints import (
     Watchpoints,
 )
 from scriptdbg.core.debugger import Debugger
-from scriptdbg.core.errors import BadRequest, Cancelled
+from scriptdbg.core.errors import BadRequest, Cancelled, disowned
 from scriptdbg.core.language import Context, Frame
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.triggers import Trigger, check_length
@@ -60,7 +60,7 @@ def _add(request: watching.AddWatchpoint, exchange: Exchange) -> None:
                     outcome = _listing([make(*cast(_Found, outcome), options)])
                     debugger.settle()
                 except Exception as error:  # Our own faults too: this may be a script thread.
-                    outcome = error
+                    outcome = disowned(error)
             exchange.answer(outcome)
 
     def find(context: Context, frame: Frame | None, leash: Leash) -> _Found:

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import cast
 
+from scriptdbg.analysis.locks import LockGraph
 from scriptdbg.core import control
 from scriptdbg.core.actions import Notice
 from scriptdbg.core.debugger import Debugger
@@ -30,6 +31,7 @@ END_OF_TAPE = Reason("end", "the end of the tape")
 END_OF_RUN = Reason("end", "the run is over")
 STUCK = Reason("pause", "no thread can go on")
 _PROGRESS_SECONDS = 0.25
+_SETTLING_SECONDS, _POLL_SECONDS = 5.0, 0.001
 
 
 class Pilot(Audience):
@@ -148,6 +150,9 @@ class Pilot(Audience):
         program, thread = self._program, _thread_of(context)
         if program.is_halted:
             return
+        if self.leg is None:
+            self._report_hangs()
+            thread.answer_summons()
         with self.debugger.lock:
             if self._is_rewinding:
                 return
@@ -182,6 +187,18 @@ class Pilot(Audience):
 
     def left_tape(self, text: str) -> None:
         self._warn(text)
+
+    def _report_hangs(self) -> None:
+        """A cut is about to unwind them. A thread tells of its wait only after passing the turn."""
+        scheduler, graph = self._scheduler, self.debugger.feature(LockGraph)
+        deadline = time.monotonic() + _SETTLING_SECONDS
+        for number, runner in scheduler.runners.items():
+            is_waiting = runner.wait and runner is not scheduler.current
+            while is_waiting and scheduler.ending is None and time.monotonic() < deadline:
+                if (actor := graph.actors.get(number)) is None or actor.waiting is not None:
+                    break
+                time.sleep(_POLL_SECONDS)
+        graph.catch_up()
 
     def _set_off(self, leg: Leg) -> None:
         program = self._program
