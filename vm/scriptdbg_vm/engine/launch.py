@@ -40,9 +40,9 @@ def compile_launch(machine: Machine, file: Path) -> Launch:
     loader = machine.loader
     try:
         cls = loader.compile(file).main_class
+        autoloads = [(each, loader.compile_autoload(each).main_class) for each in loader.autoloads]
     except ScriptError as error:
         raise UsageError(error.text) from None
-    autoloads = [(each, loader.compile_autoload(each).main_class) for each in loader.autoloads]
     for autoload, autoload_class in autoloads:
         if not autoload_class.inherits(NODE):
             raise UsageError(f"The autoload {autoload.name} ({autoload.path}) must extend Node.")

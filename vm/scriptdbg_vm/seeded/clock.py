@@ -28,7 +28,8 @@ class Clock:
     def advance(self, to: int, *, is_paced: bool) -> list[Runner]:
         """Give those whose time has come, earliest first."""
         passed, self.now = (to - self.now) / TICKS_PER_SECOND, to
-        self.not_before = max(self.not_before + passed, time.monotonic()) if is_paced else 0.0
+        behind = time.monotonic() - TICKS_PER_FRAME / TICKS_PER_SECOND  # It may catch up so far.
+        self.not_before = max(self.not_before, behind) + passed if is_paced else 0.0
         due = [runner for runner, ends in self.sleepers.items() if ends <= to]
         return sorted(due, key=self.sleepers.__getitem__)
 
