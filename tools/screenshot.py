@@ -1,4 +1,4 @@
-"""Takes the README's picture: the demo, traced and stopped in a worker. See `make screenshot`."""
+"""Takes the README's picture: the demo, recorded and stopped in a worker. See `make screenshot`."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from playwright.sync_api import Page, expect
 from tools.browser import open_chromium, serve_editor
 
 _CHARTING_MS = 2500
+_COURSE = ("d", 900), ("w", 500), ("a", 700), ("s", 400), ("a", 300)
 
 
 def _stage(page: Page) -> None:
@@ -24,8 +25,11 @@ def _stage(page: Page) -> None:
     page.click("#trace-tab")
     page.click("#files .row:has-text('surveyors.gd') .tick")
     expect(page.locator("#observed button")).to_have_count(1)
-    page.click("#restart")  # So that the trace has every call from its start.
-    page.wait_for_timeout(_CHARTING_MS)
+    enter("#seed", "7")  # It restarts, so the trace has every call from its start.
+    expect(page.locator("#tape strong")).to_have_text("Recording, seed 7")
+    expect(page.locator("#tape .strip")).to_be_visible()
+    for key, milliseconds in _COURSE:
+        page.keyboard.press(key, delay=milliseconds)
     enter("#files header input", "surveyors")
     expect(page.locator("#source strong")).to_have_text("surveyors.gd")
     enter("#source header input", "Try a breakpoint")
@@ -49,7 +53,7 @@ def main(file: str) -> None:
         open_chromium() as chromium,
     ):
         page = chromium.new_page(
-            viewport={"width": 1400, "height": 860}, color_scheme="dark", device_scale_factor=1.5
+            viewport={"width": 1400, "height": 940}, color_scheme="dark", device_scale_factor=1.5
         )
         page.goto(served.address)
         _stage(page)
