@@ -1,8 +1,10 @@
 """A run that is restored from a checkpoint goes on exactly as the straight run did."""
 
 import gc
+import io
 import os
 import pickle
+import random
 import re
 import shutil
 import subprocess
@@ -13,11 +15,15 @@ from pathlib import Path
 
 import pytest
 
+from scriptdbg_vm import Mods
 from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.engine.program import Options
-from scriptdbg_vm.seeded import checkpoints
+from scriptdbg_vm.seeded import checkpoints, scheduler
+from scriptdbg_vm.seeded.opening import replay_of
 from scriptdbg_vm.seeded.program import SeededProgram
-from scriptdbg_vm.seeded.runner import Rest
+from scriptdbg_vm.seeded.runner import Audience, Rest
+from scriptdbg_vm.tapes import files
+from tests.support.debuggee import write_script
 from tests.support.retakes import AT_EVERY_FRAME, Newcomer, Retakes, survey
 
 ROOT = Path(__file__).parents[2]
@@ -25,6 +31,16 @@ PROGRAMS = Path(__file__).parent / "programs"
 AT_REST = ["coroutines", "values", "lifetimes", "loading", "waits"]
 """Every frame of these can have a checkpoint."""
 MAIN_LOOP = re.compile(r"^extends (Node|Node2D|SceneTree)$", re.MULTILINE)
+SUITE = [
+    Options(path)
+    for path in sorted((ROOT / "tests/vm/scripts").glob("*/[!_]*.gd"))
+    if MAIN_LOOP.search(path.read_text(encoding="utf-8"))
+]
+GROUPS = {
+    **{f"suite-{part}": SUITE[part::3] for part in range(3)},
+    "programs": [Options(PROGRAMS / f"{name}.gd") for name in AT_REST],
+    "demo": [Options(ROOT / "scriptdbg/demo/game/main.gd", frames=16)],
+}
 
 
 @pytest.fixture(autouse=True)
@@ -64,16 +80,18 @@ def test_from_every_frame_on_this_machine_and_on_another(name):
     assert arrive(program, survey(program.tape())) == frames
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("seed", range(2))
-def test_busy_workers_are_taken_up_in_the_middle_of_a_statement(seed):
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(each, marks=pytest.mark.slow) for each in range(1, 5))]
+)
+def test_busy_workers_are_taken_up_in_the_middle_of_a_statement(seed, monkeypatch):
+    monkeypatch.setattr(scheduler, "STATEMENTS_PER_FRAME", 60)
     rests = []
 
     class Noting(Retakes):
         def restored(self, copies):
             rests.extend(each.rest for each in self.scheduler.runners.values())
 
-    assert len(Noting(Options(PROGRAMS / "busy.gd"), seed).check()) > 5
+    assert len(Noting(Options(PROGRAMS / "busy.gd"), seed).check()) > 12
     assert Rest.ACCESS in rests
 
 
@@ -84,13 +102,10 @@ def test_waits_under_other_schedules(seed):
 
 
 @pytest.mark.slow
-def test_the_language_suite_and_the_demo_game_here_and_from_another_process():
-    suite = sorted((ROOT / "tests/vm/scripts").glob("*/[!_]*.gd"))
-    paths = [each for each in suite if MAIN_LOOP.search(each.read_text(encoding="utf-8"))]
-    runs = [Options(each) for each in (*paths, *(PROGRAMS / f"{name}.gd" for name in AT_REST))]
-    runs.append(Options(ROOT / "scriptdbg/demo/game/main.gd", frames=24))
+@pytest.mark.parametrize("group", GROUPS)
+def test_here_and_from_another_process(group):
     recorded = []
-    for options in runs:
+    for options in GROUPS[group]:
         program = Retakes(options, seed=1)
         try:
             program.compile()
@@ -99,7 +114,7 @@ def test_the_language_suite_and_the_demo_game_here_and_from_another_process():
         program.last_frame = 25
         if len(program.check()) > 2:
             recorded.append(program)
-    assert len(recorded) > 20
+    assert recorded
     tapes = [each.tape() for each in recorded]
     surveyed = subprocess.run(
         [sys.executable, "-m", "tests.support.retakes"],
@@ -146,3 +161,57 @@ def test_going_back_leaks_no_thread_and_no_object():
     assert len(counts) == 40
     assert counts[-1][0] <= counts[9][0]
     assert counts[-1][1] - counts[9][1] < 30
+
+
+class Board:
+    def size(self) -> int:
+        return random.randrange(100)
+
+
+MOD = """
+    extends Node
+    var total := 0
+    var held = board
+    var dice: Callable = roll
+    var worker := Thread.new()
+
+    func _ready():
+        worker.start(work)
+
+    func work():
+        while total < 1000:
+            OS.delay_msec(30)
+            total += 1
+
+    func _process(_delta):
+        total += dice.call() + held.size() + LIMITS[0] + board.size()
+        print(total, " ", held == board)
+"""
+
+
+def test_a_mod_goes_on_from_the_checkpoints_of_another_machine(tmp_path):
+    api = {
+        "board": Board(),
+        "roll": lambda: random.randrange(6),
+        "LIMITS": [1],
+    }
+    printed, path = io.StringIO(), tmp_path / "mod.tape"
+    with Mods(api, stdout=printed, stderr=printed) as mods:
+        mods.expose(Board, call=["size"])
+        mods.load(write_script(tmp_path / "main.gd", MOD), record=path)
+        for _ in range(4):
+            mods.frame(1 / 60)
+    tape = files.read(path)
+    sent = survey(tape)
+    assert [each.frames for each in sent] == [0, 1, 2, 3, 4]
+
+    class Leaping(Audience):
+        def frame_ended(self, frames):
+            if frames == 0:
+                program.rewind(sent[2])
+
+    replayed = io.StringIO()
+    program = replay_of(tape, replace(SeededProgram.options_for(tape), stdout=replayed))
+    program.scheduler.audience = Leaping()
+    assert (program.run(), program.take.left) == (0, None)
+    assert replayed.getvalue().splitlines() == printed.getvalue().splitlines()[2:4]

@@ -34,7 +34,7 @@ func _ready():
 
 func _process(_delta):
 	print(total, " ", shared, " ", box.n, " ", table, " ", items)
-	if Engine.get_process_frames() == 6:
+	if Engine.get_process_frames() == 20:
 		is_over = true
 		print(threads.map(func(it): return it.wait_to_finish()))
 		get_tree().quit()

@@ -19,7 +19,7 @@ from scriptdbg_vm.runtime.symbols import Constant
 from scriptdbg_vm.seeded.copying import NULLS, SHARED_CLASSES
 from scriptdbg_vm.seeded.strategies import Course
 from scriptdbg_vm.tapes.tape import digest
-from scriptdbg_vm.values.builtins import Table
+from scriptdbg_vm.values.builtins import Builtin, Table
 from scriptdbg_vm.values.containers import BaseArray, Dictionary
 from scriptdbg_vm.values.errors import Value
 from scriptdbg_vm.values.types import Type
@@ -110,6 +110,8 @@ class Commons:
         for name, cls in machine.classes.items():
             yield from _of_class(("native", name), cls)
         yield from ((("class value", name), it) for name, it in machine.class_values.items())
+        offered = machine.host_names.items()
+        yield from ((("host", name), it) for name, it in offered if isinstance(it, Builtin))
 
     def _of_script(self, script: Script) -> _Named:
         path = str(script.path)
