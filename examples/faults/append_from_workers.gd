@@ -1,10 +1,10 @@
 # The elements of a group task all append to one array.
-#
 # kind: container race
 # options: --races
 # finds: race
 # names: heights, measure
 # exit: 3
+# explore: assert, or with --races race
 extends Node
 
 const COLUMNS := 16

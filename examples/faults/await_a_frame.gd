@@ -1,11 +1,11 @@
 # Main awaits a frame and trusts that the worker is done by then. A frame says nothing of the
 # worker.
-#
 # kind: unsafe publication
 # options: --races
 # finds: race
 # names: best_move, think
 # exit: 3
+# explore: assert, or with --races race
 extends Node
 
 var best_move := ""

@@ -1,11 +1,11 @@
 # A function goes on from its await on the thread that emits the signal. Here that is the worker, so
 # the reward races with main's own change of the score.
-#
 # kind: lost update
 # options: --races
 # finds: race
 # names: score, reward_when_saved
 # exit: 3
+# explore: assert, or with --races race
 extends Node
 
 class SaveJob:

@@ -1,10 +1,10 @@
 # A worker hands its buffer to main in a deferred call, and then clears it for the next mesh.
-#
 # kind: unsafe publication
 # options: --races
 # finds: race
 # names: vertices, build_mesh, show_mesh
 # exit: 3
+# explore: assert, or with --races race
 extends Node
 
 var builder := Thread.new()

@@ -1,10 +1,10 @@
 # The first check takes no lock, so a thread can get the table before it is filled.
-#
 # kind: unsafe publication
 # options: --races
 # finds: race+
 # names: loot_table, table_mutex
 # exit: 3
+# explore: assert, or with --races race
 extends Node
 
 var loot_table = null

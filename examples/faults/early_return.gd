@@ -1,11 +1,11 @@
 # A pool task returns early with the mutex locked. Its worker does not end, but goes idle and keeps
 # it.
-#
 # kind: a return leaves a mutex locked
 # options: --races
 # finds: abandoned_lock
 # names: cache_mutex
 # exit: 3
+# explore: deadlock
 extends Node
 
 var cache := {"grass": "grass.png"}

@@ -1,11 +1,11 @@
 # A missing key ends the function between its lock and its unlock. The thread ends, and the mutex
 # stays locked.
-#
 # kind: an error leaves a mutex locked
 # options: --races
 # finds: abandoned_lock
 # names: prices_mutex, price_of
 # exit: 3
+# explore: error
 extends Node
 
 var prices := {"sword": 30}

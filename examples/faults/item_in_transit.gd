@@ -1,11 +1,11 @@
 # An item leaves the bag in one locked step and enters the chest in another, so a save in between
 # finds it in neither. Every access is under the lock, so these checks cannot see it. The assert
 # fails under a bad schedule.
-#
 # kind: broken invariant
 # options: --races
 # finds: nothing
 # exit: 0 or 1
+# explore: assert
 extends Node
 
 var bag := ["amulet"]

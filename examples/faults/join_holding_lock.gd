@@ -1,11 +1,11 @@
 # Main waits for the streamer to finish while it holds the mutex that the streamer needs to see that
 # it should.
-#
 # kind: join while holding a lock
 # options: --races
 # finds: deadlock
 # names: state_mutex, stream
 # exit: 3
+# explore: deadlock
 extends Node
 
 var should_stop := false

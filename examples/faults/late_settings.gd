@@ -1,10 +1,10 @@
 # The mixer is started before its volume is set, and nothing makes it wait for that. Every access is
 # under the lock, so these checks cannot see it. The assert fails under a bad schedule.
-#
 # kind: order violation
 # options: --races
 # finds: nothing
 # exit: 0 or 1
+# explore: assert
 extends Node
 
 var settings := {}

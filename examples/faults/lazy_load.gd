@@ -1,10 +1,10 @@
 # Two threads may both find that the atlas is missing, and each then builds one.
-#
 # kind: check then act
 # options: --races
 # finds: race+
 # names: atlas, get_atlas
 # exit: 3
+# explore: assert, or with --races race
 extends Node
 
 class Atlas:

@@ -1,11 +1,11 @@
 # Saving locks the world and then the inventory, and looting does the reverse. The semaphores stand
 # for unlucky timing.
-#
 # kind: lock order
 # options: --races
 # finds: deadlock
 # names: world_mutex, inventory_mutex
 # exit: 3
+# explore: deadlock
 extends Node
 
 var world_mutex := Mutex.new()

@@ -1,10 +1,10 @@
 # The getter and the setter each lock, but `+=` calls one and then the other. Every access is under
 # the lock, so these checks cannot see it. The assert fails under a bad schedule.
-#
 # kind: lost update
 # options: --races
 # finds: nothing
 # exit: 0 or 1
+# explore: assert
 extends Node
 
 var mutex := Mutex.new()

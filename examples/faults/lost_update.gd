@@ -1,10 +1,10 @@
 # Two miners add to one total. Each addition is a read and then a write, so one can undo another.
-#
 # kind: lost update
 # options: --races
 # finds: race
 # names: gold
 # exit: 3
+# explore: assert, or with --races race
 extends Node
 
 const SWINGS := 50

@@ -1,11 +1,11 @@
 # Main posts only if the worker says that it sleeps. A job that comes between the worker's look at
 # the queue and its saying so is never done. Two of the semaphores stand for unlucky timing.
-#
 # kind: lost wake-up
 # options: --races
 # finds: stall
 # names: wake_up, work
 # exit: 3
+# explore: deadlock
 extends Node
 
 var jobs: Array[String] = []

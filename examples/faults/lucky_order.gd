@@ -1,11 +1,11 @@
 # Two threads take the same two mutexes in opposite orders, and get away with it. The semaphore
 # stands for lucky timing.
-#
 # kind: lock order
 # options: --races
 # finds: lock_order
 # names: map_mutex, units_mutex
 # exit: 0
+# explore: nothing
 extends Node
 
 var map_mutex := Mutex.new()

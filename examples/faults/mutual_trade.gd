@@ -1,11 +1,11 @@
 # Two traders pay each other, and each locks its own purse first. The game draws on as if nothing
 # were wrong. The semaphores stand for unlucky timing.
-#
 # kind: lock order
 # options: --races
 # finds: deadlock
 # names: smith.purse_mutex, baker.purse_mutex
 # exit: never
+# explore: deadlock
 extends Node
 
 class Trader:

@@ -1,11 +1,11 @@
 # The balance is checked under the lock and spent under the lock, but the lock is let go in between.
 # Every access is under the lock, so these checks cannot see it. The assert fails under a bad
 # schedule.
-#
 # kind: check then act
 # options: --races
 # finds: nothing
 # exit: 0 or 1
+# explore: assert
 extends Node
 
 var coins := 100

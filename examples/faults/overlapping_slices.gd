@@ -1,10 +1,10 @@
 # Two threads light half of a row each, but the halves share the middle cell.
-#
 # kind: container race
 # options: --races
 # finds: race
 # names: light, brighten
 # exit: 3
+# explore: nothing, or with --races race
 extends Node
 
 var light := PackedInt32Array([0, 0, 0, 0, 0, 0, 0, 0])

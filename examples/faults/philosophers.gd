@@ -1,11 +1,11 @@
 # Five philosophers each pick up the fork on their left, and wait for the one on their right. The
 # semaphores stand for unlucky timing.
-#
 # kind: dining philosophers
 # options: --races
 # finds: deadlock
 # names: forks[0], forks[4], dine
 # exit: 3
+# explore: deadlock
 extends Node
 
 const SEATS := 5

@@ -1,10 +1,10 @@
 # The semaphore is posted before the path is stored, so it does not cover the store.
-#
 # kind: unsafe publication
 # options: --races
 # finds: race
 # names: path, find_path
 # exit: 3
+# explore: assert, or with --races race
 extends Node
 
 var path := PackedVector2Array()

@@ -1,11 +1,11 @@
 # A progress bar reads a count that the baker is writing. It does no harm, but nothing says that it
 # is meant.
-#
 # kind: unguarded read
 # options: --races
 # finds: race
 # names: baked, bake
 # exit: 3
+# explore: nothing, or with --races race
 extends Node
 
 const TILES := 20

@@ -1,10 +1,10 @@
 # Main takes a pool task's result first, and waits for the task afterwards.
-#
 # kind: unsafe publication
 # options: --races
 # finds: race
 # names: visible_cells, cast_rays
 # exit: 3
+# explore: assert, or with --races race
 extends Node
 
 var visible_cells := 0

@@ -1,11 +1,11 @@
 # A loader announces its level with a plain flag, and sets that too soon. A flag orders nothing, so
 # both variables race.
-#
 # kind: unsafe publication
 # options: --races
 # finds: race, race
 # names: is_loaded, room_count, load_level, _process
 # exit: 3
+# explore: assert, or with --races race
 extends Node
 
 var is_loaded := false

@@ -1,10 +1,10 @@
 # Main makes room for each chunk as it goes, while earlier workers are filling their slots.
-#
 # kind: container race
 # options: --races
 # finds: race
 # names: chunks, generate
 # exit: 3
+# explore: nothing, or with --races race
 extends Node
 
 const COUNT := 3

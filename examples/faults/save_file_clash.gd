@@ -1,11 +1,11 @@
 # An autosave writes the save file while the menu is reading it. No check sees a file, so the script
 # claims it. The semaphore stands for unlucky timing.
-#
 # kind: clash of claims
 # options: --races
 # finds: clash
 # names: user://save.dat, autosave, show_slot
 # exit: 3
+# explore: nothing, or with --races clash
 extends Node
 
 const SAVE := "user://save.dat"

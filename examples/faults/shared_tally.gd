@@ -1,10 +1,10 @@
 # Two threads count kills in one dictionary.
-#
 # kind: container race
 # options: --races
 # finds: race
 # names: kills, count
 # exit: 3
+# explore: assert, or with --races race
 extends Node
 
 var kills := {}

@@ -1,11 +1,11 @@
 # Tasks that wait for the terrain fill every worker, and the task that would make it is queued
 # behind them.
-#
 # kind: starved pool
 # options: --races
 # finds: stall
 # names: terrain_made
 # exit: 3
+# explore: deadlock
 extends Node
 
 var forests := maxi(8, OS.get_processor_count()) + 1

@@ -1,10 +1,10 @@
 # Each spawner has a mutex of its own, but the counter of ids is a static that they all share.
-#
 # kind: lost update
 # options: --races
 # finds: race+
 # names: next_id, mutex
 # exit: 3
+# explore: assert, or with --races race
 extends Node
 
 class Spawner:

@@ -1,10 +1,10 @@
 # Setting one component of a vector writes all of it, so landing can undo the wind's push.
-#
 # kind: lost update
 # options: --races
 # finds: race
 # names: velocity, blow, land
 # exit: 3
+# explore: assert, or with --races race
 extends Node
 
 class Glider:

@@ -1,10 +1,10 @@
 # Damage and healing each lock a mutex, but not the same one.
-#
 # kind: lost update
 # options: --races
 # finds: race
 # names: health, combat_mutex, potion_mutex, take_damage, heal
 # exit: 3
+# explore: assert, or with --races race
 extends Node
 
 var health := 100

@@ -20,6 +20,7 @@ from tests.support.wire import HANG_SECONDS
 FOLDER = Path(__file__).parents[2] / "examples/faults"
 TWIN = "_fixed"
 MARK = "# Reported."
+FIELD = re.compile(r"^# (kind|options|finds|names|exit|explore): (.+)", re.MULTILINE)
 
 # With no client there is only the text, so a finding is known by how it opens.
 OPENINGS = {
@@ -47,7 +48,7 @@ class Program:
     def __init__(self, path):
         self.path = path
         text = path.read_text(encoding="utf-8")
-        self.header = dict(re.findall(r"^# (kind|options|finds|names|exit): (.+)", text, re.M))
+        self.header = dict(FIELD.findall(text))
         self.is_twin = path.stem.endswith(TWIN)
         self.finds = [each for each in self._listed("finds") if each != "nothing"]
         self.names = self._listed("names")
@@ -56,6 +57,12 @@ class Program:
 
     def _listed(self, field):
         return self.header[field].split(", ") if field in self.header else []
+
+    def explored(self, races):
+        """The kind of failure that `explore` must find, or None."""
+        verdicts = self.header.get("explore", "nothing").split(", or with --races ")
+        verdict = verdicts[-1 if races else 0]
+        return None if verdict == "nothing" else verdict
 
     def run(self):
         command = [*SCRIPTDBG, "run", *self.header.get("options", "").split(), self.path.name]

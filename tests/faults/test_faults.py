@@ -25,6 +25,7 @@ def test_each_fault_has_a_twin_and_says_what_must_be_found():
     manual = (corpus.FOLDER / "README.md").read_text()
     for fault in faults:
         assert fault.header["kind"] and f"`{fault.path.name}`" in manual, fault.path
+        assert ("explore" in fault.header) == (fault.path.suffix == ".gd"), fault.path
         is_seen = fault.names and fault.places
         assert is_seen if fault.finds else "assert" in fault.path.read_text(), fault.path
 
