@@ -1,5 +1,6 @@
 """Recorded mods, and their replays with no host."""
 
+import collections
 import gc
 import io
 import math
@@ -7,8 +8,12 @@ import queue
 import random
 import subprocess
 import sys
+import sysconfig
 import threading
+import time
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -289,6 +294,70 @@ def race(studio, seed, frames, calls):
 def test_the_mods_threads_and_the_hosts_replay_in_the_same_order(studio, seed):
     race(studio, seed, 30, calls=30)
     assert len(studio.check().printed) == 90
+
+
+TURMOIL = """
+    extends Node
+    class Thing:
+        var id := randi() % 1000
+        func _notification(_what):
+            print("gone ", id)
+    var mutex := Mutex.new()
+    var total := 0
+    var thread := Thread.new()
+    var is_done := false
+    func _ready():
+        thread.start(func(): while not is_done: step(randi() % 4); OS.delay_msec(randi() % 9))
+    func step(n):
+        mutex.lock()
+        for i in n * n * 40:
+            total += 1
+        total += int(poke(Thing.new(), func(): return total) != null)
+        mutex.unlock()
+        print(OS.get_thread_caller_id(), " ", total, " ", Time.get_ticks_usec())
+        return Thing.new()
+    func slow(n):
+        OS.delay_msec(n)
+        for i in n * 900:
+            total += 1
+        await get_tree().process_frame
+        return step(n)
+    func _process(_delta):
+        WorkerThreadPool.wait_for_task_completion(WorkerThreadPool.add_task(step.bind(1)))
+    func _exit_tree():
+        is_done = true
+        thread.wait_to_finish()
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(8))
+def test_a_host_that_does_everything_at_once_is_replayed(studio, game, monkeypatch, seed):
+    monkeypatch.setattr(door, "LULL_SECONDS", 0.005)
+    monkeypatch.setattr(door, "PATIENCE_SECONDS", 0.001)
+    dice, held = random.Random(seed), collections.deque(maxlen=3)
+
+    def poke(thing, function):
+        held.append(thing)
+        time.sleep(dice.choice([0, 0, 0.003]))  # To stir the order, not to wait for anything.
+        return dice.choice([function, lambda: thing, partial(gc.collect, 0), list, list])()
+
+    def use():
+        for _ in range(12):
+            with suppress(ModError):
+                name, budget = dice.choice(["step", "slow"]), dice.choice([None, 300, 20_000])
+                held.append(mod.call(name, dice.randrange(6), budget=budget))
+
+    # Free-threaded, Python leaves an object's death to the thread that made it.
+    is_late = sysconfig.get_config_var("Py_GIL_DISABLED")
+    source = TURMOIL.replace("_notification", "unheard") if is_late else TURMOIL
+    mod = studio.record(source, {"poke": poke}, seed)
+    callers = [on_a_thread(use) for _ in "ab"]
+    studio.frames(12)
+    for finish in callers:
+        finish()
+    studio.check()
+    game.take_errors()
 
 
 def test_a_host_function_may_wait_for_another_thread_that_calls_the_mod(studio, game):

@@ -24,7 +24,7 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from scriptdbg_vm.embedding.taping.values import Plain
+from scriptdbg_vm.embedding.taping.values import Plain, to_json
 from scriptdbg_vm.runtime.machine import Machine
 from scriptdbg_vm.seeded.take import Take
 from scriptdbg_vm.tapes.fields import MAX_COUNT, Invalid
@@ -137,7 +137,7 @@ class Writer(_Journal):
         return self.scheduler
 
     def note(self, kind: str, *fields: Plain) -> None:
-        self._lines.append(line := json.dumps((kind, fields), separators=(",", ":")))
+        self._lines.append(line := to_json((kind, fields)))
         self.size += len(line) + 1
         self._pass_entry()
 

@@ -31,6 +31,8 @@ from scriptdbg_vm.values.types import type_name
 
 Plain: TypeAlias = Any
 
+to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
 _TUPLES: dict[str, Any] = {kind.__name__: kind for kind in (*VECTORS, *RECTS, Color)}
 _MISFITS = ValueError, TypeError, OverflowError, RecursionError, struct.error, ScriptError
 _SURROGATE = re.compile("[\ud800-\udfff]")  # JSON would join two halves into one character.
@@ -48,7 +50,7 @@ def decode(plains: Sequence[Plain], find: Function[[Plain], Value]) -> list[Valu
 
 
 def checksum(plain: Plain) -> int:
-    return zlib.crc32(json.dumps(plain, separators=(",", ":")).encode())
+    return zlib.crc32(to_json(plain).encode())
 
 
 def no_value(plain: Plain) -> Invalid:
