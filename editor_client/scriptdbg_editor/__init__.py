@@ -1,4 +1,7 @@
-"""A trio client for scriptdbg targets. Everything not listed here is internal."""
+"""A trio client for scriptdbg targets. Everything not listed here is internal.
+
+PYTEST_DONT_REWRITE: we ship a pytest plug-in, and pytest would warn if this were imported first.
+"""
 
 from scriptdbg_editor.child import launch
 from scriptdbg_editor.client import Client

@@ -17,7 +17,13 @@ import trio
 from scriptdbg_editor.client import Client
 from scriptdbg_editor.connecting import running_targets
 from scriptdbg_editor.errors import ConnectError
-from scriptdbg_editor.launched import GRACE_SECONDS, LAUNCH_TIMEOUT, Launched, new_token
+from scriptdbg_editor.launched import (
+    GRACE_SECONDS,
+    LAUNCH_TIMEOUT,
+    Launched,
+    new_token,
+    patience_for,
+)
 from scriptdbg_editor.outliving import discard_from, killed_with_us
 from scriptdbg_editor.tasks import Changes, in_background
 from scriptdbg_editor.wiring import Wiring
@@ -53,8 +59,8 @@ async def launch(
 class Child(Launched):
     """A launched program, and our ends of its streams."""
 
-    def __init__(self, process: trio.Process, token: str, wiring: Wiring) -> None:
-        super().__init__(process.pid, token)
+    def __init__(self, process: trio.Process, token: str, wiring: Wiring, patience: int) -> None:
+        super().__init__(process.pid, token, patience)
         self.pty = wiring.pty
         self.on_text: Callable[[str, str], None] | None = None
         """Gets `stdout` or `stderr`, and each piece of text that the program writes there."""
@@ -140,6 +146,13 @@ class Child(Launched):
     def abandon(self) -> None:
         self._abandoned = True
 
+    async def end(self) -> None:
+        if self.patience and not (self._abandoned or self.has_ended()):
+            self.terminate()
+            with trio.move_on_after(self.patience, shield=True):
+                await self._process.wait()
+        self.kill()
+
     def kill(self) -> None:
         if self._abandoned or (self.has_ended() and not self._terminated):
             return
@@ -169,7 +182,7 @@ class Child(Launched):
 
     async def _close(self) -> None:
         has_writers_left = self._abandoned or (self.has_ended() and self.pty is None)
-        self.kill()
+        await self.end()
         for name in self._open if has_writers_left else ():
             discard_from(self._outputs[name].fileno())
         with trio.CancelScope(shield=True):
@@ -200,9 +213,10 @@ async def open_child(command: Sequence[str], wiring: Wiring = _UNSEEN) -> AsyncI
     finally:
         if wiring.pty is not None:
             os.close(wiring.stdout)
-    child = Child(process, token, wiring)
+    patience = patience_for(command)
+    child = Child(process, token, wiring, patience)
     drains = (functools.partial(child._drain, name) for name in child._open)
-    with killed_with_us(process.pid):
+    with killed_with_us(process.pid, patience):
         try:
             async with in_background(*drains):
                 yield child

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import secrets
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import trio
@@ -16,6 +16,8 @@ from scriptdbg_protocol.targets import TargetRecord
 
 LAUNCH_TIMEOUT = 60.0
 GRACE_SECONDS = 2.0
+TAPE_SECONDS = 10
+"""How long a program has to write its tape, between SIGTERM and SIGKILL."""
 
 _POLL_SECONDS = 0.01
 
@@ -24,10 +26,18 @@ def new_token() -> str:
     return secrets.token_urlsafe(32)
 
 
+def patience_for(command: Sequence[str]) -> int:
+    """Seconds. Only a program that is being recorded has something to do before it is killed."""
+    records = any(word.partition("=")[0] == "--record" for word in command)
+    return TAPE_SECONDS if records else 0
+
+
 class Launched(ABC):
-    def __init__(self, pid: int, token: str) -> None:
+    def __init__(self, pid: int, token: str, patience: int) -> None:
         self.pid = pid
         """Once connected, the target's, which may be a child of the process that we started."""
+        self.patience = patience
+        """The seconds that `end` gives it."""
         self._token = token
         self._record: TargetRecord | None = None
         self._released = False
@@ -52,6 +62,10 @@ class Launched(ABC):
     def kill(self) -> None:
         """Its children go with it. Those of a program that has ended by itself are left alone."""
 
+    async def end(self) -> None:
+        """`kill`, but a program that is being recorded first writes its tape."""
+        self.kill()
+
     @abstractmethod
     def abandon(self) -> None:
         """Let it outlive us."""
@@ -73,7 +87,7 @@ class Launched(ABC):
                 yield client
             finally:
                 if not self._released:
-                    self.kill()  # Before the connection closes and lets it run on.
+                    await self.end()  # Before the connection closes and lets it run on.
 
     async def wait_briefly(self) -> int | None:
         """`wait`, for a program that seems to be ending."""

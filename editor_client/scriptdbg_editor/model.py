@@ -54,6 +54,10 @@ class Model:
     def focus(self) -> Thread | None:
         return self.thread(self.stop.tid) if self.stop else None
 
+    @property
+    def is_travelling(self) -> bool:
+        return self.tape is not None and self.tape.travelling
+
     def number(self, tid: bytes | None) -> int | None:
         """The number of a thread, live or ended."""
         return None if tid is None else self._numbers.get(tid)

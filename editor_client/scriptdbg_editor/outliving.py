@@ -8,17 +8,28 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-_WATCH = 'read dismissal || kill -s KILL -- "-$0"'
+_WATCH = """
+read dismissal && exit
+left=$1
+[ "$left" -gt 0 ] && kill -s TERM -- "-$0"
+while [ "$left" -gt 0 ]; do
+    sleep 1
+    kill -s 0 -- "-$0" || exit
+    left=$((left - 1))
+done
+kill -s KILL -- "-$0"
+"""
 _DISCARD = "exec 3<&0; cat <&3 &"  # The shell ends at once, and leaves us no child to wait for.
 
 
 @contextmanager
-def killed_with_us(group: int) -> Iterator[None]:
-    """Have a process group end if we die inside the block, even by SIGKILL."""
+def killed_with_us(group: int, patience: int = 0) -> Iterator[None]:
+    """Have a process group end if we die inside the block, even by SIGKILL. With
+    `patience`, it first gets SIGTERM and that many seconds."""
     watcher = None
     if sys.platform != "win32":
         with suppress(OSError):  # There is no shell, as in some containers.
-            watcher = _shell(_WATCH, str(group), stdin=subprocess.PIPE)
+            watcher = _shell(_WATCH, str(group), str(patience), stdin=subprocess.PIPE)
     try:
         yield
     finally:

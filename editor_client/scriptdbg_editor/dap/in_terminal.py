@@ -17,7 +17,7 @@ import trio
 from scriptdbg_editor.dap.editor import Editor
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.errors import ConnectError
-from scriptdbg_editor.launched import LAUNCH_TIMEOUT, Launched, new_token
+from scriptdbg_editor.launched import LAUNCH_TIMEOUT, Launched, new_token, patience_for
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_protocol.address import LOOPBACK
 from scriptdbg_protocol.targets import TOKEN_VARIABLE
@@ -49,8 +49,8 @@ class _Link:
 
 
 class InTerminal(Launched):
-    def __init__(self, link: _Link, pid: int, token: str) -> None:
-        super().__init__(pid, token)
+    def __init__(self, link: _Link, pid: int, token: str, patience: int) -> None:
+        super().__init__(pid, token, patience)
         self._link = link
         self._code = _KILLED  # Unless the launcher lives to say otherwise.
         self._ended = trio.Event()
@@ -69,6 +69,7 @@ class InTerminal(Launched):
         self._order(b"abandon\n")
 
     def kill(self) -> None:
+        """The launcher has the patience, so that it holds even if we die."""
         with suppress(OSError):
             self._link.socket.shutdown(socket.SHUT_WR)
 
@@ -87,7 +88,9 @@ async def open_in_terminal(
 ) -> AsyncIterator[InTerminal]:
     """Leaving the block, or dying in it, kills the program, unless it has ended."""
     token = new_token()
+    orders: Json
     orders = {"command": command, "cwd": cwd, "env": {**env, TOKEN_VARIABLE: token}, "token": token}
+    orders |= {"patience": patience_for(command)}
     with (
         socket.create_server((LOOPBACK, 0)) as listener,
         tempfile.TemporaryDirectory(prefix="scriptdbg-launch-") as folder,
@@ -106,7 +109,7 @@ async def open_in_terminal(
     with link.socket:
         if "error" in greeting:
             raise ConnectError(f"cannot run {command[0]}: {greeting['error']}")
-        program = InTerminal(link, greeting["pid"], token)
+        program = InTerminal(link, greeting["pid"], token, orders["patience"])
         async with in_background(program._watch):
             yield program
 

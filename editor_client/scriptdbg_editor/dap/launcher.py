@@ -13,6 +13,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 
 
@@ -42,20 +43,23 @@ def main(orders_file: str) -> int:
         report(token=orders["token"], error=str(error))
         return 1
     report(token=orders["token"], pid=program.pid)
-    threading.Thread(target=_obey, args=(adapter, program), daemon=True).start()
+    threading.Thread(target=_obey, args=(adapter, program, orders["patience"]), daemon=True).start()
     code = program.wait()
     code = 128 - code if code < 0 else code
     report(code=code)
     return code
 
 
-def _obey(adapter: socket.socket, program: subprocess.Popen[bytes]) -> None:
+def _obey(adapter: socket.socket, program: subprocess.Popen[bytes], patience: int) -> None:
     """However the adapter goes, the program goes with it, unless it said otherwise."""
     with suppress(OSError):
         for order in adapter.makefile("rb"):
             if order == b"abandon\n":
                 return
             _signal(program, signal.SIGTERM)
+    if patience:  # It has a tape to write. We end when it does.
+        _signal(program, signal.SIGTERM)
+        time.sleep(patience)
     _signal(program, getattr(signal, "SIGKILL", signal.SIGTERM))
 
 
