@@ -73,18 +73,19 @@ def _terminal_options(command: Callable[..., None]) -> Callable[..., None]:
 def debug(
     program: ProgramOptions, stdin: BinaryIO | None, scripts: tuple[BinaryIO, ...], json: bool
 ) -> None:
-    """Debug a Python program or a script in the terminal.
+    """Debug a Python program, a script or a tape in the terminal.
 
     The program waits for `run` or `start`, and is killed if you leave before it ends. Commands may
     also come from a pipe. All that follows a Python program goes to it. These options may follow
-    a .gd script too; any others, and all that follows `--`, go to the script.
+    a .gd script or a tape too; any others, and all that follows `--`, go to the script. A tape,
+    and a run with --seed or --record, can go back.
     """
     from scriptdbg_editor.terminal import main as terminal
 
     is_python = program.language == PYTHON
     if stdin is not None and not is_python:
         raise program.wrong_language("--stdin", PYTHON)
-    options = terminal.Options(scripts, json, stdin=stdin)
+    options = terminal.Options(scripts, json, stdin=stdin, tape=program.record)
     sys.exit(terminal.debug(program.to_command("--wait"), options, real_streams=is_python))
 
 

@@ -30,6 +30,7 @@ _AFTER_A_SCRIPT = {"file": ":", "script": ""}
 _EXCEPTIONS = [name for name in BUILT_INS if hasattr(getattr(builtins, name), "__traceback__")]
 _FIXED_WORDS = {
     "mode": MODES,
+    "moment": ("end",),
     "switch": ("on", "off"),
     "catch": ("never", "escaping", "always", *_EXCEPTIONS),
     "exception": _EXCEPTIONS,

@@ -6,8 +6,8 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import AsyncExitStack, nullcontext, suppress
 from dataclasses import dataclass
 from itertools import dropwhile
 from typing import BinaryIO
@@ -18,6 +18,7 @@ from scriptdbg_editor import connecting
 from scriptdbg_editor.child import Child, open_child
 from scriptdbg_editor.errors import ConnectError, LaunchError, Unauthorized
 from scriptdbg_editor.session import Session
+from scriptdbg_editor.tapes import position
 from scriptdbg_editor.tasks import ENDING_SIGNALS, in_background
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.commands import TABLE
@@ -54,6 +55,8 @@ class Options:
     """Commands for that person to try, each with its purpose."""
     stdin: BinaryIO | None = None
     """What a program with real streams reads, in place of our own stdin."""
+    tape: str | None = None
+    """The file that the program writes as it ends."""
 
 
 def debug(command: Sequence[str], options: Options, *, real_streams: bool = False) -> int:
@@ -138,11 +141,13 @@ class _Front:
         return code
 
     async def debug(self, command: Sequence[str]) -> int:
-        async with open_child(command) as child, in_background() as tasks:
+        tape_before = _version_of(self._options.tape)
+        async with open_child(command) as child, in_background() as tasks, AsyncExitStack() as last:
             async with child.connected() as client:
                 shell = Shell(
                     Session(client), TABLE, self._output, launched=True, trace=self._trace
                 )
+                last.callback(self._tell_of_tape, shell, child, tape_before)
                 await self._converse(shell)
                 if shell.session.ended:
                     return await self._child_ended(shell, child)
@@ -226,7 +231,7 @@ class _Front:
     async def _reopen(self, shell: Shell, before: Shell) -> None:
         await take_over(shell, before)
         if self._interactive:
-            self._output.write_lines([styled(_greeting(shell))])
+            self._output.write_lines(map(styled, _greeting(shell)))
         await shell.tell_news()
 
     async def _open(self, shell: Shell) -> None:
@@ -238,7 +243,7 @@ class _Front:
             rows = ((styled(f"  {what}", "bold"), styled(why)) for what, why in suggested)
             self._output.write_lines([[], styled(self._options.introduction), *columns(rows), []])
         elif self._interactive:
-            self._output.write_lines([styled(_greeting(shell))])
+            self._output.write_lines(map(styled, _greeting(shell)))
         await shell.tell_news()
 
     async def _child_ended(self, shell: Shell, child: Child) -> int:
@@ -257,6 +262,17 @@ class _Front:
             why = f"the program got signal {child.killer} ({signal.strsignal(child.killer)})"
             self._output.show([reports.Notice(text=why)])
         return code
+
+    def _tell_of_tape(self, shell: Shell, child: Child, before: object) -> None:
+        if (tape := self._options.tape) is None or not shell.model.started:
+            return
+        if _version_of(tape) not in (None, before):
+            text = f"the run is recorded in {tape.removeprefix(os.path.join(os.getcwd(), ''))}"
+        else:
+            child.catch_up()
+            causes = [line for line in child.stderr.splitlines() if tape in line]
+            text = causes[-1] if causes else f"the tape {tape} was not written"
+        self._output.show([reports.Notice(text=text)])
 
     def _tell_exit(self, code: int) -> int:
         self._output.show([reports.Exit(code=code)])
@@ -295,17 +311,27 @@ def _interrupt_if_detached(shell: Shell, child: Child) -> bool:
     return shell.leaving == "detach"
 
 
+def _version_of(path: str | None) -> tuple[int, int] | None:
+    with suppress(OSError):
+        if path is not None:
+            return (status := os.stat(path)).st_ino, status.st_mtime_ns
+    return None
+
+
 def _is_stdin(descriptor: int) -> bool:
     return os.path.sameopenfile(descriptor, _STDIN)
 
 
-def _greeting(shell: Shell) -> str:
+def _greeting(shell: Shell) -> Iterator[str]:
     model = shell.model
     if not model.started:
         state = "waits for `run` or `start`"
     else:
         state = "is stopped" if model.stop else "is running: Ctrl-C pauses it"
-    return f"{model.name} (pid {model.pid}) {state}. `help` lists the commands."
+    yield f"{model.name} (pid {model.pid}) {state}. `help` lists the commands."
+    if tape := model.tape:
+        where = position(tape.kind, tape.seed, tape.frame, tape.frames)
+        yield f"{where} `seek` and the `reverse-` commands move in it."
 
 
 def _after(complaint: str, stderr: str) -> str:

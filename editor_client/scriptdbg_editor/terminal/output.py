@@ -20,6 +20,7 @@ from scriptdbg_protocol import replies
 
 _PIPE_WIDTH = 1000  # Nothing is cut to fit.
 _RESET = "\x1b[0m\x1b[?25h"  # No colour, and a cursor that shows.
+_ERASE_LINE = "\r\x1b[K"
 _CONTROL_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
@@ -49,6 +50,9 @@ class Output(ABC):
         self.line_is_open = False
         """The program's last text had no newline."""
         self._needs_reset = False
+        self._status_width = 0
+        """Where it is 0, a line cannot be written over."""
+        self._has_status = False
 
     def show(self, shown: Iterable[reports.Report], command: str | None = None) -> None:
         """`command` names the command whose result this is."""
@@ -71,8 +75,15 @@ class Output(ABC):
             self.line_is_open = self._needs_reset = False
             self.write(text)
 
+    def set_status(self, text: str) -> None:
+        """Show a passing line on a terminal. Whatever is said next takes its place."""
+        if self._status_width and (text or self._has_status):
+            self._has_status = bool(text)
+            self.write(_ERASE_LINE + text[: self._status_width])
+
     def _say(self, text: str) -> None:
         if text:
+            self.set_status("")
             self.end_line()
             self.write(text)
 
@@ -100,6 +111,8 @@ class TextOutput(Output):
             sys.stdout.reconfigure(errors="replace")
         self._console = Console()
         self._coloured = self._console.color_system is not None and not self._console.no_color
+        if sys.stdout.isatty() and not self._console.is_dumb_terminal:
+            self._status_width = self._console.width - 1
 
     def relay(self, written: list[reports.Output]) -> None:
         if written[0].kind == "stdout":  # It has no style, and may be a flood.

@@ -35,6 +35,12 @@ async def as_command(shell: Shell, line: str) -> str:
     is_prefix = word != phrase.words[0] and word.isidentifier()
     if is_prefix and (phrase.words[0] == _RESTART or await _is_variable(shell, word)):
         return f"python {line}"
+    if (
+        phrase.command.yields_to_variables
+        and word.isidentifier()
+        and await _is_variable(shell, word)
+    ):
+        return f"python {line}"
     return line
 
 

@@ -17,11 +17,12 @@ import trio
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.model import Model, Thread
 from scriptdbg_editor.session import Session
+from scriptdbg_editor.tapes import Cautions, fetch_state
 from scriptdbg_editor.terminal import describe, python_lines, reports
 from scriptdbg_editor.terminal.output import Output
 from scriptdbg_editor.terminal.table import Command, CommandError, Table, UsageError
 from scriptdbg_editor.trace import TraceStore
-from scriptdbg_protocol import events, requests, structs, tracing
+from scriptdbg_protocol import events, requests, structs, tapes, tracing
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 
@@ -104,6 +105,7 @@ class Shell:
         self._told_stop: events.DebugEnterThread | None = None
         self._told_alerts: dict[int, events.ThreadAlert] = {}
         self._told_end = False
+        self._cautions = Cautions()
         self._interruptible: list[trio.CancelScope] = []
         session.listener = self._show_messages
         output.sources = session.sources
@@ -289,10 +291,13 @@ class Shell:
             return None
         view, sight = View(stop, thread), Sight()
         threads: tuple[reports.Thread, ...] = ()
+        tape_frame = None
         with suppress(RequestError, ConnectionLost):
             sight = await self.look_at(view, 0 if stop.reason in _CHOSEN_PLACES else None)
             if stop.reason == "pause" and sight.native and len(self.model.threads) > 1:
                 threads = await self.describe_threads()
+            if self.model.tape is not None:
+                tape_frame = (await fetch_state(self.session)).frame
         if self.model.stop is not stop:
             return None
         self._told_stop, self._view = stop, view
@@ -310,6 +315,7 @@ class Shell:
             threads=threads,
             finding=stop.finding_id,
             watchpoint=stop.watchpoint_id,
+            tape_frame=tape_frame,
         )
 
     async def wait_for_news(self, or_else: Callable[[], bool] = bool) -> None:
@@ -347,6 +353,8 @@ class Shell:
             self.has_stopped_for_finding = True
         if isinstance(event, tracing.TraceBatch):
             self.trace.add(event)
+        if isinstance(event, tapes.TapeChanged):
+            self.output.show(reports.Notice(text=it) for it in self._cautions.new_in(event.state))
         if self._relayed and isinstance(event, events.Output):
             event = _only_logs(self.model, event)
         self.output.show(describe.messages(self.model, event))

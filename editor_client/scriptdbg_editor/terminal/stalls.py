@@ -18,6 +18,7 @@ from scriptdbg_protocol import requests
 from scriptdbg_protocol.structs import ThreadRow
 
 _LOOK_SECONDS = 0.5
+_PROGRESS_SECONDS = 0.25
 
 
 async def explain_stall(shell: Shell, stepper: int | None) -> None:
@@ -33,6 +34,19 @@ async def explain_stall(shell: Shell, stepper: int | None) -> None:
                 shell.output.show([reports.Notice(text=found)])
                 return
             before = found
+
+
+async def show_journeys(shell: Shell) -> None:
+    """Say how far a long one has got. A quick one shows nothing."""
+    model = shell.model
+    try:
+        while model.tape is not None and not shell.session.ended:
+            await shell.session.until(lambda: model.is_travelling)
+            await trio.sleep(_PROGRESS_SECONDS)
+            if model.is_travelling:
+                shell.output.set_status(f"Passing frame {model.tape.frame}; Ctrl-C stops here.")
+    finally:
+        shell.output.set_status("")
 
 
 async def pause_when_stuck(shell: Shell) -> None:

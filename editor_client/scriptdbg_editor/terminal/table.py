@@ -42,6 +42,7 @@ class Command:
     """The kind of word that each argument is. The last stands for all the rest."""
     offline: bool
     """It works after the program has ended."""
+    yields_to_variables: bool = False
 
     @property
     def name(self) -> str:
@@ -57,6 +58,8 @@ class Group:
     title: str
     yields_prefixes: bool = False
     """Its commands make no abbreviation of another group's ambiguous: `fi` stays `finish`."""
+    yields_to_variables: bool = False
+    """Its commands are of no use in a Python frame, where `rc` is more likely a variable."""
     commands: list[Command] = field(default_factory=list)
 
     def command(
@@ -81,7 +84,8 @@ class Group:
                 summary=summary,
                 details=" ".join(details.split()),
             )
-            self.commands.append(Command(topic, handler, repeats, completes, offline))
+            command = Command(topic, handler, repeats, completes, offline, self.yields_to_variables)
+            self.commands.append(command)
             return handler
 
         return add
@@ -115,7 +119,11 @@ class Phrase:
         for rivals in ([each for each in matches if not self.following[each].yields], matches):
             if rivals and all(self._covers(rivals[0], each) for each in rivals[1:]):
                 return rivals[:1]
-        return matches
+        return [each for each in matches if not self._is_longer_form(each, matches)]
+
+    def _is_longer_form(self, word: str, others: list[str]) -> bool:
+        """As `step-back` is of `step`. It need not be named beside that."""
+        return "-" in word and word.partition("-")[0] in others
 
     def _covers(self, first: str, other: str) -> bool:
         """Two words are no rivals if they name one command, or as with `thread` and `threads`."""

@@ -71,6 +71,9 @@ def test_a_line_that_names_none_says_why(line, why):
         ("i l", "locals"),
         ("i loc", "locals"),
         ("r", "run"),
+        ("back", "bt"),
+        ("ste", "step"),
+        ("i t", "threads"),
     ],
 )
 def test_a_group_that_yields_leaves_others_their_abbreviations(line, name):

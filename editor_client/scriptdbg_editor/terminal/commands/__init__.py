@@ -8,6 +8,7 @@ from scriptdbg_editor.terminal.commands import (
     scene,
     session,
     stack,
+    tapes,
     threads,
     tracing,
     watchpoints,
@@ -17,6 +18,7 @@ from scriptdbg_editor.terminal.table import Table
 
 TABLE = Table(
     running.GROUP,
+    tapes.GROUP,
     threads.GROUP,
     stack.GROUP,
     data.GROUP,

@@ -15,7 +15,7 @@ from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands import arguments
 from scriptdbg_editor.terminal.shell import Shell
-from scriptdbg_editor.terminal.stalls import explain_stall
+from scriptdbg_editor.terminal.stalls import explain_stall, show_journeys
 from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
 from scriptdbg_protocol import events, requests
 
@@ -23,6 +23,7 @@ GROUP = Group("Running")
 
 _LEAVE_SECONDS = 1.0
 
+Resuming = Callable[..., requests.Resume]
 _GoesOn = Callable[[events.DebugEnterThread], Awaitable[bool]]
 """Says whether a command resumes again from a stop that it has come to."""
 
@@ -37,14 +38,14 @@ async def run(shell: Shell, text: str) -> reports.Report:
     _require_not_started(shell)
     if not background:
         _warn_of_frozen_world(shell)
-    return await _drive(shell, shell.session.start, background=background)
+    return await drive(shell, shell.session.start, background=background)
 
 
 @GROUP.command("start")
 async def start(shell: Shell, text: str) -> reports.Report:
     """Start, and stop at the first statement."""
     _require_not_started(shell)
-    return await _drive(shell, functools.partial(shell.session.start, stop_on_entry=True))
+    return await drive(shell, functools.partial(shell.session.start, stop_on_entry=True))
 
 
 @GROUP.command("restart", offline=True)
@@ -68,15 +69,13 @@ async def continue_(shell: Shell, text: str) -> reports.Report:
     It starts a program that has not begun, and waits for one that is running. With a count it
     passes the breakpoint that it is at COUNT - 1 more times.
     """
-    count, background = _count_and_ampersand(text)
+    count, background = count_and_ampersand(text)
     if not background:
         _warn_of_frozen_world(shell)
     if shell.model.stop is None:
         begin = trio.lowlevel.checkpoint if shell.model.started else shell.session.start
-        return await _drive(shell, begin, background=background)
-    here = set(shell.model.stop.breakpoint_ids)
-    goes_on = _counted(count, lambda stop: not here.isdisjoint(stop.breakpoint_ids))
-    return await _resume(shell, requests.Continue, background, goes_on)
+        return await drive(shell, begin, background=background)
+    return await resume(shell, requests.Continue, background, passing_this_breakpoint(shell, count))
 
 
 @GROUP.command("next", "[COUNT] [&]", aliases=("n",), repeats="next {}")
@@ -86,39 +85,19 @@ async def next_(shell: Shell, text: str) -> reports.Report:
     Steps move the focused thread, whichever one is viewed. The others run meanwhile, as `mode`
     says. Any other kind of stop ends a count early.
     """
-    count, background = _count_and_ampersand(text)
-    return await _resume(shell, requests.Next, background, _counted(count, _is_step))
+    return await take_steps(shell, requests.Next, text)
 
 
 @GROUP.command("step", "[COUNT] [&]", aliases=("s",), repeats="step {}")
 async def step(shell: Shell, text: str) -> reports.Report:
     """Run to the next statement, into calls."""
-    count, background = _count_and_ampersand(text)
-    return await _resume(shell, requests.Step, background, _counted(count, _is_step))
+    return await take_steps(shell, requests.Step, text)
 
 
 @GROUP.command("finish", "[&]", aliases=("fin",), repeats="finish {}")
 async def finish(shell: Shell, text: str) -> reports.Report:
     """Run until the selected frame returns."""
-    background = _only_ampersand(text)
-    thread, frame = shell.require_stop(), shell.view.frame
-    if not (thread is shell.model.focus or shell.view.steps) or frame == 0:
-        return await _resume(shell, requests.Out, background)
-    if background:
-        raise UsageError("`&` goes only with the innermost frame")
-    selected, *outer = (await shell.stack(thread))[frame:]
-
-    def depth(stack: Iterable[reports.Frame]) -> int:
-        # Awaiting frames come and go with the frame on top, so they are no measure of the others.
-        return sum(selected.awaiting or not each.awaiting for each in stack)
-
-    async def still_inside(stop: events.DebugEnterThread) -> bool:
-        focus = shell.model.focus
-        if focus is None or not _is_step(stop):
-            return False
-        return depth(await shell.stack(focus)) > depth(outer)
-
-    return await _resume(shell, requests.Out, background, still_inside)
+    return await leave_frame(shell, requests.Out, text)
 
 
 @GROUP.command("until", "[FILE:]LINE [&]", aliases=("u", "advance"), completes=("file",))
@@ -127,13 +106,13 @@ async def until(shell: Shell, text: str) -> reports.Report:
 
     Breakpoints on the way still stop it.
     """
-    text, background = _split_ampersand(text)
+    text, background = split_ampersand(text)
     shell.require_stop()
     place = await arguments.place(shell, text.replace('"', ""))
     if place is None:
         raise UsageError("give a line")
     path, line = place
-    return await _resume(shell, functools.partial(requests.RunTo, path=path, line=line), background)
+    return await resume(shell, functools.partial(requests.RunTo, path=path, line=line), background)
 
 
 @GROUP.command("libraries", "[on | off]", completes=("switch",))
@@ -174,9 +153,41 @@ async def wait(shell: Shell, text: str) -> reports.Report:
     return await pause(shell)
 
 
-async def _resume(
+async def take_steps(shell: Shell, request: Resuming, text: str) -> reports.Report:
+    count, background = count_and_ampersand(text)
+    return await resume(shell, request, background, _counted(count, _is_step))
+
+
+async def leave_frame(shell: Shell, step_out: Resuming, text: str) -> reports.Report:
+    background = _only_ampersand(text)
+    thread, frame = shell.require_stop(), shell.view.frame
+    if not (thread is shell.model.focus or shell.view.steps) or frame == 0:
+        return await resume(shell, step_out, background)
+    if background:
+        raise UsageError("`&` goes only with the innermost frame")
+    selected, *outer = (await shell.stack(thread))[frame:]
+
+    def depth(stack: Iterable[reports.Frame]) -> int:
+        # Awaiting frames come and go with the frame on top, so they are no measure of the others.
+        return sum(selected.awaiting or not each.awaiting for each in stack)
+
+    async def still_inside(stop: events.DebugEnterThread) -> bool:
+        focus = shell.model.focus
+        if focus is None or not _is_step(stop):
+            return False
+        return depth(await shell.stack(focus)) > depth(outer)
+
+    return await resume(shell, step_out, background, still_inside)
+
+
+def passing_this_breakpoint(shell: Shell, count: int) -> _GoesOn:
+    here = set(shell.model.stop.breakpoint_ids if shell.model.stop else ())
+    return _counted(count, lambda stop: not here.isdisjoint(stop.breakpoint_ids))
+
+
+async def resume(
     shell: Shell,
-    request: Callable[..., requests.Resume],
+    request: Resuming,
     background: bool,
     goes_on: _GoesOn | None = None,
 ) -> reports.Report:
@@ -197,7 +208,7 @@ async def _resume(
             if not (shell.model.stop and await goes_on(shell.model.stop)):
                 return
 
-    return await _drive(
+    return await drive(
         shell, leave_stops, background=background, stepper=stepper if is_step else None
     )
 
@@ -209,7 +220,7 @@ async def hand_over(shell: Shell, thread: Thread) -> None:
     await shell.session.until(lambda: shell.model.stop is not before)
 
 
-async def _take_over(shell: Shell, thread: Thread, step: Callable[..., requests.Resume]) -> bool:
+async def _take_over(shell: Shell, thread: Thread, step: Resuming) -> bool:
     """Give the focus to a thread that was native. Says whether it still has the step to take."""
     was_native = await shell.native_row(thread) is not None
     await hand_over(shell, thread)
@@ -237,7 +248,7 @@ async def _leave(shell: Shell, stop: events.DebugEnterThread, request: requests.
         raise
 
 
-async def _drive(
+async def drive(
     shell: Shell,
     go: Callable[[], Awaitable[None]],
     *,
@@ -246,7 +257,10 @@ async def _drive(
 ) -> reports.Report:
     """Set the program going and wait for what comes of that. Ctrl-C pauses it."""
     with shell.interruptible():
-        async with in_background(lambda: explain_stall(shell, stepper.number if stepper else None)):
+        async with in_background(
+            lambda: explain_stall(shell, stepper.number if stepper else None),
+            lambda: show_journeys(shell),
+        ):
             with suppress(ConnectionLost):  # The end may overtake the reply.
                 await go()
             if background and not shell.session.ended:
@@ -285,7 +299,7 @@ def _require_not_started(shell: Shell) -> None:
         raise CommandError("the program has already begun; `continue` resumes it")
 
 
-def _split_ampersand(text: str) -> tuple[str, bool]:
+def split_ampersand(text: str) -> tuple[str, bool]:
     return text.removesuffix("&").rstrip(), text.endswith("&")
 
 
@@ -295,8 +309,8 @@ def _only_ampersand(text: str) -> bool:
     return bool(text)
 
 
-def _count_and_ampersand(text: str) -> tuple[int, bool]:
-    text, background = _split_ampersand(text)
+def count_and_ampersand(text: str) -> tuple[int, bool]:
+    text, background = split_ampersand(text)
     count = arguments.number(text, "the count", default=1)
     if background and count > 1:
         raise UsageError("a count cannot go with `&`")

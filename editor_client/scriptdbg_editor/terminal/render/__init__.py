@@ -7,6 +7,7 @@ from scriptdbg_editor.terminal.render import (  # noqa: F401
     findings,
     messages,
     stops,
+    tapes,
     threads,
     tracing,
     watching,

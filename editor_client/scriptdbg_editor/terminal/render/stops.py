@@ -27,6 +27,8 @@ _VERBS = {
     "exception": "raised an exception",
     "deadlock": "is deadlocked",
     "race": "races",
+    "write": "is back at a write",
+    "start": "is at the start of the run",
 }
 _POST_MORTEM = "has an uncaught exception"
 _THREADS_AT_A_STOP = 12
@@ -37,7 +39,12 @@ def _stop(report: reports.Stop, page: Page) -> Lines:
     trouble = report.reason in ("error", "exception", "deadlock", "race")
     is_post_mortem = report.reason == "error" and report.frame and report.frame.language == "python"
     verb = styled(_POST_MORTEM if is_post_mortem else _verb(report), "red" if trouble else "")
-    yield line(thread_title(report.thread, report.thread_name), " ", verb, _within(report.frame))
+    if report.frame is None and report.reason in ("seek", "end"):
+        yield from _between_frames(report)
+        return
+    when = styled(f" (frame {report.tape_frame})", "dim") if report.tape_frame is not None else ""
+    who = thread_title(report.thread, report.thread_name)
+    yield line(who, " ", verb, _within(report.frame), when)
     yield from _cause(report, "red" if trouble else "yellow")
     yield from _activity(report)
     yield from _source(report.frame, report.source, page)
@@ -53,6 +60,17 @@ def _stop(report: reports.Stop, page: Page) -> Lines:
         yield styled(f"`findings {report.finding}` shows each thread's stack and locks.", "dim")
     if not report.can_continue:
         yield styled("Going on will end the program.", "yellow")
+
+
+def _between_frames(report: reports.Stop) -> Lines:
+    frame = styled(f"frame {report.tape_frame}", "bold")
+    if report.reason == "seek":
+        yield line("At ", frame, ". Main is between frames, so it has no stack.")
+        hint = "`print`, `scene` and `screenshot` show the world; `next` goes to a statement."
+    else:
+        yield line("At ", frame, f": {report.text}.")
+        hint = "`reverse-next`, `reverse-continue` and `seek` go back; `continue` ends the program."
+    yield styled(hint, "dim")
 
 
 @render.register
@@ -97,6 +115,8 @@ def _verb(report: reports.Stop | reports.Alert) -> str:
         return f"hit breakpoint {', '.join(map(str, report.breakpoints))}"
     if report.watchpoint is not None:
         return f"hit watchpoint {report.watchpoint}"
+    if report.reason in ("seek", "end"):
+        return f"has come to {report.text}"
     verb = _VERBS.get(report.reason, f"stopped ({report.reason})")
     return verb if report.finding is None else f"{verb} (finding {report.finding})"
 

@@ -52,10 +52,12 @@ from scriptdbg_editor.terminal.reports.messages import (
     Output,
     Topic,
 )
+from scriptdbg_editor.terminal.reports.tapes import Action, SavedTape, Tape
 from scriptdbg_editor.terminal.reports.tracing import Trace, TraceEntry, Tracing
 from scriptdbg_editor.terminal.reports.watching import WatchHit, WatchLog, Watchpoint, Watchpoints
 
 __all__ = [
+    "Action",
     "Alert",
     "Breakpoint",
     "Breakpoints",
@@ -83,6 +85,7 @@ __all__ = [
     "Properties",
     "Report",
     "Running",
+    "SavedTape",
     "Scene",
     "Selection",
     "Settings",
@@ -91,6 +94,7 @@ __all__ = [
     "Stack",
     "Stacks",
     "Stop",
+    "Tape",
     "Thread",
     "Threads",
     "Topic",

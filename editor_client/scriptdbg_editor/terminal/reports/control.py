@@ -61,7 +61,9 @@ class Stop(Report, type="stop"):
     `exception`, `deadlock`, `race` or `watch`; `finding` or `watchpoint` is the ID of its cause.
     `text` may have several lines. `frame` is the selected one, or null if the thread is running no
     script. `inside` is the library call that it is making, and `waiting_on` what a native thread
-    waits for. If a pause finds it waiting, and there are others, `threads` lists them all."""
+    waits for. If a pause finds it waiting, and there are others, `threads` lists them all. In
+    a seeded run or a tape, `tape_frame` frames have ended, and `reason` may also be `seek`,
+    `write`, `start` or `end`."""
 
     thread: int
     thread_name: str
@@ -76,6 +78,7 @@ class Stop(Report, type="stop"):
     threads: tuple[Thread, ...] = ()
     finding: int | None = None
     watchpoint: int | None = None
+    tape_frame: int | None = None
 
 
 class Alert(Report, type="alert"):
