@@ -36,6 +36,8 @@ def dap(port: int | None) -> None:
 def _command_for(launch: Launch) -> list[str]:
     """One configuration may serve files of either language, so the other's options are left out."""
     program = ProgramOptions(launch.program, launch.args, is_module=launch.is_module)
+    # But not these: a Python program must say that it cannot be recorded.
+    program = replace(program, seed=launch.seed, record=launch.record)
     if program.language == PYTHON:
         program = replace(
             program,
@@ -44,6 +46,8 @@ def _command_for(launch: Launch) -> list[str]:
             follow_forks=launch.sub_process,
             no_track_locks=not launch.track_locks,
         )
+    elif program.is_tape:
+        program = replace(program, project=launch.project, new_scripts=launch.new_scripts)
     else:
         program = replace(
             program,

@@ -85,14 +85,14 @@ def test_a_session_outlives_garbled_messages(debug_in_editor):
 
 def test_every_request_is_answered_whatever_its_arguments(editor, debug_in_editor):
     fields = "threadId frameId variablesReference line column sourceReference expression name value"
-    fields += " text breakpoints filters source start levels requestId"
+    fields += " text breakpoints filters source start levels requestId progressId frame"
     commands = HANDLERS.keys() - {"restart", "terminate", "disconnect", "initialize"}
     commands -= {"continue", "next", "stepIn", "stepOut"}
     stopped = debug_in_editor(COUNTING["main.py"], "end")
     stopped.stop()
     for session in editor(), stopped:
         assert "'fly' is not supported" in session.fail("fly")["message"]
-        assert "not supported" in session.fail("stepBack", threadId=1)["message"]
+        assert "not supported" in session.fail("restartFrame", frameId=1)["message"]
         for junk in None, "\ud800", -1, 1, 2**70, 1.5, True, [None], {"path": "\0"}:
             for command in sorted(commands - {"attach"}):
                 answer = session.response(

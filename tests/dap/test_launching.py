@@ -223,6 +223,15 @@ def in_terminal(editor, family, cleanup, tmp_path):
     return launch
 
 
+@pytest.mark.slow
+def test_a_recording_in_a_terminal_is_written_before_it_is_killed(in_terminal, tmp_path):
+    source = "extends Node\nfunc _process(_delta):\n\tpass  #@frame\n"
+    editor = in_terminal(source, "frame", name="game.gd", record="run.tape")
+    editor.stop()
+    editor.ask("disconnect")
+    assert (tmp_path / "run.tape").exists()
+
+
 def test_a_program_in_a_terminal_has_its_streams(in_terminal):
     source = """
         import os, sys

@@ -46,6 +46,8 @@ def _definition_name(message):
     match message:
         case {"type": "response", "success": False}:
             return "ErrorResponse"
+        case {"type": "response", "command": str(name)} if name.startswith("scriptdbg/"):
+            return "Response"
         case {"type": "response", "command": str(name)} | {"type": "event", "event": str(name)}:
             pass
         case {"type": "request", "command": str(name)} if name in REVERSE_REQUESTS:

@@ -52,6 +52,10 @@ class Launch(Configuration):
     races: bool
     track_locks: bool
     dump_after: float | None
+    seed: int | None
+    record: str | None
+    project: str | None
+    new_scripts: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,6 +101,10 @@ def read_launch(given: Arguments) -> Launch:
         races=given.get("races", False),
         track_locks=given.get("trackLocks", True),
         dump_after=given.seconds("dumpAfter"),
+        seed=given.optional("seed", int),
+        record=given.text("record"),
+        project=given.text("project"),
+        new_scripts=given.get("newScripts", False),
     )
 
 

@@ -40,6 +40,8 @@ class Conversation:
         self.run: Run | None = None
         self.is_configured = False
         self.is_over = False
+        self.goes_back = False
+        """What the editor has been told of `supportsStepBack`."""
         self._held: deque[Callable[[], object]] | None = None
         self.initialize(Arguments({}))
 
@@ -50,6 +52,7 @@ class Conversation:
         self.opens_sessions = abilities.get("supportsStartDebuggingRequest", False)
         self.is_vs_code = abilities.get("clientID", "") == "vscode"
         self.takes_invalidation = abilities.get("supportsInvalidatedEvent", False)
+        self.takes_progress = abilities.get("supportsProgressReporting", False)
 
     @property
     def debuggee(self) -> Debuggee:
@@ -59,6 +62,11 @@ class Conversation:
             is_gone = self.run.has_ended
             raise Refusal("the program has ended" if is_gone else "the program is not debugged")
         return self.run.debuggee
+
+    def offer_going_back(self, is_possible: bool) -> None:
+        if is_possible != self.goes_back:
+            self.goes_back = is_possible
+            self.editor.tell("capabilities", capabilities={"supportsStepBack": is_possible})
 
     def in_turn(self, tell: Callable[[], object]) -> None:
         """Tell the editor something: now, or after the response that is being worked on."""

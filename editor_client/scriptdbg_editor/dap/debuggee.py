@@ -8,13 +8,16 @@ from scriptdbg_editor.dap.breakpoints import Breakpoints
 from scriptdbg_editor.dap.configuration import Configuration
 from scriptdbg_editor.dap.editor import Editor
 from scriptdbg_editor.dap.findings import print_finding
+from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.places import Places
+from scriptdbg_editor.dap.progress import Progress
 from scriptdbg_editor.dap.refreshing import Invalidations
 from scriptdbg_editor.dap.stacks import Stacks
 from scriptdbg_editor.dap.stops import Stops
 from scriptdbg_editor.dap.variables import Variables
 from scriptdbg_editor.session import Session
-from scriptdbg_protocol import events, findings, structs, watching
+from scriptdbg_editor.tapes import Cautions
+from scriptdbg_protocol import events, findings, structs, tapes, watching
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 
@@ -37,6 +40,7 @@ class Debuggee:
         self.shows_prints = True
         """False where the user sees the program's real streams."""
         self.invalidations = Invalidations(editor)
+        self.progress = Progress(editor, session)
         self.catch_up: Callable[[], None] = lambda: None
         """Shows what the program has written to those, which then comes ahead of an event."""
         self.catch_up_whole_lines: Callable[[], None] = lambda: None
@@ -46,18 +50,39 @@ class Debuggee:
         self._breakpoints = breakpoints
         self._is_introduced = False
         self._threads: set[int] = set()
+        """Those that the editor has heard of."""
+        self._travellers: set[int] | None = None
+        """From the start of a journey to its stop, those that there really are."""
+        self._names: dict[int, str] = {}
+        self._cautions = Cautions()
         self._dropped = 0
         self._findings: set[int] = set()
 
     def introduce(self, threads: Iterable[int], stop: events.DebugEnterThread | None) -> None:
         """The editor is ready to hear how things stood, and of the events that followed."""
         self._is_introduced = True
+        model = self.session.model
+        self._names = {number: thread.name for number, thread in model.threads.items()}
         for number in threads:
             self._tell_thread(number)
         for finding in self.session.model.findings.values():
             self._tell_finding(finding)
         if stop is not None:
             self.stops.tell_stop(stop)
+
+    async def threads(self) -> list[Json]:
+        """On a journey they come and go, so the editor keeps the list that it had."""
+        listed = [] if self._travellers is not None else await self.stacks.threads()
+        if self._travellers is None:
+            return listed
+        known = [(number, self._names.get(number, "thread")) for number in sorted(self._threads)]
+        return [{"id": number, "name": f"{name} #{number} [seeking]"} for number, name in known]
+
+    def tell_cautions(self, state: tapes.TapeState, *, but_for: str = "") -> None:
+        """`but_for` is what the program has itself written to the console."""
+        for text in self._cautions.new_in(state):
+            if text not in but_for:
+                self._editor.print("console", f"{text}\n")
 
     def take_leave(self) -> None:
         self._tell_dropped()
@@ -76,7 +101,13 @@ class Debuggee:
             case events.BreakpointRemoved():
                 self._breakpoints.tell_changes(event.breakpoint_id)
             case watching.WatchpointChanged() | watching.WatchpointRemoved():
-                self._breakpoints.data.tell_changes()
+                if self._travellers is None:
+                    self._breakpoints.data.tell_changes()
+            case tapes.TapeChanged(state=state):
+                self.tell_cautions(state)
+                if state.travelling and self._travellers is None and self._is_introduced:
+                    self._travellers = set(self._threads)
+                    self.stops.failures.clear()
             case findings.Found():
                 self._tell_finding(event.finding)
             case _ if self._is_introduced:
@@ -86,11 +117,12 @@ class Debuggee:
         model = self.session.model
         match event:
             case events.ThreadInfo():
+                self._names[event.thread_tag] = event.name
                 self._tell_thread(event.thread_tag)
-            case events.ThreadExited() if (number := model.number(event.tid)) in self._threads:
-                self._threads.remove(number)
-                self._editor.tell("thread", reason="exited", threadId=number)
+            case events.ThreadExited() if number := model.number(event.tid):
+                self._tell_exit(number)
             case events.DebugEnterThread():
+                self._land()
                 self.catch_up()
                 self._tell_dropped()
                 self.stops.tell_stop(event)
@@ -118,8 +150,28 @@ class Debuggee:
             self.catch_up()
             print_finding(self._editor, self.places, finding)
 
+    def _land(self) -> None:
+        """Tell only what differs between the two ends of a journey."""
+        there, self._travellers = self._travellers, None
+        if there is not None:
+            for number in sorted(self._threads - there):
+                self._tell_exit(number)
+            for number in sorted(there):
+                self._tell_thread(number)
+            self._breakpoints.data.tell_changes()
+
+    def _tell_exit(self, number: int) -> None:
+        if self._travellers is not None:
+            self._travellers.discard(number)
+        elif number in self._threads:
+            self._threads.remove(number)
+            self._names.pop(number, None)
+            self._editor.tell("thread", reason="exited", threadId=number)
+
     def _tell_thread(self, number: int) -> None:
-        if number not in self._threads:
+        if self._travellers is not None:
+            self._travellers.add(number)
+        elif number not in self._threads:
             self._threads.add(number)
             self._editor.tell("thread", reason="started", threadId=number)
             self._note_unparked(number)

@@ -115,13 +115,17 @@ class _Dispatcher:
     def _cancel(self, cancel: _Request) -> None:
         """It cuts off no request that is changing things."""
         try:
-            seq = Arguments(cancel.arguments).optional("requestId", int)
+            given = Arguments(cancel.arguments)
+            seq, progress_id = given.optional("requestId", int), given.optional("progressId", str)
         except Refusal as error:
             self._refuse(cancel, error)
             return
         for request in self._unanswered:
             if request.seq == seq and (request.turn is Turn.SHARED or not request.has_begun):
                 request.scope.cancel()
+        run = self._conversation.run
+        if progress_id is not None and run is not None and run.debuggee is not None:
+            self._conversation.tasks.start_soon(run.debuggee.progress.cancel, progress_id)
         self._editor.respond(cancel.seq, cancel.command, None)
 
     def _hurry(self, seconds: float, spared: tuple[str, ...] = ()) -> None:

@@ -67,6 +67,6 @@ async def keep_thread_names_live(editor: Editor, session: Session, stacks: Stack
                     await session.until(lambda: model.stop)
                     break
                 listed, seconds = await stacks.threads(), _LATER_LOOK_SECONDS
-                if listed and listed != shown and model.stop is None:
+                if listed and listed != shown and model.stop is None and not model.is_travelling:
                     editor.tell("thread", reason="started", threadId=listed[0]["id"])
                 shown = listed

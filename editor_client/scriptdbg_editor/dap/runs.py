@@ -86,13 +86,15 @@ class Run:
         """By default a launched program is killed, and an attached one runs on."""
         if self._program is None:
             if kill:
-                await self._try_to(requests.Terminate(force=True))
+                # A seeded run has no handler but the one that writes its tape.
+                is_seeded = self.debuggee and self.debuggee.session.model.tape
+                await self._try_to(requests.Terminate(force=not is_seeded))
         elif kill is False:
             await self._try_to(requests.Start())  # Or it would wait for ever.
             self._program.abandon()
         else:
-            self._program.kill()
-            with trio.move_on_after(2 * GRACE_SECONDS):
+            await self._program.end()
+            with trio.move_on_after(2 * GRACE_SECONDS + self._program.patience):
                 await self._ended.wait()
         self._whole.cancel()
         await self._ended.wait()
@@ -152,11 +154,16 @@ class Run:
             await self._set_up(debuggee)
             if conversation.takes_invalidation:
                 tasks.start_soon(debuggee.invalidations.keep_telling)
+            if conversation.takes_progress:
+                tasks.start_soon(debuggee.progress.keep_telling)
             if conversation.is_vs_code:
                 debuggee.invalidations.replays_stops = True
                 tasks.start_soon(keep_thread_names_live, self._editor, session, debuggee.stacks)
             self.debuggee = debuggee
             session.listener = lambda it: conversation.in_turn(functools.partial(debuggee.tell, it))
+            if tape := session.model.tape:
+                written = self._program.stderr if self._program else ""
+                conversation.in_turn(lambda: debuggee.tell_cautions(tape, but_for=written))
             self._become_ready(name, client.hello.pid)
             try:
                 with self._connection:
@@ -186,6 +193,8 @@ class Run:
         method = "launch" if self._program else "attach"
         body = {"name": name, "systemProcessId": pid, "startMethod": method}
         self._conversation.in_turn(lambda: self._editor.tell("process", **body))
+        goes_back = self.debuggee is not None and self.debuggee.session.model.tape is not None
+        self._conversation.offer_going_back(goes_back)  # VS Code looks as the response comes.
         self._conversation.in_turn(self._conversation.breakpoints.tell_changes)
         self._conversation.in_turn(self._conversation.breakpoints.data.tell_changes)
         self._ready()

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from scriptdbg_editor.dap.arguments import Refusal
+from scriptdbg_editor.dap.arguments import NotStopped, Refusal
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.numbering import Numbering
 from scriptdbg_editor.dap.places import Places
 from scriptdbg_editor.model import Thread
 from scriptdbg_editor.session import Session
+from scriptdbg_editor.tapes import fetch_state
 from scriptdbg_protocol import requests, structs
 
 PYTHON = "python"
@@ -80,14 +81,34 @@ class Stacks:
         if not self.thread(number).checked_in:
             self.seen_unparked.add(number)
         rows = list(self._rows(number, frames))
+        if (
+            not rows
+            and self._session.model.tape
+            and self.thread(number) is self._session.model.focus
+        ):
+            return {"stackFrames": [await self._between_frames(number)][start:], "totalFrames": 1}
         page = rows[start:][: levels or None]
         return {"stackFrames": [self._describe(*row) for row in page], "totalFrames": len(rows)}
+
+    async def _between_frames(self, number: int) -> Json:
+        """A seek ends where main has no stack, and an editor shows no watch without a frame."""
+        name = f"(outside any script, at frame {(await fetch_state(self._session)).frame})"
+        call = await self.top(number)
+        return {"id": self.calls.number(call), "name": name, "line": 0, "column": 0}
 
     async def top(self, number: int) -> Call:
         """The first that the editor would show. A thread with none may still have a scope."""
         frames = await self.dump(number)
         calls = (call for call, frame in self._rows(number, frames) if frame)
         return next(calls, Call(number, 0, "", self._session.client.hello.languages[0]))
+
+    async def chosen(self, frame_id: int | None) -> Call:
+        """The frame that a request names, or else the one where the program stopped."""
+        if frame_id is not None:
+            return self.calls.find(frame_id)
+        if (focus := self._session.model.focus) is None:
+            raise NotStopped
+        return await self.top(focus.number)
 
     async def locate(self, call: Call) -> Located:
         frames = await self.dump(call.thread)

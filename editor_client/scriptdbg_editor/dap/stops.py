@@ -23,7 +23,20 @@ _REASONS = {
     "step": "step",
     "entry": "entry",
     "watch": "data breakpoint",
+    "start": "entry",
+    "seek": "goto",
+    "write": "goto",
     **dict.fromkeys(FAILURES, "exception"),
+}
+_DESCRIPTIONS = {
+    "start": "Paused at the start",
+    "seek": "Paused at {}",
+    "write": "Paused before the last write",
+    "end": "Paused at the end",
+}
+_ADVICE = {
+    "seek": ": main is between frames, so it has no stack; a step goes to a statement",
+    "end": ": you can go back from here, and continuing ends the program",
 }
 _BREAKPOINT_STATEMENT = 2  # A severity.
 
@@ -64,7 +77,7 @@ class Stops:
             self._released.add(thread.number)
         return self._model.stop is None
 
-    async def step(self, kind: type[requests.Stepping], thread: Thread, *, alone: bool) -> None:
+    async def step(self, kind: Callable[..., requests.Resume], thread: Thread) -> None:
         if (stop := self._model.stop) is None or thread.number in self._released:
             raise NotStopped
         absorbed = 0
@@ -76,8 +89,14 @@ class Stops:
             if stop.reason in FAILURES:
                 return  # The user has yet to see that error, and a step would go past it.
             absorbed = stop.stop  # The user saw it at its breakpoint, and wants one stop a step.
-        await self._session.ask(kind(stop=stop.stop, alone=alone))
+        await self._session.ask(kind(stop=stop.stop))
         self._absorbed = absorbed
+        await self._session.until(lambda: self._model.stop is not stop)
+
+    async def go_back(self, kind: Callable[..., requests.Resume]) -> None:
+        if (stop := self._model.stop) is None:
+            raise NotStopped
+        await self._session.ask(kind(stop=stop.stop))
         await self._session.until(lambda: self._model.stop is not stop)
 
     def tell_stop(self, stop: events.DebugEnterThread) -> None:
@@ -109,11 +128,13 @@ class Stops:
         hit, remark = self._breakpoints.hit(stop.breakpoint_ids), _remark(stop)
         reason = _REASONS.get(stop.reason, "pause")
         description = "Paused" if reason == "pause" else None
+        if stop.reason in _DESCRIPTIONS:
+            description = _DESCRIPTIONS[stop.reason].format(stop.text)
         if finding := self._model.findings.get(stop.finding_id or 0):  # The console has it all.
             description = f"Paused on {title(finding).lower()}"
             remark = finding.text.partition("\n")[0]
         elif remark and stop.reason not in FAILURES:
-            self._editor.print("console", f"{remark}\n")
+            self._editor.print("console", f"{remark}{_ADVICE.get(stop.reason, '')}\n")
         if hit and all(entry.file is None for entry in hit):
             reason = "function breakpoint"
         ids = [entry.id for entry in hit] + self._breakpoints.data.hit(stop.watchpoint_id)

@@ -54,6 +54,8 @@ class Variables:
         self._shown.clear()
 
     async def scopes(self, call: Call) -> list[Json]:
+        if not call.height:
+            return []
         _, members = await self._fetch(Listing(call, "member"), 0, 0)
         return [
             {

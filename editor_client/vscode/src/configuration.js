@@ -13,8 +13,10 @@ const { selectedInterpreter } = require("./interpreter");
 function defaultToOpenFile(configuration) {
   if (configuration.type || configuration.request) return configuration;
   const document = vscode.window.activeTextEditor?.document;
-  if (!document || document.isUntitled || !["python", "gdscript"].includes(document.languageId)) {
-    throw new Error("Open a saved Python or GDScript file to debug, or create a launch.json.");
+  const isProgram =
+    ["python", "gdscript"].includes(document?.languageId) || document?.fileName.endsWith(".tape");
+  if (!isProgram || document.isUntitled) {
+    throw new Error("Open a saved Python or GDScript file or a tape, or create a launch.json.");
   }
   const program = document.fileName;
   const name = path.basename(program);
@@ -32,7 +34,7 @@ async function completeConfiguration(folder, configuration) {
   const root = folder?.uri.fsPath;
 
   completed.cwd ||= root ?? (path.isAbsolute(program) ? path.dirname(program) : undefined);
-  if (!program.endsWith(".gd")) {
+  if (!/\.(gd|tape)$/.test(program)) {
     completed.python ||= completed.pythonPath || (await selectedInterpreter(folder));
     completed.console ??= "integratedTerminal";
     const envFile = root && path.join(root, ".env");

@@ -2,6 +2,7 @@ const vscode = require("vscode");
 const { findCommand } = require("./command");
 const { completeConfiguration, defaultToOpenFile } = require("./configuration");
 const { pickArgs, pickProcess } = require("./pickers");
+const { debugTape, lastWrite, saveTape, seek } = require("./tapes");
 
 /** @param {vscode.ExtensionContext} context */
 function activate(context) {
@@ -15,6 +16,10 @@ function activate(context) {
     }),
     vscode.commands.registerCommand("scriptdbg.pickProcess", pickProcess),
     vscode.commands.registerCommand("scriptdbg.pickArgs", () => pickArgs(context.workspaceState)),
+    vscode.commands.registerCommand("scriptdbg.debugTape", debugTape),
+    vscode.commands.registerCommand("scriptdbg.seek", seek),
+    vscode.commands.registerCommand("scriptdbg.lastWrite", lastWrite),
+    vscode.commands.registerCommand("scriptdbg.saveTape", saveTape),
   );
 }
 

@@ -13,6 +13,7 @@ const SOURCE = "../../../editor_client/vscode/src";
 const { findCommand } = require(`${SOURCE}/command`);
 const { completeConfiguration, defaultToOpenFile } = require(`${SOURCE}/configuration`);
 const { describeAdapter } = require(`${SOURCE}/extension`);
+const { lastWrite, saveTape, seek } = require(`${SOURCE}/tapes`);
 
 let root, folder, settings;
 
@@ -110,6 +111,43 @@ test("Python gets debugpy's defaults, and GDScript only a folder", async () => {
     program: "a.gd",
     cwd: root,
   });
+});
+
+test("a tape is a program, and no Python one", async () => {
+  vscode.window.activeTextEditor = { document: { languageId: "json", fileName: "/a.tape" } };
+  const { program } = defaultToOpenFile({});
+  assert.deepEqual(await launch({ program }), { request: "launch", program: "/a.tape", cwd: root });
+});
+
+test("the commands for tapes send the adapter's own requests", async () => {
+  const sent = [];
+  const customRequest = async (...request) => {
+    sent.push(request);
+    return { frame: 1, frames: 2, inexact: ["[x](command:y)"] };
+  };
+  vscode.debug = { activeDebugSession: { type: "node", customRequest } };
+  await assert.rejects(seek(), /No scriptdbg session/);
+  vscode.debug.activeDebugSession.type = "scriptdbg";
+  vscode.debug.activeStackItem = { frameId: 4 };
+  let warning;
+  vscode.window.showInputBox = async () => "-5";
+  vscode.window.showSaveDialog = async () => ({ fsPath: "/a.tape" });
+  vscode.window.showWarningMessage = (text) => (warning = text);
+  await seek();
+  await lastWrite({ container: { variablesReference: 7 }, variable: { name: "hp" } });
+  vscode.window.showInputBox = async () => "a.b";
+  await lastWrite();
+  vscode.window.showInputBox = async () => undefined;
+  await lastWrite();
+  await saveTape();
+  assert.deepEqual(sent, [
+    ["scriptdbg/tape"],
+    ["scriptdbg/seek", { frame: "-5" }],
+    ["scriptdbg/lastWrite", { variablesReference: 7, name: "hp" }],
+    ["scriptdbg/lastWrite", { frameId: 4, name: "a.b" }],
+    ["scriptdbg/saveTape", { path: "/a.tape" }],
+  ]);
+  assert.match(warning, /may differ: \[x\] \(command/);
 });
 
 test("what is given is kept", async () => {

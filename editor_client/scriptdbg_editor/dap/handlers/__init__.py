@@ -8,6 +8,7 @@ from scriptdbg_editor.dap.handlers import (  # noqa: F401
     lifetime,
     looking,
     running,
+    tapes,
 )
 from scriptdbg_editor.dap.handlers.table import HANDLERS, Turn
 

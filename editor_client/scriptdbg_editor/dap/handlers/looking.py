@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from scriptdbg_editor.dap.arguments import Arguments, NotStopped
+from scriptdbg_editor.dap.arguments import Arguments
 from scriptdbg_editor.dap.conversation import Conversation
 from scriptdbg_editor.dap.debuggee import Debuggee
 from scriptdbg_editor.dap.failures import describe_failure
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.handlers.table import Turn, serves
+from scriptdbg_editor.dap.handlers.tapes import CONSOLE_COMMAND, run_command
 from scriptdbg_editor.dap.stacks import PYTHON, Call
 from scriptdbg_editor.errors import ClientError, RequestError
 from scriptdbg_editor.names import as_path, names_like, word_at_end
@@ -17,18 +18,13 @@ _UTF_16 = "utf-16-le"  # Columns count its units.
 
 
 async def _call(debuggee: Debuggee, given: Arguments) -> Call:
-    """The frame that a request names, or else the one where the program stopped."""
-    if (frame_id := given.optional("frameId", int)) is not None:
-        return debuggee.stacks.calls.find(frame_id)
-    if (focus := debuggee.session.model.focus) is None:
-        raise NotStopped
-    return await debuggee.stacks.top(focus.number)
+    return await debuggee.stacks.chosen(given.optional("frameId", int))
 
 
 @serves("threads", Turn.SHARED)
 async def _threads(conversation: Conversation, given: Arguments) -> Json:
     try:
-        return {"threads": await conversation.debuggee.stacks.threads()}
+        return {"threads": await conversation.debuggee.threads()}
     except ClientError:  # Editors ask at any time, even as the program ends.
         return {"threads": []}
 
@@ -57,8 +53,12 @@ async def _variables(conversation: Conversation, given: Arguments) -> Json:
 @serves("evaluate", Turn.SHARED, "supportsEvaluateForHovers")
 async def _evaluate(conversation: Conversation, given: Arguments) -> Json:
     debuggee, expression = conversation.debuggee, given.need("expression", str)
+    is_typed = given.get("context", "") == "repl"
+    if is_typed and (command := CONSOLE_COMMAND.fullmatch(expression)):
+        text = await run_command(conversation, command, given.optional("frameId", int))
+        return {"result": text, "variablesReference": 0}
     call = await _call(debuggee, given)
-    if given.get("context", "") == "repl":
+    if is_typed:
         result = await debuggee.variables.evaluate(call, expression, "repl")
         debuggee.catch_up()  # What it printed comes before its result.
         if result["type"] == "NoneType" and as_path(expression) is None:  # As Python's console.

@@ -36,7 +36,8 @@ async def _step(
     debuggee = conversation.debuggee
     thread = debuggee.stacks.thread(given.need("threadId", int))
     with _program_may_end:
-        await debuggee.stops.step(kind, thread, alone=given.get("singleThread", False))
+        alone = given.get("singleThread", False)
+        await debuggee.stops.step(functools.partial(kind, alone=alone), thread)
 
 
 for _command, _kind in _STEPS.items():
