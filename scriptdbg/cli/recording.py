@@ -22,6 +22,8 @@ _SIGNALS = [
 ]
 _HALT_SECONDS = 0.3
 """A program that has not halted by then is not running: it is stopped, or waits for input."""
+_ROUSE_SECONDS = 0.05
+_DYING_SECONDS = 5.0
 
 
 class Recording:
@@ -33,9 +35,15 @@ class Recording:
         self._signal: int | None = None
         self._lock = _thread.allocate_lock()
         self._is_done = False
+        self._main = _thread.get_ident()
         for number in _SIGNALS:
             if signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, self._interrupt)
+        if program.options.threads and hasattr(signal, "pthread_kill"):
+            heard, told = os.pipe()
+            os.set_blocking(told, False)
+            signal.set_wakeup_fd(told, warn_on_full_buffer=False)
+            own_threads.start(lambda: self._rouse_main(heard))
 
     def finish(self, exit_code: int) -> None:
         """Any thread may call it. If a signal ended the run, this then ends the process by it."""
@@ -45,10 +53,8 @@ class Recording:
                     self._write(self._program.tape(self._end(exit_code)))
             finally:
                 self._is_done = True
-            if self._signal is not None:
-                os.kill(os.getpid(), self._signal)
-                time.sleep(_HALT_SECONDS)  # Only main can die of it, and it may be slow to.
-                os._exit(128 + self._signal)
+                if self._signal is not None:
+                    _die_of(self._signal)
 
     def _has_begun(self) -> bool:
         """If not, an older tape of that name is worth more."""
@@ -94,3 +100,20 @@ class Recording:
     def _finish_anyway(self) -> None:
         time.sleep(_HALT_SECONDS)
         self.finish(0)
+
+    def _rouse_main(self, heard: int) -> None:
+        """Only main runs a handler. It sleeps through a signal that went to another thread, or that
+        came just as it lay down."""
+        while (number := os.read(heard, 1)[0]) not in _SIGNALS:
+            pass
+        while True:
+            time.sleep(_ROUSE_SECONDS)
+            if self._signal is None or self._is_done:
+                signal.pthread_kill(self._main, number)
+
+
+def _die_of(number: int) -> None:
+    """Only main can put the default action back, which its handler does."""
+    os.kill(os.getpid(), number)
+    time.sleep(_DYING_SECONDS)
+    os._exit(128 + number)

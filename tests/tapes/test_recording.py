@@ -112,6 +112,28 @@ def test_a_run_with_a_client_replays_up_to_where_it_was(debug, tmp_path, is_stop
 
 
 @slow
+@pytest.mark.skipif(not os.path.isdir("/proc/self/task"), reason="It aims at one thread.")
+def test_a_signal_that_goes_to_a_worker_is_not_lost(launch, tmp_path):
+    source = """
+        extends Node
+        func _ready():
+            var worker := Thread.new()
+            worker.start(func(): print("asking"); OS.read_string_from_stdin())
+            worker.wait_to_finish()
+    """
+    debuggee = launch(source, f"--record={tmp_path / 'run.tape'}", wait=False)
+    debuggee.wait_for_stdout("asking")
+    pid = debuggee.process.pid
+    others = [task for task in Path(f"/proc/{pid}/task").iterdir() if task.name != str(pid)]
+    (worker,) = (
+        it for it in others if re.search(r"SigBlk:\s0+$", (it / "status").read_text(), re.M)
+    )
+    os.kill(int(worker.name), signal.SIGTERM)  # Linux then prefers that thread.
+    assert debuggee.wait() == -signal.SIGTERM
+    assert_replays(tmp_path / "run.tape", "asking\n", 128 + signal.SIGTERM)
+
+
+@slow
 def test_a_run_that_never_began_leaves_the_old_tape(launch, tmp_path):
     tape = write_script(tmp_path / "run.tape", "older")
     debuggee = launch("extends Node", f"--record={tape}")
