@@ -1,6 +1,8 @@
 """A debugger for threaded scripts and Python programs.
 
 Importing this loads nothing else, so a program can keep the import and pay only for a call.
+
+PYTEST_DONT_REWRITE: we ship a pytest plug-in, and pytest would warn if this were imported first.
 """
 
 __all__ = ["listen", "trace_this_thread"]

@@ -1,5 +1,6 @@
 """The `replay_tape` fixture, which comes here as it does to users: by its entry point."""
 
+import importlib
 import subprocess
 import sys
 
@@ -81,7 +82,7 @@ def test_a_deadlock_fails_it_and_the_mended_game_does_not_run_for_ever(
 def test_a_run_that_never_ends_fails_it_until_it_is_mended(replay_tape, tmp_path):
     source = "extends Node\nvar n := 0\nfunc _ready():\n\twhile n < 5:\n\t\tn *= 1\n"
     script, tape = write_script(tmp_path / "main.gd", source), tmp_path / "bug.tape"
-    assert scriptdbg("explore", "--out", tape, script).returncode == 3
+    assert scriptdbg("explore", "--runs=2", "--budget=2000", "--out", tape, script).returncode == 3
     assert replay_tape(tape, check=False).faults
     edit(script, "n *= 1", "n *= 2")
     assert "cut off" in failure(replay_tape, tape)
@@ -97,6 +98,12 @@ def test_what_cannot_be_replayed_fails_it_with_the_cause(replay_tape, tmp_path):
     assert "main.gd:2:" in failure(replay_tape, tape)
     write_script(tmp_path / "main.gd", "extends Node\nfunc _init():\n\twhile true: pass")
     assert "did not end in 0.1 s" in failure(replay_tape, tape, timeout=0.1)
+
+
+@pytest.mark.parametrize("suffix", ["", "_protocol", "_vm", "_editor"])
+def test_pytest_does_not_warn_of_our_packages(suffix):
+    """Installed from a wheel, it would of each that a debugged pytest run has imported already."""
+    assert "PYTEST_DONT_REWRITE" in importlib.import_module(f"scriptdbg{suffix}").__doc__
 
 
 @slow

@@ -1,4 +1,7 @@
-"""A GDScript VM. These names embed it in a Python program; the submodules are not public."""
+"""A GDScript VM. These names embed it in a Python program; the submodules are not public.
+
+PYTEST_DONT_REWRITE: we ship a pytest plug-in, and pytest would warn if this were imported first.
+"""
 
 from scriptdbg_vm.embedding.errors import BudgetExceeded, ModError
 from scriptdbg_vm.embedding.handles import ScriptObject
