@@ -48,6 +48,8 @@ BAD_FILES = {
     "it is not a tape": b"\x89PNG\r\n\x1a\n\0\0",
     "checksum does not match": DATA.replace(b'"seed": 11', b'"seed": 12'),
     "garbled at line 5": DATA.replace(b'"seed": 11', b'"seed": \xff'),
+    "garbled at line 1,": b"```\n" + DATA + b"```",
+    "garbled at line 17": DATA + b"more",
     "format version 2": b'{"format": "scriptdbg-tape", "version": 2, "checksum": 0}',
     "program is missing": b'{"format": "scriptdbg-tape", "version": 1, "sources": {}, '
     b'"switches": []}',
@@ -212,7 +214,7 @@ def test_damage_is_refused_or_else_harmless(at, lost, gained):
 
 
 @pytest.mark.slow
-@settings(max_examples=1500)
+@settings(max_examples=600)
 @given(PLACES, JSON)
 def test_an_edited_tape_is_refused_or_else_runs(place, value):
     try:

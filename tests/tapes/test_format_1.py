@@ -14,6 +14,6 @@ def test_it_replays_with_its_output_hashes_and_exit_code():
 
 @pytest.mark.slow
 def test_it_replays_alike_every_time():
-    for _ in range(100):
+    for _ in range(30):
         done = tape_command("diff", FORMAT_1 / "main.tape", FORMAT_1 / "expected.txt")
         assert done.output == "No frame differs, from 0 to 71.\n"

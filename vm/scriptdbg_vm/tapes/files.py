@@ -135,7 +135,8 @@ def _why_not_json(text: str, error: json.JSONDecodeError) -> str:
         return "it is empty"
     if not (_OPENING.startswith(text) or f'"{FORMAT}"' in text):
         return _NOT_A_TAPE
-    if error.pos >= len(text) or not text.endswith("}") or error.msg.startswith("Unterminated"):
+    is_open = error.pos >= len(text) or error.msg.startswith("Unterminated") or text[-1] != "}"
+    if text[0] == "{" and is_open and error.msg != "Extra data":
         return f"it is cut short, at line {error.lineno}"
     return f"it is garbled at line {error.lineno}, column {error.colno}"
 
