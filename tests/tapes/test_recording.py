@@ -10,6 +10,7 @@ import pytest
 
 from scriptdbg_vm.tapes import files
 from tests.support.debuggee import scriptdbg, write_script
+from tests.support.wire import until
 
 slow = pytest.mark.slow
 
@@ -124,11 +125,16 @@ def test_a_signal_that_goes_to_a_worker_is_not_lost(launch, tmp_path):
     debuggee = launch(source, f"--record={tmp_path / 'run.tape'}", wait=False)
     debuggee.wait_for_stdout("asking")
     pid = debuggee.process.pid
-    others = [task for task in Path(f"/proc/{pid}/task").iterdir() if task.name != str(pid)]
-    (worker,) = (
-        it for it in others if re.search(r"SigBlk:\s0+$", (it / "status").read_text(), re.M)
-    )
-    os.kill(int(worker.name), signal.SIGTERM)  # Linux then prefers that thread.
+
+    def worker():
+        """The debugger's own threads block signals, once they have begun."""
+        texts = {
+            int(it.parent.name): it.read_text() for it in Path(f"/proc/{pid}/task").glob("*/status")
+        }
+        found = {tid for tid, text in texts.items() if re.search(r"SigBlk:\s0+\n", text)} - {pid}
+        return len(found) == 1 and found.pop()
+
+    os.kill(until(worker), signal.SIGTERM)  # Linux then prefers that thread.
     assert debuggee.wait() == -signal.SIGTERM
     assert_replays(tmp_path / "run.tape", "asking\n", 128 + signal.SIGTERM)
 
