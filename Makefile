@@ -49,6 +49,7 @@ bench: $(VENV)/.installed-test
 	$(BIN)/python -m benchmarks.races_speed
 	$(BIN)/python -m benchmarks.watch_speed
 	$(BIN)/python -m benchmarks.trace_speed
+	$(BIN)/python -m benchmarks.tapes_speed
 	$(BIN)/python benchmarks/vm_speed.py
 
 stdlib: $(VENV)/.installed
