@@ -96,6 +96,7 @@ def test_a_recording_is_written_at_a_restart_and_opens_as_a_tape(debug_in_editor
     assert editor.label(1) == "frame"
 
 
+@pytest.mark.slow
 def test_a_long_journey_shows_progress_and_can_be_ended(debug_in_editor):
     abilities = {"supportsProgressReporting": True, "clientID": "vscode"}
     editor = debug_in_editor(GAME, name="game.gd", seed=1, stopOnEntry=True, abilities=abilities)

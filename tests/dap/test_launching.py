@@ -225,7 +225,7 @@ def in_terminal(editor, family, cleanup, tmp_path):
 
 @pytest.mark.slow
 def test_a_recording_in_a_terminal_is_written_before_it_is_killed(in_terminal, tmp_path):
-    source = "extends Node\nfunc _process(_delta):\n\tpass  #@frame\n"
+    source = "extends Node\nvar hp := 1\nfunc _process(_delta):\n\thp += 1  #@frame\n"
     editor = in_terminal(source, "frame", name="game.gd", record="run.tape")
     editor.stop()
     editor.ask("disconnect")

@@ -73,6 +73,7 @@ def test_leaving_writes_the_tape_and_that_can_be_sought_in(game):
     assert before.count("note:") == state.count("note:") == 1
 
 
+@pytest.mark.slow
 def test_ctrl_c_ends_a_journey(game):
     with driving("debug", game, "--seed=1") as do:
         assert do("seek 999999999999 &")["type"] == "running"

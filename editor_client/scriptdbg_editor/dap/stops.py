@@ -31,7 +31,7 @@ _REASONS = {
 _DESCRIPTIONS = {
     "start": "Paused at the start",
     "seek": "Paused at {}",
-    "write": "Paused before the last write",
+    "write": "Paused on write",
     "end": "Paused at the end",
 }
 _ADVICE = {
