@@ -104,6 +104,7 @@ def test_watchpoints_follow_their_objects_and_count_each_hit_once(debug, tmp_pat
     assert (client.label(), client.evaluate("row[0]")) == ("row", "50")
 
 
+@slow
 def test_hits_messages_the_trace_and_the_scene_follow_the_run(debug):
     client = debug(WORLD, "--seed=1")
     lines = client.debuggee.lines
@@ -203,6 +204,7 @@ def findings(client):
     return [each.finding["kind"] for each in client.heard("found")]
 
 
+@slow
 def test_a_cycle_beside_a_running_main_stops_each_time_and_is_found_once(debug):
     client = debug(LOCKS, "--seed=1")
     seek(client, 25)

@@ -225,8 +225,7 @@ class Recording:
         return runs
 
     def _has_ended(self, track: Track) -> bool:
-        is_there = track.thread.number in self.debugger.threads
-        return not (is_there or self.debugger.machine.is_travelling)
+        return track.thread.number not in self.debugger.threads
 
 
 def _fair_share(sizes: list[int], total: int) -> int:
