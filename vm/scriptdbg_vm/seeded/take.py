@@ -9,7 +9,6 @@ from __future__ import annotations
 import hashlib
 import time
 import zlib
-from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -78,9 +77,10 @@ class Take(Chance):
         self._input = source.input if source else Input()
         self._results = list(source.results) if source else []
         self._constants: dict[str, Any] = dict(source.constants) if source else {}
-        self._switches = array("q")
-        self._prints = array("H")
-        self._marks = array("q")
+        # No arrays: with no GIL, reading one as another thread grows it corrupts the heap.
+        self._switches: list[int] = []
+        self._prints: list[int] = []
+        self._marks: list[int] = []
         self._end_when_full: End | None = None
         self._furthest = 0, 0
         machine.chance = self
@@ -267,7 +267,7 @@ class Take(Chance):
         return End(*self.extent(), exit_code, is_cut, failure)
 
     def switches(self) -> list[Switch]:
-        numbers = iter(self._switches.tolist())
+        numbers = iter(self._switches.copy())
         return [Switch(*each) for each in zip(numbers, numbers, numbers, numbers, strict=False)]
 
     def tape(self, setup: Setup, end: End) -> Tape:
@@ -287,7 +287,7 @@ class Take(Chance):
             self.source.luck if self.source else (),
             self._constants.copy(),
             self._results.copy(),
-            self._prints.tolist(),
-            self._marks.tolist(),
+            self._prints.copy(),
+            self._marks.copy(),
             tuple(inexact),
         )

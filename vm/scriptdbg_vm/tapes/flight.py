@@ -30,7 +30,7 @@ class FlightRecorder(Chance):
         self._options = options
         self._ring = array("H", bytes(2 * FRAMES))
         self._begun = 0
-        self._luck = array("Q")
+        self._luck: list[int] = []  # An array is not safe to grow with no GIL.
         self._constants: dict[str, Any] = {}
         self._inexact: dict[str, None] = {}  # An ordered set.
 
@@ -106,7 +106,7 @@ class FlightRecorder(Chance):
             end=End(len(masks), None, int(self._machine.failed), is_cut=True),
             actions=self.action_names(),
             input=masks,
-            luck=self._luck.tolist(),
+            luck=self._luck.copy(),
             constants=self._constants.copy(),
             inexact=self.inexact(),
         )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -36,8 +35,8 @@ class Input:
     """The mask of actions for each frame, as runs of equal ones."""
 
     def __init__(self, runs: Iterable[Sequence[int]] = ()) -> None:
-        self._ends = array("q")
-        self._masks = array("H")
+        self._ends: list[int] = []  # No arrays, which are not safe to share with no GIL.
+        self._masks: list[int] = []
         for count, mask in runs:
             self.add(mask, count)
 
@@ -60,10 +59,10 @@ class Input:
 
     def runs(self, frames: int | None = None) -> list[tuple[int, int]]:
         """Each is a count of frames and their mask. Any thread may ask."""
-        ends = self._ends.tolist()
+        ends = self._ends.copy()
         if frames is not None:
             ends = [min(end, frames) for end in ends]
-        spans = zip([0, *ends], ends, self._masks.tolist(), strict=False)
+        spans = zip([0, *ends], ends, self._masks.copy(), strict=False)
         return [(end - start, mask) for start, end, mask in spans if end > start]
 
 
