@@ -131,6 +131,8 @@ class Roster:
             if scheduler is not None:
                 scheduler.dismiss(context)
             raise
+        if scheduler is not None:
+            scheduler.carried_by(os_thread)
         try:
             begun.wait()
         finally:
@@ -252,8 +254,8 @@ class Roster:
             live = {} if self._closed else self._live.copy()
             self._closed = True
         for context in live:
-            if context.machine.scheduler is not None:
-                context.machine.scheduler.dismiss(context)
+            if (scheduler := context.machine.scheduler) is not None:
+                scheduler.dismiss(context)
             context.stop()
         return [entry.os_thread for entry in live.values() if entry.os_thread is not None]
 
@@ -262,7 +264,7 @@ def see_off(stopped: Iterable[threading.Thread]) -> None:
     """Python dies if it exits while a daemon thread is writing to a stream."""
     deadline = time.monotonic() + _STOP_SECONDS
     for thread in stopped:
-        if thread.is_alive():
+        if thread.is_alive() and thread is not threading.current_thread():
             thread.join(max(0.0, deadline - time.monotonic()))
 
 

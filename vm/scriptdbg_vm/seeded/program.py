@@ -57,7 +57,7 @@ class SeededProgram(Program):
         self._first_scripts: list[Script] = []
         self._due = 0.0
         self._rewind_to: Checkpoint | None = None
-        self._door = threading.Lock()  # Guards `_rewind_to` and `_is_over`.
+        self._door = threading.Lock()  # Guards `_rewind_to` and `_is_over`, and any copying.
         self._is_over = False
         self._runs = 0
 
@@ -122,6 +122,7 @@ class SeededProgram(Program):
         self.compile()
         assert self.checkpoints is not None
         assert self.copier is not None
+        self.scheduler.join_threads()
         start = self.checkpoints.before(0)
         self.scheduler.audience.restored(self._restore(self.copier.load(start)))
         self.take.start_over(seed)
@@ -180,8 +181,7 @@ class SeededProgram(Program):
             if self._is_over:
                 see_off(stopped)
                 return self._conclude(is_deadlocked)
-            for thread in stopped:
-                thread.join()
+            self.scheduler.join_threads()
             checkpoint = self._go_back()
 
     def _conclude(self, is_deadlocked: bool) -> int:
@@ -275,9 +275,12 @@ class SeededProgram(Program):
         checkpoints, point = self.checkpoints, self.scheduler.point
         assert checkpoints is not None
         assert self.copier is not None
+        if not checkpoints.is_due(point, frames):
+            return
         try:
-            if checkpoints.is_due(point, frames):
-                checkpoints.add(self.copier.take(frames))
+            with self._door:  # A rewind would unwind the threads as they were being copied.
+                if self.scheduler.ending is None:
+                    checkpoints.add(self.copier.take(frames))
         except Uncopyable as error:
             if error.was_slow:
                 checkpoints.put_off(point, frames)

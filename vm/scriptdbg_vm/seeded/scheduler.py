@@ -18,6 +18,7 @@ holds simply keeps the turn, which is why a stop cannot change the schedule.
 from __future__ import annotations
 
 import math
+import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -65,6 +66,7 @@ class Scheduler:
         self.ending: Ending | None = None
         self.due = 0
         """The first point at which there may be something to do."""
+        self._os_threads: set[threading.Thread] = set()
         # A checkpoint holds all below.
         self.strategy = strategy
         self.clock = Clock()
@@ -125,6 +127,11 @@ class Scheduler:
             self.runners[number] = self._by_context[context] = runner
             self._make_ready(runner)
         return runner
+
+    def carried_by(self, thread: threading.Thread) -> None:
+        """It has been started for a runner."""
+        self._os_threads -= {each for each in self._os_threads.copy() if not each.is_alive()}
+        self._os_threads.add(thread)
 
     def dismiss(self, context: Context) -> None:
         """It is being stopped, and gets no more turns."""
@@ -236,6 +243,14 @@ class Scheduler:
             self.dismiss(runner.context)
         runner.context, runner.rest = None, Rest.ENDED
         self._pass_turn(runner)
+
+    def join_threads(self) -> None:
+        """For main, once all are stopped. One that has ended may still be passing the turn, and
+        may even start another."""
+        while threads := self._os_threads.copy():
+            for thread in threads:
+                thread.join()
+            self._os_threads -= threads
 
     # Passing the turn.
 

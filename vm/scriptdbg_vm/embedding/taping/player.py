@@ -320,6 +320,7 @@ class PlayedMachine(TapedMachine):
         )
         self.visitors_threads = [*filter(threading.Thread.is_alive, self.visitors_threads), thread]
         thread.start()
+        self.turns.carried_by(thread)
         begun.wait()
         return runner
 

@@ -74,16 +74,8 @@ class ModReplay(SeededProgram):
             usher.between_frames(main)  # So that no journey runs off the end.
             usher.attend_goal(main)
         finally:
-            self._await_visitors()
-
-    def _await_visitors(self) -> None:
-        """Any thread may be just starting one, as it steps out."""
-        if self.scheduler.ending is not Ending.REWIND:
-            see_off(self.machine.visitors_threads)
-            return
-        alive = self._engine.threads.close()
-        while alive := [it for it in (*alive, *self.machine.visitors_threads) if it.is_alive()]:
-            alive[0].join()
+            if usher.ending is not Ending.REWIND:
+                see_off(machine.visitors_threads)
 
     def _end_frame(self) -> None:
         self._note_frame()
