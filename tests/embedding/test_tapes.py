@@ -278,9 +278,13 @@ RACING = """
 
 
 def race(studio, seed, frames, calls):
+    def ask(_):
+        with suppress(ModError):  # A worker may be here as the mod is unloaded.
+            return random.randrange(9) + (mod.call("peek") % 3 if mod else 0)
+        return 0
+
     mod = None
-    api = {"ask": lambda n: random.randrange(9) + (mod.call("peek") % 3 if mod else 0)}
-    mod = studio.record(RACING, api, seed)
+    mod = studio.record(RACING, {"ask": ask}, seed)
     callers = [on_a_thread(lambda: [mod.call("bump", n) for n in range(calls)]) for _ in "ab"]
     studio.frames(frames)
     for finish in callers:
@@ -479,6 +483,39 @@ def test_a_recording_that_ends_early_replays_and_the_mod_runs_on(studio, game, m
         until(lambda: mod.get("total") > total + 100)
 
 
+def test_a_thread_may_begin_to_wait_just_as_the_recording_ends(studio, game, monkeypatch):
+    is_ending, heard = threading.Event(), queue.SimpleQueue()
+
+    class SlowChance(door.Chance):
+        def __init__(self):
+            if not is_ending.is_set():
+                is_ending.set()
+                heard.put(heard.get(timeout=HANG_SECONDS))
+
+    def hold():
+        heard.put("held")
+        is_ending.wait(HANG_SECONDS)
+
+    mod = studio.record(
+        """
+        var thread := Thread.new()
+        func work():
+            hold()
+            OS.delay_msec(1)
+            tell("waited")
+        func _init():
+            thread.start(work)
+        """,
+        {"hold": hold, "tell": heard.put},
+        on_error=heard.put,
+    )
+    studio.frames(1)
+    assert heard.get(timeout=HANG_SECONDS) == "held"
+    monkeypatch.setattr(door, "Chance", SlowChance)
+    mod._current.abandon(None)
+    assert heard.get(timeout=HANG_SECONDS) == "waited"
+
+
 def test_a_tape_that_is_saved_in_a_deadlock_replays_one(studio, game):
     mod = studio.record("var gate := Semaphore.new()\nfunc f(name):\n\tgate.call(name)")
 
@@ -659,7 +696,7 @@ def test_an_interrupt_at_any_instruction_leaves_a_tape_that_replays(game, attemp
     tape, script = game.folder / "mod.tape", write_script(game.folder / "host.py", host)
     command = [sys.executable, script, game.write(RACING), tape, str(attempt + 1)]
     result = subprocess.run(command, capture_output=True, text=True, timeout=HANG_SECONDS)
-    assert result.stderr.endswith("KeyboardInterrupt\n")
+    assert "\nKeyboardInterrupt\n" in result.stderr  # From 3.14, json may add a note to it.
     replay, printed = Replay(files.read(tape)), result.stdout.splitlines()
     assert replay.left is None
     assert replay.printed[: len(printed)] == printed

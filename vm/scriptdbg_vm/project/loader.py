@@ -92,8 +92,8 @@ class Loader:
             compilation = Compilation(self._machine, self.project, self._scripts)
             yield compilation
             scripts = compilation.finish()
-            if self._machine.scheduler is not None:
-                self._machine.scheduler.admit(scripts)
+            if (scheduler := self._machine.scheduler) is not None:
+                scheduler.admit(scripts)
             with self._lock:
                 self._scripts.update({script.path: script for script in scripts})
                 claim = _Claim(threading.get_ident(), self._machine.current())

@@ -108,10 +108,10 @@ class Context:
 
     def wake(self) -> None:
         """What it waits for may have come."""
-        if self.machine.scheduler is None:
+        if (scheduler := self.machine.scheduler) is None:  # A mod's may go at any moment.
             self.hooks.wake()
         else:
-            self.machine.scheduler.wake(self)
+            scheduler.wake(self)
 
     def call(self, callable: Value, args: Sequence[Value] = ()) -> Value:
         """Run a callable to its end, or to its first `await`. An error gives null."""
@@ -166,8 +166,8 @@ class Context:
 
         Nothing is handed to a sleeper, since a debugger may keep it inside the hook for ever.
         """
-        if self.machine.scheduler is not None:
-            return self.machine.scheduler.wait(self, wait, attempt, waiters)
+        if (scheduler := self.machine.scheduler) is not None:
+            return scheduler.wait(self, wait, attempt, waiters)
         with waiters.joined_by(self) if waiters else nullcontext():
             while not attempt():
                 if wait.deadline is not None and self.machine.chance.monotonic() >= wait.deadline:

@@ -83,13 +83,16 @@ class Door(HostedScheduler):
 
     def let_loose(self, *, wakes: bool = True) -> None:
         """Any thread may call it, whatever state all this is in."""
-        machine = self._machine
         self._real_less_ours = time.monotonic() - self.clock.seconds()
         self.is_loose, self.due = True, NEVER
-        machine.scheduler, machine.chance = None, Chance()
-        machine.engine.started_at = self._real_less_ours
+        self._leave_the_machine()
         for context in self._resting.copy() if wakes else ():
             context.hooks.wake()
+
+    def _leave_the_machine(self) -> None:
+        machine = self._machine
+        machine.scheduler, machine.chance = None, Chance()
+        machine.engine.started_at = self._real_less_ours
 
     # The door
 
@@ -199,7 +202,7 @@ class Door(HostedScheduler):
                 raise _Loose
             return super().wait(context, wait, attempt, waiters)
         except _Loose:
-            pass
+            self._leave_the_machine()  # `let_loose` may not have got so far.
         if wait.kind == "frame":
             return False
         if wait.deadline is not None:
