@@ -1,14 +1,14 @@
 """The debugger's own threads, which the program must never notice.
 
 They are bare, so they stay out of `threading.enumerate()` and never delay exit. No tracer sees
-them. They block every signal, or one that the program blocks in order to wait for it would be
-delivered to them.
+them. They block every signal from birth, or one that the program blocks in order to wait for it
+would be delivered to them.
 """
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]
 import _thread
-import signal
 import sys
 from collections import deque
 from collections.abc import Callable
@@ -30,7 +30,7 @@ class _Worker:
         self._work = work
         self._has_work = _thread.allocate_lock()
         self._has_work.acquire()
-        _thread.start_new_thread(self._serve, ())
+        _start_deaf(self._serve)
 
     def give(self, work: Work) -> None:
         self._work = work
@@ -39,8 +39,6 @@ class _Worker:
     def _serve(self) -> None:
         _idents.add(_thread.get_ident())
         untraced.begin()
-        if hasattr(signal, "pthread_sigmask"):
-            signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
         try:
             while True:
                 if self._work is not None:
@@ -50,6 +48,20 @@ class _Worker:
                 self._has_work.acquire()
         finally:
             _idents.discard(_thread.get_ident())
+
+
+def _start_deaf(run: Work) -> None:
+    """A thread inherits its starter's mask. `signal` wraps these calls in Python code, in which a
+    handler could raise before the starter had its own mask back."""
+    if not hasattr(_signal, "pthread_sigmask"):
+        _thread.start_new_thread(run, ())
+        return
+    mask = _signal.pthread_sigmask(_signal.SIG_BLOCK, ())
+    try:
+        _signal.pthread_sigmask(_signal.SIG_BLOCK, _signal.valid_signals())
+        _thread.start_new_thread(run, ())
+    finally:
+        _signal.pthread_sigmask(_signal.SIG_SETMASK, mask)
 
 
 def start(work: Work) -> None:
