@@ -34,7 +34,7 @@ from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.engine.program import UsageError
 from scriptdbg_vm.tapes import files
 from scriptdbg_vm.tapes.document import FORMAT
-from scriptdbg_vm.tapes.tape import Tape, TapeError
+from scriptdbg_vm.tapes.tape import Tape, TapeError, printable
 
 _EXIT_INTERRUPTED = 128 + signal.SIGINT
 _MAX_JOBS = 256
@@ -212,7 +212,7 @@ def _default_path(script: Path, tape: Tape) -> Path:
 
 def _next_steps(path: Path) -> str:
     name = f"{os.curdir}{os.sep}{path}" if str(path).startswith("-") else str(path)
-    word = report.plain(shlex.quote(name))
+    word = printable(shlex.quote(name))
     return (
         f"Wrote {word}.\n"
         f"  To see it again:  scriptdbg run {word}\n"

@@ -161,8 +161,8 @@ class ProgramOptions:
         if self.watch_log is None:
             return
         log = Path(self.watch_log)
-        if not log.exists() and not (log.parent.is_dir() and os.access(log.parent, os.W_OK)):
-            raise click.UsageError(f"--watch-log: cannot make a file in {log.parent}.")
+        if not log.exists():
+            check_folder_of("--watch-log", log)
         if not self.is_module and log.exists() and log.samefile(self.file):
             raise click.UsageError(f"--watch-log would overwrite the program, {self.file}.")
 

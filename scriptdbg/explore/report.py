@@ -8,6 +8,7 @@ from scriptdbg.explore.failures import Kind
 from scriptdbg.explore.search import MAX_CUT_OFFS, Found, Search
 from scriptdbg.explore.taping import Case
 from scriptdbg.explore.whereabouts import Spot
+from scriptdbg_vm.tapes.tape import printable
 
 _MAX_SOURCE = 100
 _MAX_LINE = 400
@@ -33,7 +34,7 @@ def of_case(search: Search, found: Found, case: Case, has_frames: bool) -> str:
         lines.append(f"  ... and {len(remarks) - _MAX_REMARKS:,} more lines")
     if is_endless:
         lines += ["", *_advice(search, has_frames)]
-    return "\n".join(plain(_clipped(line, _MAX_LINE)) for line in lines)
+    return "\n".join(printable(_clipped(line, _MAX_LINE)) for line in lines)
 
 
 def _story(case: Case) -> Iterator[str]:
@@ -77,17 +78,13 @@ def of_nothing(search: Search, races: bool) -> str:
 
 def of_unrepeatable(found: Found) -> str:
     return (
-        f"Run {found.number:,} failed: {plain(_clipped(found.failure.headline, _MAX_LINE))}\n"
+        f"Run {found.number:,} failed: {printable(_clipped(found.failure.headline, _MAX_LINE))}\n"
         "Its schedule did not fail so again, and there is no tape. Has a script been changed?"
     )
 
 
 def counted(count: int, one: str, many: str) -> str:
     return f"{count:,} {one if count == 1 else many}"
-
-
-def plain(text: str) -> str:
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
 def _clipped(text: str, limit: int) -> str:

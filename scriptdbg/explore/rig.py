@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import threading
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +16,7 @@ from scriptdbg.explore.failures import Failure
 from scriptdbg.explore.referee import OnFailure, Referee
 from scriptdbg.languages.gdscript.hooks import DebugHooks
 from scriptdbg_vm.engine.program import Options
+from scriptdbg_vm.engine.state import engine_of
 from scriptdbg_vm.hooks import Diagnostic, Hooks, ThreadHooks
 from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.seeded.program import SeededProgram
@@ -59,8 +59,6 @@ class Rig:
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
         self.is_interrupted = False
-        self.threads: list[threading.Thread] = []
-        """Those that the current run has started."""
         self.program = self._compile()
         self._is_used = False
 
@@ -92,9 +90,8 @@ class Rig:
         self.referee = referee = Referee(program, budget, grace, on_failure)
         self.check_interrupted()
         exit_code = self._play(seed, strategy)
-        had_threads = bool(self.threads)
-        while self.threads:  # However busy the machine is, none may live on into the next run.
-            self.threads.pop().join()
+        program.scheduler.join_threads()  # None may live on into the next run.
+        had_threads = engine_of(program.machine).threads.has_started_any
         self.check_interrupted()
         is_cut = program.scheduler.ending is Ending.CUT
         failure = referee.failure or (referee.cut_off if is_cut else None)
@@ -121,10 +118,6 @@ class Rig:
         if self.is_interrupted:
             raise Interrupted
 
-    def enlist(self, context: Context) -> None:
-        if not context.is_main:
-            self.threads.append(threading.current_thread())
-
 
 class _Nowhere(io.TextIOBase):
     def write(self, text: str) -> int:
@@ -132,13 +125,10 @@ class _Nowhere(io.TextIOBase):
 
 
 class _PlainHooks(Hooks):
-    is_debugging = True  # As when its tape is replayed, since a script can tell.
-
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
 
     def thread_started(self, context: Context) -> ThreadHooks:
-        self._rig.enlist(context)
         return _PlainThreadHooks(self._rig.referee, context)
 
 
@@ -163,7 +153,6 @@ class _RaceHooks(DebugHooks):
         super().__init__(debugger, Captures(), rig.subject.file, on_ready=lambda: None)
 
     def thread_started(self, context: Context) -> ThreadHooks:
-        self._rig.enlist(context)
         hooks, referee = super().thread_started(context), self._rig.referee
         tell_debugger = hooks.diagnosed
 

@@ -79,9 +79,6 @@ class Following(Strategy):
         switches, made = self._course.of.get(number, ()), self._made.get(number, 0)
         return switches[made] if made < len(switches) else None
 
-    def unmade(self) -> Switch | None:
-        return next(filter(None, map(self._next, self._course.of)), None)
-
     def choose(
         self, scheduler: Scheduler, runner: Runner, default: Runner, slice_is_over: bool
     ) -> Runner:
