@@ -1,3 +1,4 @@
+import gc
 import sys
 import threading
 import time
@@ -12,6 +13,16 @@ from scriptdbg.core.parking import Parker
 from scriptdbg.languages.python import interrupts
 from scriptdbg.languages.python.interrupts import run_leashed, shielded
 from tests.support.wire import until
+
+
+@pytest.fixture(autouse=True)
+def no_code_of_other_tests():
+    """A collection runs Hypothesis's callback, and the finalizers of earlier tests' garbage, in the
+    middle of the work. A hit that lands there is unraisable, and then lands in pytest's hook."""
+    gc.collect()
+    callbacks, gc.callbacks[:] = gc.callbacks.copy(), []
+    yield
+    gc.callbacks[:0] = callbacks
 
 
 def leash_of(seconds=60):
