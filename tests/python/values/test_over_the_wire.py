@@ -111,11 +111,14 @@ def test_an_endless_evaluation_is_ended_and_the_program_goes_on(debug_python):
 
 def test_an_evaluation_that_waits_in_c_leaves_its_thread_native_until_it_returns(debug_python):
     client = debug_python("""
+        import operator, os
         n = 1  #@stop
         print("end")
     """)
     client.run_to("stop")
-    asked = client.send("evaluate", frame=0, expression="input('asked ')", timeout=60)
+    # All in C: `input` runs Python between its prompt and its wait, where a cancel could land.
+    ask = "list(map(operator.call, (os.write, os.read), (1, 0), (b'asked ', 1)))"
+    asked = client.send("evaluate", frame=0, expression=ask, timeout=60)
     client.debuggee.wait_for_stdout("asked")
     client.ask("cancel", request=asked)
     assert "cannot be interrupted" in client.expect("error", re=asked).message
