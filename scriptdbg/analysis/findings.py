@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Hashable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,12 +12,11 @@ from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.feature import Feature
 from scriptdbg.core.language import Location
 from scriptdbg.core.reasons import Reason, Severity
+from scriptdbg.core.stderr import say
 
 EXIT_CODE = 3
 MAX_FINDINGS = 1000
 """Later ones still count for the exit code."""
-
-_STDERR = 2
 
 
 class Holding(NamedTuple):
@@ -107,12 +105,3 @@ class Findings(Feature):
 
 def place(where: Location | None) -> str:
     return f"{os.path.basename(where.path)}:{where.line}" if where else "an unknown place"
-
-
-def say(text: str) -> None:
-    """Past `sys.stderr`, whose lock a stuck thread may hold. The program's names stay text."""
-    lines = (each if each.isprintable() else repr(each)[1:-1] for each in text.split("\n"))
-    data = "scriptdbg: {}\n".format("\n".join(lines)).encode(errors="backslashreplace")
-    with suppress(OSError):
-        while data:
-            data = data[os.write(_STDERR, data) :]

@@ -105,7 +105,7 @@ def _seeded(
 
 def _tell_of_the_cut(program: SeededProgram) -> None:
     """A run that never ends has nothing else to show for its exit code."""
-    from scriptdbg.analysis.findings import say
+    from scriptdbg.core.stderr import say
 
     if program.source is not None and program.is_cut_as_recorded and not program.is_halted:
         for line in (program.source.end.failure or "").splitlines()[:1]:

@@ -10,8 +10,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from scriptdbg.analysis.findings import EXIT_CODE, say
+from scriptdbg.analysis.findings import EXIT_CODE
 from scriptdbg.core import own_threads
+from scriptdbg.core.stderr import say
 from scriptdbg_vm.seeded.program import SeededProgram
 from scriptdbg_vm.seeded.runner import Ending
 from scriptdbg_vm.tapes import files

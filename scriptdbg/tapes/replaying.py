@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scriptdbg.analysis.findings import say
+from scriptdbg.core.stderr import say
 from scriptdbg.tapes.following import at_each_frame, ended_before, when_stuck
 from scriptdbg_vm.seeded.program import SeededProgram
 from scriptdbg_vm.tapes.tape import TapeError

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from time import monotonic
 
-from scriptdbg.analysis.findings import Findings, say
+from scriptdbg.analysis.findings import Findings
 from scriptdbg.analysis.locks import hangs
 from scriptdbg.analysis.locks.judge import FAREWELL, LOOK_SECONDS, Judge
 from scriptdbg.analysis.locks.model import Actor, Hold, Outlook, Waiting, WaitKind
@@ -18,6 +18,7 @@ from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.feature import Feature
 from scriptdbg.core.reasons import Severity
 from scriptdbg.core.state import MAIN
+from scriptdbg.core.stderr import say
 from scriptdbg.core.thread import DebugThread
 
 WaitListener = Callable[[Actor, Waiting, bool], None]

@@ -9,7 +9,7 @@ from functools import partial
 from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
-from scriptdbg.analysis.findings import EXIT_CODE, Finding, Findings, say
+from scriptdbg.analysis.findings import EXIT_CODE, Finding, Findings
 from scriptdbg.analysis.locks import hangs
 from scriptdbg.analysis.locks.dump import LongWaits
 from scriptdbg.analysis.locks.hangs import Blocked, Survey
@@ -19,6 +19,7 @@ from scriptdbg.core.actions import Announcement, Notice
 from scriptdbg.core.ending import flush_output
 from scriptdbg.core.reading import copy_stacks
 from scriptdbg.core.state import MAIN
+from scriptdbg.core.stderr import say
 
 if TYPE_CHECKING:
     from scriptdbg.analysis.locks.graph import LockGraph

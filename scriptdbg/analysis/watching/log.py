@@ -8,8 +8,9 @@ from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
-from scriptdbg.analysis.findings import place, say
+from scriptdbg.analysis.findings import place
 from scriptdbg.core.language import Location
+from scriptdbg.core.stderr import say
 
 CAPACITY = 10_000
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from scriptdbg.analysis.findings import say
+from scriptdbg.core.stderr import say
 
 _FLAGS = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from scriptdbg.analysis.findings import say
 from scriptdbg.analysis.watching.log import Log, Page
 from scriptdbg.analysis.watching.model import (
     Options,
@@ -25,6 +24,7 @@ from scriptdbg.core.feature import Feature
 from scriptdbg.core.language import Context, Frame, Source
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.reasons import Reason
+from scriptdbg.core.stderr import say
 
 MAX_WATCHPOINTS = 1000
 REVIEW_SECONDS = 0.5

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import cast
 
-from scriptdbg.analysis.findings import say
 from scriptdbg.core.actions import Announcement, Notice
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.errors import BadRequest, Busy, ScriptFailed
 from scriptdbg.core.language import Context, Frame
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.reasons import STEP, Reason
+from scriptdbg.core.stderr import say
 from scriptdbg.core.stepping import StepKind
 from scriptdbg.core.timeline import Count, Counted, Moment, TapeFile, TapeInput, TapeState, Timeline
 from scriptdbg.languages.gdscript.probes import Probes
