@@ -14,6 +14,7 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
+from scriptdbg.instruments.shared import instruments
 from scriptdbg.process import isolation, target
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ __all__ = [
     "set_scene",
 ]
 
-_RESERVED_PREFIXES = ("scene", "profiler", "viewport")
+_RESERVED_PREFIXES = ("scene", "profiler", "viewport", "console", "snapshot")
 
 _settings: dict[tuple[str, ...], Callable[[Program], None]] = {}
 """All that a debugger must be told when it starts. Guarded by `target.changing()`."""
@@ -45,9 +46,10 @@ _latest_label: ContextVar[_Label | None] = ContextVar("scriptdbg label", default
 
 
 def poll() -> None:
-    """Answer captures and tick profilers. Call it once a frame, unless `Mods.frame` is called."""
+    """End a frame, and answer captures. Call it once a frame, unless `Mods.frame` is called."""
     if threading.get_ident() != threading.main_thread().ident:
         raise RuntimeError("poll() is only for the main thread")
+    instruments.end_frame()
     if program := _program():
         program.poll()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from scriptdbg.captures.scene import SceneSource
 from scriptdbg.core.debugger import Debugger
@@ -14,6 +14,7 @@ from scriptdbg.core.jobs import Job
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.state import MAIN
 from scriptdbg.core.thread import DebugThread
+from scriptdbg.instruments.register import Register
 
 if TYPE_CHECKING:
     from scriptdbg.captures.viewport import Viewport
@@ -21,9 +22,7 @@ if TYPE_CHECKING:
 Capture = Callable[[str, list[Any], Leash], bool]
 """Takes a message's name, less its prefix, and its plain data. Says whether it knew the name."""
 
-BUILT_IN_PREFIXES = ("scene", "profiler", "viewport")
-
-_Entry = TypeVar("_Entry")
+BUILT_IN_PREFIXES = ("scene", "profiler", "viewport", "console", "snapshot")
 
 
 class UnknownCapture(DebugError):
@@ -43,27 +42,6 @@ class Profiler(ABC):
     def tick(self, leash: Leash) -> None: ...
 
 
-class _Claims(Generic[_Entry]):
-    """What each owner has put under each name. The program's own wins, and else the newest."""
-
-    def __init__(self) -> None:
-        self._entries: dict[tuple[str, Hashable], _Entry] = {}
-
-    def set(self, name: str, owner: Hashable, entry: _Entry | None) -> None:
-        if entry is None:
-            self._entries.pop((name, owner), None)
-        else:
-            self._entries[name, owner] = entry
-
-    def drop(self, owner: Hashable) -> None:
-        for name, _ in self._entries.copy():
-            self.set(name, owner, None)
-
-    def winners(self) -> dict[str, _Entry]:
-        entries = sorted(self._entries.copy().items(), key=lambda item: item[0][1] is None)
-        return {name: entry for (name, _), entry in entries}
-
-
 class Captures:
     """Any thread may register, with a single dictionary operation. Only main runs them.
 
@@ -75,10 +53,10 @@ class Captures:
         """Sends a capture message to every client. The server replaces it."""
         self.viewport: Viewport | None = None
         """A program that has one sets it before any client can come."""
-        self._captures = _Claims[Capture]()
+        self._captures = Register[Capture]()
         self._captures.set("profiler", None, self._toggle_profiler)
-        self._profilers = _Claims[Profiler]()
-        self._scenes = _Claims[SceneSource]()
+        self._profilers = Register[Profiler]()
+        self._scenes = Register[SceneSource]()
         self._failed: set[str] = set()  # Main's alone.
 
     @property

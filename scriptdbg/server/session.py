@@ -10,7 +10,7 @@ from __future__ import annotations
 import hmac
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from scriptdbg.core.errors import Busy, Cancelled, DebugError, TimedOut
 from scriptdbg.core.jobs import CaptureQueue, Job
@@ -21,6 +21,7 @@ from scriptdbg.server.exchange import Exchange
 from scriptdbg.server.handlers.table import Served
 from scriptdbg.server.outbox import MIB, Outbox
 from scriptdbg.server.spellings import Spellings
+from scriptdbg.server.subscription import Subscription
 from scriptdbg.server.trace_sender import TraceSender
 from scriptdbg_protocol import events, replies, requests
 from scriptdbg_protocol.errors import BadMessage, BrokenStream, RemoteProtocolError
@@ -37,6 +38,8 @@ MAX_WAITING_BYTES = 32 * MIB
 MAX_ASIDE = 4
 """Requests that may each have a thread of ours at once."""
 
+_Subscription = TypeVar("_Subscription", bound=Subscription)
+
 
 class Session:
     def __init__(self, hub: Hub, notify: Callable[[], None]) -> None:
@@ -52,6 +55,7 @@ class Session:
         self.tape_file: TapeFile | None = None
         """A dump that the client has fetched only a part of."""
         self._trace: TraceSender | None = None
+        self._subscriptions: dict[type[Subscription], Subscription] = {}
         self._decoder = Decoder(MAX_HELLO_BYTES)
         self._waiting: dict[Channel, deque[Exchange]] = {channel: deque() for channel in Channel}
         self._waiting_bytes = dict.fromkeys(Channel, 0)
@@ -64,6 +68,11 @@ class Session:
             self._trace = TraceSender(self)
             self.outbox.before_stop = self._trace.flush
         return self._trace
+
+    def subscription(self, kind: type[_Subscription]) -> _Subscription:
+        if kind not in self._subscriptions:
+            self._subscriptions[kind] = kind(self)
+        return cast(_Subscription, self._subscriptions[kind])
 
     def receive(self, data: bytes) -> None:
         """Take in some bytes, or the end of the stream if there are none."""
@@ -83,9 +92,12 @@ class Session:
         """Begin the OTHER requests whose turn has come, and say whether there were any."""
         if self.hub.exit_code is not None and not self.outbox.is_closed:
             self._withdraw_all(Cancelled("the program has ended"))
-            if self._trace:
-                with self.hub.debugger.lock:
+            with self.hub.debugger.lock:
+                if self._trace:
                     self._trace.flush()
+                for subscription in self._subscriptions.values():
+                    if subscription.is_on:
+                        subscription.send_news()
             exited = events.Exited(code=self.hub.exit_code).to_frame()
             self.outbox.close(last=exited if self.is_admitted else None)
         waiting, began = self._waiting[Channel.OTHER], False
@@ -102,6 +114,8 @@ class Session:
             self._withdraw_all(Cancelled("the client has gone"))
             if self._trace:
                 self._trace.close()
+            for subscription in self._subscriptions.values():
+                subscription.stop()
             self.hub.remove(self)
             if viewport := self.hub.captures.viewport:
                 viewport.leave(self)

@@ -6,10 +6,14 @@ import typing
 from collections.abc import Callable, Iterator
 
 from scriptdbg_protocol import (
+    console,
     events,
     findings,
+    measuring,
+    profiling,
     replies,
     requests,
+    snapshots,
     structs,
     tapes,
     tracing,
@@ -19,7 +23,10 @@ from scriptdbg_protocol.message import Event, Message, Reply, Request
 from scriptdbg_protocol.schema import Struct, field_specs
 from tools.reference.markdown import heading, row, summary
 
-_MODULES = requests, replies, events, structs, findings, watching, tracing, tapes
+_MODULES = (
+    *(requests, replies, events, structs, findings, watching, tracing, tapes),
+    *(measuring, profiling, console, snapshots),
+)
 _WIRE_TYPES = {
     int: "int",
     float: "float",

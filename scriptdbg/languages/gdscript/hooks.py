@@ -11,6 +11,7 @@ from scriptdbg.analysis.locks import Actor, LockGraph
 from scriptdbg.captures.registry import Captures
 from scriptdbg.captures.viewport import Viewport
 from scriptdbg.core.debugger import Debugger
+from scriptdbg.core.thread import DebugThread
 from scriptdbg.languages.gdscript import feeds
 from scriptdbg.languages.gdscript.captures import CapturingHooks
 from scriptdbg.languages.gdscript.language import GDScript, ScriptSource
@@ -20,6 +21,7 @@ from scriptdbg.languages.gdscript.stack import ScriptContext
 from scriptdbg.languages.gdscript.travel.flight import FlightTimeline
 from scriptdbg.languages.gdscript.travel.locks import RestoredLocks
 from scriptdbg.languages.gdscript.viewport import EngineViewport
+from scriptdbg.telemetry import Telemetry
 from scriptdbg_vm import hooks
 from scriptdbg_vm.project.layout import Project
 from scriptdbg_vm.runtime import context as vm
@@ -44,7 +46,12 @@ class DebugHooks(CapturingHooks):
         self._current = _Current()
         self._on_ready = on_ready
         debugger.languages.append(self._language)
+        debugger.feature(Telemetry).current_thread = self._current_thread
         feeds.install(debugger)
+
+    def _current_thread(self) -> DebugThread | None:
+        context = self._current.context
+        return None if context is None or self._debugger.lock.is_held() else context.thread
 
     def thread_started(self, context: vm.Context) -> hooks.ThreadHooks:
         segment, scheduler = ScriptContext(self._language, context), context.machine.scheduler

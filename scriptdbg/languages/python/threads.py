@@ -86,7 +86,7 @@ class Roster:
         self.language = language
         self.is_traced = is_traced
         self.collector = Collector()
-        self.streams = Streams(self._speaker, self.is_in_guest)
+        self.streams = Streams(self.speaker, self.is_in_guest)
         self.refine_wait: Callable[[int, Wait | None], Wait | None] = lambda number, plain: plain
         """Adds what lock tracking knows to what a thread's frames say that it waits for."""
         self._pid: int | None = _get_pid()
@@ -197,7 +197,7 @@ class Roster:
         claim = self._local.claim
         return claim is not None and not isinstance(claim.member.thread.segments[-1], PythonContext)
 
-    def _speaker(self) -> DebugThread | None:
+    def speaker(self) -> DebugThread | None:
         member = self.available()
         return None if member is None else member.thread
 

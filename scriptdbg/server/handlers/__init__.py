@@ -15,11 +15,15 @@ from scriptdbg.server.exchange import Exchange
 # Importing these fills the table.
 from scriptdbg.server.handlers import (  # noqa: F401
     breakpoints,
+    console,
     control,
     evaluation,
     findings,
     locks,
+    measuring,
+    profiling,
     reads,
+    snapshot,
     sources,
     tapes,
     threads,

@@ -1,0 +1,58 @@
+"""Work that many threads hand in, and that one at a time does, with nobody waiting."""
+
+from __future__ import annotations
+
+import os
+import weakref
+from collections import deque
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+MAX_WAITING = 10_000
+"""Items that wait while a thread is held up in the middle of the work. Then the oldest go."""
+_MAX_AT_ONCE = 2 * MAX_WAITING
+"""So that other threads cannot keep one at the work for ever."""
+
+_Item = TypeVar("_Item")
+
+_funnels: set[weakref.ref[Funnel[Any]]] = set()
+
+
+class Funnel(Generic[_Item]):
+    """`work` gets the items in order, and never runs twice at once."""
+
+    def __init__(self, work: Callable[[_Item], object]) -> None:
+        self._work = work
+        self._waiting: deque[_Item] = deque(maxlen=MAX_WAITING)
+        self._claims: list[object] = []
+        _funnels.add(weakref.ref(self, _funnels.discard))
+
+    def put(self, item: _Item) -> None:
+        """It is done on return, unless another thread is at the work."""
+        self._waiting.append(item)
+        self.drain()
+
+    def drain(self) -> None:
+        """A reader calls it first, for what came just as the last worker left."""
+        # Not a lock: an interrupt could land between acquiring that and the `try`.
+        claim, claims, waiting = object(), self._claims, self._waiting
+        claims += (claim,)
+        try:
+            if claims[0] is claim:
+                for _ in range(_MAX_AT_ONCE):
+                    if not waiting:
+                        break
+                    self._work(waiting.popleft())
+        finally:
+            claims.remove(claim)
+
+
+def _drop_lost_claims() -> None:
+    """Only the thread that forked is here."""
+    for reference in _funnels.copy():
+        if (funnel := reference()) is not None and funnel._claims:
+            funnel._claims = []
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_drop_lost_claims)

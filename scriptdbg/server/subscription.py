@@ -1,0 +1,41 @@
+"""News that one client has asked for, which the I/O thread looks for on a timer."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
+
+from scriptdbg.telemetry import Telemetry
+
+if TYPE_CHECKING:
+    from scriptdbg.server.session import Session
+
+
+class Subscription(ABC):
+    """A session has one of each kind, which `Session.subscription` makes on first use. The
+    debugger's lock is held for every method."""
+
+    TICK_SECONDS = 0.1
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.debugger = session.hub.debugger
+        self.instruments = self.debugger.feature(Telemetry).instruments
+        self.is_on = False
+
+    @abstractmethod
+    def send_news(self) -> None:
+        """Called on each tick while it is on, and once more as the program ends."""
+
+    def start(self) -> None:
+        self.is_on = True
+        self.debugger.timers.start(self, self.TICK_SECONDS, self._tick)
+
+    def stop(self) -> None:
+        """Also when the client goes. A subclass gives up here all that it holds."""
+        self.is_on = False
+        self.debugger.timers.cancel(self)
+
+    def _tick(self) -> None:
+        self.debugger.timers.start(self, self.TICK_SECONDS, self._tick)
+        self.send_news()
