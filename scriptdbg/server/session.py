@@ -48,6 +48,7 @@ class Session:
         self.notify = notify
         self.spellings = Spellings()
         self.outbox = Outbox(self.spellings, notify)
+        self.outbox.before_stop = self._send_what_precedes_a_stop
         self.is_admitted = False
         self.wants_stream_copies = True
         self.wants_batching = False
@@ -66,7 +67,6 @@ class Session:
     def trace(self) -> TraceSender:
         if self._trace is None:
             self._trace = TraceSender(self)
-            self.outbox.before_stop = self._trace.flush
         return self._trace
 
     def subscription(self, kind: type[_Subscription]) -> _Subscription:
@@ -97,7 +97,7 @@ class Session:
                     self._trace.flush()
                 for subscription in self._subscriptions.values():
                     if subscription.is_on:
-                        subscription.send_news()
+                        subscription.flush()
             exited = events.Exited(code=self.hub.exit_code).to_frame()
             self.outbox.close(last=exited if self.is_admitted else None)
         waiting, began = self._waiting[Channel.OTHER], False
@@ -128,6 +128,13 @@ class Session:
         for exchange, job in self._timed.items():
             if request_id in (None, exchange.id) and not self._withdraw(exchange, job, error):
                 self.hub.debugger.jobs.abort(job, error)
+
+    def _send_what_precedes_a_stop(self) -> None:
+        if self._trace:
+            self._trace.flush()
+        for subscription in self._subscriptions.values():
+            if subscription.is_on and subscription.PRECEDES_STOPS:
+                subscription.flush()
 
     def _may_begin(self, exchange: Exchange) -> bool:
         """An evaluation that lasts lets reads and settings pass, but not run control."""

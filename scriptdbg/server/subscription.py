@@ -16,6 +16,7 @@ class Subscription(ABC):
     debugger's lock is held for every method."""
 
     TICK_SECONDS = 0.1
+    PRECEDES_STOPS = False
 
     def __init__(self, session: Session) -> None:
         self.session = session
@@ -25,7 +26,11 @@ class Subscription(ABC):
 
     @abstractmethod
     def send_news(self) -> None:
-        """Called on each tick while it is on, and once more as the program ends."""
+        """Called on each tick while it is on."""
+
+    def flush(self) -> None:
+        """The program ends, or stops if this `PRECEDES_STOPS`: keep nothing for a later tick."""
+        self.send_news()
 
     def start(self) -> None:
         self.is_on = True
