@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from scriptdbg_protocol import events, findings, replies, structs, tapes, watching
+from scriptdbg_protocol import events, findings, profiling, replies, structs, tapes, watching
 from scriptdbg_protocol.message import Event
 
 
@@ -42,6 +42,10 @@ class Model:
         """By id, oldest first."""
         self.tape: tapes.TapeState | None = None
         """Set for a seeded run or a replay, which can go back. Its `frame` may be behind."""
+        self.profiling = profiling.ProfilingChanged()
+        """What the profiler is timing. Any client may change it."""
+        self.final_profile: profiling.Profile | None = None
+        """What had been timed when the program ended. Until then, ask the target."""
         self.is_stuck = False
         """Nothing is stopped, and no thread can ever go on."""
         self.settings = events.Settings(
@@ -115,6 +119,10 @@ class Model:
                 self.is_stuck = self.stop is None
             case tapes.TapeChanged(state=state):
                 self.tape, self.is_stuck = state, self.is_stuck and not state.travelling
+            case profiling.ProfilingChanged():
+                self.profiling = event
+            case profiling.FinalProfile():
+                self.final_profile = event.profile
             case events.Settings():
                 self.settings = event
             case events.Exited():

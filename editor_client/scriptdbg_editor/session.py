@@ -12,7 +12,7 @@ from scriptdbg_editor.client import Client
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.model import Model
 from scriptdbg_editor.tasks import Changes, in_background
-from scriptdbg_protocol import events, replies, requests, structs
+from scriptdbg_protocol import events, profiling, replies, requests, structs
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event, ReplyT, Request
 
@@ -103,6 +103,15 @@ class Session:
             path = source.path
             self.sources[path] = source
         return self.sources[path]
+
+    async def profile(self) -> profiling.Profile:
+        """All that has been timed, even if the program has ended."""
+        try:
+            return await self.ask(profiling.GetProfile())
+        except (ConnectionLost, RequestError):  # A program that is ending cancels the request.
+            if self.model.final_profile is None:
+                raise
+            return self.model.final_profile
 
     def _is_barrier_up(self) -> bool:
         return self.model.stop is not None and self.model.settings.mode != "run"
