@@ -33,6 +33,9 @@ class Command(NamedTuple):
     help: str
     completer: Callback | None
 
+    def name(self) -> Sequence[str]:
+        return self.pattern.name if self.pattern else self.text.casefold().split()[:1]
+
 
 class Completion(NamedTuple):
     start: int
@@ -89,27 +92,18 @@ class Commands:
     def default(self) -> Callback | None:
         return self._defaults.winners().get("")
 
+    def check(self, line: str) -> None:
+        """Raise `Refused` if that is certain without asking the program. Any thread may."""
+        if not self._matchers:
+            self._find(line, {}, None)
+
     def run(self, line: str, bound: Bound | None) -> str:
         """On main. Raises `Refused` or `Failed`."""
-        if len(line) > MAX_LINE:
-            raise Refused(f"the line has {len(line):,} characters, and may have {MAX_LINE:,}")
-        if not (words := [each.text for each in words_of(line)]):
-            raise Refused(self._nearest(words, "the line is empty"))
-        misfits: list[str] = []
-        # The longest name first, so that `spawn boss` wins over `spawn [kind]`.
-        for command in sorted(
-            self.all(), key=lambda it: -len(it.pattern.name if it.pattern else ())
-        ):
-            try:
-                if (arguments := self._match(command, line, words, bound)) is not None:
-                    return _as_text(command.handler.call(bound, *arguments))
-            except Mismatch as mismatch:
-                misfits.append(f"  {command.text}: {mismatch}")
-        if misfits:
-            raise Refused("\n".join(["the line does not fit its command:", *misfits]))
-        if (default := self.default()) and (result := default.call(bound, line)) is not False:
-            return _as_text(result)
-        raise Refused(self._nearest(words, f"no command matches {line.strip()[:80]!r}"))
+        handler, arguments = self._find(line, self._matchers, bound)
+        result = handler.call(bound, *arguments)
+        if result is False and handler is self.default():
+            raise self._unknown(line)
+        return _as_text(result)
 
     def answer(self, line: object) -> str:
         """`run`, for the program itself."""
@@ -172,36 +166,57 @@ class Commands:
                 raise
             return None
 
-    def _match(
-        self, command: Command, line: str, words: Sequence[str], bound: Bound | None
-    ) -> list[Any] | None:
-        """Raises `Mismatch` if the line names the command, but does not fit it."""
-        if (matcher := self._matchers.get(command.handler.owner)) is None:
-            pattern = command.pattern
-            return pattern.arguments(words) if pattern and pattern.is_named_by(words) else None
-        arguments = matcher.call(bound, command.text, line)
-        if arguments is not None and not isinstance(arguments, list):
-            text = f"a matcher must give a list of arguments or nothing, not {arguments!r:.80}"
-            raise Failed(text, matcher.place)
-        return arguments
+    def _find(
+        self, line: str, matchers: dict[Hashable, Callback], bound: Bound | None
+    ) -> tuple[Callback, list[Any]]:
+        if len(line) > MAX_LINE:
+            raise Refused(f"the line has {len(line):,} characters, and may have {MAX_LINE:,}")
+        words, misfits = [each.text for each in words_of(line)], []
+        # The longest name first, so that `spawn boss` wins over `spawn [kind]`.
+        for command in sorted(self.all(), key=lambda each: -len(each.name())):
+            pattern, matcher = command.pattern, matchers.get(command.handler.owner)
+            try:
+                if matcher is not None:
+                    if (arguments := _ask_matcher(matcher, command, line, bound)) is not None:
+                        return command.handler, arguments
+                elif pattern is not None and pattern.is_named_by(words):
+                    return command.handler, pattern.arguments(words)
+            except Mismatch as mismatch:
+                misfits.append(f"  {command.text}: {mismatch}")
+        if misfits:
+            raise Refused("\n".join(["the line does not fit its command:", *misfits]))
+        if words and (default := self.default()):
+            return default, [line]
+        raise self._unknown(line)
 
-    def _nearest(self, words: Sequence[str], problem: str) -> str:
+    def _unknown(self, line: str) -> Refused:
+        words = [each.text for each in words_of(line)]
+
         def likeness(command: Command) -> float:
-            name = command.pattern.name if command.pattern else command.text.split()[:1]
-            typed = " ".join(words[: len(name)]).casefold()[:MAX_PATTERN]
-            return difflib.SequenceMatcher(None, typed, " ".join(name)).ratio()
+            typed = " ".join(words[: len(command.name())]).casefold()[:MAX_PATTERN]
+            return difflib.SequenceMatcher(None, typed, " ".join(command.name())).ratio()
 
-        if not (commands := sorted(self.all(), key=likeness, reverse=True)):
-            return f"{problem}; the program has registered no pattern"
-        near = [each for each in commands[:_NEAREST] if likeness(each) >= _LIKENESS]
-        lines = (f"  {each.text}" for each in near or commands[:_NEAREST])
-        return "\n".join([f"{problem}; the nearest:", *lines])
+        problem = f"no command matches {line.strip()[:80]!r}"
+        if not (nearest := sorted(self.all(), key=likeness, reverse=True)[:_NEAREST]):
+            return Refused(f"{problem}; the program has registered no pattern")
+        shown = [each for each in nearest if likeness(each) >= _LIKENESS] or nearest
+        return Refused("\n  ".join([f"{problem}; the nearest:", *(each.text for each in shown)]))
+
+
+def _ask_matcher(
+    matcher: Callback, command: Command, line: str, bound: Bound | None
+) -> list[Any] | None:
+    arguments = matcher.call(bound, command.text, line)
+    if arguments is not None and not isinstance(arguments, list):
+        text = f"a matcher must give a list of arguments or nothing, not {arguments!r:.80}"
+        raise Failed(text, matcher.place)
+    return arguments
 
 
 def _next_part(command: Command, before: Sequence[str]) -> Part | None:
     if command.pattern is not None:
         return command.pattern.part_after(before)
-    return Part("") if before else Part("", True, (command.text.split()[0],))
+    return Part("") if before else Part("", True, tuple(command.name()))
 
 
 def _fitting(words: Sequence[str], prefix: str) -> list[str]:

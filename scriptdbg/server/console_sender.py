@@ -1,0 +1,95 @@
+"""The console's messages, on their way to one client. While that is behind, they stay where they
+are, and the oldest are lost."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from scriptdbg.instruments.console.messages import Filter, Message
+from scriptdbg.server.subscription import Subscription
+from scriptdbg_protocol import console
+
+if TYPE_CHECKING:
+    from scriptdbg.server.session import Session
+
+BATCH_MESSAGES = 200
+"""In one tick."""
+
+
+def filter_from(given: console.ConsoleFilter) -> Filter:
+    return Filter(given.channels, given.muted, given.verbosity, given.text)
+
+
+def message_struct(message: Message) -> console.ConsoleMessage:
+    return console.ConsoleMessage(
+        message_id=message.id,
+        text=message.text,
+        channel=message.style.channel,
+        verbosity=message.style.verbosity,
+        color=message.style.color or None,
+        count=message.repeats,
+        frame=message.frame,
+        thread=message.thread,
+    )
+
+
+class ConsoleSender(Subscription):
+    """It also owns the client's ties."""
+
+    PRECEDES_STOPS = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._messages = self.instruments.console.messages
+        self._filter = Filter()
+        self._seen_change = self._seen_id = 0
+
+    def watch(self, only: Filter | None, *, with_history: bool) -> None:
+        if not with_history:
+            self.flush()
+        if only is None:
+            super().stop()
+            return
+        kept = self._messages.all()
+        if with_history:
+            self._seen_change, self._seen_id = 0, kept[0].id - 1 if kept else 0
+        elif kept and not self.is_on:
+            self._seen_change, self._seen_id = max(each.change for each in kept), kept[-1].id
+        self._filter = only
+        self.start()
+        self.flush()
+
+    def send_news(self) -> None:
+        if self.session.outbox.has_room_for_trace(is_due=False):
+            self._send(self._unseen(), batches=1)
+
+    def flush(self) -> None:
+        if self.is_on and self.session.outbox.has_room_for_trace(is_due=True):
+            self._send(unseen := self._unseen(), batches=len(unseen))
+
+    def stop(self) -> None:
+        super().stop()
+        self.instruments.console.drop(self)
+
+    def _unseen(self) -> list[Message]:
+        if self._messages.last_change() == self._seen_change:
+            return []
+        changed = (each for each in self._messages.all() if each.change > self._seen_change)
+        return sorted(changed, key=lambda each: each.change)
+
+    def _send(self, unseen: list[Message], batches: int) -> None:
+        if not unseen:
+            return
+        first_new = min((each.id for each in unseen if each.id > self._seen_id), default=0)
+        dropped = max(0, first_new - self._seen_id - 1)
+        passing = [each for each in unseen if self._filter.passes(each)]
+        if len(passing) > batches * BATCH_MESSAGES:
+            passing = passing[: batches * BATCH_MESSAGES]
+            unseen = unseen[: unseen.index(passing[-1]) + 1]
+        self._seen_change = unseen[-1].change
+        self._seen_id = max(self._seen_id, *(each.id for each in unseen))
+        passing.sort()
+        for first in range(0, max(len(passing), bool(dropped)), BATCH_MESSAGES):
+            structs = tuple(map(message_struct, passing[first : first + BATCH_MESSAGES]))
+            batch = console.ConsoleMessages(messages=structs, dropped=0 if first else dropped)
+            self.session.outbox.send(batch.to_frame())
