@@ -7,6 +7,7 @@ from collections.abc import Callable
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.feature import Feature
 from scriptdbg.core.leash import Leash
+from scriptdbg.core.state import MAIN
 from scriptdbg.core.stderr import say
 from scriptdbg.core.thread import DebugThread
 from scriptdbg.instruments import shared
@@ -33,6 +34,8 @@ class Telemetry(Feature):
 
     def _who(self) -> Who:
         thread = self.current_thread()
+        if thread is None and self.instruments.is_on_main():  # As in a capture.
+            thread = self.debugger.threads.get(MAIN)
         return unnumbered() if thread is None else Who(thread.number, thread.name)
 
     def _tell(self, text: str) -> None:
