@@ -1,15 +1,18 @@
 // The tabs of the dock. Each element with the role `tabpanel` gets one, so a new panel needs no more.
+// In a narrow dock, a tab that is not chosen shows only the icon that `data-tab-icon` names.
 
 import { element, make } from "./dom.js";
 import { wantTab } from "./editor.js";
+import { icon } from "./icons.js";
 
 const strip = element("#dock [role=tablist]");
 const panels = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("[role=tabpanel]")]);
-const tabs = panels.map(({ id, ariaLabel }) =>
+const tabs = panels.map(({ id, ariaLabel, dataset }) =>
   make(
     "button",
-    { role: "tab", id: `${id}-tab`, "aria-controls": id },
-    make("span", {}, ariaLabel),
+    { role: "tab", id: `${id}-tab`, "aria-controls": id, title: ariaLabel },
+    icon(/** @type {import("./icons.js").IconName} */ (dataset.tabIcon ?? "list")),
+    make("span.label", {}, ariaLabel),
     make("span.tag", { hidden: true }),
   ),
 );
