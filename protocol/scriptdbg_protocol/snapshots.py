@@ -31,11 +31,13 @@ class EventSummary(Struct):
 
 
 class Readings(Reply, name="readings"):
-    """The takers ran `frames` times, the last at the program's frame `frame`. `notes` say what is
-    missing, and why."""
+    """The takers ran `frames` times, the last at the program's frame `frame`. `has_values` is
+    false if the program may have takers and none could run. `notes` say what is missing, and why.
+    """
 
     frame: int
     frames: int
+    has_values: bool = True
     values: tuple[SnapshotValue, ...] = ()
     events: tuple[EventSummary, ...] = ()
     notes: tuple[str, ...] = ()

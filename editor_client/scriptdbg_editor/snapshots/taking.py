@@ -1,0 +1,210 @@
+"""Taking a snapshot. Nothing is stopped, and a part that cannot be had costs only itself."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import trio
+
+from scriptdbg_editor.client import Client
+from scriptdbg_editor.errors import ConnectionLost, RequestError
+from scriptdbg_editor.snapshots.model import Node, Property, Snapshot, Thread
+from scriptdbg_protocol import requests
+from scriptdbg_protocol.findings import GetLocks, ThreadLocks
+from scriptdbg_protocol.message import ReplyT, Request
+from scriptdbg_protocol.snapshots import Readings, TakeReadings
+from scriptdbg_protocol.structs import StackGroup, ThreadRow
+
+MAIN_SECONDS = 1.0
+"""For main to come to a request, which a hung one never does."""
+ANSWER_SECONDS = 10.0
+"""For what the target answers in any state."""
+MAX_CALLS = 150_000
+"""In all the stacks, which keeps a file within its limit."""
+MAX_INSPECTED = 200
+"""Nodes whose properties are read."""
+_INSPECTED_AT_ONCE = 25
+"""So that no frame is held up for long."""
+_THREADS_AT_ONCE = 500
+
+
+class _Silence(Exception):
+    pass
+
+
+async def take(client: Client, frames: int = 1, *, timeout: float = MAIN_SECONDS) -> Snapshot:
+    """Read the threads, then the scene, and then run the takers for so many frames.
+
+    `timeout` is how long main may stay away. It raises `RequestError` for bad arguments, and
+    `ConnectionLost` only if nothing at all was had. Cancelling it ends the work in the target.
+    """
+    taking = _Taking(client, timeout)
+    taken = datetime.now(UTC).isoformat(timespec="milliseconds")
+    with taking.part("The threads"):
+        await taking.read_threads()
+    with taking.part("The scene"):
+        await taking.read_scene()
+    with taking.part("The takers' values"):
+        await taking.read_values(frames)
+    readings = taking.readings
+    return Snapshot(
+        program=client.hello.name,
+        pid=client.hello.pid,
+        taken=taken,
+        frame=readings.frame,
+        frames=readings.frames,
+        notes=(*taking.notes, *readings.notes),
+        values=readings.values if readings.has_values else None,
+        events=readings.events,
+        threads=taking.threads,
+        scene=None if taking.scene is None else tuple(taking.scene),
+    )
+
+
+class _Taking:
+    def __init__(self, client: Client, timeout: float) -> None:
+        self.notes: list[str] = []
+        self.threads: tuple[Thread, ...] | None = None
+        self.scene: list[Node] | None = None
+        self.readings = Readings(frame=0, frames=0, has_values=False)
+        self._client = client
+        self._timeout = timeout
+
+    @contextmanager
+    def part(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except (_Silence, RequestError, ConnectionLost) as error:
+            is_refused = isinstance(error, RequestError) and error.code == "bad_request"
+            if is_refused or (isinstance(error, ConnectionLost) and self.threads is None):
+                raise
+            self.notes.append(f"{name} could not be read: {error}.")
+
+    async def read_threads(self) -> None:
+        rows: list[ThreadRow] = []
+        stacks: dict[bytes, StackGroup] = {}
+        after: int | None = 0
+        while after is not None:
+            page = await self._ask(requests.GetThreads(after=after, count=_THREADS_AT_ONCE))
+            stacks |= await self._stacks(tuple(row.tid for row in page.threads))
+            rows += (row for row in page.threads if row.tid in stacks)  # The rest have ended.
+            after = page.next_after
+        locks: dict[bytes, ThreadLocks] = {}
+        numbers = {row.tid: row.number for row in rows}
+        depth = _fair_depth([len(stacks[row.tid].frames) for row in rows])
+        try:
+            graph = await self._ask(GetLocks())
+            locks = {each.tid: each for each in graph.threads}
+            self.notes += filter(None, [graph.note])
+        except (_Silence, RequestError, ConnectionLost) as error:
+            self.notes.append(f"The locks could not be read: {error}.")
+        self.threads = tuple(
+            _thread(row, stacks[row.tid], depth, locks.get(row.tid), numbers) for row in rows
+        )
+
+    async def _stacks(self, tids: tuple[bytes, ...]) -> dict[bytes, StackGroup]:
+        """A reply is bounded, so fewer threads at once get deeper stacks."""
+        groups = (await self._ask(requests.GetStacks(tids=tids, depth=MAX_CALLS))).groups
+        stacks = {tid: group for group in groups for tid in group.tids}
+        cut = tuple(tid for group in groups if group.omitted for tid in group.tids)
+        if cut and len(groups) > 1:
+            middle = len(cut) // 2
+            for half in filter(None, (cut[:middle], cut[middle:])):
+                stacks |= await self._stacks(half)
+        return stacks
+
+    async def read_scene(self) -> None:
+        try:
+            outline = await self._ask_main(requests.PollSceneTree())
+        except RequestError as error:
+            if error.code != "bad_request":
+                raise
+            self.scene = []  # The program has none.
+            return
+        facts = zip(outline.depths, outline.names, outline.types, outline.scripts, strict=False)
+        self.scene = scene = [
+            Node(depth=depth, name=name, type=kind, script=script or None)
+            for depth, name, kind, script in facts
+        ]
+        if outline.omitted:
+            self.notes.append(f"The scene is too large, and lacks {outline.omitted:,} branches.")
+        if len(scene) > MAX_INSPECTED:
+            self.notes.append(f"Only the {MAX_INSPECTED} nodes nearest the root have properties.")
+
+        async def inspect(index: int) -> None:
+            with suppress(RequestError, ConnectionLost):  # It has gone since, or all has.
+                request = requests.InspectObject(node_id=outline.node_ids[index])
+                found = (await self._client.request(request)).properties
+                properties = tuple(Property(name=each.name, value=each.value) for each in found)
+                scene[index] = replace(scene[index], properties=properties)
+
+        nearest = sorted(range(len(scene)), key=outline.depths.__getitem__)[:MAX_INSPECTED]
+        with self.part("Some nodes' properties"):
+            for start in range(0, len(nearest), _INSPECTED_AT_ONCE):
+                with self._waiting_for_main():
+                    async with trio.open_nursery() as nursery:
+                        for index in nearest[start : start + _INSPECTED_AT_ONCE]:
+                            nursery.start_soon(inspect, index)
+
+    async def read_values(self, frames: int) -> None:
+        request = TakeReadings(frames=frames, timeout=self._timeout)
+        # The target keeps the deadline for each frame. This one is for a target that has seized up.
+        self.readings = await self._ask(request, ANSWER_SECONDS + (frames + 1) * self._timeout)
+
+    async def _ask(self, request: Request[ReplyT], seconds: float = ANSWER_SECONDS) -> ReplyT:
+        with _within(seconds, "the target did not answer"):
+            return await self._client.request(request)
+
+    async def _ask_main(self, request: Request[ReplyT]) -> ReplyT:
+        with self._waiting_for_main():
+            return await self._client.request(request)
+
+    @contextmanager
+    def _waiting_for_main(self) -> Iterator[None]:
+        with _within(self._timeout, "main did not come to it"):
+            yield
+
+
+@contextmanager
+def _within(seconds: float, otherwise: str) -> Iterator[None]:
+    with trio.move_on_after(seconds) as scope:
+        yield
+    if scope.cancelled_caught:
+        raise _Silence(f"{otherwise} within {seconds:g} s")
+
+
+def _fair_depth(sizes: list[int]) -> int:
+    """The deepest stacks give way first."""
+    room = MAX_CALLS
+    for index, size in enumerate(sorted(sizes)):
+        if size > (share := room // (len(sizes) - index)):
+            return max(share, 1)
+        room -= size
+    return MAX_CALLS
+
+
+def _thread(
+    row: ThreadRow,
+    stack: StackGroup,
+    depth: int,
+    locks: ThreadLocks | None,
+    numbers: dict[bytes, int],
+) -> Thread:
+    locks = locks or ThreadLocks(tid=row.tid)
+    wait = locks if locks.waiting_on else row  # The graph knows the locks' names.
+    return Thread(
+        number=row.number,
+        name=row.name,
+        state=row.state,
+        frozen=row.frozen,
+        reason=row.reason,
+        waiting_on=wait.waiting_on,
+        waiting_for=tuple(numbers[tid] for tid in wait.waiting_for if tid in numbers),
+        waited_seconds=None if locks.seconds is None else round(locks.seconds, 3),
+        holds=locks.holds,
+        stack=stack.frames[:depth],
+        omitted=stack.omitted + len(stack.frames[depth:]),
+    )
