@@ -19,7 +19,15 @@ import trio
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.stream import EventStream
 from scriptdbg_editor.tasks import in_background
-from scriptdbg_protocol import events, replies, requests
+from scriptdbg_protocol import (  # noqa: F401 - a message is parsed only once its module is loaded
+    console,
+    events,
+    measuring,
+    profiling,
+    replies,
+    requests,
+    snapshots,
+)
 from scriptdbg_protocol.captures import capture_frame
 from scriptdbg_protocol.errors import (
     BadMessage,
@@ -164,6 +172,10 @@ class Client:
         except UnknownMessage:
             if is_capture(frame.name):
                 self.events._put(frame)
+            return
+        if isinstance(message, measuring.Ping):
+            if self._why_closed is None:
+                self._send(measuring.Pong(number=message.number).to_frame())
             return
         if isinstance(message, Event):
             self._exited |= isinstance(message, events.Exited)

@@ -1,8 +1,9 @@
 """The queue between the client's reader and whoever follows the events.
 
 The reader never waits for it, so unread events cannot hold up a reply. Only floods are bounded:
-output and discardable messages are dropped once too many wait, a draw list gives way to the next,
-the oldest of the trace becomes a gap, and nothing else is ever dropped.
+output, logged events and console and discardable messages are dropped once too many wait, a draw
+list or a series gives way to the next, the oldest of the trace becomes a gap, and nothing else is
+ever dropped.
 """
 
 from __future__ import annotations
@@ -14,12 +15,17 @@ from typing import Self
 from scriptdbg_editor.errors import ConnectionLost
 from scriptdbg_editor.tasks import Changes
 from scriptdbg_protocol import events
+from scriptdbg_protocol.console import ConsoleMessages
 from scriptdbg_protocol.frames import Channel, Frame
+from scriptdbg_protocol.measuring import DebugEventBatch, SeriesBatch
 from scriptdbg_protocol.message import Event
 from scriptdbg_protocol.tracing import TraceBatch
 
 FLOOD_LIMIT = 100_000
-"""How many output entries and discardable captures may wait unread, and how many of a trace."""
+"""How many entries of all the floods may wait unread, and how many of a trace."""
+
+_Counted = events.Output | DebugEventBatch | ConsoleMessages
+"""A flood that can say how much of it was dropped."""
 
 _NEXT_BATCH = TraceBatch()
 """It keeps a batch's place among the events."""
@@ -66,7 +72,8 @@ class EventStream:
     def __init__(self) -> None:
         self._waiting: deque[Event | Frame] = deque()
         self._flood = 0
-        self._unread_list: events.ViewportDrawn | None = None
+        self._unread: dict[type, Event] = {}
+        """Of each kind that waits once at most, or that counts what was dropped."""
         self._unread_trace = _UnreadTrace()
         self._changes = Changes()
         self._ended = False
@@ -89,36 +96,45 @@ class EventStream:
         if event is _NEXT_BATCH:
             return self._unread_trace.take()
         self._flood -= _flood_size(event)
-        if event is self._unread_list:
-            self._unread_list = None
+        if self._unread.get(type(event)) is event:
+            del self._unread[type(event)]
         return event
 
     def _put(self, event: Event | Frame) -> None:
-        if isinstance(event, events.ViewportDrawn):
-            self._drop_unread_list()
-            self._unread_list = event
         if isinstance(event, TraceBatch):
             self._waiting += [_NEXT_BATCH] * self._unread_trace.put(event)
-        elif _flood_size(event) and self._flood >= FLOOD_LIMIT:
-            if isinstance(event, events.Output):
-                self._count_dropped(len(event.entries) + event.dropped)
-        else:
+        elif isinstance(event, events.ViewportDrawn):
+            self._supersede(event)
+        elif isinstance(event, SeriesBatch):
+            self._supersede(self._with_unread_series(event))
+        elif self._flood < FLOOD_LIMIT or not _flood_size(event):
             self._flood += _flood_size(event)
             self._waiting.append(event)
+        elif isinstance(event, _Counted):
+            self._supersede(self._count_of_dropped(event))
         self._changes.announce()
 
-    def _drop_unread_list(self) -> None:
-        """From the end, where it is near, and by identity, which is quick."""
-        if self._unread_list is not None:
+    def _supersede(self, event: Event) -> None:
+        """The unread one is sought from the end, where it is near, and by identity."""
+        if (unread := self._unread.get(type(event))) is not None:
             latest_first = enumerate(reversed(self._waiting), 1)
-            del self._waiting[-next(n for n, each in latest_first if each is self._unread_list)]
+            del self._waiting[-next(n for n, each in latest_first if each is unread)]
+        self._unread[type(event)] = event
+        self._waiting.append(event)
 
-    def _count_dropped(self, count: int) -> None:
-        last = self._waiting[-1]
-        if isinstance(last, events.Output) and not last.entries:
-            count += last.dropped
-            self._waiting.pop()
-        self._waiting.append(events.Output(entries=(), dropped=count))
+    def _with_unread_series(self, batch: SeriesBatch) -> SeriesBatch:
+        if not isinstance(unread := self._unread.get(SeriesBatch), SeriesBatch):
+            return batch
+        newest = {(each.name, each.span): each for each in (*unread.series, *batch.series)}
+        return SeriesBatch(series=tuple(newest.values()))
+
+    def _count_of_dropped(self, batch: _Counted) -> _Counted:
+        count = _flood_size(batch) + batch.dropped
+        if isinstance(unread := self._unread.get(type(batch)), _Counted):
+            count += unread.dropped
+        if isinstance(batch, ConsoleMessages):
+            return ConsoleMessages(dropped=count)
+        return replace(batch, entries=(), dropped=count)
 
     def _end(self, failure: str | None) -> None:
         self._ended, self._failure = True, failure
@@ -126,6 +142,8 @@ class EventStream:
 
 
 def _flood_size(event: Event | Frame) -> int:
-    if isinstance(event, events.Output):
+    if isinstance(event, events.Output | DebugEventBatch):
         return len(event.entries)
+    if isinstance(event, ConsoleMessages):
+        return len(event.messages)
     return int(isinstance(event, Frame) and event.channel is Channel.DISCARDABLE)

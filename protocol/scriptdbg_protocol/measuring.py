@@ -9,6 +9,9 @@ from scriptdbg_protocol.message import Event, Reply, Request
 from scriptdbg_protocol.replies import Ok
 from scriptdbg_protocol.schema import Struct
 
+MAX_NAMES = 256
+"""In one request. It is also how many series may record at once."""
+
 Span = Literal["second", "minute", "hour"]
 POINT = struct.Struct("<Qddd")
 """Binary, because a target in a Python program has no C code for msgpack."""
@@ -22,7 +25,8 @@ class Point(NamedTuple):
 
     @property
     def mean(self) -> float:
-        return self.sum / self.samples
+        """A sum that is too much for a float stops at the largest, hence the bounds."""
+        return min(max(self.sum / self.samples, self.min), self.max)
 
 
 class DebugEvent(Struct):
@@ -49,7 +53,7 @@ class GetDebugEvents(Request[DebugEvents], name="get_debug_events"):
 
 class LogDebugEvents(Request[Ok], name="log_debug_events"):
     """Send this client each value of these events and of those below them, in place of what it
-    logged. They need not exist yet."""
+    logged. They need not exist yet, and the empty name stands for every event."""
 
     names: tuple[str, ...] = ()
 
@@ -113,7 +117,8 @@ class WatchSeries(Request[SeriesPoints], name="watch_series"):
 
 
 class SeriesBatch(Event, name="series_batch"):
-    """On DISCARDABLE: each watched series that has changed, whole."""
+    """On DISCARDABLE: each watched series that has changed, whole. When the program ends, one has
+    all three spans of all that the client watches."""
 
     series: tuple[Series, ...] = ()
 

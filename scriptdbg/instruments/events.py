@@ -98,6 +98,9 @@ class Events:
         if self._subscriptions.pop(key, None):
             self._changed()
 
+    def is_subscribed(self, key: Hashable) -> bool:
+        return key in self._subscriptions
+
     def listeners_of(self, name: str) -> tuple[Listener, ...]:
         """Each once, however many of its subscriptions cover the event."""
         covering = (

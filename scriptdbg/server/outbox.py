@@ -1,6 +1,7 @@
 """What waits to be sent to one client: a bounded queue for each channel, and a ring of prints.
 
-The trace has a queue of its own, since it travels as DISCARDABLE but must precede a stop.
+The trace has a queue of its own, since it travels as DISCARDABLE but must precede a stop. The log
+of debug events shares it.
 
 Any thread may add, and never waits for the network. The transport takes, OTHER first.
 """
@@ -17,7 +18,7 @@ from scriptdbg.server.ring import Ring
 from scriptdbg.server.spellings import Spellings
 from scriptdbg_protocol import events
 from scriptdbg_protocol.frames import Channel, Frame
-from scriptdbg_protocol.tracing import TraceBatch
+from scriptdbg_protocol.message import Event
 
 MIB = 1024 * 1024
 FULL_BYTES = 16 * MIB
@@ -67,7 +68,7 @@ class Outbox:
         # The run of these events so far. It follows all that is queued, and precedes the ring.
         self._continued: list[bytes] = []
         self._paused: dict[bytes, None] = {}  # An ordered set.
-        self._latest = b""
+        self._latest: dict[str, bytes] = {}
         self._last = b""
 
     def is_full(self, channel: Channel) -> bool:
@@ -94,18 +95,25 @@ class Outbox:
         self._notify()
 
     def send_latest(self, frame: Frame) -> None:
-        """Queue a draw list, in place of any that is still unsent. It goes after all else."""
+        """Queue it in place of any of its name that is still unsent. It goes after all else."""
         data = frame.encode()
         with self._lock:
             if not self.is_closed:
-                self._latest = data
+                self._latest[frame.name] = data
         self._notify()
+
+    def withdraw_latest(self, name: str) -> None:
+        with self._lock:
+            self._latest.pop(name, None)
+
+    def has_latest(self, name: str) -> bool:
+        return name in self._latest
 
     def has_room_for_trace(self, *, is_due: bool) -> bool:
         waiting = self._trace.size + self._queues[Channel.OTHER].size
         return not self.is_closed and waiting < (TRACE_DUE_BYTES if is_due else BACKED_UP_BYTES)
 
-    def send_trace(self, batch: TraceBatch) -> None:
+    def send_trace(self, batch: Event) -> None:
         """Ask for room first: none is dropped from here on."""
         data = batch.to_frame(Channel.DISCARDABLE).encode()
         with self._lock:
@@ -180,7 +188,7 @@ class Outbox:
                 if batch:
                     return bytes(batch)
             # Neither waits for the other, since each may come without a pause.
-            latest, self._latest = self._latest, b""
+            latest, self._latest = b"".join(self._latest.values()), {}
             if self._trace.frames:
                 return latest + self._trace.pop()
             last, self._last = latest + self._last, b""
