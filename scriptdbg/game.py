@@ -14,8 +14,9 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
+import scriptdbg.process.instruments_first  # noqa: F401
 from scriptdbg.instruments.shared import instruments
-from scriptdbg.process import isolation, target
+from scriptdbg.process import isolation, mods, target
 
 if TYPE_CHECKING:
     from scriptdbg.captures.program import Program
@@ -220,3 +221,4 @@ def _join(started: target.Target) -> None:
 
 
 target.when_started(_join)
+mods.share_instruments()

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 import click
 
 from scriptdbg.cli.options import BadInput, ProgramOptions
+from scriptdbg.languages.gdscript.supply import supply_instruments
 from scriptdbg_protocol.address import LOOPBACK, Address
 from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.engine.program import Options, Program, UsageError
@@ -41,6 +42,7 @@ def run(
         # End at once, as Godot does. KeyboardInterrupt could land inside any lock, or be missed.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.setswitchinterval(SWITCH_SECONDS)
+    supply_instruments()
     tape = given.read_tape() if given.is_tape else None
     options = _options(given, tape)
     if tape is not None:

@@ -15,6 +15,7 @@ from scriptdbg.core.debugger import Debugger
 from scriptdbg.explore.failures import Failure
 from scriptdbg.explore.referee import OnFailure, Referee
 from scriptdbg.languages.gdscript.hooks import DebugHooks
+from scriptdbg.languages.gdscript.supply import supply_instruments
 from scriptdbg_vm.engine.program import Options
 from scriptdbg_vm.engine.state import engine_of
 from scriptdbg_vm.hooks import Diagnostic, Hooks, ThreadHooks
@@ -59,6 +60,7 @@ class Rig:
     def __init__(self, subject: Subject) -> None:
         self.subject = subject
         self.is_interrupted = False
+        supply_instruments()
         self.program = self._compile()
         self._is_used = False
 

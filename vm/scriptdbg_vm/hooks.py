@@ -152,6 +152,8 @@ class Hooks:
 
     is_debugging = False
     """What `EngineDebugger.is_active` says."""
+    instruments: object = None
+    """What a debugger has for a program's `Live`. Only an `Outlet` knows what it is."""
 
     def thread_started(self, context: Context) -> ThreadHooks:
         """Called on each script thread, main included, before its first statement.
@@ -165,6 +167,9 @@ class Hooks:
 
     def program_ready(self) -> None:
         """Called on main when the program is compiled, before any of it runs."""
+
+    def frame_began(self) -> None:
+        """Called on main when a program's wait for its next frame is over."""
 
     def frame_ended(self) -> None:
         """Called on main once a frame, while no script is on its stack."""

@@ -4,7 +4,7 @@ stack of its own that owns none of main's mutexes."""
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -20,6 +20,7 @@ from scriptdbg.languages.gdscript.plain import from_plain, to_plain
 from scriptdbg.languages.gdscript.stack import ScriptContext
 from scriptdbg_vm.engine.debugger import EngineProfiler
 from scriptdbg_vm.engine.state import FRAMES_PER_SECOND
+from scriptdbg_vm.runtime.aside import Aside
 from scriptdbg_vm.values.calls import Steps
 from scriptdbg_vm.values.errors import LoggedError
 
@@ -40,6 +41,10 @@ class CapturingHooks(ClaimingHooks):
         self._captures = captures
         self._debugger = debugger
         self._messages = _Messages()
+
+    def run_aside(self, leash: Leash, run: Callable[[Aside], Any]) -> Any:
+        """As a capture is run."""
+        return self._main.run_aside(leash, run, shares_locks=False)
 
     def capture_changed(self, prefix: str, callable: object) -> None:
         capture = None if callable is None else partial(_call_capture, self._main, callable)

@@ -16,6 +16,7 @@ from scriptdbg.languages.gdscript.guests import ErrandHooks, GuestContext, Guest
 from scriptdbg.languages.gdscript.language import GDScript, ScriptSource
 from scriptdbg.languages.gdscript.mods_scene import ModsScene
 from scriptdbg.languages.gdscript.stack import ScriptContext
+from scriptdbg.languages.gdscript.supply import supply_instruments
 from scriptdbg_vm import hooks
 from scriptdbg_vm.embedding import watching
 from scriptdbg_vm.embedding.machine import ModMachine
@@ -25,6 +26,7 @@ from scriptdbg_vm.runtime.script import Script
 
 def install(debugger: Debugger, captures: Captures) -> None:
     """For the mods that are loaded, and those to come. Any earlier debugger loses them."""
+    supply_instruments()
     watching.watch(_Watcher(debugger, captures))
 
 

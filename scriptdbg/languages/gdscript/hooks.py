@@ -12,17 +12,20 @@ from scriptdbg.captures.registry import Captures
 from scriptdbg.captures.viewport import Viewport
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.thread import DebugThread
+from scriptdbg.instruments.kit import Instruments
 from scriptdbg.languages.gdscript import feeds
 from scriptdbg.languages.gdscript.captures import CapturingHooks
 from scriptdbg.languages.gdscript.language import GDScript, ScriptSource
 from scriptdbg.languages.gdscript.program_hooks import ProgramHooks
 from scriptdbg.languages.gdscript.scene import EngineScene
 from scriptdbg.languages.gdscript.stack import ScriptContext
+from scriptdbg.languages.gdscript.supply import dedicate, supply_instruments
 from scriptdbg.languages.gdscript.travel.flight import FlightTimeline
 from scriptdbg.languages.gdscript.travel.locks import RestoredLocks
 from scriptdbg.languages.gdscript.viewport import EngineViewport
 from scriptdbg.telemetry import Telemetry
 from scriptdbg_vm import hooks
+from scriptdbg_vm.engine.state import engine_of
 from scriptdbg_vm.project.layout import Project
 from scriptdbg_vm.runtime import context as vm
 from scriptdbg_vm.runtime.script import Script
@@ -46,7 +49,10 @@ class DebugHooks(CapturingHooks):
         self._current = _Current()
         self._on_ready = on_ready
         debugger.languages.append(self._language)
-        debugger.feature(Telemetry).current_thread = self._current_thread
+        telemetry = debugger.feature(Telemetry)
+        telemetry.current_thread = self._current_thread
+        self.instruments: Instruments = telemetry.instruments
+        supply_instruments()
         feeds.install(debugger)
 
     def _current_thread(self) -> DebugThread | None:
@@ -68,6 +74,7 @@ class DebugHooks(CapturingHooks):
             self._current.context = segment
         if context.is_main:
             self._main = segment
+            dedicate(self.instruments, context.machine)
             self._captures.set_scene(EngineScene(segment))
             self._viewport = Viewport(self._debugger, EngineViewport(context.machine))
             self._captures.viewport = self._viewport
@@ -90,9 +97,17 @@ class DebugHooks(CapturingHooks):
         self._on_ready()
         self._debugger.wait_for_start(self._main.thread)
 
+    def frame_began(self) -> None:
+        self.instruments.statistics.vitals.begin_work()
+
     def frame_ended(self) -> None:
+        frames = engine_of(self._main.vm.machine).frame
         if self._debugger.machine.is_travelling:
+            self.instruments.frame = frames
+            self.instruments.statistics.vitals.skip_frame()
             return
+        self.instruments.frame = frames - 1  # The run may have gone back.
+        self.instruments.end_frame()
         self._captures.end_frame(self._debugger)
         self._viewport.frame_ended()
 
@@ -103,6 +118,7 @@ class DebugHooks(CapturingHooks):
         return self._viewport.is_frozen() and not self._debugger.machine.is_travelling
 
     def frame_skipped(self, has_redrawn: bool) -> None:
+        self.instruments.statistics.vitals.skip_frame()
         self._main.thread.serve_captures()
         self._viewport.frame_ended(has_changed=has_redrawn)
 

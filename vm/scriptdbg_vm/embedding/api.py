@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from scriptdbg_vm.engine.catalog import CLASSES
+from scriptdbg_vm.engine.live import LIVE
 from scriptdbg_vm.library import catalog
 from scriptdbg_vm.runtime.builtins import FUNCTIONS
 from scriptdbg_vm.runtime.machine import CORE_CLASSES
@@ -16,7 +17,7 @@ from scriptdbg_vm.values.types import BUILTIN_TYPES, TYPE_NAMES
 _TAKEN = frozenset(
     {
         *(*KEYWORDS, *FUNCTIONS, *catalog.CONSTANTS, *catalog.ENUMS, *BUILTIN_TYPES, *TYPE_NAMES),
-        *(native.name for native in (*CORE_CLASSES, *CLASSES)),
+        *(native.name for native in (*CORE_CLASSES, *CLASSES) if native is not LIVE),
     }
 )
 _NAME = re.compile(r"[^\W\d]\w*")

@@ -205,16 +205,12 @@ class Visit(ModContext):
         budget.spend(math.ceil(self.hooks.timed_wait(bounded) * STEPS_PER_SECOND))
 
     def print(self, text: str, /) -> None:
-        self._charge(STEPS_PER_LINE_OF_OUTPUT)
+        self.charge(STEPS_PER_LINE_OF_OUTPUT)
         super().print(text)
 
     def _report(self, diagnostic: Diagnostic) -> None:
-        self._charge(STEPS_PER_LINE_OF_OUTPUT + len(self.frames))
+        self.charge(STEPS_PER_LINE_OF_OUTPUT + len(self.frames))
         super()._report(diagnostic)
-
-    def _charge(self, steps: int) -> None:
-        if self.budget is not None:
-            self.budget.spend(steps)
 
     def _deliver(self, error: ModError) -> None:
         if len(self.errors) < MAX_ERRORS:

@@ -30,7 +30,9 @@ from scriptdbg_vm.embedding.hosted import (
 from scriptdbg_vm.engine.catalog import CLASSES
 from scriptdbg_vm.engine.debugger import DEBUGGER
 from scriptdbg_vm.engine.launch import Launch, UsageError, check_constructible, compile_launch
+from scriptdbg_vm.engine.live import CallbackFailed, live_of
 from scriptdbg_vm.engine.node_class import NODE
+from scriptdbg_vm.engine.outlet import Key
 from scriptdbg_vm.engine.roster import see_off
 from scriptdbg_vm.engine.scene_tree import SCENE_TREE
 from scriptdbg_vm.engine.staging import set_stage, strike_stage
@@ -87,7 +89,7 @@ class _Caller(threading.local):
 class ModMachine(Machine):
     """Main starts it, runs its frames and closes it. Any thread may call it."""
 
-    is_confined = True
+    is_confined = has_host = True
 
     def __init__(self, mod: Mod, folder: Path, settings: Settings) -> None:
         classes = host_classes(settings.api.exposures)
@@ -107,6 +109,7 @@ class ModMachine(Machine):
         self.instance: Object | None = None
         self._first_scripts: list[Script] = []
         self._engine_debugger = self.singleton(DEBUGGER)
+        self.live = live_of(self)
         self._caller = _Caller()
         # Guards admission, with the two below. A signal handler or a finalizer may call under it.
         self._door = threading.RLock()
@@ -200,6 +203,7 @@ class ModMachine(Machine):
             visit.collect_for(self.main)
             if tree := self.engine.tree:
                 tree.run_frame(visit)
+            self.live.end_frame(visit)
         finally:
             self.engine.in_physics_frame = False
             self.engine.frame += 1
@@ -226,6 +230,7 @@ class ModMachine(Machine):
             for visit in self._visits.copy():
                 visit.stop()
             see_off(stopped)
+            self.live.close()
             watching.remove(self)
             self.futures.close()
 
@@ -262,6 +267,16 @@ class ModMachine(Machine):
             if self.futures.due:
                 self.futures.settle()
 
+    def call_back(self, key: Key, role: str, args: Sequence[object]) -> Any:
+        """The host has come to something that the mod registered with `Live`."""
+        return self.call(Request("callback", None, role, (*key, *args)), ...)
+
+    def _call_back(self, visit: Visit, role: str, method: str, name: str, *args: Value) -> Value:
+        try:
+            return self.live.call_back(visit, Key(method, name), role, args)
+        except CallbackFailed as failure:
+            raise ModError(self.mod, failure.text, [*filter(None, [failure.within])]) from None
+
     def hand_over(self, context: Context | None, result: Value) -> Result:
         if type(result) is Coroutine:
             return Result(self.futures.of(context, result))
@@ -290,6 +305,8 @@ class ModMachine(Machine):
             return self._set_up(visit)
         if verb == "unload":
             return self._tear_down(visit)
+        if verb == "callback":
+            return self._call_back(visit, name, *values)
         return reach(visit, verb, subject, name, values)
 
     def _new_visit(self, origin: Context) -> Visit:

@@ -118,7 +118,7 @@ class Mods:
         finally:
             self._in_frame = False
         errors += self._close_replaced()
-        watching.watcher.frame_ended()
+        watching.frame_ended()
         self._report(errors)
 
     def close(self) -> None:

@@ -7,6 +7,7 @@ import threading
 import weakref
 from typing import TYPE_CHECKING
 
+from scriptdbg_vm.engine import outlet
 from scriptdbg_vm.hooks import Hooks
 
 if TYPE_CHECKING:
@@ -41,6 +42,20 @@ def watch(new: Watcher) -> None:
         watcher = new
         for machine in machines():
             machine.change_hooks(new.hooks_for(machine))
+
+
+def supply(supplier: outlet.Supplier) -> None:
+    """Give `Live` its outlets, in the mods that have used it and in every machine to come."""
+    outlet.supplier = supplier
+    for machine in machines():
+        if machine.live.registrations:
+            machine.live.outlet()
+
+
+def frame_ended() -> None:
+    if outlet.supplier is not None:
+        outlet.supplier.mods_frame_ended()
+    watcher.frame_ended()
 
 
 def machines() -> list[ModMachine]:

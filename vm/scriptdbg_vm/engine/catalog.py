@@ -9,6 +9,7 @@ from typing import TextIO
 from scriptdbg_vm.engine.debugger import DEBUGGER, PROFILER
 from scriptdbg_vm.engine.drawing import FONT, THEME_DB
 from scriptdbg_vm.engine.input import INPUT, INPUT_EVENT_KEY, INPUT_MAP
+from scriptdbg_vm.engine.live import LIVE
 from scriptdbg_vm.engine.locks import MUTEX, SEMAPHORE
 from scriptdbg_vm.engine.node2d import CANVAS_ITEM, NODE_2D
 from scriptdbg_vm.engine.node_class import NODE
@@ -27,7 +28,7 @@ CLASSES = (
     *(MAIN_LOOP, SCENE_TREE, SCENE_TREE_TIMER),
     *(ENGINE, OS, TIME, RANDOM),
     *(INPUT, INPUT_MAP, INPUT_EVENT_KEY, FONT, THEME_DB),
-    *(DEBUGGER, PROFILER),
+    *(DEBUGGER, PROFILER, LIVE),
 )
 
 

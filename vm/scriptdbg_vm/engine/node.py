@@ -319,6 +319,7 @@ class Node(Object):
                 unfinished._walkers -= 1
 
     def _enter_alone(self, context: Context, tree: SceneTree) -> Steps:
+        tree.node_count += self.tree is None
         self.tree = tree
         self.changed()
         self.reshaped()
@@ -347,6 +348,7 @@ class Node(Object):
         yield from tree.emit(context, "node_removed", self)
         if self.parent is not None:
             yield from self.parent.emit(context, "child_exiting_tree", self)
+        tree.node_count -= self.tree is not None
         self.tree = None
         self._settled = False
         tree.forget_selections()

@@ -12,6 +12,7 @@ from typing import TextIO
 from scriptdbg_vm.engine.catalog import new_machine
 from scriptdbg_vm.engine.debugger import DEBUGGER
 from scriptdbg_vm.engine.launch import Launch, UsageError, prepare_launch
+from scriptdbg_vm.engine.live import live_of
 from scriptdbg_vm.engine.roster import Deadlocked, see_off
 from scriptdbg_vm.engine.scene_tree import SceneTree
 from scriptdbg_vm.engine.staging import set_stage, strike_stage
@@ -129,20 +130,31 @@ class Program:
             if was_frozen or self._is_frozen(tree):  # It may have been frozen during the wait.
                 self.machine.hooks.frame_skipped(has_redrawn=tree.redraw(self._main))
                 continue
-            tree.run_frame(self._main)
-            self._main.collect()
-            self._engine.frame += 1
+            self._run_frame(tree)
             self.machine.hooks.frame_ended()
             if tree.quitting:
                 return
 
+    def _run_frame(self, tree: SceneTree) -> None:
+        live = live_of(self.machine)
+        self.machine.hooks.frame_began()
+        live.begin_frame()
+        tree.run_frame(self._main)
+        self._main.collect()
+        live.end_frame(self._main)
+        self._engine.frame += 1
+
     def _next(self, tree: SceneTree, due: float, last: Wait) -> Wait:
         """The wait for the next frame."""
-        now, debugger = time.monotonic(), self.machine.singleton(DEBUGGER)
-        if self.options.frames is not None or debugger.expects_clients() or tree.has_work():
+        now = time.monotonic()
+        if self.options.frames is not None or tree.has_work() or self._expects_clients():
             return Wait("frame", deadline=due)
         since = now if last.idle_at is None else last.since
         return Wait("frame", deadline=due, since=since, idle_at=now)
+
+    def _expects_clients(self) -> bool:
+        machine = self.machine
+        return machine.singleton(DEBUGGER).expects_clients() or live_of(machine).expects_clients()
 
     def _is_frozen(self, tree: SceneTree) -> bool:
         return self.machine.hooks.is_world_frozen() and not tree.quitting

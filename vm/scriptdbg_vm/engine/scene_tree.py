@@ -71,6 +71,7 @@ class SceneTree(Object):
         self.root = WINDOW.create(machine)
         self.root.name = "root"
         self.current_scene: Node | None = None
+        self.node_count = 0
         self.version = 0
         """Goes up whenever a node in the tree is added, removed, moved or renamed."""
         self.has_drawn = False

@@ -47,6 +47,12 @@ class Engine(Object):
         with self._lock:
             return next(self._node_numbers)
 
+    def count_nodes(self) -> int | None:
+        return None if self.tree is None else self.tree.node_count
+
+    def count_threads(self) -> int:
+        return 1 + len(self.threads.contexts())
+
     @property
     def delta(self) -> float:
         return self.time_scale * self.frame_seconds

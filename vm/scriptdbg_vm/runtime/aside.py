@@ -56,7 +56,7 @@ class Aside(Context):
             self.give_back_locks()
         raise AsideFailed(text, aborted=aborted)
 
-    def diagnose(self, diagnostic: Diagnostic) -> None:
+    def _diagnose(self, diagnostic: Diagnostic) -> None:
         if diagnostic.ends_function:
             raise _Failure(diagnostic.text)
-        super().diagnose(diagnostic)
+        super()._diagnose(diagnostic)

@@ -45,6 +45,13 @@ class Chance:
         """Return what only the world can tell, such as a line of input. It must fit in JSON."""
         return fetch()
 
+    def spoil(self, why: str) -> None:
+        """Script has got something that a replay will not give it."""
+
+    def is_first_pass(self) -> bool:
+        """As `is_news`, for a message or an event. No tape has these, so a script may add some."""
+        return True
+
     def is_news(self, text: str) -> bool:
         """Whether to write out a print or a report: not if this is a second pass over it."""
         return True

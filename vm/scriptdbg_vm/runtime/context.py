@@ -6,14 +6,14 @@ from collections import deque
 from collections.abc import Callable as Function
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, NoReturn
 
 from scriptdbg_vm.hooks import Aborted, Diagnostic, DiagnosticKind, ThreadHooks, Wait
 from scriptdbg_vm.runtime import calls, interpreter
 from scriptdbg_vm.runtime.budget import Budget
-from scriptdbg_vm.runtime.frames import Frame, Target
+from scriptdbg_vm.runtime.frames import Frame, Place, Target
 from scriptdbg_vm.runtime.ordering import Job, Past, Strand
 from scriptdbg_vm.runtime.turns import Turns
 from scriptdbg_vm.runtime.waiting import Waiters
@@ -25,17 +25,29 @@ if TYPE_CHECKING:
     from scriptdbg_vm.runtime.machine import Machine
     from scriptdbg_vm.runtime.objects import Object
 
-__all__ = ["Context", "Frame"]
+__all__ = ["Context", "Frame", "Trial"]
 
 # Each call from Python into script nests about ten Python frames.
 _MAX_REENTRY = 40
 _TURN = Wait("turn")
 
 
+@dataclass(slots=True)
+class Trial:
+    """A call whose errors are for its maker to report. They still end their functions."""
+
+    depth: int
+    """How many frames are below it."""
+    error: str | None = None
+    """The first."""
+    place: Place | None = None
+
+
 class Context:
     """Belongs to one OS thread. Others may only set `trap`, add to `dying`, and call `stop`."""
 
     is_aside = False
+    trial: Trial | None = None
 
     def __init__(self, machine: Machine, name: str, thread: Object | None = None) -> None:
         self.machine = machine
@@ -199,6 +211,11 @@ class Context:
         while self.borrowed:
             self.borrowed.pop()(self)
 
+    def charge(self, steps: int) -> None:
+        """For a built-in that costs far more than an instruction."""
+        if self.budget is not None:
+            self.budget.spend(steps)
+
     def overrun(self) -> NoReturn:
         """Unwind the context, because its budget is spent."""
         raise Aborted("The step budget is spent.")
@@ -237,6 +254,13 @@ class Context:
         self.diagnose(Diagnostic(kind, text))
 
     def diagnose(self, diagnostic: Diagnostic) -> None:
+        if (trial := self.trial) is None or not diagnostic.ends_function:
+            self._diagnose(diagnostic)
+        elif trial.error is None:
+            trial.error = diagnostic.text
+            trial.place = self.frames[-1].place() if len(self.frames) > trial.depth else None
+
+    def _diagnose(self, diagnostic: Diagnostic) -> None:
         if diagnostic.ends_function:
             self.machine.failed = True
         if self.machine.chance.is_news(diagnostic.text):

@@ -30,6 +30,7 @@ from scriptdbg_vm.values.errors import ScriptError, Value
 from scriptdbg_vm.values.random import Pcg32
 
 if TYPE_CHECKING:
+    from scriptdbg_vm.engine.outlet import Outlet
     from scriptdbg_vm.seeded.scheduler import Scheduler
 
 CORE_CLASSES = (OBJECT, REF_COUNTED, RESOURCE, WEAK_REF, SCRIPT, GDSCRIPT)
@@ -46,6 +47,10 @@ class Machine:
 
     is_confined = False
     """Its scripts are guests in another program: they keep to their folder, and off the process."""
+    has_host = False
+    """That program is this process, as it is not in the replay of a mod."""
+    is_closed = False
+    """A mod's is, once it has been torn down."""
 
     def __init__(
         self,
@@ -63,6 +68,8 @@ class Machine:
         self.heard_names = HeardNames()
         self.host_order: HostOrder | None = None
         self.console = Console(stdout, stderr)
+        self.outlets: list[Outlet] = []
+        """The first is `Live`'s. It is a list so that two threads can open one with no lock."""
         self.chance = Chance()
         self.scheduler: Scheduler | None = None
         """Only a seeded run has one. It must be there before anything is compiled."""
@@ -106,6 +113,11 @@ class Machine:
         """Return the context of the calling OS thread, if it is a script thread."""
         return self._current.context
 
+    def is_on_main(self) -> bool:
+        """Without threads, a Thread runs on main's OS thread, and is not main."""
+        context = self._current.context
+        return context is not None and context.is_main
+
     def make_current(self, context: Context | None) -> Context | None:
         """Return the context that was current."""
         previous, self._current.context = self._current.context, context
@@ -124,6 +136,8 @@ class Machine:
             return self._random
 
     def singleton(self, native: NativeClass[_Instance]) -> _Instance:
+        if (found := self._singletons.get(native.name)) is not None:
+            return found  # type: ignore[return-value]
         with self._lock:
             if native.name not in self._singletons:
                 with self.apart():

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from scriptdbg_vm.engine.debugger import DEBUGGER
+from scriptdbg_vm.engine.live import live_of
 from scriptdbg_vm.engine.state import engine_of
 from scriptdbg_vm.runtime.machine import Machine
 from scriptdbg_vm.runtime.objects import Object
@@ -115,6 +116,7 @@ class Copier:
         assert scheduler is not None
         for register in debugger.captures, debugger.profilers:
             register.retell(as_gone=True)
+        live_of(machine).clear_outlet()
         machine.era += 1
         for script in machine.loader.scripts():  # Some may have been loaded since.
             for cls in script.classes:
@@ -126,6 +128,7 @@ class Copier:
         scheduler.clock.not_before, scheduler.due = 0.0, 0
         for register in debugger.captures, debugger.profilers:
             register.retell(as_gone=False)
+        live_of(machine).retell()
         return [each for each, _ in loaded if isinstance(each, Object)]
 
 
@@ -159,7 +162,7 @@ def _fixed_anchors(machine: Machine) -> Fillings:
         _some_of(machine.loader, "_ready", "_claims", "_waiters"),
         _some_of(scheduler, *_OF_SCHEDULER),
         _some_of(scheduler.take, "cursor"),
-        *((each, copying.state_of(each)) for each in (engine, debugger)),
+        *((each, copying.state_of(each)) for each in (engine, debugger, live_of(machine))),
         (machine.main, main),
         *(_some_of(each, *names) for each, names in machine.lasting_state()),
     ]

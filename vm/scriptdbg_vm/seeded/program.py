@@ -246,9 +246,7 @@ class SeededProgram(Program):
                 self._due = max(self._due + 1 / FRAMES_PER_SECOND, self.take.monotonic())
                 wait = self._next(tree, self._due, wait)
                 main.wait(wait, lambda: False)
-            tree.run_frame(main)
-            main.collect()
-            engine.frame += 1
+            self._run_frame(tree)
             self._note_frame()
             self.machine.hooks.frame_ended()
 

@@ -53,6 +53,7 @@ class Cursor:
     draws: int = 0
     results: int = 0
     lines: int = 0
+    notes: int = 0
     switches: int = 0
 
 
@@ -74,6 +75,7 @@ class Take(Chance):
         self._machine = machine
         self._cursor_when_altered = self.cursor
         self._shown = Spans()
+        self._noted = Spans()
         self._input = source.input if source else Input()
         self._results = list(source.results) if source else []
         self._constants: dict[str, Any] = dict(source.constants) if source else {}
@@ -151,6 +153,13 @@ class Take(Chance):
             if recorded is not None and [*recorded[line : line + 1]] != [checksum]:
                 self.leave(f"line {line + 1} of its output, {text[:60]!r}, is not the tape's")
         return not self.is_silent and self._shown.add(line)
+
+    def is_first_pass(self) -> bool:
+        if self._machine.apart.is_on:
+            return True
+        self._check_running()
+        self.cursor.notes += 1
+        return not self.is_silent and self._noted.add(self.cursor.notes - 1)
 
     def _finish_if_cut(self) -> None:
         """The tape has no more. It may have been cut in the middle of its last statement."""
@@ -239,6 +248,7 @@ class Take(Chance):
     def _forget_after(self, cursor: Cursor) -> None:
         self._furthest, self._end_when_full = (0, 0), None
         self._shown.forget_from(cursor.lines)
+        self._noted.forget_from(cursor.notes)
         del self._switches[4 * cursor.switches :]
         del self._prints[cursor.lines :]
         del self._marks[max(cursor.frames - 1, 0) // MARK_FRAMES :]

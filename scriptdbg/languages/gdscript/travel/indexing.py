@@ -18,6 +18,7 @@ from typing import Any
 import scriptdbg_vm
 from scriptdbg.core import own_threads
 from scriptdbg.core.debugger import Debugger
+from scriptdbg.languages.gdscript import supply
 from scriptdbg.languages.gdscript.travel.seeded import SeededTimeline
 from scriptdbg_vm.seeded import surveying
 from scriptdbg_vm.seeded.checkpoints import Checkpoint
@@ -27,7 +28,10 @@ LONG_FRAMES, LONG_STATEMENTS = 600, 100_000
 """A tape with fewer of both replays whole in under a second."""
 _TELLING_SECONDS = 0.25
 _EXIT_SECONDS = 1.0
-_START = f"import sys; sys.path.append(sys.argv[1]); from {surveying.__name__} import main; main()"
+_START = (
+    f"import sys; sys.path += sys.argv[1:]; import {supply.__name__}, {surveying.__name__}; "
+    f"{supply.__name__}.supply_instruments(); {surveying.__name__}.main()"
+)
 
 
 def index_in_background(debugger: Debugger) -> None:
@@ -85,14 +89,14 @@ class _Indexer:
 
 
 def _start_surveyor() -> subprocess.Popen[bytes]:
-    """It imports the standard library and this very VM: nothing of the working directory's."""
-    home = Path(scriptdbg_vm.__file__).parent.parent
+    """It imports the standard library and our very packages: nothing of the working directory's."""
+    homes = Path(scriptdbg_vm.__file__).parents[1], Path(supply.__file__).parents[3]
     apart: dict[str, Any] = {"process_group": 0}  # Ctrl-C in a terminal is not meant for it.
     if sys.platform == "win32":
         flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.BELOW_NORMAL_PRIORITY_CLASS
         apart = {"creationflags": flags}
     return subprocess.Popen(
-        [sys.executable, "-P", "-S", "-c", _START, str(home)],
+        [sys.executable, "-P", "-S", "-c", _START, *homes],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

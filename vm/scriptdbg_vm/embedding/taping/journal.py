@@ -3,9 +3,10 @@
 Each entry is a kind and a list of fields. `thread` is a thread's id, `released` has the numbers of
 the loans that the host has given up, and `statements` counts from the entry before.
 
-    load, frame, unload, call, get, set, invoke
+    load, frame, unload, call, get, set, invoke, callback
               thread, released, ticks, loan, name, values. A visit begins. First the mod's threads
               get `ticks` of the clock. It is about the mod's instance, if not about a loan.
+              A callback's name is its role, and its values begin with its `Key` in `Live`.
     result    checksum. A call, or a function that it awaits, gives the host a value.
     ask       label, checksum. The mod calls the host.
     answer    thread, released, value. That call returns.
@@ -33,7 +34,7 @@ from scriptdbg_vm.tapes.tape import Tape
 if TYPE_CHECKING:
     from scriptdbg_vm.embedding.taping.turns import HostedScheduler
 
-VISITS = ("load", "frame", "unload", "call", "get", "set", "invoke")
+VISITS = ("load", "frame", "unload", "call", "get", "set", "invoke", "callback")
 RETURNS = ("answer", "fault")
 
 

@@ -81,7 +81,7 @@ class TapedMachine(ModMachine):
             visit.errors.append(error.with_traceback(None))
         if visit.errors and verb not in ("frame", "unload"):
             visit.give_back_locks()
-        elif verb in ("call", "get", "invoke"):
+        elif verb in ("call", "get", "invoke", "callback"):
             outcome = self.hand_over(visit, result)
         return outcome
 

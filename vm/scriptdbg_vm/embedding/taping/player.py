@@ -27,6 +27,7 @@ from scriptdbg_vm.embedding.taping.machine import Loans, TapedMachine, TapedVisi
 from scriptdbg_vm.embedding.taping.offer import Offer
 from scriptdbg_vm.embedding.taping.turns import DOOR, HostedScheduler
 from scriptdbg_vm.embedding.taping.values import Plain, decode, no_value
+from scriptdbg_vm.engine.live import is_callback
 from scriptdbg_vm.engine.program import Options
 from scriptdbg_vm.hooks import Aborted, Diagnostic, Hooks, Wait
 from scriptdbg_vm.runtime.calls import MAX_DEPTH
@@ -177,6 +178,7 @@ def _describe(entry: Entry) -> str:
 class PlayedMachine(TapedMachine):
     turns: _Usher
     bridge: _PlayedBridge
+    has_host = False
 
     def __init__(self, options: Options, tape: Tape, offer: Offer) -> None:
         """Raises `Invalid`."""
@@ -285,6 +287,8 @@ class PlayedMachine(TapedMachine):
             return origin.is_main and not self.turns.visiting
         if verb == "frame":
             return origin.is_main and len(values) == 1
+        if verb == "callback":
+            return is_callback(entry.fields[4], values[:2])
         return origin.is_main if verb == "load" else verb != "set" or len(values) == 1
 
     def _play(self, entry: Entry, visit: _PlayedVisit) -> None:
@@ -351,7 +355,7 @@ class _Visitor(Context):
 class _Played(ModContext):
     """An error is printed, since no host will. It counts even on a second pass over it."""
 
-    def diagnose(self, diagnostic: Diagnostic) -> None:
+    def _diagnose(self, diagnostic: Diagnostic) -> None:
         self.machine.failed |= diagnostic.ends_function
         self._tell(diagnostic)
         if diagnostic.ends_function or diagnostic.cause is not None:
