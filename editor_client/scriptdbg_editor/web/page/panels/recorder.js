@@ -2,6 +2,7 @@
 
 import { button, download, element, input, isPressed, onEnter, setPressed } from "../dom.js";
 import { complain, onView, tell } from "../editor.js";
+import { onFileChosen, request, upload } from "../transfer.js";
 
 /**
  * @typedef {{
@@ -19,14 +20,7 @@ record.onclick = () => restart(!isPressed(record));
 onEnter(seed, () => restart(true));
 live.onclick = () => restart(false);
 exporter.onclick = () => save().catch(complain);
-importer.onclick = () => chooser.click();
-chooser.onchange = async () => {
-  const [file] = chooser.files ?? [];
-  importer.ariaBusy = "true";
-  if (file) await upload(file).catch(complain);
-  importer.ariaBusy = null;
-  chooser.value = ""; // So that the same file can be chosen again.
-};
+onFileChosen(importer, chooser, importTape);
 
 onView("recorder", (/** @type {Recorder} */ view) => {
   const isOn = view.kind === "seeded";
@@ -65,19 +59,8 @@ async function save() {
   download(decodeURIComponent(name), await response.blob());
 }
 
-async function upload(/** @type {File} */ file) {
+async function importTape(/** @type {File} */ file) {
   if (file.size > mostBytes)
     throw new Error(`${file.name} is too large: a tape has at most ${mostBytes >> 20} MiB`);
-  await request(`tape?${new URLSearchParams({ name: file.name })}`, { method: "PUT", body: file });
-}
-
-/**
- * @param {string} address
- * @param {RequestInit} options
- */
-async function request(address, options = {}) {
-  // Under the page's own policy, some browsers give the origin as `null`, which is refused.
-  const response = await fetch(address, { referrerPolicy: "same-origin", ...options });
-  if (!response.ok) throw new Error(await response.text());
-  return response;
+  await upload("tape", file.name, file);
 }

@@ -1,5 +1,6 @@
 // The trace's timeline: zooming, panning and pointing. The editor gives the spans that are in sight.
 
+import { onNewLook, placeTip } from "../canvas.js";
 import { button, element, fill, find, make } from "../dom.js";
 import { hint } from "../editor.js";
 import { describeKey } from "../keys.js";
@@ -42,9 +43,7 @@ export function showTimeline({ start, end, version }) {
   refresh();
 }
 
-new ResizeObserver(refresh).observe(box);
-new MutationObserver(refresh).observe(document.documentElement, { attributes: true });
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", refresh);
+onNewLook(box, refresh);
 box.onscroll = refresh;
 
 button("#zoom [data-icon=plus]").onclick = () => zoom(1 / ZOOM);
@@ -217,6 +216,5 @@ function describe(event) {
     ),
     make("div.note", {}, facts.filter(Boolean).join(" · ")),
   ]);
-  tip.style.left = `${Math.max(Math.min(event.x + 12, innerWidth - tip.offsetWidth - 8), 0)}px`;
-  tip.style.top = `${event.y - tip.offsetHeight - 12}px`;
+  placeTip(tip, event);
 }

@@ -1,5 +1,6 @@
 // Painting the timeline on its canvas.
 
+import { block, freshPen, hatch, hueOf, paletteOf, THREAD_HUES, write } from "../canvas.js";
 import { HUES } from "../dom.js";
 
 /**
@@ -15,8 +16,8 @@ import { HUES } from "../dom.js";
  *   start: number, end: number, width: number, height: number, scroll: number,
  *   chosen: {thread: number, depth: number, start: number} | null,
  * }} Sight
- * @typedef {CanvasRenderingContext2D} Pen
- * @typedef {Record<string, string>} Palette
+ * @typedef {import("../canvas.js").Pen} Pen
+ * @typedef {import("../canvas.js").Palette} Palette
  */
 
 export const GUTTER = 112;
@@ -26,9 +27,6 @@ export const ROW = 19;
 const TICK_PIXELS = 90;
 const LEAST_LABELLED = 26;
 const LEAST_PALE = 4; // Anything narrower would not be seen in a pale fill.
-const FONT = '11px system-ui, "Segoe UI", "Liberation Sans", sans-serif';
-const THREAD_HUES = ["red", "faint", "blue", "green", "purple", "teal"]; // As in theme.css.
-const CALL_HUES = ["blue", "teal", "green", "purple"];
 /** @type {[string, number][]} */
 const UNITS = [
   ["s", 1e9],
@@ -50,13 +48,9 @@ export function formatTime(nanoseconds) {
  */
 export function drawTimeline(canvas, picture, sight) {
   const { width, height } = sight;
-  const pen = canvas.getContext("2d");
+  const pen = freshPen(canvas, width, height);
   if (!pen) return;
   const palette = paletteOf(canvas);
-  Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-  Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  Object.assign(pen, { font: FONT, textBaseline: "middle" });
   drawAxis(pen, palette, sight);
   pen.beginPath();
   pen.rect(0, AXIS, width, height);
@@ -158,74 +152,4 @@ function xOf(time, { start, end, width }) {
 /** @param {number} nanoseconds */
 function unitFor(nanoseconds) {
   return UNITS.find(([, size]) => nanoseconds >= size) ?? UNITS[UNITS.length - 1];
-}
-
-/** A function keeps its colour, wherever it is called. */
-function hueOf(/** @type {string} */ name) {
-  let hash = 0;
-  for (let index = 0; index < name.length; index++)
-    hash = (hash * 31 + name.charCodeAt(index)) % 9973;
-  return CALL_HUES[hash % CALL_HUES.length];
-}
-
-/**
- * @param {Pen} pen
- * @param {string | CanvasPattern} fill
- * @param {number} x
- * @param {number} y
- * @param {number} width
- * @param {number} height
- */
-function block(pen, fill, x, y, width, height, alpha = 1) {
-  Object.assign(pen, { fillStyle: fill, globalAlpha: alpha });
-  pen.fillRect(x, y, width, height);
-  pen.globalAlpha = 1;
-}
-
-/**
- * Text that is cut to its room.
- * @param {Pen} pen
- * @param {string} colour
- * @param {string} text
- * @param {number} x
- * @param {number} y
- * @param {number} room
- */
-function write(pen, colour, text, x, y, room) {
-  const needed = pen.measureText(text).width;
-  const letters = [...text];
-  const kept = Math.max(Math.floor((letters.length * room) / needed) - 2, 1);
-  pen.fillStyle = colour;
-  pen.fillText(needed <= room ? text : `${letters.slice(0, kept).join("")}…`, x, y, room);
-}
-
-/**
- * Stripes, so that waits and gaps differ from calls by more than their colour.
- * @param {Pen} pen
- * @param {string} colour
- * @param {number} alpha
- */
-function hatch(pen, colour, alpha) {
-  const tile = new OffscreenCanvas(6, 6);
-  const brush = tile.getContext("2d");
-  if (!brush) return colour;
-  Object.assign(brush, { fillStyle: colour, globalAlpha: alpha });
-  for (let step = 0; step < tile.width; step++) brush.fillRect(step, tile.height - 1 - step, 1, 1);
-  return pen.createPattern(tile, "repeat") ?? colour;
-}
-
-/** @type {Map<string, Palette>} */
-const palettes = new Map();
-
-/** A canvas cannot read the theme's colours, so an element resolves them. */
-function paletteOf(/** @type {HTMLElement} */ probe) {
-  const theme = getComputedStyle(probe).backgroundColor;
-  const resolve = (/** @type {string} */ name) => {
-    probe.style.color = `var(--${name})`;
-    return [name, getComputedStyle(probe).color];
-  };
-  const names = ["paper", "line", "ink", "amber", ...THREAD_HUES];
-  const palette = palettes.get(theme) ?? Object.fromEntries(names.map(resolve));
-  palettes.set(theme, palette);
-  return palette;
 }
