@@ -132,9 +132,9 @@ class EventStream:
         count = _flood_size(batch) + batch.dropped
         if isinstance(unread := self._unread.get(type(batch)), _Counted):
             count += unread.dropped
-        if isinstance(batch, ConsoleMessages):
-            return ConsoleMessages(dropped=count)
-        return replace(batch, entries=(), dropped=count)
+        if isinstance(batch, events.Output):
+            return events.Output(entries=(), dropped=count)
+        return type(batch)(dropped=count)
 
     def _end(self, failure: str | None) -> None:
         self._ended, self._failure = True, failure

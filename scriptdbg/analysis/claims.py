@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from scriptdbg.analysis.check_events import CLAIMS, CheckEvents
 from scriptdbg.analysis.findings import Finding, Findings, Party, place
 from scriptdbg.analysis.locks import Actor, Hold
 from scriptdbg.core.debugger import Debugger
@@ -81,6 +82,7 @@ class Claims(Feature):
         self.has_missed_some = False
         """The program made claims before the debugger came, so any release may be of one."""
         self._findings = debugger.feature(Findings)
+        self._events = debugger.feature(CheckEvents)
         self._stakes: dict[str, dict[Actor, _Stake]] = {}  # By resource.
 
     def claim(self, actor: Actor, resource: str, access: Access) -> Reason | None:
@@ -93,6 +95,7 @@ class Claims(Feature):
             others = (stake for other, stake in stakes.items() if other is not actor)
             rivals = [rival for stake in others if (rival := stake.against(access))]
             stakes.setdefault(actor, _Stake()).add(claim)
+        self._events.emit(CLAIMS)
         found = [self._report_clash(resource, rival, claim) for rival in rivals]
         found.append(self._findings.met_again("clash"))
         return next((finding.reason("race") for finding in found if finding), None)

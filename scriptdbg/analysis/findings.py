@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from scriptdbg.analysis.check_events import CheckEvents
 from scriptdbg.core.actions import Announcement
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.feature import Feature
@@ -58,6 +59,7 @@ class Findings(Feature):
         super().__init__(debugger)
         self.has_failed = False
         """Something was found that makes the exit code `EXIT_CODE`."""
+        self._events = debugger.feature(CheckEvents)
         self._found: dict[Hashable, Finding] = {}
         self._said: set[int] = set()
         self._met: dict[tuple[str, int], tuple[Finding, int]] = {}
@@ -77,6 +79,7 @@ class Findings(Feature):
             self._found[key] = finding = replace(finding, id=len(self._found) + 1)
             if moment := self.debugger.timeline.moment():
                 self._met.setdefault((finding.kind, moment.point), (finding, moment.era))
+            self._events.found(finding.kind)
             self.debugger.announce(finding)
             is_heard = self.debugger.machine.attached
         if not is_heard:

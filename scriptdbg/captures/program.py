@@ -11,15 +11,17 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any, TypeVar
 
+from scriptdbg.captures.node_count import NodeCount
 from scriptdbg.captures.node_ids import NodeIds
 from scriptdbg.captures.registry import Captures, Profiler
 from scriptdbg.captures.scene import NodeFacts, Outline, SceneSource, walk
 from scriptdbg.core.debugger import Debugger
-from scriptdbg.core.errors import BadRequest, DebugError, ScriptFailed
+from scriptdbg.core.errors import BadRequest, Busy, DebugError, ScriptFailed
 from scriptdbg.core.jobs import CAPTURE_SECONDS, Job
 from scriptdbg.core.language import Variable
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.state import MAIN
+from scriptdbg.instruments import shared
 
 MAX_PROPERTIES = 500
 MAX_SEARCHED = 100_000
@@ -72,6 +74,9 @@ class Program:
     ) -> None:
         scene = _Scene(self, root, children or _own_children, name or _own_name)
         self._captures.set_scene(None if root is None else scene)
+        counter = _NodeCounter(self, NodeCount(root, children or _own_children))
+        vitals = shared.instruments.statistics.vitals
+        vitals.count_own_nodes = None if root is None else counter.count
 
     def set_idle(self, idle: Callable[[], object] | None) -> None:
         def finished(outcome: object) -> None:
@@ -127,6 +132,27 @@ class _Profiler(Profiler):
     def tick(self, leash: Leash) -> None:
         before, self._last_tick = self._last_tick, time.monotonic()
         self._program.run(partial(self._tick, self._last_tick - before), leash)
+
+
+class _NodeCounter:
+    def __init__(self, program: Program, nodes: NodeCount) -> None:
+        self._program = program
+        self._nodes = nodes
+        self._has_failed = False
+
+    def count(self, is_heard: bool) -> int | None:
+        if is_heard and not self._has_failed:
+            walk_on = partial(self._program.run, self._nodes.walk_on)
+            self._program.main.serve_captures(first=Job(walk_on, self._finished))
+        if self._has_failed or not is_heard:
+            self._nodes.forget()
+        return self._nodes.last
+
+    def _finished(self, outcome: object) -> None:
+        if isinstance(outcome, Exception) and not isinstance(outcome, Busy):
+            self._has_failed = True  # It would fail sixty times a second.
+            text = f"nodes are not counted until the scene is set again: {outcome}"
+            self._program.main.report("error", text)
 
 
 def _own_children(node: Any) -> Iterable[object]:

@@ -56,7 +56,8 @@ class Events:
         self.version = object()
         """Another after each change of the subscriptions."""
         self.on_subscriptions_changed: list[Callable[[], None]] = []
-        """For producers that are idle until somebody listens. They keep a `Listener`'s rules."""
+        """For producers that are idle until somebody listens. Called on whichever thread
+        subscribes, even under the debugger's lock, and they must raise nothing."""
         self._by_name: dict[str, Event] = {}
         self._numbers = itertools.count(1)
         self._subscriptions: dict[Hashable, _Subscription] = {}
@@ -72,12 +73,17 @@ class Events:
 
     def named(self, name: str, unit: str = "") -> Event:
         """Made on first use, after its parents. Raises `Misuse` if there are too many."""
-        if (event := self._by_name.get(name)) is None:
-            if len(self._by_name) >= MAX_EVENTS:
-                raise Misuse(f"there are {MAX_EVENTS:,} events, so {name!r} is not made")
-            if parent := name.rpartition("/")[0]:
-                self.named(parent)
-            event = self._by_name.setdefault(name, Event(self, next(self._numbers), name, unit))
+        if name not in self._by_name and len(self._by_name) >= MAX_EVENTS:
+            raise Misuse(f"there are {MAX_EVENTS:,} events, so {name!r} is not made")
+        return self.built_in(name, unit)
+
+    def built_in(self, name: str, unit: str = "") -> Event:
+        """As `named`, but there is always room: a debugger may come after the program's events."""
+        if name not in self._by_name:
+            for each in itertools.accumulate(name.split("/"), "{}/{}".format):
+                if each not in self._by_name:
+                    self._by_name.setdefault(each, Event(self, next(self._numbers), each, ""))
+        event = self._by_name[name]
         event.unit = unit or event.unit
         return event
 
@@ -117,7 +123,7 @@ class Events:
 
     def _changed(self) -> None:
         self.version = object()
-        for callback in self.on_subscriptions_changed:
+        for callback in tuple(self.on_subscriptions_changed):
             callback()
 
 

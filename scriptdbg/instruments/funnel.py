@@ -24,7 +24,7 @@ class Funnel(Generic[_Item]):
     def __init__(self, work: Callable[[_Item], object]) -> None:
         self._work = work
         self._waiting: deque[_Item] = deque(maxlen=MAX_WAITING)
-        self._claims: list[object] = []
+        self._worker: dict[None, object] = {}  # The claim of whoever is at the work.
         _funnels.add(weakref.ref(self, _funnels.discard))
 
     def put(self, item: _Item) -> None:
@@ -33,25 +33,27 @@ class Funnel(Generic[_Item]):
         self.drain()
 
     def drain(self) -> None:
-        """A reader calls it first, for what came just as the last worker left."""
+        """A reader calls it first, for what a worker has left undone."""
         # Not a lock: an interrupt could land between acquiring that and the `try`.
-        claim, claims, waiting = object(), self._claims, self._waiting
-        claims += (claim,)
-        try:
-            if claims[0] is claim:
-                for _ in range(_MAX_AT_ONCE):
-                    if not waiting:
-                        break
+        claim, worker, waiting = object(), self._worker, self._waiting
+        room = _MAX_AT_ONCE
+        while waiting and room:  # Again, for what was put just before the claim was given up.
+            try:
+                if worker.setdefault(None, claim) is not claim:
+                    return
+                while waiting and room:
+                    room -= 1
                     self._work(waiting.popleft())
-        finally:
-            claims.remove(claim)
+            finally:
+                if worker.get(None) is claim:
+                    del worker[None]
 
 
 def _drop_lost_claims() -> None:
     """Only the thread that forked is here."""
     for reference in _funnels.copy():
-        if (funnel := reference()) is not None and funnel._claims:
-            funnel._claims = []
+        if (funnel := reference()) is not None:
+            funnel._worker = {}
 
 
 if hasattr(os, "register_at_fork"):

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-import itertools
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from scriptdbg.instruments.events import Event, checked_name
+from scriptdbg.instruments.tally import Tally
+from scriptdbg.server.outbox import Flow
 from scriptdbg.server.subscription import Subscription
+from scriptdbg_protocol.frames import Channel
 from scriptdbg_protocol.measuring import DebugEventBatch, LoggedEvent
 
 if TYPE_CHECKING:
@@ -27,8 +29,7 @@ class EventLogSender(Subscription):
         super().__init__(session)
         self._names: set[str] = set()
         self._waiting: deque[tuple[Event, float, float, int, int]] = deque()
-        self._drops = itertools.count()  # Threads can add to it with no lock.
-        self._drops_read = 0
+        self._drops = Tally()
 
     def log(self, names: Sequence[str]) -> None:
         """Raises `Misuse`, and then changes nothing."""
@@ -58,6 +59,10 @@ class EventLogSender(Subscription):
     def stop(self) -> None:
         self.log(())
 
+    def abandon(self) -> None:
+        for name in self._names:
+            self.instruments.events.unsubscribe((self, name))
+
     def _hear(self, event: Event, value: float) -> None:
         """On the thread that emits, with no lock."""
         instruments = self.instruments
@@ -67,7 +72,7 @@ class EventLogSender(Subscription):
         if len(self._waiting) > MAX_WAITING:
             with suppress(IndexError):
                 self._waiting.popleft()
-                next(self._drops)
+                self._drops.add_one()
 
     def _send(self, most: int) -> bool:
         taken = []
@@ -86,8 +91,8 @@ class EventLogSender(Subscription):
             )
             for event, value, time, frame, thread in taken
         ]
-        read = next(self._drops)  # Reading it adds one.
-        dropped, self._drops_read = read - self._drops_read, read + 1
+        if dropped := self._drops.take():
+            self.session.outbox.count(Flow.DROPS, Channel.DISCARDABLE, dropped)
         if entries or dropped:
             self.session.outbox.send_trace(DebugEventBatch(entries=tuple(entries), dropped=dropped))
         return bool(entries or dropped)

@@ -17,6 +17,7 @@ from scriptdbg.server import convert
 from scriptdbg.server.exchange import Exchange
 from scriptdbg.server.handlers.watching import open_log
 from scriptdbg.server.session import Session
+from scriptdbg.server.traffic import Traffic
 from scriptdbg_protocol import replies
 from scriptdbg_protocol.captures import capture_frame
 from scriptdbg_protocol.errors import LocalProtocolError
@@ -30,7 +31,7 @@ HELLO_SECONDS = 10.0
 
 
 class Hub(Listener):
-    """The debugger's lock guards it. `_clients` is replaced whole, so printing needs no lock."""
+    """The debugger's lock guards it. `clients` is replaced whole, so printing needs no lock."""
 
     def __init__(self, debugger: Debugger, captures: Captures, name: str, token: str) -> None:
         self.debugger = debugger
@@ -39,12 +40,22 @@ class Hub(Listener):
         self.token = token.encode(errors="replace")
         self.exit_code: int | None = None
         self.on_timers_changed: Callable[[], None] = lambda: None
-        self._clients: tuple[Session, ...] = ()
+        self.traffic: Traffic | None = None
+        self.clients: tuple[Session, ...] = ()
         self._strangers: list[Session] = []
         debugger.listener = self
         debugger.node_id_of = self._node_id_of
         captures.send = self._send_capture
         open_log(debugger)
+
+    def begin(self) -> None:
+        """Before any client comes. Only now is it known whether the debugger has a host."""
+        self.traffic = Traffic(self)
+
+    def abandon(self) -> None:
+        """In the child of a fork, whose instruments are the parent's. It takes no lock."""
+        for client in self.clients:
+            client.abandon()
 
     def connect(self, notify: Callable[[], None]) -> Session:
         session = Session(self, notify)
@@ -61,7 +72,7 @@ class Hub(Listener):
         """Let a client in and tell it how things stand, with no event missed or told twice."""
         session, debugger = hello.session, self.debugger
         with debugger.lock:
-            if len(self._clients) == MAX_CLIENTS:
+            if len(self.clients) == MAX_CLIENTS:
                 text = f"this target already has {MAX_CLIENTS} clients"
                 session.close(replies.Error(code="busy", message=text), hello.id)
                 return
@@ -82,37 +93,39 @@ class Hub(Listener):
             )
             for news in self._story_so_far():
                 self._tell(session, news)
-            self._clients += (session,)
+            self.clients += (session,)
 
     def review_wishes(self) -> None:
-        self.debugger.copies_streams = any(each.wants_stream_copies for each in self._clients)
+        self.debugger.copies_streams = any(each.wants_stream_copies for each in self.clients)
 
     def remove(self, session: Session) -> None:
         if session in self._strangers:
             self._strangers.remove(session)
             self.debugger.timers.cancel(session)
-        elif session in self._clients:
-            self._clients = tuple(each for each in self._clients if each is not session)
+        elif session in self.clients:
+            self.clients = tuple(each for each in self.clients if each is not session)
             self.review_wishes()
-            if not self._clients:
+            if self.traffic:
+                self.traffic.client_left(session)
+            if not self.clients:
                 control.detach(self.debugger)
 
     def finish(self, exit_code: int) -> None:
         """The program is over: have every connection send what it has left, and close."""
         with self.debugger.lock:
             self.exit_code = exit_code
-            for session in (*self._clients, *self._strangers):
+            for session in (*self.clients, *self._strangers):
                 session.notify()
 
     def announce(self, news: actions.Announcement) -> None:
         if isinstance(news, actions.Entered) and self.captures.viewport:
             self.captures.viewport.refresh_soon()
-        for client in self._clients:
+        for client in self.clients:
             self._tell(client, news)
 
     def announce_run(self, run: Sequence[actions.Paused] | Sequence[actions.Continued]) -> None:
         tids = [convert.tid(news.thread) for news in run]
-        for client in self._clients:
+        for client in self.clients:
             if client.wants_batching:
                 client.outbox.add_to_run(tids, paused=isinstance(run[0], actions.Paused))
             else:
@@ -121,7 +134,7 @@ class Hub(Listener):
 
     def output(self, output: Output) -> None:
         output = output._replace(text=convert.bounded(output.text))
-        for client in self._clients:
+        for client in self.clients:
             client.outbox.add_output(output)
 
     def timers_changed(self) -> None:
@@ -159,7 +172,7 @@ class Hub(Listener):
     def _send_capture(self, name: str, data: list[Any]) -> None:
         if not is_capture(name) or name in Request.BY_NAME or name in TargetMessage.BY_NAME:
             raise BadRequest(f"a message's name must be PREFIX:NAME of your own, not {name!r:.80}")
-        for client in self._clients:
+        for client in self.clients:
             if client.outbox.is_full(Channel.MAIN):
                 client.outbox.count_drop(Channel.MAIN, "out")
                 continue

@@ -44,6 +44,7 @@ class Server:
 
     def start(self) -> None:
         """Raises `ListenError` if the record cannot be written; it is serving even then."""
+        self._hub.begin()
         self._transport.start()
         self._is_started = True
         try:
@@ -61,6 +62,7 @@ class Server:
         """In the child of a fork: let go of what is the parent's, and take no lock."""
         self._publication.close()
         self._transport.abandon()
+        self._hub.abandon()
 
 
 def _bind(address: Address) -> socket.socket:

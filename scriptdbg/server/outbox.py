@@ -9,8 +9,9 @@ Any thread may add, and never waits for the network. The transport takes, OTHER 
 from __future__ import annotations
 
 import threading
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
+from enum import StrEnum
 
 from scriptdbg.core.output import Output
 from scriptdbg.server import convert
@@ -33,6 +34,14 @@ WRITE_BYTES = 64 * 1024
 """About the most that is taken at once, which bounds how long OTHER waits behind a flood."""
 
 _PRIORITY = (Channel.OTHER, Channel.MAIN, Channel.DISCARDABLE)
+_CHANNEL_AT = 3
+"""The byte of a frame's header that has its channel."""
+
+
+class Flow(StrEnum):
+    BYTES_IN = "bytes_in"
+    BYTES_OUT = "bytes_out"
+    DROPS = "drops"
 
 
 class _Queue:
@@ -70,6 +79,16 @@ class Outbox:
         self._paused: dict[bytes, None] = {}  # An ordered set.
         self._latest: dict[str, bytes] = {}
         self._last = b""
+        self._counts: Counter[tuple[Flow, int]] = Counter()  # By channel.
+
+    def count(self, flow: Flow, channel: Channel, amount: int) -> None:
+        with self._lock:
+            self._counts[flow, channel] += amount
+
+    def take_counts(self) -> Counter[tuple[Flow, int]]:
+        with self._lock:
+            counts, self._counts = self._counts, Counter()
+        return counts
 
     def is_full(self, channel: Channel) -> bool:
         return self._queues[channel].size > FULL_BYTES
@@ -90,6 +109,7 @@ class Outbox:
             while frame.channel is Channel.DISCARDABLE and queue.size > FULL_BYTES:
                 queue.pop()
                 queue.dropped["out"] += 1
+                self._counts[Flow.DROPS, frame.channel] += 1
             if queue.size > STALLED_BYTES:
                 self.is_closed = self.is_stalled = True
         self._notify()
@@ -99,6 +119,7 @@ class Outbox:
         data = frame.encode()
         with self._lock:
             if not self.is_closed:
+                self._counts[Flow.DROPS, frame.channel] += frame.name in self._latest
                 self._latest[frame.name] = data
         self._notify()
 
@@ -148,6 +169,7 @@ class Outbox:
     def count_drop(self, channel: Channel, direction: str) -> None:
         with self._lock:
             self._queues[channel].dropped[direction] += 1
+            self._counts[Flow.DROPS, channel] += 1
         self._notify()
 
     def add_output(self, output: Output) -> None:
@@ -182,17 +204,21 @@ class Outbox:
                     if count:
                         queue.dropped[direction] = 0
                         news = events.Dropped(channel=channel, direction=direction, count=count)
-                        batch += news.to_frame(channel).encode()
+                        batch += self._counted(news.to_frame(channel).encode())
                 while queue.frames and len(batch) < WRITE_BYTES:
-                    batch += queue.pop()
+                    batch += self._counted(queue.pop())
                 if batch:
                     return bytes(batch)
             # Neither waits for the other, since each may come without a pause.
-            latest, self._latest = b"".join(self._latest.values()), {}
+            latest, self._latest = b"".join(map(self._counted, self._latest.values())), {}
             if self._trace.frames:
-                return latest + self._trace.pop()
+                return latest + self._counted(self._trace.pop())
             last, self._last = latest + self._last, b""
             return last
+
+    def _counted(self, data: bytes) -> bytes:
+        self._counts[Flow.BYTES_OUT, data[_CHANNEL_AT]] += len(data)
+        return data
 
     def _end_run(self) -> None:
         if self._continued or self._paused:
@@ -203,5 +229,6 @@ class Outbox:
     def _flush_ring(self, *, is_due: bool = False) -> None:
         if taken := self._ring.take(is_due=is_due):
             self._end_run()
+            self._counts[Flow.DROPS, Channel.OTHER] += taken[1]
             batch = convert.output_frame(*taken, self._spellings)
             self._queues[Channel.OTHER].push(batch.encode())

@@ -19,11 +19,11 @@ from scriptdbg.core.timeline import TapeFile
 from scriptdbg.server import handlers
 from scriptdbg.server.exchange import Exchange
 from scriptdbg.server.handlers.table import Served
-from scriptdbg.server.outbox import MIB, Outbox
+from scriptdbg.server.outbox import MIB, Flow, Outbox
 from scriptdbg.server.spellings import Spellings
 from scriptdbg.server.subscription import Subscription
 from scriptdbg.server.trace_sender import TraceSender
-from scriptdbg_protocol import events, replies, requests
+from scriptdbg_protocol import events, measuring, replies, requests
 from scriptdbg_protocol.errors import BadMessage, BrokenStream, RemoteProtocolError
 from scriptdbg_protocol.frames import MAX_PAYLOAD, Channel, Decoder, Frame
 from scriptdbg_protocol.message import VERSION, is_capture
@@ -73,6 +73,15 @@ class Session:
         if kind not in self._subscriptions:
             self._subscriptions[kind] = kind(self)
         return cast(_Subscription, self._subscriptions[kind])
+
+    def is_subscribed(self, *kinds: type[Subscription]) -> bool:
+        """To any of these."""
+        return any(each.is_on for each in self._subscriptions.values() if isinstance(each, kinds))
+
+    def abandon(self) -> None:
+        """In the child of a fork, with no lock."""
+        for subscription in self._subscriptions.values():
+            subscription.abandon()
 
     def receive(self, data: bytes) -> None:
         """Take in some bytes, or the end of the stream if there are none."""
@@ -168,7 +177,9 @@ class Session:
                 self._refuse_stream(error)
             return True
         if frame is not None:
-            self._route(Exchange(self, frame, size - self._decoder.buffered))
+            exchange = Exchange(self, frame, size - self._decoder.buffered)
+            self.outbox.count(Flow.BYTES_IN, frame.channel, exchange.size)
+            self._route(exchange)
         return frame is not None
 
     def _refuse_stream(self, error: RemoteProtocolError) -> None:
@@ -185,7 +196,7 @@ class Session:
             right = "MAIN or DISCARDABLE" if is_capture(name) else "OTHER"
             text = f"{name[:80]} must be sent on {right}, not {channel.name}"
             exchange.answer(replies.Error(code="wrong_channel", message=text))
-        elif name in (requests.Cancel.NAME, requests.WatchViewport.NAME):
+        elif name in (requests.Cancel.NAME, requests.WatchViewport.NAME, measuring.Pong.NAME):
             handlers.begin(exchange)
         elif channel is not Channel.OTHER:
             self._queue_capture(exchange)

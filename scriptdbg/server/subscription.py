@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class Subscription(ABC):
     """A session has one of each kind, which `Session.subscription` makes on first use. The
-    debugger's lock is held for every method."""
+    debugger's lock is held for every method, unless said."""
 
     TICK_SECONDS = 0.1
     PRECEDES_STOPS = False
@@ -40,6 +40,10 @@ class Subscription(ABC):
         """Also when the client goes. A subclass gives up here all that it holds."""
         self.is_on = False
         self.debugger.timers.cancel(self)
+
+    def abandon(self) -> None:
+        """In the child of a fork, with no lock: take back all that it put in the instruments."""
+        self.instruments.drop(self)
 
     def _tick(self) -> None:
         self.debugger.timers.start(self, self.TICK_SECONDS, self._tick)

@@ -6,6 +6,7 @@ import re
 from _thread import allocate_lock
 from collections.abc import Iterable
 
+from scriptdbg.analysis.check_events import HITS, CheckEvents
 from scriptdbg.analysis.labels import Labels
 from scriptdbg.analysis.watching.log import Entry
 from scriptdbg.analysis.watching.model import Access, On, Options, Watchpoint
@@ -36,6 +37,7 @@ class Hits:
         self._debugger = debugger
         self._watchpoints = debugger.feature(Watchpoints)
         self._labels = debugger.feature(Labels)
+        self._events = debugger.feature(CheckEvents)
         self._counting = allocate_lock()
 
     def report(self, thread: DebugThread, touched: Iterable[Touch]) -> None:
@@ -72,6 +74,7 @@ class Hits:
             return None
         entry = self._entry(thread, watchpoint, access)
         if is_new:
+            self._events.emit(HITS)
             self._log(watchpoint, access, entry)
         return None if options.logs else entry.summary()
 

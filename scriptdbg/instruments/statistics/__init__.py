@@ -35,6 +35,7 @@ class Statistics:
         self.clock = Clock()
         self.real_time: Callable[[], float] = time.monotonic
         self.vitals = Vitals(instruments.events)
+        self._instruments = instruments
         self._events = instruments.events
         self._series: dict[str, Series] = {}
         self._holds: set[_Hold] = set()
@@ -84,7 +85,8 @@ class Statistics:
             raise Misuse(f"a span is second, minute or hour, not {chosen!r:.80}")
         box = checked_number(width, "a graph's width"), checked_number(height, "a graph's height")
         self._glance_at(event)
-        self.vitals.count_threads_if_due()
+        if not self._instruments.frame:  # With no debugger either, nobody else would count them.
+            self.vitals.count_threads_if_due()
         return lines_of(self.window(event, chosen).points, *box)
 
     def drop(self, owner: Hashable) -> None:

@@ -26,6 +26,8 @@ class Vitals:
         """Main's, in seconds. It stands still while the debugger holds that thread."""
         self.count_threads: Callable[[], int] = _python_threads
         self.count_nodes: Callable[[], int | None] = lambda: None
+        self.count_own_nodes: Callable[[bool], int | None] | None = None
+        """For a host's own scene, which wins over its mods'. It is told if anybody listens."""
         self.frame_time = events.named("frame_time", "ms")
         self.work = events.named("frame_time/work", "ms")
         self.threads = events.named("threads", "threads")
@@ -52,15 +54,19 @@ class Vitals:
         if work_began is not None:
             self.work.emit(max(0.0, self.running_time() - work_began) * 1000)
         if self.threads.listeners():
-            self._count_threads(self.count_threads)
-        if self.nodes.listeners() and (count := self.count_nodes()) is not None:
+            self._count_threads()
+        if count_own := self.count_own_nodes:
+            count = count_own(bool(self.nodes.listeners()))
+        else:
+            count = self.count_nodes() if self.nodes.listeners() else None
+        if count is not None:
             self.nodes.emit(float(count))
 
-    def count_threads_if_due(self, count: Callable[[], int] | None = None) -> None:
+    def count_threads_if_due(self) -> None:
         """For a program that ends no frames. Any thread may call it."""
         if self.threads.listeners() and time.monotonic() - self._counted_at >= FRAMELESS_SECONDS:
-            self._count_threads(count or self.count_threads)
+            self._count_threads()
 
-    def _count_threads(self, count: Callable[[], int]) -> None:
+    def _count_threads(self) -> None:
         self._counted_at = time.monotonic()
-        self.threads.emit(float(count()))
+        self.threads.emit(float(self.count_threads()))

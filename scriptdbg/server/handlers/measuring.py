@@ -64,3 +64,9 @@ def _watch(request: measuring.WatchSeries, exchange: Exchange) -> measuring.Seri
     with _checking(request.names):
         series = exchange.session.subscription(SeriesSender).watch(request.names, request.span)
     return measuring.SeriesPoints(series=series)
+
+
+@handles(Served.AT_ONCE, measuring.Pong)
+def _pong(request: measuring.Pong, exchange: Exchange) -> None:
+    if traffic := exchange.session.hub.traffic:
+        traffic.pong(exchange.session, request.number)

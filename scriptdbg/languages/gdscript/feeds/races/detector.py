@@ -5,17 +5,20 @@ from __future__ import annotations
 import weakref
 from collections.abc import Sequence
 
+from scriptdbg.analysis.check_events import ACCESSES, CheckEvents
 from scriptdbg.analysis.races.order import Who
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.feature import Feature
 from scriptdbg.core.language import Source
 from scriptdbg.core.state import MAIN
+from scriptdbg.instruments.tally import Tally
 from scriptdbg.languages.gdscript.feeds.races.accepted import Accepted
 from scriptdbg.languages.gdscript.feeds.races.recorder import Recorder
 from scriptdbg.languages.gdscript.feeds.races.reporter import Reporter
 from scriptdbg.languages.gdscript.feeds.races.strands import Crossings, ScriptStrand, Strands
 from scriptdbg.languages.gdscript.language import ScriptSource
 from scriptdbg.languages.gdscript.probes import Probes
+from scriptdbg.telemetry import Telemetry
 from scriptdbg_vm.runtime.machine import Machine
 
 
@@ -33,6 +36,9 @@ class Detector(Feature):
         self._crossings = Crossings(self._strands)
         self._machines: weakref.WeakSet[Machine] = weakref.WeakSet()
         self._is_recording = False
+        self._events = debugger.feature(CheckEvents)
+        telemetry = debugger.feature(Telemetry)
+        telemetry.add(telemetry.instruments.on_frame_end, self._count_accesses)
 
     def source_added(self, source: Source) -> None:
         for script in source.scripts if isinstance(source, ScriptSource) else ():
@@ -52,6 +58,17 @@ class Detector(Feature):
                 cls.shadow = None
         for machine in self._machines:
             self._adopt(machine)
+
+    def landed(self) -> None:
+        self._recorder.tally = None  # It has counted the whole journey.
+
+    def _count_accesses(self) -> None:
+        if not self._events.is_heard(ACCESSES):
+            self._recorder.tally = None
+        elif (tally := self._recorder.tally) is None:
+            self._recorder.tally = Tally()
+        else:
+            self._events.emit(ACCESSES, float(tally.take()))
 
     def _adopt(self, machine: Machine) -> None:
         if machine.is_confined:

@@ -17,6 +17,7 @@ from scriptdbg.analysis.races.history import (
     conflicts,
     is_covered,
 )
+from scriptdbg.instruments.tally import Tally
 from scriptdbg.languages.gdscript.feeds.races.shadow import making, shadow_of, span_of
 from scriptdbg_vm.bytecode.opcode import Op, Registers
 from scriptdbg_vm.bytecode.probe import Site
@@ -45,6 +46,8 @@ _REFERENCES = (objects.Object, objects.Callable, objects.Signal)
 
 class Recorder(AccessProbe):
     def __init__(self, report: Report) -> None:
+        self.tally: Tally | None = None
+        """Of the accesses that are not passed over, while somebody wants to know."""
         self._report = report
 
     def wrap(self, site: Site, op: Op) -> Op:
@@ -79,7 +82,7 @@ class Recorder(AccessProbe):
                     shadow = holder.shadow = {}
         if (history := shadow.get(symbol)) and is_covered(history, strand.moment, kind):
             return
-        access = _access(context, strand, kind, site)
+        access = self._access(context, strand, kind, site)
         if history is None:
             fresh = [access]
             if (history := shadow.setdefault(symbol, fresh)) is fresh:
@@ -97,7 +100,7 @@ class Recorder(AccessProbe):
         kind, history = _KINDS[how], shadow.whole
         if history and is_covered(history, moment, kind):
             return
-        races = add(history, strand, _access(context, strand, kind, site))
+        races = add(history, strand, self._access(context, strand, kind, site))
         if kind == WRITE:  # Whatever races with an access to an element now races with this.
             shadow.writer = moment
             if shadow.parts or shadow.spans:
@@ -123,7 +126,7 @@ class Recorder(AccessProbe):
             history = shadow.parts.get(slot := (id(key),))
         if history and is_covered(history, moment, kind):
             return
-        access, whole = _access(context, strand, kind, site), shadow.whole
+        access, whole = self._access(context, strand, kind, site), shadow.whole
         outer = PEEK if kind == READ else POKE
         races = []
         if not is_covered(whole, moment, outer):
@@ -151,25 +154,26 @@ class Recorder(AccessProbe):
         self.whole(context, container, accesses.MEASURE, site)
         if is_covered(history := span_of(shadow, indices), strand.moment, READ):
             return
-        add(history, strand, access := _access(context, strand, READ, site))
+        add(history, strand, access := self._access(context, strand, READ, site))
         if conflicts(shadow.whole, strand, access):  # Only then can any of these race.
             parts = shadow.parts
             for key in indices:
                 if key in parts and (races := conflicts(parts[key], strand, access)):
                     self._report(context, container, key, races)
 
-
-def _access(context: Context, strand: Any, kind: int, site: Site | None) -> Access:
-    if site is None:
-        return strand.moment, kind, None, (), strand.locks
-    callers = context.frames[-1].registers[site.code.memo]
-    return (
-        strand.moment,
-        kind,
-        site,
-        _callers(context) if callers is None else callers,
-        strand.locks,
-    )
+    def _access(self, context: Context, strand: Any, kind: int, site: Site | None) -> Access:
+        if self.tally is not None:
+            self.tally.add_one()
+        if site is None:
+            return strand.moment, kind, None, (), strand.locks
+        callers = context.frames[-1].registers[site.code.memo]
+        return (
+            strand.moment,
+            kind,
+            site,
+            _callers(context) if callers is None else callers,
+            strand.locks,
+        )
 
 
 def _callers(context: Context) -> Callers:
