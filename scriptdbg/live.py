@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from typing import Any, Literal, ParamSpec, TypeVar
 
+import scriptdbg.process.instruments_first  # noqa: F401
 from scriptdbg.instruments.problems import Misuse
 from scriptdbg.instruments.python_callbacks import PythonCallback
 from scriptdbg.instruments.shared import instruments as _instruments

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 class Feature:
     """A debugger has one of each kind, which `Debugger.feature` makes on first use. All but
-    `finish` are called with the debugger's lock held, and none may block or run script."""
+    `finish` and `let_go` are called with the debugger's lock held. None may block or run script.
+    """
 
     def __init__(self, debugger: Debugger) -> None:
         self.debugger = debugger
@@ -46,3 +47,7 @@ class Feature:
 
     def finish(self) -> None:
         """The program is over."""
+
+    def let_go(self) -> None:
+        """The process goes on without this debugger: it is exiting, or is the child of a fork. Take
+        back all that was put in what outlasts the debugger. Any lock may be held for ever."""

@@ -85,6 +85,22 @@ def load(name: str) -> Any:
     return _importer.import_past_shadows(name)
 
 
+def load_early(*names: str) -> None:
+    """As `load`, whether or not isolation has begun. It does not begin it."""
+    importer = _importer or _Importer((), None, packages=())
+    is_passing = importer is not _importer
+    if is_passing:
+        sys.meta_path.append(importer)
+    try:
+        for name in names:
+            importer.import_past_shadows(name)
+    finally:
+        # A private copy may import more when it is called.
+        if is_passing and not any(each.startswith(f"{PRIVATE}.") for each in sys.modules.copy()):
+            sys.meta_path.remove(importer)
+            del sys.modules[PRIVATE]
+
+
 def is_shadowed(name: str) -> bool:
     return _importer is not None and _importer.is_shadowed(name)
 
@@ -139,7 +155,13 @@ class _Loader(SourceFileLoader):
 class _Importer:
     """The finder of our modules and the private ones, and their `__import__`."""
 
-    def __init__(self, libraries: Sequence[str], program_folder: str | None) -> None:
+    def __init__(
+        self,
+        libraries: Sequence[str],
+        program_folder: str | None,
+        packages: Sequence[str] = PACKAGES,
+    ) -> None:
+        self._packages = packages
         self.library_path = list(libraries)
         self._standard_path = _standard_path()
         self._front_path = [] if program_folder is None else [program_folder]
@@ -148,13 +170,13 @@ class _Importer:
         self._shadowed: dict[str, bool] = {}
         self._stand_ins: dict[str, object] = {}
         root = module_from_spec(ModuleSpec(PRIVATE, None, is_package=True))
-        sys.modules[PRIVATE] = root
+        sys.modules.setdefault(PRIVATE, root)
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         package, _, inner = name.partition(".")
-        if package != PRIVATE and package not in PACKAGES:
+        if package != PRIVATE and package not in self._packages:
             return None
         is_standard = package == PRIVATE and inner.partition(".")[0] in sys.stdlib_module_names
         path = path or (self._standard_path if is_standard else self.library_path)

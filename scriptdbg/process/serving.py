@@ -194,6 +194,7 @@ def _stop(exit_code: int | None = None) -> None:
         # Ctrl-C ends the wait for a client that does not read. Our descriptors may be closed.
         with suppress(KeyboardInterrupt, OSError):
             ending.server.stop(known_code if exit_code is None else exit_code)
+        ending.host.let_go()
 
 
 def _follow_forks(name: str, checks: Checks) -> None:
@@ -218,6 +219,7 @@ def _after_fork_in_child() -> None:
         target.set_current(None)
         inherited.host.abandon()
         inherited.server.abandon()
+        inherited.host.let_go()
     if _family is not None and not forks.is_about_to_exec(sys._getframe().f_back):
         child = _start_as_child()
         setattr(os, "_exit", _exit_child)  # noqa: B010

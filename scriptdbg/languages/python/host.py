@@ -173,6 +173,11 @@ class PythonHost(Host):
         if isinstance(shelter := self._roster.main.shelter, MainShelter):
             shelter.restore()
 
+    def let_go(self) -> None:
+        """After `close` and the last message to a client, or after `abandon`."""
+        for feature in reversed(self._debugger.features.values()):
+            feature.let_go()
+
     def _call_back(self, member: PythonThread) -> AbstractContextManager[None]:
         return CallBack(member)
 
