@@ -3,48 +3,41 @@
 from __future__ import annotations
 
 import _thread
-import os
 import signal
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from scriptdbg.analysis.findings import EXIT_CODE
 from scriptdbg.core import own_threads
+from scriptdbg.core.interruption import FATAL_SIGNALS, Interruption
 from scriptdbg.core.stderr import say
 from scriptdbg_vm.seeded.program import SeededProgram
 from scriptdbg_vm.seeded.runner import Ending
 from scriptdbg_vm.tapes import files
 from scriptdbg_vm.tapes.tape import End, Tape, TapeError
 
-_SIGNALS = [
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
-]
 _HALT_SECONDS = 0.3
 """A program that has not halted by then is not running: it is stopped, or waits for input."""
-_ROUSE_SECONDS = 0.05
-_DYING_SECONDS = 5.0
 
 
 class Recording:
-    def __init__(self, program: SeededProgram, path: Path) -> None:
-        """Make it on the main thread."""
+    def __init__(
+        self, program: SeededProgram, path: Path, write_others: Callable[[], None] = lambda: None
+    ) -> None:
+        """Make it on the main thread. `write_others` is for what else a signal must wait for."""
         self.has_failed = False
         self._program = program
         self._path = path
-        self._signal: int | None = None
+        self._write_others = write_others
         self._lock = _thread.allocate_lock()
         self._is_done = False
-        self._main = _thread.get_ident()
-        for number in _SIGNALS:
-            if signal.getsignal(number) != signal.SIG_IGN:
-                signal.signal(number, self._interrupt)
-        if program.options.threads and hasattr(signal, "pthread_kill"):
-            heard, told = os.pipe()
-            os.set_blocking(told, False)
-            signal.set_wakeup_fd(told, warn_on_full_buffer=False)
-            own_threads.start(lambda: self._rouse_main(heard))
+        signals = (each for each in FATAL_SIGNALS if signal.getsignal(each) != signal.SIG_IGN)
+        self._interruption = Interruption(signals, self._halt)
+        if program.options.threads:
+            self._interruption.keep_main_awake()
 
     def finish(self, exit_code: int) -> None:
         """Any thread may call it. If a signal ended the run, this then ends the process by it."""
@@ -52,10 +45,14 @@ class Recording:
             try:
                 if not self._is_done and self._has_begun():
                     self._write(self._program.tape(self._end(exit_code)))
+                self._write_others()
             finally:
                 self._is_done = True
-                if self._signal is not None:
-                    _die_of(self._signal)
+                self._interruption.conclude()
+
+    @property
+    def _signal(self) -> int | None:
+        return self._interruption.number
 
     def _has_begun(self) -> bool:
         """If not, an older tape of that name is worth more."""
@@ -87,34 +84,10 @@ class Recording:
                 files.write(tape, spare)
                 say(f"The tape is in {spare} instead.")
 
-    def _interrupt(self, number: int, frame: object) -> None:
-        """It may run inside any lock, so it leaves the work to other threads. A second signal waits
-        for the tape too, since a wrapper such as `timeout` sends two."""
-        if self._is_done:
-            signal.signal(number, signal.SIG_DFL)
-            os.kill(os.getpid(), number)
-        elif self._signal is None:
-            self._signal = number
-            self._program.halt()
-            own_threads.start(self._finish_anyway)
+    def _halt(self) -> None:
+        self._program.halt()
+        own_threads.start(self._finish_anyway)
 
     def _finish_anyway(self) -> None:
         time.sleep(_HALT_SECONDS)
         self.finish(0)
-
-    def _rouse_main(self, heard: int) -> None:
-        """Only main runs a handler. It sleeps through a signal that went to another thread, or that
-        came just as it lay down."""
-        while (number := os.read(heard, 1)[0]) not in _SIGNALS:
-            pass
-        while True:
-            time.sleep(_ROUSE_SECONDS)
-            if self._signal is None or self._is_done:
-                signal.pthread_kill(self._main, number)
-
-
-def _die_of(number: int) -> None:
-    """Only main can put the default action back, which its handler does."""
-    os.kill(os.getpid(), number)
-    time.sleep(_DYING_SECONDS)
-    os._exit(128 + number)
