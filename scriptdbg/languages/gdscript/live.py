@@ -19,7 +19,7 @@ from scriptdbg_vm.engine.outlet import Key, Outlet
 from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.machine import Machine
 from scriptdbg_vm.values import color as colors
-from scriptdbg_vm.values.containers import Array, Dictionary
+from scriptdbg_vm.values.containers import Dictionary
 from scriptdbg_vm.values.errors import Value
 
 _WHITE = colors.Color(1.0, 1.0, 1.0)
@@ -66,7 +66,7 @@ class ScriptOutlet(Outlet):
             self._instruments.end_frame()
         self._listeners.deliver()
 
-    def clear(self) -> None:
+    def close(self) -> None:
         self._listeners.drop(self._owner)
         self._instruments.drop(self._owner)
 
@@ -91,10 +91,10 @@ class ScriptOutlet(Outlet):
             if method == "graph":
                 return self._instruments.statistics.lines(*arguments)
             if method == "messages":
-                return Array([*map(_message, self._instruments.console.newest(*arguments))])
+                return [*map(_message, self._instruments.console.newest(*arguments))]
             commands = self._own_commands(context)
             if method == "complete":
-                return Array([*commands.completed_lines(*arguments)])
+                return commands.completed_lines(*arguments)
             return commands.answer(*arguments)
         except Misuse as misuse:
             self.report(str(misuse), place_of(context))
@@ -105,7 +105,7 @@ class ScriptOutlet(Outlet):
         view = copy.copy(self._instruments)
         view.is_on_main = lambda: context.is_main
         commands, registrations = Commands(view), live_of(self._machine).ordered()
-        for key, (arguments, place) in registrations:
+        for key, (arguments, place, _) in registrations:
             callback = partial(OwnCallback, context, key, place)
             try:
                 _set_in(commands, key, arguments, callback, None)
@@ -120,7 +120,7 @@ class ScriptOutlet(Outlet):
         callback = partial(ScriptCallback, self._machine, key, place, owner)
         try:
             if key.method == LISTENER:  # In a run that can be replayed, the VM calls it.
-                is_ours = arguments is not None and self._machine.scheduler is None
+                is_ours = arguments is not None and not live_of(self._machine).keeps_events
                 self._listeners.set(name, callback("listener") if is_ours else None, owner)
             elif key.method == "set_taker":
                 kit.takers.set(name, callback("taker") if arguments else None, owner)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from scriptdbg_vm.embedding import watching
 from scriptdbg_vm.engine.outlet import Outlet, Supplier
 from scriptdbg_vm.engine.state import engine_of
+from scriptdbg_vm.hooks import Diagnostic
 from scriptdbg_vm.runtime.machine import Machine
 
 if TYPE_CHECKING:
@@ -37,6 +38,8 @@ def dedicate(instruments: Instruments, machine: Machine) -> None:
     engine, vitals = engine_of(machine), instruments.statistics.vitals
     instruments.frame, instruments.is_on_main = engine.frame, machine.is_on_main
     vitals.count_nodes, vitals.count_threads = engine.count_nodes, engine.count_threads
+    if (console := machine.console).is_redirected:  # As in a search, which shows no run's output.
+        instruments.problems.tell = lambda text: console.report(Diagnostic("error", text), ())
 
 
 def supply_instruments() -> None:

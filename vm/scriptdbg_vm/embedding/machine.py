@@ -275,7 +275,9 @@ class ModMachine(Machine):
         try:
             return self.live.call_back(visit, Key(method, name), role, args)
         except CallbackFailed as failure:
-            raise ModError(self.mod, failure.text, [*filter(None, [failure.within])]) from None
+            text, within = failure.text, failure.within
+        # Not in the handler, whose traceback would keep the mod's values alive.
+        raise ModError(self.mod, text, [within] if within else [])
 
     def hand_over(self, context: Context | None, result: Value) -> Result:
         if type(result) is Coroutine:

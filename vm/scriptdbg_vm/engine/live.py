@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable as Function
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from scriptdbg_vm.engine import outlet as outlets
@@ -25,13 +25,14 @@ from scriptdbg_vm.runtime.frames import Place
 from scriptdbg_vm.runtime.machine import Machine
 from scriptdbg_vm.runtime.native import NativeClass
 from scriptdbg_vm.runtime.objects import Object
+from scriptdbg_vm.runtime.ordering import Past
 from scriptdbg_vm.values.calls import Call, Steps
 from scriptdbg_vm.values.containers import Array, BaseArray, Dictionary, PackedVector2Array
 from scriptdbg_vm.values.errors import ScriptError, Value
 from scriptdbg_vm.values.geometry import Vector2
 from scriptdbg_vm.values.objects import Callable
 from scriptdbg_vm.values.text import to_text
-from scriptdbg_vm.values.types import type_name
+from scriptdbg_vm.values.types import DICTIONARY, STRING, type_name
 
 MAX_UNHEARD = 10_000
 MAX_ITEMS = 1000
@@ -54,6 +55,7 @@ _NO_CONSOLE = "there is no console until the host imports scriptdbg.live"
 class Registration(NamedTuple):
     arguments: tuple[Value, ...]
     place: str
+    past: Past
 
 
 class CallbackFailed(Exception):
@@ -69,10 +71,15 @@ class Live(Object):
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine)
         self.registrations: dict[Key, Registration] = {}
-        self.unheard: list[tuple[str, float]] = []
-        """In a run that can be replayed: events that wait for the frame's end."""
         self.listened: tuple[str, ...] = ()
-        """In such a run: the names that have listeners."""
+        """The names that have listeners."""
+        self.wants_frame = False
+        """A script has emitted something for one of those."""
+        self.keeps_events = machine.scheduler is not None
+        """The run can be replayed, so it is not the outlet that calls listeners."""
+        self._unheard: list[tuple[str, float]] = []
+        self._pasts: dict[Context, Past] = {}
+        """For a race detector: a listener comes after the threads that have emitted for it."""
 
     # The outlet
 
@@ -84,19 +91,18 @@ class Live(Object):
             self.retell()
         return machine.outlets[0] if machine.outlets else None
 
-    def retell(self) -> None:
-        for key, entry in self.ordered():
-            self._update(key, entry.place)
-
-    def clear_outlet(self) -> None:
-        for outlet in self.machine.outlets[:1]:
-            outlet.clear()
+    def retell(self, former: Iterable[Key] = ()) -> None:
+        """`former` is what was registered before a return to a checkpoint."""
+        gone = (key for key in former if key not in self.registrations)
+        for key in (*gone, *(key for key, _ in self.ordered())):
+            self._update(key, "")
 
     def close(self) -> None:
         """A mod has gone, though a thread of its own may be finishing a statement."""
         self.machine.is_closed = True
         self.registrations.clear()
-        self.clear_outlet()
+        for outlet in self.machine.outlets[:1]:
+            outlet.close()
 
     def tell(self, context: Context, method: str, arguments: Sequence[Value]) -> None:
         if (outlet := self.outlet()) is not None:
@@ -109,11 +115,14 @@ class Live(Object):
     def _update(self, key: Key, place: str) -> None:
         """It takes no lock, so it looks again in case another thread has come between."""
         told: object = self
-        while (outlet := self.outlet()) and (entry := self.registrations.get(key)) is not told:
+        while (outlet := self.outlet()) and (entry := self._entry(key)) is not told:
             outlet.update(key, entry and entry.arguments, entry.place if entry else place)
             told = entry
 
     # Registrations
+
+    def _entry(self, key: Key) -> Registration | None:
+        return None if self.machine.is_closed else self.registrations.get(key)
 
     def register(self, context: Context, method: str, arguments: tuple[Value, ...]) -> None:
         """The second argument removes the registration, if it is null, false or empty."""
@@ -125,21 +134,21 @@ class Live(Object):
             if not isinstance(given := arguments[index], Callable | None):
                 self._report(f"a {role} must be a Callable or null, not {type_name(given)}", place)
                 return
-        if method == LISTENER and not context.is_aside:
-            self.machine.chance.spoil("it listened to Live's events")
         key = Key(method, name.strip() if method == "set_command" else str(name))
         is_removal = is_absent(switch) or switch is False or switch == ""
-        self._store(key, None if is_removal else Registration(arguments, place), place)
+        if method == LISTENER and not is_removal:
+            self.machine.chance.spoil("it used Live.set_listener")
+        entry = None if is_removal else Registration(arguments, place, context.publish())
+        self._store(key, entry, place)
 
     def _store(self, key: Key, entry: Registration | None, place: str) -> None:
-        if self.machine.is_closed:
-            return
         if entry is None:
             self.registrations.pop(key, None)
         else:
             self.registrations[key] = entry
-        if key.method == LISTENER and self.machine.scheduler is not None:
-            self.listened = tuple(it.name for it in self.registrations if it.method == LISTENER)
+        if key.method == LISTENER:
+            keys = self.registrations.copy()
+            self.listened = tuple(each.name for each in keys if each.method == LISTENER)
         self._update(key, place)
 
     def ordered(self) -> list[tuple[Key, Registration]]:
@@ -147,13 +156,20 @@ class Live(Object):
         return sorted(self.registrations.copy().items(), key=lambda it: it[0].method != MATCHER)
 
     def expects_clients(self) -> bool:
-        return any(key.method in _FOR_CLIENTS for key in self.registrations.copy())
+        """Whether script may be called from outside, as a listener is for a built-in event."""
+        is_listening = bool(self.listened) and not self.keeps_events
+        return is_listening or any(key.method in _FOR_CLIENTS for key in self.registrations.copy())
 
     def call_back(self, context: Context, key: Key, role: str, args: Sequence[Value]) -> Value:
         """Gives what `_digest` makes of the result. Raises `CallbackFailed` for the first error,
         which is told to nobody else."""
-        if (entry := self.registrations.get(key)) is None:
+        if (entry := self._entry(key)) is None:
             return None
+        context.learn(entry.past)
+        while key.method == LISTENER and self._pasts:
+            context.learn(self._pasts.popitem()[1])
+        if Key(MATCHER, "") not in self.registrations:
+            args = [Array(it.items, STRING) if type(it) is Array else it for it in args]
         outer, trial = context.trial, Trial(len(context.frames))
         context.trial = trial
         try:
@@ -171,35 +187,53 @@ class Live(Object):
             raise CallbackFailed(trial.error, trial.place, entry.place)
         return result
 
-    # Frames
+    # Events and frames
 
     def begin_frame(self) -> None:
         for outlet in self.machine.outlets[:1]:
             outlet.begin_frame()
 
     def end_frame(self, context: Context) -> None:
+        self.wants_frame = False
+        if self.keeps_events and self.machine.scheduler is None:  # A mod's recording has ended.
+            self.keeps_events = False
+            self.retell()
         for outlet in self.machine.outlets[:1]:
             outlet.end_frame()
-        if self.unheard:
+        if self._unheard:
             self._deliver(context)
 
-    def overhear(self, name: Value, value: Value, place: Function[[], str]) -> None:
+    def emit(self, context: Context, name: Value, value: Value) -> None:
+        if is_heard := bool(self.listened) and self._is_heard(context, name, value):
+            self._keep(context, str(name), float(value))
+        if self.machine.chance.is_first_pass():
+            self.tell(context, "emit", (name, value))
+        if is_heard:  # Last, or a frame that ends just now could take it for done.
+            self.wants_frame = True
+
+    def _is_heard(self, context: Context, name: Value, value: Value) -> bool:
         is_sound = isinstance(name, str) and type(value) in (int, float, bool)
-        if is_sound and math.isfinite(value) and any(_is_within(name, it) for it in self.listened):
-            if len(self.unheard) < MAX_UNHEARD:
-                self.unheard.append((str(name), float(value)))
-            else:
-                self._report(f"listeners missed events: {MAX_UNHEARD:,} wait for a frame", place())
+        if not (is_sound and math.isfinite(value)) or (self.keeps_events and context.is_aside):
+            return False
+        return any(_is_within(name, root) for root in self.listened)
+
+    def _keep(self, context: Context, name: str, value: float) -> None:
+        if not context.is_main and (past := context.publish()) is not None:
+            self._pasts[context.origin] = past
+        if len(self._unheard) == MAX_UNHEARD:
+            text = f"listeners missed events: {MAX_UNHEARD:,} wait for a frame"
+            self._report(text, place_of(context))
+        elif self.keeps_events:
+            self._unheard.append((name, value))
 
     def _deliver(self, context: Context) -> None:
-        events, self.unheard = self.unheard, []
+        events, self._unheard = self._unheard, []
         for root in self.listened:
             for event in (each for each in events if _is_within(each[0], root)):
                 try:
                     self.call_back(context, Key(LISTENER, root), "listener", event)
                 except CallbackFailed as failure:
                     self._report(f"the listener to {root!r} failed: {failure.text}", failure.place)
-        context.collect()
 
     # Reading back
 
@@ -209,7 +243,7 @@ class Live(Object):
         if not context.is_aside:
             if self.machine.scheduler is not None:
                 return None
-            self.machine.chance.spoil(f"it read Live.{method}")
+            self.machine.chance.spoil(f"it used Live.{method}")
         return (outlet := self.outlet()) and outlet.ask(context, method, arguments)
 
     def command(self, context: Context, method: str, line: Value) -> Value:
@@ -299,10 +333,7 @@ _define("set_taker(name, taker) -> void", _registering)
 
 @LIVE.methods.define("emit(name, value = 1.0) -> void", context=True)
 def _emit(context: Context, live: Live, name: Value, value: Value) -> None:
-    if live.listened and not context.is_aside and live.machine.scheduler is not None:
-        live.overhear(name, value, lambda: place_of(context))
-    if live.machine.chance.is_first_pass():
-        live.tell(context, "emit", (name, value))
+    live.emit(context, name, value)
 
 
 @LIVE.methods.define('say(text, channel = "game", verbosity = 1, color = "") -> void', context=True)
@@ -328,9 +359,11 @@ def _graph(context: Context, live: Live, *arguments: Value) -> Value:
     return Dictionary(graph)
 
 
-@LIVE.methods.define('messages(count = 20, channel = "", verbosity = 9) -> Array', context=True)
+@LIVE.methods.define(
+    'messages(count = 20, channel = "", verbosity = 9) -> Array[Dictionary]', context=True
+)
 def _messages(context: Context, live: Live, *arguments: Value) -> Value:
-    return live.read_back(context, "messages", arguments) or Array([])
+    return Array(live.read_back(context, "messages", arguments) or [], DICTIONARY)
 
 
 @LIVE.methods.define("run_command(line) -> String", context=True)
@@ -338,6 +371,6 @@ def _run_command(context: Context, live: Live, line: Value) -> Value:
     return live.command(context, "run_command", line) or ""
 
 
-@LIVE.methods.define("complete(line) -> Array", context=True)
+@LIVE.methods.define("complete(line) -> Array[String]", context=True)
 def _complete(context: Context, live: Live, line: Value) -> Value:
-    return live.command(context, "complete", line) or Array([])
+    return Array(live.command(context, "complete", line) or [], STRING)

@@ -30,7 +30,7 @@ class Outlet(ABC):
 
     @abstractmethod
     def ask(self, context: Context, method: str, arguments: Sequence[Value]) -> Value:
-        """A call that has a result, or None if it is refused. A graph is still plain data."""
+        """A call that has a result, or None if it is refused. Lists and graphs are Python's."""
 
     @abstractmethod
     def update(self, key: Key, arguments: Sequence[Value] | None, place: str) -> None:
@@ -49,8 +49,8 @@ class Outlet(ABC):
         """On main, which may call listeners."""
 
     @abstractmethod
-    def clear(self) -> None:
-        """Forget every registration."""
+    def close(self) -> None:
+        """The machine was a mod's, and all that it registered goes with it."""
 
 
 class Supplier(ABC):

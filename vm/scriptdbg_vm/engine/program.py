@@ -147,10 +147,13 @@ class Program:
     def _next(self, tree: SceneTree, due: float, last: Wait) -> Wait:
         """The wait for the next frame."""
         now = time.monotonic()
-        if self.options.frames is not None or tree.has_work() or self._expects_clients():
+        if self.options.frames is not None or self._has_work(tree) or self._expects_clients():
             return Wait("frame", deadline=due)
         since = now if last.idle_at is None else last.since
         return Wait("frame", deadline=due, since=since, idle_at=now)
+
+    def _has_work(self, tree: SceneTree) -> bool:
+        return tree.has_work() or live_of(self.machine).wants_frame
 
     def _expects_clients(self) -> bool:
         machine = self.machine
@@ -163,7 +166,7 @@ class Program:
         if self.options.frames is not None:
             return self._engine.frame < self.options.frames
         # Threads are asked first, because one may leave work for the tree just as it ends.
-        return bool(self._engine.threads.jobs()) or tree.has_work()
+        return bool(self._engine.threads.jobs()) or self._has_work(tree)
 
     def _tear_down(self, tree: SceneTree) -> None:
         self._engine.threads.begin_teardown()

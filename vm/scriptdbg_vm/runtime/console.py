@@ -32,6 +32,10 @@ class Console:
         self._stdout_lock = threading.Lock()
         self._stderr_lock = threading.Lock()
 
+    @property
+    def is_redirected(self) -> bool:
+        return self._stderr is not None
+
     def print(self, text: str) -> None:
         with self._stdout_lock:
             _write(self._stdout or sys.stdout, text + "\n")

@@ -116,7 +116,8 @@ class Copier:
         assert scheduler is not None
         for register in debugger.captures, debugger.profilers:
             register.retell(as_gone=True)
-        live_of(machine).clear_outlet()
+        live = live_of(machine)
+        former = [*live.registrations]
         machine.era += 1
         for script in machine.loader.scripts():  # Some may have been loaded since.
             for cls in script.classes:
@@ -128,7 +129,7 @@ class Copier:
         scheduler.clock.not_before, scheduler.due = 0.0, 0
         for register in debugger.captures, debugger.profilers:
             register.retell(as_gone=False)
-        live_of(machine).retell()
+        live.retell(former)
         return [each for each, _ in loaded if isinstance(each, Object)]
 
 
