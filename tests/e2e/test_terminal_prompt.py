@@ -219,3 +219,29 @@ def test_a_python_program_has_the_terminal_while_it_runs(terminal):
         screen.press(CTRL_C)
         assert screen.process.wait() == 9
         assert not screen.is_raw()
+
+
+@pytest.mark.slow
+def test_a_console_command_is_hinted_and_completed_and_a_live_graph_ends_at_ctrl_c(
+    terminal, tmp_path
+):
+    source = """
+        extends Node
+        func _ready():
+            Live.set_command("spawn [kind:Ogre|elf]", func(kind): return "made " + kind)
+        func _process(_delta):
+            Live.emit("load/cpu", 1)
+    """
+    write_script(tmp_path / "live.gd", source)
+    with terminal(name="live.gd") as screen:
+        screen.enter("world step", "frozen at frame 1")
+        screen.enter("world thaw", "thawed")
+        screen.expect(DRAWING)
+        screen.press("/sp")
+        screen.expect("[kind:Ogre|elf]")
+        screen.press("\to\t\r")
+        screen.expect("made Ogre")
+        screen.enter("graph loa\tc\tminute live", "load/cpu, last minute")
+        screen.press(CTRL_C)
+        screen.enter("/spawn elf", "made elf")
+        assert b"paused" not in screen.everything

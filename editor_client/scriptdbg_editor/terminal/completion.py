@@ -1,4 +1,5 @@
-"""Tab completion. The target is asked only when Tab is pressed, since looking at values costs."""
+"""Tab completion. The target is asked only when Tab is pressed, since looking at values costs. But
+a line for the program's own console also gets hints as it is typed."""
 
 from __future__ import annotations
 
@@ -6,15 +7,17 @@ import builtins
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePath
 
 import trio
 
+from scriptdbg_editor import profiles
 from scriptdbg_editor.errors import ClientError
 from scriptdbg_editor.names import BUILT_INS, names_like, word_at_end
+from scriptdbg_editor.terminal.commands import console, events, graphs
 from scriptdbg_editor.terminal.commands.arguments import SUFFIXES, current_path, path
 from scriptdbg_editor.terminal.commands.threads import MODES
 from scriptdbg_editor.terminal.outline import members, outline
@@ -22,6 +25,7 @@ from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, Phrase, Table
 from scriptdbg_editor.text import safe
 from scriptdbg_protocol import requests
+from scriptdbg_protocol.console import COLORS, CompleteCommand, Completions, GetConsole
 
 _GATHER_SECONDS = 2.0
 _CONTINUED = ("/", os.sep, ":")
@@ -38,7 +42,21 @@ _FIXED_WORDS = {
     "trace filter": ("thread",),
     "script": ("node",),
     "log filter": ("frame", "watch"),
+    "graph": graphs.OPTIONS,
+    "tie option": ("channel", "verbosity", "color"),
+    "color": COLORS,
+    "filter": console.FILTER_WORDS,
+    "patience": ("timeout",),
+    "timed": ("functions",),
+    "profile option": ("by", "thread", "threads"),
+    "column": profiles.COLUMNS,
 }
+_AFTER_A_KEYWORD = {
+    "filter": {"channel": "channel", "mute": "channel", "verbosity": "", "text": ""},
+    "tie option": {"channel": "channel", "verbosity": "", "color": "color"},
+    "profile option": {"by": "column"},
+}
+_PATTERNS_HINTED = 5
 
 
 @dataclass(frozen=True)
@@ -66,12 +84,44 @@ class Blank:
 
 
 async def complete(shell: Shell, typed: str) -> dict[str, str]:
-    """The words that can end `typed`, each with what it adds."""
+    """The words that can end `typed`, each with the line that it makes."""
+    if (line := _console_line(shell, typed)) is not None:
+        found = await _ask_console(shell, line)
+        kept = typed[: len(typed) - len(line)] + line[: found.start]
+        return {each: f"{kept}{each} " for each in found.words if each == safe(each)}
     blank = find_blank(shell.table, typed, or_python=shell.speaks_python)
     words = list(local_words(blank))
     with trio.move_on_after(_GATHER_SECONDS), suppress(ClientError, CommandError):
         words += await _words_from_target(shell, blank)
-    return blank.endings(words)
+    return {word: typed + ending for word, ending in blank.endings(words).items()}
+
+
+async def hint(shell: Shell, typed: str) -> list[str]:
+    """The program's patterns that a line may yet become, and the words that may come next."""
+    if (line := _console_line(shell, typed)) is None:
+        return []
+    found = await _ask_console(shell, line)
+    patterns, more = found.patterns[:_PATTERNS_HINTED], len(found.patterns) - _PATTERNS_HINTED
+    lines = [*patterns, *[f"… {more} more"] * (more > 0)]
+    if found.words and (found.start or more > 0):  # Or the patterns show them all.
+        lines.append(f"Tab: {'  '.join(found.words)}")
+    return [f"  {safe(each)}" for each in lines]
+
+
+def _console_line(shell: Shell, typed: str) -> str | None:
+    """The part that is meant for the program's console, with the spaces at its end."""
+    phrase, rest = shell.table.walk(typed)
+    if phrase.command is None or phrase.command.run is not console.run:
+        return None
+    if rest:
+        return typed[len(typed.rstrip()) - len(rest) :]
+    return None if typed[-1].isalpha() else ""
+
+
+async def _ask_console(shell: Shell, line: str) -> Completions:
+    with trio.move_on_after(_GATHER_SECONDS), suppress(ClientError):
+        return await shell.ask(CompleteCommand(line=line))
+    return Completions(start=0)
 
 
 def find_blank(table: Table, typed: str, *, or_python: bool = False) -> Blank:
@@ -91,14 +141,15 @@ def find_blank(table: Table, typed: str, *, or_python: bool = False) -> Blank:
 
 def local_words(blank: Blank) -> Iterator[str]:
     yield from _FIXED_WORDS.get(blank.kind, ())
-    is_suffix = blank.kind.startswith(".")
+    suffix = ".json" if blank.kind == "snapshot" else blank.kind
+    is_suffix = suffix.startswith(".")
     if is_suffix or (blank.kind in _AFTER_A_SCRIPT and blank.start):
         for found in glob.iglob(glob.escape(blank.start) + "*"):
             if os.path.isdir(found):
                 yield found + os.sep
             elif not is_suffix and found.endswith(SUFFIXES):
                 yield found + _AFTER_A_SCRIPT[blank.kind]
-            elif is_suffix and found.endswith(blank.kind):
+            elif is_suffix and found.endswith(suffix):
                 yield found
 
 
@@ -122,7 +173,28 @@ async def _words_from_target(shell: Shell, blank: Blank) -> Iterable[str]:
             return await _watchable(shell, blank.start)
         case "variable":
             return await _names(shell, blank.start)
+        case "event" | "graph":
+            return _one_level(await events.known_events(shell), blank.start)
+        case "logged event":
+            return map(_quoted, shell.following.logged)
+        case "watched event":
+            return map(_quoted, shell.following.watched)
+        case "channel":
+            return map(_quoted, (await shell.ask(GetConsole(count=0))).channels)
+        case "snapshot":
+            return map(str, shell.following.snapshots)
     return ()
+
+
+def _one_level(names: Collection[str], start: str) -> list[str]:
+    """As with files. One that has children ends in a slash, and may be given so."""
+    parents = {each.rpartition("/")[0] for each in names}
+    level = (each for each in names if each.count("/") == start.count("/"))
+    return [_quoted(each + "/" * (each in parents)) for each in level]
+
+
+def _quoted(name: str) -> str:
+    return f'"{name}"' if " " in name or name.isdigit() else name
 
 
 async def _places(shell: Shell, start: str) -> list[str]:
@@ -162,11 +234,14 @@ def _kind_of_next(phrase: Phrase, arguments: list[str]) -> str:
     kinds = phrase.command.completes if phrase.command else ()
     if not kinds:
         return ""
+    kind, last = kinds[min(len(arguments), len(kinds) - 1)], "".join(arguments[-1:])
+    if kind in ("event", "graph"):  # Any word may be an event's name.
+        return kind
     if "if" in arguments:
         return "variable"
-    if arguments[-1:] in (["thread"], ["node"], ["watch"], ["frame"]):
-        return arguments[-1]
-    return kinds[min(len(arguments), len(kinds) - 1)]
+    if last in ("thread", "node", "watch", "frame") and kind != "tie option":
+        return last
+    return _AFTER_A_KEYWORD.get(kind, {}).get(last, kind)
 
 
 def _next_words(phrase: Phrase, start: str) -> Iterable[str]:

@@ -8,7 +8,7 @@ from scriptdbg_editor.model import Model
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.text import split_lines
 from scriptdbg_editor.trace_entries import Entry
-from scriptdbg_protocol import events, findings, structs, watching
+from scriptdbg_protocol import console, events, findings, measuring, structs, watching
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 
@@ -233,6 +233,31 @@ def source_lines(
     )
 
 
+def console_message(message: console.ConsoleMessage) -> reports.Message:
+    return reports.Message(
+        id=message.message_id,
+        text=message.text,
+        channel=message.channel,
+        verbosity=message.verbosity,
+        color=message.color,
+        count=message.count,
+        frame=message.frame,
+        thread=message.thread or None,
+    )
+
+
+def _event_value(logged: measuring.LoggedEvent) -> reports.EventValue:
+    return reports.EventValue(
+        id=logged.event_id,
+        name=logged.name,
+        value=logged.value,
+        unit=logged.unit,
+        time=logged.time,
+        frame=logged.frame,
+        thread=logged.thread or None,
+    )
+
+
 def messages(model: Model, event: Event | Frame) -> Iterator[reports.Report]:
     """What an event has to say at once. Stops, alerts and the exit are told by the shell."""
     match event:
@@ -246,6 +271,12 @@ def messages(model: Model, event: Event | Frame) -> Iterator[reports.Report]:
                     text=entry.text,
                     stack=frames(entry.stack) if entry.stack else (),
                 )
+        case measuring.DebugEventBatch():
+            if event.dropped:
+                yield reports.Dropped(count=event.dropped)
+            yield from map(_event_value, event.entries)
+        case console.ConsoleMessages() if event.dropped:
+            yield reports.Dropped(count=event.dropped)
         case events.Dropped():
             yield reports.Dropped(count=event.count)
         case events.Notice():

@@ -11,18 +11,22 @@ import asyncio
 import os
 import textwrap
 import threading
-from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import platformdirs
 import trio
 from prompt_toolkit import PromptSession
+from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.document import Document
+from prompt_toolkit.filters import Condition, is_done, to_filter
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.layout import ConditionalContainer, FormattedTextControl, HSplit, Layout, Window
 from prompt_toolkit.output.vt100 import Vt100_Output
 
+from scriptdbg_editor.tasks import Changes, in_background
 from scriptdbg_editor.terminal.output import leaves_line_open, write_stdout
 
 CONTINUATION = "... "
@@ -36,13 +40,21 @@ _Typed = str | Document | None
 
 class LineEditor:
     def __init__(
-        self, complete: Callable[[str], Awaitable[Mapping[str, str]]], on_ctrl_c: Callable[[], None]
+        self,
+        complete: Callable[[str], Awaitable[Mapping[str, str]]],
+        hint: Callable[[str], Awaitable[Sequence[str]]],
+        on_ctrl_c: Callable[[], None],
     ) -> None:
-        """Both are called in trio's thread. `complete` gives words, each with what it adds."""
+        """All are called in trio's thread, the first two with what is before the cursor. `complete`
+        gives words, each with what it makes of that, and `hint` lines to show below the prompt."""
         self._loop = asyncio.new_event_loop()
         self._trio = trio.lowlevel.current_trio_token()
         self._complete = complete
+        self._hint = hint
         self._on_ctrl_c = on_ctrl_c
+        self._hints: Sequence[str] = ()
+        self._typed = ""
+        self._typing = Changes()
         self._reading: asyncio.Task[_Typed] | None = None
         self._prompt = ""
         self._ended_line = False
@@ -58,6 +70,9 @@ class LineEditor:
         )
         if isinstance(self._session.output, Vt100_Output):
             self._session.output.enable_cpr = False  # Only menus need the cursor's position.
+        self._session.default_buffer.on_text_changed += self._note_typing
+        self._session.default_buffer.on_cursor_position_changed += self._note_typing
+        self._make_room_for_hints()
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -72,9 +87,11 @@ class LineEditor:
 
     async def read(self) -> str | None:
         """The next line, or None at Ctrl-D."""
-        document = Document()
-        while isinstance(typed := await self._edit(document), Document):
-            document = await self._completed(typed)
+        document, self._typed, self._hints = Document(), "", ()
+        async with in_background(self._keep_hinting):
+            while isinstance(typed := await self._edit(document), Document):
+                document = await self._completed(typed)
+                self._set_typed(document.text_before_cursor)
         return typed
 
     def set_prompt(self, prompt: str) -> None:
@@ -86,6 +103,33 @@ class LineEditor:
 
     def _run(self, work: Coroutine[Any, Any, None]) -> None:
         asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    def _make_room_for_hints(self) -> None:
+        """prompt_toolkit's own toolbar would need the cursor's position."""
+        app = self._session.app
+        line = app.layout.current_window
+        line.dont_extend_height = to_filter(True)
+        text = FormattedTextControl(lambda: "\n".join(self._hints), style="dim")
+        shown = Condition(lambda: bool(self._hints)) & ~is_done
+        below = ConditionalContainer(Window(text), shown)
+        app.layout = Layout(HSplit([app.layout.container, below]), line)
+
+    def _note_typing(self, buffer: Buffer) -> None:
+        self._trio.run_sync_soon(self._set_typed, buffer.document.text_before_cursor)
+
+    def _set_typed(self, text: str) -> None:
+        self._typed = text
+        self._typing.announce()
+
+    async def _keep_hinting(self) -> None:
+        """One question at a time, so keys that come faster than the answers cost nothing."""
+        asked = ""
+        while True:
+            while self._typed == asked:
+                await self._typing.wait()
+            if (hints := await self._hint(asked := self._typed)) or self._hints:
+                self._hints = hints
+                self._session.app.invalidate()
 
     async def _edit(self, document: Document) -> _Typed:
         done = trio.Event()
@@ -102,9 +146,11 @@ class LineEditor:
         before = document.text_before_cursor
         choices = await self._complete(before)
         shared = os.path.commonprefix([*choices.values()])  # noqa: RUF071 - These are not paths.
-        if choices and not shared:
+        if len(choices) != 1 and len(shared) <= len(before):
+            shared = before
+        if choices and shared == before:
             self.write(_listed(list(choices), self._session.output.get_size().columns))
-        return Document(before + shared + document.text_after_cursor, len(before + shared))
+        return Document(shared + document.text_after_cursor, len(shared))
 
     async def _begin_reading(self, document: Document, on_done: Callable[[], None]) -> None:
         self._session.app.erase_when_done = False

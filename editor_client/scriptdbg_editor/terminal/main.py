@@ -40,6 +40,7 @@ _STDIN = 0
 _NO_CONNECTION = 1
 _FOUND_FAULT = 3  # As `scriptdbg run` gives.
 _OFFSPRING_SECONDS = 0.2
+_HISTORY_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -214,7 +215,7 @@ class _Front:
         self._shell = shell
         async with (
             shell.session.following(batching=True),
-            in_background(lambda: pause_when_stuck(shell)),
+            in_background(lambda: pause_when_stuck(shell), shell.console.keep_telling),
         ):
             await (self._reopen(shell, self._restarted) if self._restarted else self._open(shell))
             if self._interactive:
@@ -230,11 +231,13 @@ class _Front:
 
     async def _reopen(self, shell: Shell, before: Shell) -> None:
         await take_over(shell, before)
+        await _join_console(shell)
         if self._interactive:
             self._output.write_lines(map(styled, _greeting(shell)))
         await shell.tell_news()
 
     async def _open(self, shell: Shell) -> None:
+        await _join_console(shell)
         for line in self._options.opening:
             self._output.show([(await shell.run(line))[1]])
         shell.repeat_line = ""
@@ -298,6 +301,15 @@ class _Front:
             return error.exit_code or _NO_CONNECTION
         _write_stderr(f"Error: {error}")
         return _NO_CONNECTION
+
+
+async def _join_console(shell: Shell) -> None:
+    following = shell.following
+    if following.shows_console and (
+        earlier := await shell.console.join(shell.session, following.console, _HISTORY_SHOWN)
+    ):
+        text = f"the console has {earlier} more before these; `console COUNT` shows them"
+        shell.output.show([reports.Notice(text=text)])
 
 
 def _code_on_leaving(shell: Shell) -> int:

@@ -7,20 +7,21 @@ import json
 import re
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from rich.console import Console
 
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.plain import plain
 from scriptdbg_editor.terminal.render import Page, render
-from scriptdbg_editor.terminal.text import Line
+from scriptdbg_editor.terminal.text import Line, clipped, styled
 from scriptdbg_editor.text import safe
 from scriptdbg_protocol import replies
 
 _PIPE_WIDTH = 1000  # Nothing is cut to fit.
 _RESET = "\x1b[0m\x1b[?25h"  # No colour, and a cursor that shows.
 _ERASE_LINE = "\r\x1b[K"
+_ERASE_LINE_ABOVE = "\x1b[A\x1b[K"
 _CONTROL_SEQUENCE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
 
@@ -50,9 +51,9 @@ class Output(ABC):
         self.line_is_open = False
         """The program's last text had no newline."""
         self._needs_reset = False
-        self._status_width = 0
-        """Where it is 0, a line cannot be written over."""
-        self._has_status = False
+        self.can_redraw = False
+        """A line can be written over."""
+        self._status_lines = 0
 
     def show(self, shown: Iterable[reports.Report], command: str | None = None) -> None:
         """`command` names the command whose result this is."""
@@ -64,6 +65,7 @@ class Output(ABC):
         self.relay_verbatim(self._format(written, None))
 
     def relay_verbatim(self, text: str) -> None:
+        self.set_status("")
         self.line_is_open = leaves_line_open(text) or (self.line_is_open and "\n" not in text)
         self._needs_reset = self._needs_reset or "\x1b" in text
         self.write(text)
@@ -75,11 +77,20 @@ class Output(ABC):
             self.line_is_open = self._needs_reset = False
             self.write(text)
 
-    def set_status(self, text: str) -> None:
-        """Show a passing line on a terminal. Whatever is said next takes its place."""
-        if self._status_width and (text or self._has_status):
-            self._has_status = bool(text)
-            self.write(_ERASE_LINE + text[: self._status_width])
+    def set_status(self, text: str, below: reports.Report | None = None) -> None:
+        """Show a passing line on a terminal, perhaps `below` a report that passes with it. Whatever
+        is said next takes their place."""
+        if self.can_redraw and (text or self._status_lines):
+            if below is not None:
+                self.end_line()
+            lines = self._format_status(text, below) if text else []
+            erasing = _ERASE_LINE + _ERASE_LINE_ABOVE * (self._status_lines - 1)
+            self._status_lines = len(lines)
+            self.write(erasing + "\n".join(lines))
+
+    def _format_status(self, text: str, below: reports.Report | None) -> Sequence[str]:
+        """No line may wrap or scroll away, or it could not be erased."""
+        return ()
 
     def _say(self, text: str) -> None:
         if text:
@@ -111,8 +122,7 @@ class TextOutput(Output):
             sys.stdout.reconfigure(errors="replace")
         self._console = Console()
         self._coloured = self._console.color_system is not None and not self._console.no_color
-        if sys.stdout.isatty() and not self._console.is_dumb_terminal:
-            self._status_width = self._console.width - 1
+        self.can_redraw = sys.stdout.isatty() and not self._console.is_dumb_terminal
 
     def relay(self, written: list[reports.Output]) -> None:
         if written[0].kind == "stdout":  # It has no style, and may be a flood.
@@ -125,9 +135,18 @@ class TextOutput(Output):
         self._say("".join(map(self._finish, lines)))
 
     def _format(self, batch: Iterable[reports.Report], command: str | None) -> str:
-        width = self._console.width if self._console.is_terminal else _PIPE_WIDTH
-        page = Page(width, self.sources, self.has_python)
+        page = self._page()
         return "".join(self._finish(each) for report in batch for each in render(report, page))
+
+    def _format_status(self, text: str, below: reports.Report | None) -> Sequence[str]:
+        page, height = self._page(), self._console.height
+        lines = [*render(below, page)][: height - 1] if below else []
+        fitted = (clipped(each, page.width - 1) for each in [*lines, styled(text)])
+        return [self._finish(each).removesuffix("\n") for each in fitted]
+
+    def _page(self) -> Page:
+        width = self._console.width if self._console.is_terminal else _PIPE_WIDTH
+        return Page(width, self.sources, self.has_python)
 
     def _finish(self, finished: Line) -> str:
         parts = (

@@ -10,7 +10,7 @@ import trio
 
 from scriptdbg_editor.errors import ClientError
 from scriptdbg_editor.tasks import in_background
-from scriptdbg_editor.terminal.completion import complete
+from scriptdbg_editor.terminal.completion import complete, hint
 from scriptdbg_editor.terminal.editor import CONTINUATION, LineEditor
 from scriptdbg_editor.terminal.keyboard import Keyboard
 from scriptdbg_editor.terminal.output import write_stdout
@@ -25,7 +25,9 @@ async def run_prompt(shell: Shell, keyboard: Keyboard | None) -> None:
     """Run commands until the user leaves, or the program ends and leaves nothing to read."""
     lending = [partial(keyboard.lend_between_stops, shell.session)] if keyboard else []
     async with in_background() as tasks:
-        editor = LineEditor(partial(complete, shell), lambda: tasks.start_soon(_pause, shell))
+        editor = LineEditor(
+            partial(complete, shell), partial(hint, shell), lambda: tasks.start_soon(_pause, shell)
+        )
         with editor.running():
             shell.output.write = editor.write
             try:

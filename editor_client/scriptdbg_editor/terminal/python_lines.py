@@ -16,6 +16,8 @@ _PDB_SPELLINGS = {"u": "up", "d": "down", "r": "finish", "return": "finish"}
 _RESTART = "restart"
 """Typing `res` a line too early must not cost the user this run."""
 _ASSIGNMENT_OR_DELETION = re.compile(r"\w+\s*(\*\*|//|<<|>>|[-+*/%&|^@])?=|del\s+[^\W\d]")
+_TWO_WORDS = re.compile(r"\w+\s+(?!(and|or|not|in|is|if)\b)\w")
+"""No code begins so, with a variable."""
 _BLOCK_OPENING = re.compile(r"!?\s*((for|while|if|with|def|class|try|async|match)\b.*:|@.+)\s*")
 
 
@@ -38,6 +40,7 @@ async def as_command(shell: Shell, line: str) -> str:
     if (
         phrase.command.yields_to_variables
         and word.isidentifier()
+        and not _TWO_WORDS.match(line)
         and await _is_variable(shell, word)
     ):
         return f"python {line}"

@@ -11,7 +11,7 @@ from scriptdbg_editor.model import Model
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands.tracing import observe
 from scriptdbg_editor.terminal.shell import Shell
-from scriptdbg_protocol import events, requests, structs, watching
+from scriptdbg_protocol import events, measuring, profiling, requests, structs, watching
 from scriptdbg_protocol.message import Request
 
 
@@ -22,6 +22,7 @@ async def take_over(shell: Shell, old: Shell) -> None:
         **old.model.watchpoints,
     }
     left = [f"the trace of node #{each}" for each in old.traced.node_ids]
+    shell.following = old.following
     with suppress(ConnectionLost):
         for request in _settings(old.model.settings, shell.model.settings):
             await shell.ask(request)
@@ -39,6 +40,11 @@ async def take_over(shell: Shell, old: Shell) -> None:
                 await observe(shell, old.traced.paths)
         except RequestError as error:
             _notice(shell, f"the trace cannot be set again: {error}")
+        for what, request in _instruments(old, shell):
+            try:
+                await shell.ask(request)
+            except RequestError as error:
+                _notice(shell, f"{what} cannot be set again: {error}")
     if left:
         _notice(shell, f"gone with the last run's threads and objects: {', '.join(left)}")
     _show_points(shell, shell.model)
@@ -56,6 +62,19 @@ def _settings(wanted: events.Settings, now: events.Settings) -> Iterator[Request
         ]
 
     return (each for each in as_requests(wanted) if each not in as_requests(now))
+
+
+def _instruments(old: Shell, shell: Shell) -> Iterator[tuple[str, Request[Any]]]:
+    following, timed = old.following, old.model.profiling
+    if timed != shell.model.profiling:
+        request = profiling.SetProfiling(sections=timed.sections, functions=timed.functions)
+        yield "the profiler", request
+    if following.logged:
+        yield "the log of events", measuring.LogDebugEvents(names=following.logged)
+    if following.watched:
+        yield "the graphs", measuring.WatchSeries(names=following.watched)
+    for name, tie in following.ties.items():
+        yield f"the tie of {name}", tie
 
 
 async def _set_breakpoint(shell: Shell, old: structs.Breakpoint) -> bool:

@@ -7,22 +7,24 @@ that would resume the program from an untold stop gives that stop instead, so no
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import trio
 
+from scriptdbg_editor.console import ConsoleFeed
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.model import Model, Thread
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tapes import Cautions, fetch_state
 from scriptdbg_editor.terminal import describe, python_lines, reports
+from scriptdbg_editor.terminal.following import Following
 from scriptdbg_editor.terminal.output import Output
 from scriptdbg_editor.terminal.table import Command, CommandError, Table, UsageError
 from scriptdbg_editor.trace import TraceStore
-from scriptdbg_protocol import events, requests, structs, tapes, tracing
+from scriptdbg_protocol import console, events, measuring, requests, structs, tapes, tracing
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 
@@ -99,6 +101,10 @@ class Shell:
         self.trace = trace or TraceStore()
         self.trace.begin_run()
         self.traced = tracing.Tracing()
+        self.following = Following()
+        self.last_series: dict[tuple[str, str], measuring.Series] = {}
+        """By name and span: what was watched, as it stood when the program ended."""
+        self.console = ConsoleFeed(self._show_console)
         self.has_stopped_for_finding = False
         self._relayed = relayed
         self._view = View(None, None)
@@ -140,6 +146,9 @@ class Shell:
             "findings": self.model.findings,
             "watchlog": self.model.last_watch_log.entries,
             "trace show": self.trace.entries,
+            "graph": self.last_series,
+            "profile": self.model.final_profile,
+            "snapshot show": self.following.snapshots,
         }
         return [command for command, kept in records.items() if kept]
 
@@ -334,6 +343,7 @@ class Shell:
 
     def _describe_end(self) -> reports.Report:
         self._told_end = True
+        self.console.flush()
         if self.model.exit_code is not None:
             return reports.Exit(code=self.model.exit_code)
         return reports.Lost(message=self.session.lost or "")
@@ -345,6 +355,9 @@ class Shell:
     def _tell_alerts(self) -> None:
         self.output.show(describe.alert(self.model, number) for number in self._untold_alerts())
         self._told_alerts = dict(self.model.alerts)
+
+    def _show_console(self, messages: Sequence[console.ConsoleMessage]) -> None:
+        self.output.show(reports.Said(message=describe.console_message(it)) for it in messages)
 
     def _show_messages(self, event: Event | Frame) -> None:
         if isinstance(event, events.ViewportState):
@@ -358,6 +371,12 @@ class Shell:
         if self._relayed and isinstance(event, events.Output):
             event = _only_logs(self.model, event)
         self.output.show(describe.messages(self.model, event))
+        if isinstance(event, measuring.SeriesBatch):
+            self.last_series |= {(each.name, each.span): each for each in event.series}
+        if isinstance(event, console.ConsoleMessages):
+            self.console.add(event.messages)
+        if isinstance(event, events.DebugEnterThread):
+            self.console.flush()
         if isinstance(event, events.Output):
             for entry in event.entries:
                 if entry.kind in ("warning", "error"):

@@ -12,6 +12,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from scriptdbg_editor.console import COMMAND_PREFIX
 from scriptdbg_editor.terminal import reports
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ class Group:
     yields_prefixes: bool = False
     """Its commands make no abbreviation of another group's ambiguous: `fi` stays `finish`."""
     yields_to_variables: bool = False
-    """Its commands are of no use in a Python frame, where `rc` is more likely a variable."""
+    """In a Python frame, a line such as `rc` or `events` is more likely a variable."""
     commands: list[Command] = field(default_factory=list)
 
     def command(
@@ -168,7 +169,7 @@ class Table:
 
 
 def _first_word(text: str) -> str:
-    word = "!" if text.startswith("!") else text.split(maxsplit=1)[0]
+    word = text[0] if text.startswith(("!", COMMAND_PREFIX)) else text.split(maxsplit=1)[0]
     return word.removesuffix("&") or word
 
 

@@ -28,6 +28,8 @@ def filled(hint, depth=0):
     """A value of that type, with every string hostile."""
     if typing.get_origin(hint) is tuple:
         return (filled(hint.__args__[0], depth + 1),) if depth < 3 else ()
+    if typing.get_origin(hint) is typing.Literal:
+        return hint.__args__[0]
     if typing.get_origin(hint) is not None:
         return filled(hint.__args__[0], depth)
     if hint in (str, typing.Any, int, float, bool):

@@ -39,6 +39,9 @@ from scriptdbg_editor.terminal.table import CommandError, UsageError
         ("lock", "locks", ""),
         ("find 2", "findings", "2"),
         ("tr show 5", "trace show", "5"),
+        ("/spawn orc &", "console run", "spawn orc &"),
+        ("ev log off 3", "events log off", "3"),
+        ("prof tree", "profile tree", ""),
     ],
 )
 def test_a_line_names_its_command(line, name, rest):
@@ -74,6 +77,9 @@ def test_a_line_that_names_none_says_why(line, why):
         ("back", "bt"),
         ("ste", "step"),
         ("i t", "threads"),
+        ("pr", "print"),
+        ("g", "globals"),
+        ("do", "down"),
     ],
 )
 def test_a_group_that_yields_leaves_others_their_abbreviations(line, name):
@@ -154,6 +160,11 @@ def test_what_is_no_assignment(text):
         ("trace levels/", ["levels/cave.gd ", "levels/tool.py "]),
         ("trace show thread ", ["1 ", "2 "]),
         ("trace export levels/", []),
+        ("profile by t", ["total "]),
+        ("profile on ", ["functions "]),
+        ("graph load m", ["minute "]),
+        ("events tie load color gr", ["gray ", "green "]),
+        ("console on verbosity 2 m", ["mute "]),
     ],
 )
 def test_completion(typed, offered, tmp_path, monkeypatch):

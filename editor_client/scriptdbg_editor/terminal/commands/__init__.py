@@ -2,11 +2,16 @@
 
 from scriptdbg_editor.terminal.commands import (
     breakpoints,
+    console,
     data,
+    events,
     findings,
+    graphs,
+    profiling,
     running,
     scene,
     session,
+    snapshots,
     stack,
     tapes,
     threads,
@@ -28,5 +33,10 @@ TABLE = Table(
     tracing.GROUP,
     scene.GROUP,
     world.GROUP,
+    events.GROUP,
+    graphs.GROUP,
+    profiling.GROUP,
+    console.GROUP,
+    snapshots.GROUP,
     session.GROUP,
 )

@@ -27,21 +27,43 @@ def is_function(text: str) -> bool:
     return all(part.isidentifier() for part in text.split(".")) and not text.endswith(SUFFIXES)
 
 
-def number(text: str, what: str, *, least: int = 1, default: int | None = None) -> int:
+def number(
+    text: str, what: str, *, least: int = 1, most: int | None = None, default: int | None = None
+) -> int:
     if not text and default is not None:
         return default
     if not text:
         raise UsageError(f"{what} is missing")
-    if not is_number(text) or int(text) < least:
-        raise UsageError(f"{what} must be a whole number from {least} up, not {text!r}")
+    if not is_number(text) or int(text) < least or (most is not None and int(text) > most):
+        limit = "up" if most is None else f"to {most}"
+        raise UsageError(f"{what} must be a whole number from {least} {limit}, not {text!r}")
     return int(text)
 
 
 def first_word(text: str) -> tuple[str, str]:
     """Split off a word, which may be in double quotes."""
+    token, rest = first_token(text)
+    return token.replace('"', ""), rest
+
+
+def first_token(text: str) -> tuple[str, str]:
+    """Split off a word with its quotes, which keep it from being a keyword or a number."""
     match = re.fullmatch(r'("[^"]*"\S*|\S*)\s*(.*)', text, re.DOTALL)
     assert match is not None
-    return match[1].replace('"', ""), match[2]
+    return match[1], match[2]
+
+
+def tokens(text: str) -> list[str]:
+    found = []
+    while text:
+        token, text = first_token(text)
+        found.append(token)
+    return found
+
+
+def unquoted(text: str) -> str:
+    """Without double quotes that enclose all of it."""
+    return text[1:-1] if re.fullmatch(r'"[^"]*"', text) else text
 
 
 def first_expression(text: str) -> tuple[str, str]:

@@ -54,7 +54,8 @@ async def restart(shell: Shell, text: str) -> reports.Report:
 
     It reads its files anew, and waits for `run` or `start`. Settings, breakpoints, watchpoints on
     a class and traced files are set again, and numbered afresh. Those that name a thread, a node
-    or one object are not. It refuses a program that was attached to.
+    or one object are not. The profiler, the console's filter, and the events that are logged,
+    watched or tied stay as they were. It refuses a program that was attached to.
     """
     if not shell.launched:
         raise CommandError("only a program that `debug` launched can be restarted")

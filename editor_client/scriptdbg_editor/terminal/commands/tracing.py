@@ -140,10 +140,7 @@ def _state(shell: Shell) -> reports.Tracing:
 
 def _split(text: str) -> tuple[list[str], list[str]]:
     """The files, and the nodes."""
-    words = []
-    while text:
-        word, text = arguments.first_word(text)
-        words.append(word)
+    words = [each.replace('"', "") for each in arguments.tokens(text)]
     if "node" not in words:
         return words, []
     if words[-1] == "node":

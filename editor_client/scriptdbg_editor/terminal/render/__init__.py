@@ -3,9 +3,13 @@
 # Importing these teaches `render` their reports.
 from scriptdbg_editor.terminal.render import (  # noqa: F401
     breakpoints,
+    console,
     data,
     findings,
+    measuring,
     messages,
+    profiling,
+    snapshots,
     stops,
     tapes,
     threads,

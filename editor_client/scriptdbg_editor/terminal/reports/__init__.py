@@ -5,6 +5,15 @@ or remove one. Their docstrings go into the terminal's reference.
 """
 
 from scriptdbg_editor.terminal.reports.base import Frame, Report, SourceLine
+from scriptdbg_editor.terminal.reports.console import (
+    Answer,
+    ConsoleCommands,
+    ConsoleFilter,
+    ConsoleHistory,
+    Message,
+    Pattern,
+    Said,
+)
 from scriptdbg_editor.terminal.reports.control import (
     Alert,
     Breakpoint,
@@ -40,6 +49,16 @@ from scriptdbg_editor.terminal.reports.findings import (
     Locks,
     Party,
 )
+from scriptdbg_editor.terminal.reports.measuring import (
+    DebugEvent,
+    DebugEvents,
+    EventValue,
+    Figures,
+    Graphs,
+    Listening,
+    Series,
+    Tie,
+)
 from scriptdbg_editor.terminal.reports.messages import (
     Capture,
     Child,
@@ -52,6 +71,15 @@ from scriptdbg_editor.terminal.reports.messages import (
     Output,
     Topic,
 )
+from scriptdbg_editor.terminal.reports.profiling import (
+    Branch,
+    Profile,
+    ProfileTree,
+    Profiling,
+    SavedProfile,
+    Timing,
+)
+from scriptdbg_editor.terminal.reports.snapshots import SavedSnapshot, Snapshot, SnapshotDiff
 from scriptdbg_editor.terminal.reports.tapes import Action, SavedTape, Tape
 from scriptdbg_editor.terminal.reports.tracing import Trace, TraceEntry, Tracing
 from scriptdbg_editor.terminal.reports.watching import WatchHit, WatchLog, Watchpoint, Watchpoints
@@ -59,36 +87,58 @@ from scriptdbg_editor.terminal.reports.watching import WatchHit, WatchLog, Watch
 __all__ = [
     "Action",
     "Alert",
+    "Answer",
+    "Branch",
     "Breakpoint",
     "Breakpoints",
     "Capture",
     "Child",
+    "ConsoleCommands",
+    "ConsoleFilter",
+    "ConsoleHistory",
+    "DebugEvent",
+    "DebugEvents",
     "Done",
     "Dropped",
+    "EventValue",
     "Exit",
     "Exported",
     "Failure",
+    "Figures",
     "Finding",
     "Findings",
     "Found",
     "Frame",
+    "Graphs",
     "Help",
     "Holding",
+    "Listening",
     "Locker",
     "Locks",
     "Lost",
+    "Message",
     "Node",
     "Notice",
     "Output",
     "Party",
+    "Pattern",
     "Picture",
+    "Profile",
+    "ProfileTree",
+    "Profiling",
     "Properties",
     "Report",
     "Running",
+    "Said",
+    "SavedProfile",
+    "SavedSnapshot",
     "SavedTape",
     "Scene",
     "Selection",
+    "Series",
     "Settings",
+    "Snapshot",
+    "SnapshotDiff",
     "Source",
     "SourceLine",
     "Stack",
@@ -97,6 +147,8 @@ __all__ = [
     "Tape",
     "Thread",
     "Threads",
+    "Tie",
+    "Timing",
     "Topic",
     "Trace",
     "TraceEntry",

@@ -61,7 +61,7 @@ class Child(Report, type="child"):
 
 
 class Dropped(Report, type="dropped"):
-    """`count` prints or messages were lost in a flood."""
+    """`count` prints, messages or logged values were lost in a flood."""
 
     count: int
 
