@@ -131,6 +131,15 @@ def test_the_longest_name_that_fits_wins(commands):
     assert commands.run("spawn boss 3 red", None) == "('boss', 3, ['red'])"
 
 
+def test_a_guest_cannot_take_a_line_that_names_a_command_of_the_hosts(commands):
+    commands.add(SPAWN)
+    for pattern in "spawn boss", "spawn", "spawn [a*]", "dance":
+        commands.add(pattern, lambda *given: "the mod's", owner="mod")
+    assert commands.answer("spawn boss") == "('boss', 1, [])"
+    assert "kind is missing" in commands.answer("spawn")
+    assert commands.answer("dance") == "the mod's"
+
+
 def test_a_wrong_line_shows_the_nearest_patterns(commands):
     assert "has registered no pattern" in commands.answer("span orc")
     for pattern in SPAWN, "teleport [x=0.0] [y=0.0]", "net lag [ms=0]", "net drop", "quit":

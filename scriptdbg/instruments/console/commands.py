@@ -172,8 +172,10 @@ class Commands:
         if len(line) > MAX_LINE:
             raise Refused(f"the line has {len(line):,} characters, and may have {MAX_LINE:,}")
         words, misfits = [each.text for each in words_of(line)], []
-        # The longest name first, so that `spawn boss` wins over `spawn [kind]`.
-        for command in sorted(self.all(), key=lambda each: -len(each.name())):
+        is_the_hosts = False
+        for command in sorted(self.all(), key=_precedence):
+            if is_the_hosts and command.handler.owner is not None:
+                break
             pattern, matcher = command.pattern, matchers.get(command.handler.owner)
             try:
                 if matcher is not None:
@@ -183,6 +185,7 @@ class Commands:
                     return command.handler, pattern.arguments(words)
             except Mismatch as mismatch:
                 misfits.append(f"  {command.text}: {mismatch}")
+                is_the_hosts = command.handler.owner is None
         if misfits:
             raise Refused("\n".join(["the line does not fit its command:", *misfits]))
         if words and (default := self.default()):
@@ -201,6 +204,11 @@ class Commands:
             return Refused(f"{problem}; the program has registered no pattern")
         shown = [each for each in nearest if likeness(each) >= _LIKENESS] or nearest
         return Refused("\n  ".join([f"{problem}; the nearest:", *(each.text for each in shown)]))
+
+
+def _precedence(command: Command) -> tuple[bool, int]:
+    """A guest cannot take the program's own lines. And `spawn boss` wins over `spawn [kind]`."""
+    return command.handler.owner is not None, -len(command.name())
 
 
 def _ask_matcher(
