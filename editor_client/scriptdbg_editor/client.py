@@ -38,7 +38,12 @@ from scriptdbg_protocol.errors import (
 from scriptdbg_protocol.frames import Channel, Decoder, Frame
 from scriptdbg_protocol.message import Event, Reply, ReplyT, Request, TargetMessage, is_capture
 
-_EVALUATIONS = {requests.Evaluate.NAME, requests.SetVariable.NAME, requests.EvaluateOnMain.NAME}
+_CANCELLABLE = {
+    requests.Evaluate.NAME,
+    requests.SetVariable.NAME,
+    requests.EvaluateOnMain.NAME,
+    snapshots.TakeReadings.NAME,
+}
 
 
 @dataclass
@@ -88,7 +93,7 @@ class Client:
     async def request(self, request: Request[ReplyT]) -> ReplyT:
         """Send a request and give its reply, or raise `RequestError` or `ConnectionLost`.
 
-        Cancelling the wait for an evaluation aborts that evaluation in the target.
+        Cancelling the wait for an evaluation or for readings aborts that in the target.
         """
         answer = await self._call(request.to_frame(), request.reply_type())
         return typing.cast(ReplyT, answer[0])
@@ -128,7 +133,7 @@ class Client:
             await call.done.wait()
         finally:
             del self._calls[number]
-            if not call.done.is_set() and frame.name in _EVALUATIONS:
+            if not call.done.is_set() and frame.name in _CANCELLABLE:
                 self._send(requests.Cancel(request=number).to_frame())
         if call.failure is not None:
             raise call.failure

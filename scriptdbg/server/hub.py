@@ -95,6 +95,9 @@ class Hub(Listener):
                 self._tell(session, news)
             self.clients += (session,)
 
+    def is_only_client(self, session: Session) -> bool:
+        return self.clients == (session,)
+
     def review_wishes(self) -> None:
         self.debugger.copies_streams = any(each.wants_stream_copies for each in self.clients)
 

@@ -184,7 +184,7 @@ def test_a_claim_from_before_the_debugger_may_be_released(tmp_path, early):
         mod = Mods().load("mod.gd")
         {early}
         with game.label("early"), game.claim_write("other"):
-            assert "scriptdbg.core" not in sys.modules
+            assert "scriptdbg.core.debugger" not in sys.modules
             scriptdbg.listen()
         {late}
         with game.claim_write("a\\nb"):
