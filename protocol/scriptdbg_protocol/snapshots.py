@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from scriptdbg_protocol.message import Reply, Request
+from scriptdbg_protocol.message import Event, Reply, Request
 from scriptdbg_protocol.schema import Struct
+
+MAX_FRAMES = 1_000_000
 
 
 class SnapshotValue(Struct):
@@ -43,9 +45,21 @@ class Readings(Reply, name="readings"):
     notes: tuple[str, ...] = ()
 
 
+class ReadingsProgress(Event, name="readings_progress"):
+    """How many frames of this client's `take_readings` are done. It comes at most ten times a
+    second, and not for the last."""
+
+    frames: int
+
+
 class TakeReadings(Request[Readings], name="take_readings"):
     """Run the program's takers on main, once for each of so many `frames`. Whenever main has not
-    come to them for `timeout` seconds, it answers with what it has, so it works in any state."""
+    come to them for `timeout` seconds, it answers with what it has, so it works in any state.
+    It holds up no other request, and `cancel` ends it. A client may have three at once.
+
+    `unattended` is for a client that has come only for this. While no other is connected, each
+    stop is continued, since there would have been none without it."""
 
     frames: int = 1
     timeout: float = 1.0
+    unattended: bool = False

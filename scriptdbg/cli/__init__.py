@@ -20,6 +20,7 @@ _COMMANDS = {
     "edit": "edit",
     "explore": "explore",
     "tape": "tape",
+    "snapshot": "snapshot",
     "dap": "dap",
     "targets": "targets",
     "demo": "debug",

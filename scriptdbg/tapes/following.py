@@ -6,6 +6,7 @@ import io
 from collections.abc import Callable
 from dataclasses import replace
 
+from scriptdbg.languages.gdscript.supply import supply_instruments
 from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.engine.program import UsageError
 from scriptdbg_vm.seeded.opening import replay_of
@@ -46,6 +47,7 @@ class QuietReplay:
     """One with no debugger and no output. It raises `TapeError` if it cannot start."""
 
     def __init__(self, tape: Tape, new_scripts: bool) -> None:
+        supply_instruments()
         options = replace(SeededProgram.options_for(tape), stdout=_Nowhere(), stderr=_Nowhere())
         self.program = replay_of(tape, options)
         self.program.take.allows_new_scripts = new_scripts

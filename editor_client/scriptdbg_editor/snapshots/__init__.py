@@ -16,7 +16,7 @@ from scriptdbg_editor.snapshots.file import (
 )
 from scriptdbg_editor.snapshots.model import Snapshot
 from scriptdbg_editor.snapshots.showing import Line, diff_lines, lines
-from scriptdbg_editor.snapshots.taking import take
+from scriptdbg_editor.snapshots.taking import take, visit
 
 __all__ = [
     "MAX_BYTES",
@@ -35,4 +35,5 @@ __all__ = [
     "load",
     "save",
     "take",
+    "visit",
 ]

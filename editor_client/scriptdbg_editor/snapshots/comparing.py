@@ -69,7 +69,7 @@ def _changes(
     after: Mapping[Any, tuple[str, _Item]],
     describe: Callable[[_Item], str],
     contrast: Callable[[_Item, _Item], str | None],
-    unmoved: Callable[[_Item], str] | None = None,
+    unmoved: Callable[[_Item], str | None] = lambda item: None,
 ) -> Iterator[Change]:
     """Each item comes with its name. `contrast` gives nothing for two that are alike."""
     for key, (name, old) in before.items():
@@ -79,8 +79,8 @@ def _changes(
         name, new = after[key]
         if text := contrast(old, new):
             yield Change(how="changed", name=name, text=text, before=old, after=new)
-        elif unmoved:
-            yield Change(how="unmoved", name=name, text=unmoved(new), before=old, after=new)
+        elif text := unmoved(new):
+            yield Change(how="unmoved", name=name, text=text, before=old, after=new)
     for key, (name, new) in after.items():
         if key not in before:
             yield Change(how="added", name=name, text=describe(new), after=new)
@@ -104,7 +104,8 @@ def _values(before: Snapshot, after: Snapshot) -> tuple[Change, ...]:
 
 def _events(before: Snapshot, after: Snapshot) -> tuple[Change, ...]:
     def contrast(old: EventSummary, new: EventSummary) -> str | None:
-        return None if old == new else f"{wording.event(old)} -> {wording.event(new)}"
+        was, now = wording.event(old, brief=True), wording.event(new, brief=True)
+        return None if was == now else f"{was} -> {now}"
 
     old, new = ({it.name: (it.name, it) for it in each.events} for each in (before, after))
     return tuple(_changes(old, new, wording.event, contrast))
@@ -142,8 +143,9 @@ def _threads(before: Snapshot, after: Snapshot) -> tuple[Change, ...]:
             for name, each in zip(names, threads, strict=True)
         }
 
-    def unmoved(thread: Thread) -> str:
-        return wording.whereabouts(thread) + wording.waited(thread)
+    def unmoved(thread: Thread) -> str | None:
+        """One with no calls, as main between two frames, has no place to have stayed in."""
+        return wording.whereabouts(thread) + wording.waited(thread) if thread.stack else None
 
     old, new = by_key(before.threads or ()), by_key(after.threads or ())
     return tuple(_changes(old, new, wording.whereabouts, _contrast_threads, unmoved))

@@ -15,6 +15,8 @@ from scriptdbg_protocol.snapshots import SnapshotValue
 Kind = Literal["heading", "plain", "dim", "note", "added", "removed", "changed", "unmoved"]
 
 _MARKS = {"added": "+", "removed": "-", "changed": "~", "unmoved": "="}
+_PREVIEW = 80
+"""Characters of a node's properties. A script's own come first, and the engine's are many."""
 
 
 class Line(NamedTuple):
@@ -43,16 +45,16 @@ def lines(snapshot: Snapshot) -> list[Line]:
         _line(0, title, "heading"),
         *_section("Values", _values(snapshot.values or ())),
         *_section("Events", events),
-        *_section("Threads", _threads(snapshot.threads or ())),
         *_section("Scene", _scene(snapshot.scene or ())),
+        *_section("Threads", _threads(snapshot.threads or ())),
         *_notes(snapshot.notes),
     ]
 
 
 def diff_lines(diff: Diff) -> list[Line]:
     shown = []
-    parts = {"Values": diff.values, "Events": diff.events, "Threads": diff.threads}
-    for title, changes in (parts | {"Scene": diff.nodes}).items():
+    parts = diff.values, diff.events, diff.nodes, diff.threads
+    for title, changes in zip(("Values", "Events", "Scene", "Threads"), parts, strict=True):
         for heading, is_unmoved in (title, False), ("Threads that have not moved", True):
             rows = (
                 _line(1, f"{_MARKS[each.how]} {each.name}: {each.text}", each.how)
@@ -70,7 +72,9 @@ def _section(title: str, rows: Iterable[Line]) -> list[Line]:
 
 
 def _notes(notes: Iterable[str]) -> list[Line]:
-    return _section("Notes", (_line(1, note, "note") for note in notes))
+    return _section(
+        "Notes", (_line(1, line, "note") for note in notes for line in note.split("\n"))
+    )
 
 
 def _values(values: Iterable[SnapshotValue]) -> Iterator[Line]:
@@ -115,4 +119,5 @@ def _scene(scene: Iterable[Node]) -> Iterator[Line]:
         yield _line(node.depth + 1, f"{node.name} ({wording.node(node)})")
         if node.properties:
             text = ", ".join(f"{each.name} = {each.value}" for each in node.properties)
-            yield _line(node.depth + 3, text, "dim")
+            cut = text if len(text) <= _PREVIEW else f"{text[: _PREVIEW - 1]}…"
+            yield _line(node.depth + 3, cut, "dim")

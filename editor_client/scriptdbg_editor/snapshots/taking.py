@@ -12,8 +12,9 @@ import trio
 from scriptdbg_editor.client import Client
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.snapshots.model import Node, Property, Snapshot, Thread
+from scriptdbg_editor.tasks import in_background
 from scriptdbg_protocol import requests
-from scriptdbg_protocol.findings import GetLocks, ThreadLocks
+from scriptdbg_protocol.findings import Found, GetLocks, ThreadLocks
 from scriptdbg_protocol.message import ReplyT, Request
 from scriptdbg_protocol.snapshots import Readings, TakeReadings
 from scriptdbg_protocol.structs import StackGroup, ThreadRow
@@ -29,13 +30,28 @@ MAX_INSPECTED = 200
 _INSPECTED_AT_ONCE = 25
 """So that no frame is held up for long."""
 _THREADS_AT_ONCE = 500
+_PROBE_SECONDS = 5.0
 
 
 class _Silence(Exception):
     pass
 
 
-async def take(client: Client, frames: int = 1, *, timeout: float = MAIN_SECONDS) -> Snapshot:
+async def visit(client: Client, frames: int = 1, *, timeout: float = MAIN_SECONDS) -> Snapshot:
+    """As `take`, over a connection that is for nothing else, and whose events it uses up.
+
+    A target tells its findings to a client in place of stderr, so they become notes."""
+    with _within(ANSWER_SECONDS, "the target did not answer", ConnectionLost):
+        await client.request(requests.SetStreamCopies(enabled=False))  # They slow its prints.
+    snapshot = await take(client, frames, timeout=timeout, unattended=True)
+    heard = iter(client.events.take_nowait, None)
+    findings = (each.finding.text for each in heard if isinstance(each, Found))
+    return replace(snapshot, notes=(*snapshot.notes, *findings))
+
+
+async def take(
+    client: Client, frames: int = 1, *, timeout: float = MAIN_SECONDS, unattended: bool = False
+) -> Snapshot:
     """Read the threads, then the scene, and then run the takers for so many frames.
 
     `timeout` is how long main may stay away. It raises `RequestError` for bad arguments, and
@@ -48,7 +64,9 @@ async def take(client: Client, frames: int = 1, *, timeout: float = MAIN_SECONDS
     with taking.part("The scene"):
         await taking.read_scene()
     with taking.part("The takers' values"):
-        await taking.read_values(frames)
+        await taking.read_values(
+            TakeReadings(frames=frames, timeout=timeout, unattended=unattended)
+        )
     readings = taking.readings
     return Snapshot(
         program=client.hello.name,
@@ -149,13 +167,19 @@ class _Taking:
                         for index in nearest[start : start + _INSPECTED_AT_ONCE]:
                             nursery.start_soon(inspect, index)
 
-    async def read_values(self, frames: int) -> None:
-        request = TakeReadings(frames=frames, timeout=self._timeout)
-        # The target keeps the deadline for each frame. This one is for a target that has seized up.
-        self.readings = await self._ask(request, ANSWER_SECONDS + (frames + 1) * self._timeout)
+    async def read_values(self, request: TakeReadings) -> None:
+        async with in_background(self._watch_for_silence):
+            self.readings = await self._client.request(request)
 
-    async def _ask(self, request: Request[ReplyT], seconds: float = ANSWER_SECONDS) -> ReplyT:
-        with _within(seconds, "the target did not answer"):
+    async def _watch_for_silence(self) -> None:
+        """The target keeps the deadline for each frame, unless the whole process has seized up."""
+        with suppress(ConnectionLost):  # The readings may have come just ahead of that.
+            while True:
+                await trio.sleep(_PROBE_SECONDS)
+                await self._ask(requests.GetBreakpoints())
+
+    async def _ask(self, request: Request[ReplyT]) -> ReplyT:
+        with _within(ANSWER_SECONDS, "the target did not answer"):
             return await self._client.request(request)
 
     async def _ask_main(self, request: Request[ReplyT]) -> ReplyT:
@@ -169,11 +193,11 @@ class _Taking:
 
 
 @contextmanager
-def _within(seconds: float, otherwise: str) -> Iterator[None]:
+def _within(seconds: float, otherwise: str, error: type[Exception] = _Silence) -> Iterator[None]:
     with trio.move_on_after(seconds) as scope:
         yield
     if scope.cancelled_caught:
-        raise _Silence(f"{otherwise} within {seconds:g} s")
+        raise error(f"{otherwise} within {seconds:g} s")
 
 
 def _fair_depth(sizes: list[int]) -> int:

@@ -27,12 +27,14 @@ def value(written: SnapshotValue, *, exact: bool = False) -> str:
     return sample(written.value, exact=exact)
 
 
-def event(summary: EventSummary) -> str:
+def event(summary: EventSummary, *, brief: bool = False) -> str:
     unit = f" {summary.unit}" if summary.unit else ""
     mean = sample(summary.total / summary.count)
     if summary.count == 1:
         return f"{mean}{unit}, once"
-    spread = f"min {sample(summary.min)}, max {sample(summary.max)}, total {sample(summary.total)}"
+    spread = f"max {sample(summary.max)}"
+    if not brief:
+        spread = f"min {sample(summary.min)}, {spread}, total {sample(summary.total)}"
     return f"mean {mean}{unit} ({spread}), {summary.count:,} times"
 
 
