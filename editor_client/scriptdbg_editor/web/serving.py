@@ -78,18 +78,30 @@ def _routes(bench: Workbench, token: str) -> Starlette:
                 return Response(status_code=204)
             name, data = await bench.recorder.export()
         except (ClientError, ClientDisconnect) as error:
-            return PlainTextResponse(str(error).encode(errors="replace"), status_code=400)
+            return _refusal(error)
         headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(safe(name))}"}
         return Response(data, headers=headers, media_type="application/octet-stream")
+
+    async def open_snapshot(request: Request) -> Response:
+        try:
+            await bench.snapshots.open(request.query_params.get("name", ""), request.stream())
+        except (ClientError, ClientDisconnect) as error:
+            return _refusal(error)
+        return Response(status_code=204)
 
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say that it is plain text.
     files = StaticFiles(directory=PAGE_FOLDER, html=True)
     routes = [
         WebSocketRoute(f"/{token}/socket", serve_page),
         Route(f"/{token}/tape", carry_tape, methods=["GET", "PUT"]),
+        Route(f"/{token}/snapshot", open_snapshot, methods=["PUT"]),
         Mount(f"/{token}", files),
     ]
     return Starlette(routes=routes)
+
+
+def _refusal(error: Exception) -> Response:
+    return PlainTextResponse(str(error).encode(errors="replace"), status_code=400)
 
 
 def _open_browser(address: str) -> None:

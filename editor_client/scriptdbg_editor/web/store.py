@@ -14,6 +14,7 @@ from typing import Any, Generic, Literal, TypeVar
 import platformdirs
 
 from scriptdbg_protocol.errors import BadMessage
+from scriptdbg_protocol.measuring import Span
 from scriptdbg_protocol.schema import Struct
 
 VERSION = 1
@@ -43,6 +44,14 @@ class KeptWatchpoint(Struct):
     enabled: bool = True
 
 
+class KeptTie(Struct):
+    name: str
+    text: str
+    channel: str = "events"
+    verbosity: int = 1
+    color: str = ""
+
+
 class KeptStops(Struct):
     errors: bool = True
     raised: bool = False
@@ -55,6 +64,11 @@ class KeptProgram(Struct):
     watchpoints: tuple[KeptWatchpoint, ...] = ()
     watches: tuple[str, ...] = ()
     stops: KeptStops = KeptStops()
+    graphs: tuple[str, ...] = ("frame_time", "threads", "nodes")
+    unfolded_graphs: tuple[str, ...] = ()
+    span: Span = "minute"
+    logged: tuple[str, ...] = ()
+    ties: tuple[KeptTie, ...] = ()
 
 
 class KeptLayout(Struct):

@@ -18,15 +18,20 @@ from scriptdbg_editor.web.panel import Panel, Refusal, Tab
 from scriptdbg_editor.web.panels.breakpoints import Breakpoints
 from scriptdbg_editor.web.panels.console import Console
 from scriptdbg_editor.web.panels.controls import Controls
+from scriptdbg_editor.web.panels.debug_events import DebugEvents
 from scriptdbg_editor.web.panels.dock import Dock
 from scriptdbg_editor.web.panels.files import Files
 from scriptdbg_editor.web.panels.findings import Findings
+from scriptdbg_editor.web.panels.graphs import Graphs
 from scriptdbg_editor.web.panels.inspector import Inspector
 from scriptdbg_editor.web.panels.layout import Layout
 from scriptdbg_editor.web.panels.locks import Locks
+from scriptdbg_editor.web.panels.profiler import Profiler
 from scriptdbg_editor.web.panels.recorder import Recorder
 from scriptdbg_editor.web.panels.scene import Scene
 from scriptdbg_editor.web.panels.settings import Settings
+from scriptdbg_editor.web.panels.snapshot import SnapshotContents
+from scriptdbg_editor.web.panels.snapshots import Snapshots
 from scriptdbg_editor.web.panels.source import Source
 from scriptdbg_editor.web.panels.stack import Stack
 from scriptdbg_editor.web.panels.tape import Tape
@@ -39,11 +44,24 @@ from scriptdbg_editor.web.panels.watches import Watches
 from scriptdbg_editor.web.panels.watchpoints import Watchpoints
 from scriptdbg_editor.web.store import Notebook
 from scriptdbg_protocol import events
+from scriptdbg_protocol.console import ConsoleMessages
 from scriptdbg_protocol.frames import Frame
+from scriptdbg_protocol.measuring import DebugEventBatch, Ping, SeriesBatch
 from scriptdbg_protocol.message import Event
 from scriptdbg_protocol.tracing import TraceBatch
 
 _Work = Callable[[], Awaitable[object]]
+_FLOODS = (
+    events.Output,
+    events.ViewportDrawn,
+    TraceBatch,
+    ConsoleMessages,
+    DebugEventBatch,
+    SeriesBatch,
+    Ping,
+    Frame,
+)
+"""Each concerns one panel at most, which says for itself when it has changed."""
 
 
 class Workbench:
@@ -77,6 +95,11 @@ class Workbench:
         self.locks = Locks(self)
         self.watch_log = WatchLog(self)
         self.trace = Trace(self)
+        self.debug_events = DebugEvents(self)
+        self.graphs = Graphs(self)
+        self.profiler = Profiler(self)
+        self.snapshots = Snapshots(self)
+        self.snapshot = SnapshotContents(self)
         self.layout = Layout(self)
         self.dock = Dock(self)
         self.controls = Controls(self)
@@ -177,5 +200,5 @@ class Workbench:
         self.census.hear(event)
         for panel in self.panels.values():
             panel.hear(event)
-        if not isinstance(event, events.Output | events.ViewportDrawn | TraceBatch | Frame):
+        if not isinstance(event, _FLOODS):
             self.changed()

@@ -324,10 +324,18 @@ export function twig(/** @type {Row} */ row) {
 }
 
 /** The box that ticks a row for the trace. */
-export function traceTick(/** @type {boolean} */ isOn) {
+export const traceTick = (/** @type {boolean} */ isOn) => tick("trace", "Trace it (Space)", isOn);
+
+/**
+ * A checkbox in a row. The keyboard reaches its action through the list.
+ * @param {string} action
+ * @param {string} title
+ * @param {boolean} isOn
+ */
+export function tick(action, title, isOn) {
   return make(
     "span.tick",
-    { role: "checkbox", "data-act": "trace", title: "Trace it (Space)", "aria-checked": `${isOn}` },
+    { role: "checkbox", "data-act": action, title, "aria-checked": `${isOn}` },
     icon("tick"),
   );
 }

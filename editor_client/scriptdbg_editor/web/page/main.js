@@ -22,6 +22,10 @@ import "./panels/findings.js";
 import "./panels/locks.js";
 import "./panels/watch_log.js";
 import "./panels/trace.js";
+import "./panels/debug_events.js";
+import "./panels/graphs.js";
+import "./panels/profiler.js";
+import "./panels/snapshots.js";
 import "./panels/tape.js";
 import "./panels/recorder.js";
 

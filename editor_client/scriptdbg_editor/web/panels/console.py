@@ -1,21 +1,27 @@
-"""What the program prints, by thread, and the expressions that the user types."""
+"""What the program prints and says, and the expressions and commands that the user types."""
 
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 import trio
 
+from scriptdbg_editor.console import COMMAND_PREFIX
 from scriptdbg_editor.errors import ClientError, ConnectionLost, RequestError
 from scriptdbg_editor.names import as_path, names_like, word_at_end
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
-from scriptdbg_editor.web.panel import Json, Tab, Tally, View, command
+from scriptdbg_editor.web.messages import Channels, Folds, Said
+from scriptdbg_editor.web.panel import Json, Refusal, Tab, Tally, View, command, toggle
 from scriptdbg_editor.web.printed import find_place, find_syntax_error, plain
+from scriptdbg_editor.web.suggestions import suggestions
 from scriptdbg_protocol import events, requests, structs
+from scriptdbg_protocol.console import ConsoleFilter, ConsoleMessages, RunCommand, WatchConsole
 from scriptdbg_protocol.frames import Frame
+from scriptdbg_protocol.measuring import DebugEventBatch
 from scriptdbg_protocol.message import Event
 
 if TYPE_CHECKING:
@@ -36,7 +42,7 @@ _CHILDREN_SHOWN = 10
 _LAST_WORDS = 10
 _MOST_COMPLETIONS = 50
 _ERRORS = ("stderr", "warning", "error")
-_DIALOGUE = ("input", "result", "child", "failure")
+_DIALOGUE = ("input", "command", "result", "child", "failure")
 
 
 class Line(NamedTuple):
@@ -44,6 +50,7 @@ class Line(NamedTuple):
     kind: str
     text: str
     place: tuple[str, int] | None = None
+    said: Said | None = None
 
 
 class Console(Tab):
@@ -54,6 +61,9 @@ class Console(Tab):
         self._lines: list[Line] = []
         self._shown: list[Line] = []
         self._forgotten = 0
+        self._written = 0
+        self._folds = Folds()
+        self._channels = Channels()
         self._has_errors = False
         """In this run."""
         self._allowance = LINES_KEPT
@@ -75,6 +85,7 @@ class Console(Tab):
             "filter": self._filter,
             "thread": self._thread,
             "errors": self._errors_only,
+            "channels": self._channels.to_json(),
             "forgotten": self._forgotten,
             "invitation": self._invitation(),
             "history": self._history,
@@ -86,6 +97,10 @@ class Console(Tab):
         return Tally(len(self._lines), "bad" if self._has_errors else "")
 
     def _invitation(self) -> str:
+        evaluating = self._invitation_to_evaluate()
+        return evaluating and f"{evaluating}, or type {COMMAND_PREFIX} for a command"
+
+    def _invitation_to_evaluate(self) -> str:
         stack, session = self.bench.stack, self.bench.session
         if stack.call and stack.call.frame:
             return f"Evaluate in {stack.call.frame.function}, thread {stack.number}"
@@ -98,13 +113,14 @@ class Console(Tab):
         return "Evaluate on main, between frames" if has_frames else "Pause to evaluate"
 
     def _row(self, index: int) -> Json:
-        thread, kind, text, place = self._shown[index]
+        thread, kind, text, place, said = self._shown[index]
         start, end = 0, len(text) if place else 0
-        if kind in _ERRORS and (found := find_place(text)):
+        if kind in (*_ERRORS, "failure") and (found := find_place(text)):
             start, end = found.span()
             place = place or (found["path"], int(found["line"]))
         pieces = [safe(each) for each in (text[:start], text[start:end], text[end:])]
-        return {"key": index, "thread": thread, "kind": kind, "pieces": pieces, "place": place}
+        row = {"key": index, "thread": thread, "kind": kind, "pieces": pieces, "place": place}
+        return row | {"said": said and said.to_json()}
 
     def remark(self, text: str) -> None:
         self._write(None, "notice", text)
@@ -125,8 +141,10 @@ class Console(Tab):
         if self._lines:
             self.remark(f"— {session.model.name}, pid {session.model.pid} —")
         self._allowance, self._has_main_answered = LINES_KEPT, False
-        self._has_errors = False
+        self._has_errors, self._folds = False, Folds()
         await session.ask(requests.AllowOutput(entries=self._allowance))
+        with suppress(RequestError):  # An older target has no console.
+            await session.ask(WatchConsole(filter=ConsoleFilter(), history=True))
 
     async def follow(self, session: Session) -> None:
         while True:
@@ -138,14 +156,36 @@ class Console(Tab):
     def hear(self, event: Event | Frame) -> None:
         if isinstance(event, events.Notice):
             self.remark(event.text)
-        if not (isinstance(event, events.Output) and self.bench.session):
-            return
+        elif isinstance(event, ConsoleMessages):
+            self._hear_messages(event)
+        elif isinstance(event, DebugEventBatch):
+            self._hear_values(event)
+        elif isinstance(event, events.Output) and self.bench.session:
+            self._hear_output(event, self.bench.session)
+
+    def _hear_messages(self, batch: ConsoleMessages) -> None:
+        self._tell_of_drops(batch.dropped, "messages")
+        for each in batch.messages:
+            if said := self._folds.take(each, self._written):
+                self._channels.notice(each.channel)
+                self._write(each.thread or None, "message", each.text, said=said)
+        self._is_new.set()
+
+    def _hear_values(self, batch: DebugEventBatch) -> None:
+        self._tell_of_drops(batch.dropped, "logged values")
+        for each in batch.entries:
+            text = f"{each.name} = {each.value:.10g} {each.unit}".rstrip()
+            self._write(each.thread or None, "event", f"{text}  (frame {each.frame})")
+
+    def _tell_of_drops(self, count: int, what: str) -> None:
+        if count:
+            self.remark(f"{count:,} {what} came too fast, and were dropped")
+
+    def _hear_output(self, event: events.Output, session: Session) -> None:
         self._allowance -= len(event.entries)
-        if event.dropped:
-            self.remark(f"{event.dropped:,} lines came too fast, and were dropped")
-        number = self.bench.session.model.number
+        self._tell_of_drops(event.dropped, "lines")
         for entry in event.entries:
-            thread = number(entry.tid)
+            thread = session.model.number(entry.tid)
             self._write(thread, entry.kind, entry.text)
             for frame in (entry.stack or ())[:_STACK_SHOWN]:
                 text = f"    at {frame.function} ({self.bench.files.place(frame)})"
@@ -159,13 +199,16 @@ class Console(Tab):
 
     @command
     async def evaluate(self, expression: str) -> None:
+        """Or run one of the program's commands, if it begins like one."""
+        lead, line = _split_command(expression)
         self._history = [*(each for each in self._history if each != expression), expression]
         del self._history[:-_HISTORY_KEPT]
-        self._write(None, "input", expression)
+        self._write(None, "command" if lead else "input", expression)
+        self._folds.close(self._written)  # So that all that it causes shows below it.
         with trio.CancelScope() as scope:
             self._evaluations.add(scope)
             try:
-                await self._answer(expression)
+                await (self._run(line) if lead else self._answer(expression))
             except ConnectionLost:
                 self._write(None, "failure", "the program ended first")
             except ClientError as error:
@@ -197,11 +240,40 @@ class Console(Tab):
     @command
     async def filter(self, text: str, thread: int | None, errors: bool) -> None:
         self._filter, self._thread, self._errors_only = text, thread, errors
-        self._shown = list(filter(self._is_shown, self._lines))
+        self._sift()
+
+    @command
+    async def suggest(self, text: str) -> Json:
+        return await suggestions(self.bench.require_session(), *_split_command(text))
+
+    @command
+    async def show_channel(self, channel: str | None) -> None:
+        """Only that one and those below it, or all."""
+        self._channels.only = channel
+        self._sift()
+
+    @command
+    async def mute(self, channel: str, on: bool) -> None:
+        toggle(self._channels.muted, channel, on)
+        self._sift()
+
+    @command
+    async def set_verbosity(self, most: int) -> None:
+        self._channels.verbosity = most
+        self._sift()
 
     @command
     async def clear(self) -> None:
         self._lines, self._shown, self._forgotten, self._has_errors = [], [], 0, False
+        self._folds.close(self._written)
+        self._channels.forget()
+
+    async def _run(self, line: str) -> None:
+        session = self.bench.require_session()
+        if not session.model.started:
+            raise Refusal("the program has not started; F5 starts it")
+        if text := (await session.ask(RunCommand(line=line))).text:
+            self._write(None, "result", text)
 
     async def _answer(self, expression: str) -> None:
         session = self.bench.require_session()
@@ -224,22 +296,31 @@ class Console(Tab):
             self.bench.source.point_out(fault)
 
     def _write(
-        self, thread: int | None, kind: str, text: str, place: tuple[str, int] | None = None
+        self,
+        thread: int | None,
+        kind: str,
+        text: str,
+        place: tuple[str, int] | None = None,
+        said: Said | None = None,
     ) -> None:
         self._has_errors |= kind == "error"
         for raw in text.split("\n"):
             part = raw if kind in _DIALOGUE else plain(raw)
             self._unpainted += 1
             for start in range(0, len(part) or 1, _LONGEST_ROW):
-                line = Line(thread, kind, part[start : start + _LONGEST_ROW], place)
+                line = Line(thread, kind, part[start : start + _LONGEST_ROW], place, said)
                 self._lines.append(line)
+                self._written += 1
                 if self._is_shown(line):
                     self._shown.append(line)
         if len(self._lines) > LINES_KEPT + LINES_KEPT // 4:  # In bulk, which makes it cheap.
             self._forgotten += len(self._lines) - LINES_KEPT
             del self._lines[:-LINES_KEPT]
-            self._shown = list(filter(self._is_shown, self._lines))
+            self._sift()
         self._is_new.set()
+
+    def _sift(self) -> None:
+        self._shown = list(filter(self._is_shown, self._lines))
 
     def _is_shown(self, line: Line) -> bool:
         """What the user typed, and what came of it, passes any filter."""
@@ -249,7 +330,15 @@ class Console(Tab):
             return False
         if self._thread is not None and line.thread != self._thread:
             return False
+        if not self._channels.passes(line.said):
+            return False
         return not self._filter or self._filter.casefold() in line.text.casefold()
+
+
+def _split_command(text: str) -> tuple[str, str]:
+    """The prefix, with any space before it, and the line. An expression has no prefix."""
+    space, prefix, line = text.partition(COMMAND_PREFIX)
+    return (space + prefix, line) if prefix and not space.strip() else ("", text)
 
 
 async def _first_children(session: Session, value: structs.Value) -> list[str]:

@@ -13,11 +13,13 @@ import { hint, onView, tell } from "../editor.js";
 import { bindKey, describeKey } from "../keys.js";
 import { enter } from "../layout.js";
 import { List } from "../list.js";
+import { paintChannel, paintRepeats, tint, toggleChannel } from "./channels.js";
+import { dismissSuggestions, isCommand, suggestionsTake } from "./commands.js";
 
 /**
  * @typedef {{
  *   key: number, thread: number | null, kind: string, place: [string, number] | null,
- *   pieces: [before: string, link: string, after: string],
+ *   pieces: [before: string, link: string, after: string], said: import("./channels.js").Said | null,
  * }} Line
  * @typedef {{
  *   filter: string, thread: number | null, errors: boolean, forgotten: number, invitation: string,
@@ -38,7 +40,7 @@ let draft = "";
 const list = new List("console", {
   followsEnd: true,
   margin: 10,
-  paint: ({ thread, kind, pieces: [before, link, after], place }) =>
+  paint: ({ thread, kind, pieces: [before, link, after], place, said }) =>
     make(
       "div",
       { "data-kind": kind },
@@ -49,17 +51,23 @@ const list = new List("console", {
           : {},
         `${thread ?? ""}`,
       ),
-      make(
-        "span.text",
-        { "data-act": place && "jump" },
-        before,
-        link && make("span.link", {}, link),
-        after,
+      said && paintChannel(said),
+      said && paintRepeats(said),
+      tint(
+        make(
+          "span.text",
+          { "data-act": place && "jump" },
+          before,
+          link && make("span.link", {}, link),
+          after,
+        ),
+        said && said.color,
       ),
     ),
-  keys: { Enter: "jump", t: "thread" },
+  keys: { Enter: "jump", t: "thread", c: "channel" },
   actions: {
     thread: (row) => narrow({ thread: shown.thread === null ? row.thread : null }),
+    channel: ({ said }) => said && toggleChannel(said.channel),
     jump: ({ place }) => place && tell("source.open", { path: place[0], line: place[1] }),
   },
 });
@@ -68,22 +76,26 @@ filter.oninput = () => narrow({});
 button("#errors").onclick = () => narrow({ errors: !isPressed(button("#errors")) });
 button("#console-thread").onclick = () => narrow({ thread: null });
 button("#clear").onclick = () => tell("console.clear");
-bindKey("Ctrl+E", "Evaluate an expression", () => enter("console", "#prompt input"));
+bindKey("Ctrl+E", "Evaluate an expression, or after a / run a command", () =>
+  enter("console", "#prompt input"),
+);
 describeKey("Up, Tab, Escape", "At the prompt: recall, complete, cancel");
 
 onEnter(prompt, (expression) => {
   prompt.value = "";
   back = 0;
+  dismissSuggestions();
   list.scrollToEnd();
   tell("console.evaluate", { expression });
 });
 prompt.onblur = () => (completions.hidden = true);
 prompt.addEventListener("keydown", (event) => {
   completions.hidden = true;
+  if (suggestionsTake(event)) return event.preventDefault();
   if (event.key === "Escape") hint("console.cancel");
   else if (event.key === "ArrowUp" || event.key === "ArrowDown")
     recall(event.key === "ArrowUp" ? 1 : -1);
-  else if (event.key === "Tab" && !event.shiftKey && /[\p{L}\d_.]$/u.test(prompt.value)) complete();
+  else if (event.key === "Tab" && !event.shiftKey && endsInName()) complete();
   else return;
   event.preventDefault();
 });
@@ -117,6 +129,11 @@ function recall(direction) {
   if (back === 0) draft = prompt.value;
   back = Math.max(Math.min(back + direction, shown.history.length), 0);
   prompt.value = back ? shown.history[shown.history.length - back] : draft;
+  dismissSuggestions();
+}
+
+function endsInName() {
+  return !isCommand() && /[\p{L}\d_.]$/u.test(prompt.value);
 }
 
 async function complete() {
