@@ -53,8 +53,8 @@ class Profiler(Tab):
         """Whose switches they are. They last through a restart, but slow no other program."""
         self._session: Session | None = None
         self._switching = 0
-        self._orders = 0
-        """How many of our requests have changed what a profile would say."""
+        self._resets = 0
+        """A profile that was asked for before a reset is out of date."""
         self._profile = _NOTHING
         self._is_final = False
         self._is_cut_short = False
@@ -108,22 +108,23 @@ class Profiler(Tab):
         def subject() -> object:
             model = session.model
             moment = model.started, model.stop and model.stop.stop, self.bench.tape.is_travelling
-            return moment, model.profiling, self._orders, self.bench.is_showing(self)
+            return moment, model.profiling, self._resets, self.bench.is_showing(self)
 
         await self.bench.whenever(subject, partial(self._keep_reading, session))
 
     async def _keep_reading(self, session: Session) -> None:
         await trio.sleep(GRACE_SECONDS)  # A run of steps goes first.
         while not self.bench.tape.is_travelling:
-            began, orders = trio.current_time(), self._orders
-            is_on = any(self._switches.values())
-            with suppress(RequestError):
-                profile = await session.profile()
-                if orders == self._orders and not self._is_final:
-                    self._take(profile)
+            began, resets = trio.current_time(), self._resets
+            is_on, is_seen = any(self._switches.values()), self.bench.is_showing(self)
+            if is_on or is_seen:
+                with suppress(RequestError):
+                    profile = await session.profile()
+                    if resets == self._resets and not self._is_final:
+                        self._take(profile)
             if not is_on:
                 return
-            period = _PERIOD_SECONDS if self.bench.is_showing(self) else _UNSEEN_PERIOD_SECONDS
+            period = _PERIOD_SECONDS if is_seen else _UNSEEN_PERIOD_SECONDS
             await trio.sleep(max(period, (trio.current_time() - began) / _MOST_SHARE))
 
     def hear(self, event: Event | Frame) -> None:
@@ -147,7 +148,7 @@ class Profiler(Tab):
     async def reset(self) -> None:
         if self._session:
             await self._session.ask(ResetProfile())
-        self._orders += 1
+        self._resets += 1
         self._is_cut_short = False
         self._take(_NOTHING)
 
@@ -169,7 +170,7 @@ class Profiler(Tab):
     @command
     async def filter(self, text: str) -> None:
         self._filter = text
-        self._arrange()
+        self._sift()
 
     @command
     async def zoom(self, key: int = ROOT) -> None:
@@ -214,18 +215,22 @@ class Profiler(Tab):
     def _arrange(self) -> None:
         """Only the form that is shown is worked out."""
         profile, is_table = self._profile, self._form == "table"
-        names = {each.thread: each for each in profile.threads if each.parents}
+        timed = {each.thread: each for each in profile.threads if each.parents}
         self._threads = [
             {"number": number, "name": safe(each.name[:_LONGEST_NAME]), "ended": each.ended}
-            for number, each in sorted(names.items(), key=lambda pair: (not pair[0], pair[0]))
+            for number, each in sorted(timed.items(), key=lambda pair: (not pair[0], pair[0]))
         ]
-        self._thread = self._wanted_thread if self._wanted_thread in names else None
+        self._thread = self._wanted_thread if self._wanted_thread in timed else None
         self._flame = Flame(_NOTHING if is_table else profile, self._thread)
         rows = profiles.rows(profile, thread=self._thread, sort=self._sort) if is_table else []
         self._most = {it: max((getattr(row, it) for row in rows), default=0) for it in _FIGURES}
+        self._all_rows = rows[::-1] if self._is_reversed else rows
+        self._sift()
+
+    def _sift(self) -> None:
         seen = Counter[str]()
         self._rows: list[tuple[str, profiles.Row]] = []
-        for row in filter(self._matches, reversed(rows) if self._is_reversed else rows):
+        for row in filter(self._matches, self._all_rows):
             key = f"{row.name} {row.path}:{row.line}"
             seen[key] += 1  # Two lambdas may share a line.
             self._rows.append((f"{key} {seen[key]}", row))

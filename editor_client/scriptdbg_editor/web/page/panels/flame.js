@@ -16,6 +16,7 @@ const box = element("#flame");
 const canvas = find("canvas", HTMLCanvasElement, box);
 const filler = element("#flame > div");
 const reading = element("#flame-reading");
+const spoken = element("#profiler [role=status]");
 const tip = element("#flame-tip");
 const unzoom = button("#profiler [data-icon=fit]");
 
@@ -46,10 +47,7 @@ export function showFlame(isShown, version, isZoomed, title) {
 onNewLook(box, refresh);
 box.onscroll = refresh;
 box.onfocus = () => moveTo(atCursor());
-box.onblur = () => {
-  reading.textContent = "";
-  refresh();
-};
+box.onblur = refresh;
 unzoom.onclick = () => tell("profiler.zoom");
 canvas.addEventListener("pointermove", pointAt);
 canvas.addEventListener("pointerleave", () => pointAt(undefined));
@@ -114,7 +112,7 @@ const covers = (/** @type {Block} */ { left, width }, /** @type {number} */ shar
 function moveTo(/** @type {Block | undefined} */ each, isRevealed = false) {
   if (!each) return;
   cursor = each;
-  reading.textContent = factsOf(each).join(" · ");
+  spoken.textContent = factsOf(each).join(". ");
   const top = each.depth * ROW;
   if (isRevealed)
     box.scrollTop = Math.min(Math.max(box.scrollTop, top + ROW - box.clientHeight), top);
@@ -163,10 +161,13 @@ function draw() {
   isDrawDue = false;
   const { clientWidth: width, clientHeight: height } = box;
   const pointed = pointer && height ? hitBy(pointer) : undefined;
+  const keyed = box.matches(":focus-visible") ? atCursor() : undefined;
   showTip(pointed);
+  reading.hidden = !keyed;
+  reading.textContent = keyed ? factsOf(keyed).join(" · ") : "";
   if (!height) return;
   filler.style.height = `${Math.max(picture.height * ROW + 1 - height, 0)}px`;
-  const marked = [pointed, box.matches(":focus-visible") ? atCursor() : undefined];
+  const marked = [pointed, keyed];
   drawFlame(canvas, picture, { width, height, scroll: box.scrollTop, title: whole.title, marked });
   fetchBlocks();
 }

@@ -44,25 +44,35 @@ export function drawFlame(canvas, picture, sight) {
   if (!pen) return;
   const palette = paletteOf(canvas);
   const stripes = hatch(pen, palette.amber, 0.55);
+  const namesakes = repeated(picture.what.map(({ name }) => name));
   for (const each of picture.blocks) {
     const [x, y, width, height] = boundsOf(each, sight);
     const timed = each.what === null ? null : picture.what[each.what];
     const isWait = each.kind === "wait";
     const isVivid = isWait ? timed?.matches : each.kind === "call" && timed?.matches;
-    const colour = palette[!isVivid ? "faint" : isWait ? "amber" : hueOf(timed?.name ?? "")];
+    const colour =
+      palette[
+        !isVivid ? "faint" : isWait ? "amber" : hueOf(`${timed?.name}${timed?.where?.place}`)
+      ];
     const alpha = isWait || !isVivid ? 0.14 : 0.3;
     block(pen, colour, x, y, width, height, width < LEAST_PALE ? 2 * alpha : alpha);
     if (isWait) block(pen, stripes, x, y, width, height, isVivid ? 1 : 0.4);
     else if (isVivid && timed?.section) block(pen, colour, x, y + height - 2, width, 2);
     if (width < LEAST_LABELLED) continue;
-    const [label, time] = [labelOf(each, picture, sight.title), formatTime(each.total)];
-    const [first, second] = [label, time].map((text) => pen.measureText(text).width);
-    const hasTime = first + second + 16 <= width;
-    const taken = Math.min(first + 6 + (hasTime ? second + 8 : 0), width - 2);
-    if (isWait) block(pen, palette.paper, x + 1, y + 2, taken, height - 4, 0.85);
-    const middle = y + height / 2 + 0.5;
-    write(pen, isVivid ? palette.ink : palette.faint, label, x + 4, middle, width - 6);
-    if (hasTime) write(pen, palette.faint, time, x + first + 12, middle, width);
+    const name = labelOf(each, picture, sight.title);
+    const isNamed = each.kind === "call" || each.kind === "caller";
+    const place = isNamed && namesakes.has(name) && timed?.where?.place.split("/").at(-1);
+    const wordings = [
+      [name, place, formatTime(each.total)],
+      [name, place],
+    ];
+    const label =
+      wordings
+        .map((words) => words.filter(Boolean).join(" · "))
+        .find((text) => pen.measureText(text).width <= width - 6) ?? name;
+    const backing = Math.min(pen.measureText(label).width + 6, width - 2);
+    if (isWait) block(pen, palette.paper, x + 1, y + 2, backing, height - 4, 0.85);
+    write(pen, isVivid ? palette.ink : palette.faint, label, x + 4, y + ROW / 2, width - 6);
   }
   pen.strokeStyle = palette.ink;
   for (const each of sight.marked) {
@@ -70,6 +80,11 @@ export function drawFlame(canvas, picture, sight) {
     const [x, y, width, height] = boundsOf(each, sight);
     pen.strokeRect(x + 0.5, y + 0.5, width - 1, height - 1);
   }
+}
+
+/** Every script has its `_process`, and those are told apart by their places. */
+function repeated(/** @type {string[]} */ names) {
+  return new Set(names.toSorted().filter((name, index, sorted) => name === sorted[index + 1]));
 }
 
 /**

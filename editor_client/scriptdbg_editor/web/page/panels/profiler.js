@@ -32,6 +32,11 @@ import { formatTime } from "./timeline_drawing.js";
 
 /** @type {Figure[]} */
 const FIGURES = ["calls", "own", "total", "waiting"];
+const LEAST_ROUNDED = 1e6;
+
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const formatCount = (/** @type {number} */ count) =>
+  count < LEAST_ROUNDED ? count.toLocaleString() : compact.format(count);
 
 const switches = [input("#profiler [name=sections]"), input("#profiler [name=functions]")];
 const forms = [button("#profiler [name=table]"), button("#profiler [name=flame]")];
@@ -115,10 +120,11 @@ onView("profiler", (/** @type {Profiler} */ view) => {
 function paintFigure(row, figure) {
   const value = row[figure];
   const isTime = figure !== "calls";
-  const text = !value ? "–" : isTime ? formatTime(value) : value.toLocaleString();
+  const text = !value ? "–" : isTime ? formatTime(value) : formatCount(value);
+  const detail = isTime ? `${formatTime(value / (row.calls || 1))} a call` : value.toLocaleString();
   const cell = make(
     `span.figure.${figure}`,
-    { title: isTime && value > 0 && row.calls > 0 && `${formatTime(value / row.calls)} a call` },
+    { title: value > 0 && row.calls > 0 && detail },
     make("span.unseen", {}, ` ${figure} `),
     make("span", {}, text),
   );

@@ -92,10 +92,7 @@ picker.onchange = () =>
 tree.leadFrom(filter);
 filter.oninput = () => tell("snapshot.filter", { text: filter.value });
 saver.onclick = () => exportFrom("snapshots.export");
-// One byte too many is enough for the editor to say why it refuses the file.
-onFileChosen(button("#snapshots [data-icon=open]"), input("#snapshots [type=file]"), (file) =>
-  upload("snapshot", file.name, file.slice(0, mostBytes + 1)),
-);
+onFileChosen(button("#snapshots [data-icon=open]"), input("#snapshots [type=file]"), openFile);
 
 onView("snapshots", (/** @type {Snapshots} */ view) => {
   const { taking } = view;
@@ -146,6 +143,12 @@ onView("snapshot", (/** @type {Contents} */ view) => {
       ? ""
       : "It is empty.";
 });
+
+async function openFile(/** @type {File} */ file) {
+  if (file.size > mostBytes)
+    throw new Error(`${file.name} is too large: a snapshot has at most ${mostBytes >> 20} MiB`);
+  await upload("snapshot", file.name, file);
+}
 
 /** @param {Kept} kept */
 function nameOf(kept) {
