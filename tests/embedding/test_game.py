@@ -143,7 +143,8 @@ def test_with_no_debugger_it_loads_none():
         import sys
         from scriptdbg import game
         game.set_idle(print), game.set_scene(object()), game.send_message("a:b", [1]), game.poll()
-        print([name for name in sys.modules if name.startswith(("scriptdbg.core", "scriptdbg_"))])
+        heavy = "scriptdbg.core.debugger", "scriptdbg.languages", "scriptdbg_"
+        print([name for name in sys.modules if name.startswith(heavy)])
     """
     result = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, timeout=HANG_SECONDS

@@ -203,7 +203,7 @@ class Live(Object):
         if self._unheard:
             self._deliver(context)
 
-    def emit(self, context: Context, name: Value, value: Value) -> None:
+    def emit_event(self, context: Context, name: Value, value: Value) -> None:
         if is_heard := bool(self.listened) and self._is_heard(context, name, value):
             self._keep(context, str(name), float(value))
         if self.machine.chance.is_first_pass():
@@ -333,7 +333,7 @@ _define("set_taker(name, taker) -> void", _registering)
 
 @LIVE.methods.define("emit(name, value = 1.0) -> void", context=True)
 def _emit(context: Context, live: Live, name: Value, value: Value) -> None:
-    live.emit(context, name, value)
+    live.emit_event(context, name, value)
 
 
 @LIVE.methods.define('say(text, channel = "game", verbosity = 1, color = "") -> void', context=True)
