@@ -11,12 +11,15 @@ import functools
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
-from typing import Any, Literal, ParamSpec, TypeVar
+from typing import Any, Literal, ParamSpec, TypeVar, cast
 
 import scriptdbg.process.instruments_first  # noqa: F401
 from scriptdbg.instruments.problems import Misuse
+from scriptdbg.instruments.profiler import hot
 from scriptdbg.instruments.python_callbacks import PythonCallback
 from scriptdbg.instruments.shared import instruments as _instruments
+from scriptdbg.instruments.statistics import no_lines
+from scriptdbg.process import mods as _mods
 
 __all__ = [
     "begin",
@@ -41,12 +44,13 @@ __all__ = [
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 _Aggregate = Literal["min", "max", "average", "total", "first", "last", "list", "count", "group"]
 
 
 def _program_place() -> str:
     frame = sys._getframe(1)
-    while frame.f_globals is globals() and frame.f_back is not None:
+    while frame.f_globals.get("__name__") in (__name__, hot.__name__) and frame.f_back is not None:
         frame = frame.f_back
     return f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
@@ -72,6 +76,15 @@ def _forgiving(
     return decorate
 
 
+def _done_by(fast: Callable[..., Any]) -> Callable[[_Function], _Function]:
+    """For a function that cannot afford a wrapper: it lends only its name, types and docstring."""
+
+    def decorate(declared: _Function) -> _Function:
+        return cast(_Function, functools.wraps(declared)(fast))
+
+    return decorate
+
+
 def _callback(function: Callable[..., object] | None) -> PythonCallback | None:
     return None if function is None else PythonCallback(function, _program_place())
 
@@ -90,21 +103,24 @@ def set_listener(name: str, listener: Callable[[str, float], object] | None) -> 
     _instruments.listeners.set(name, _callback(listener))
 
 
+_section = _instruments.profiler.blocks(_report)
+_begin, _end = _instruments.profiler.pair(_report)
+
+
+@_done_by(_section)
 def section(name: str) -> AbstractContextManager[object]:
-    """Time a `with` block, while the profiler is on."""
-    return _instruments.profiler.section(name)
+    """Time a `with` block, while the profiler is on or somebody listens to `sections`."""
+    raise NotImplementedError
 
 
-@_forgiving()
-def begin(name: str) -> None:
+@_done_by(_begin)
+def begin(name: str, /) -> None:
     """Open a section on this thread, within any that is open."""
-    _instruments.profiler.begin(name)
 
 
-@_forgiving()
+@_done_by(_end)
 def end(name: str = "") -> None:
-    """Close this thread's innermost section, which must have the name if one is given."""
-    _instruments.profiler.end(name)
+    """Close this thread's innermost `begin`, which must have the name if one is given."""
 
 
 @_forgiving()
@@ -119,7 +135,7 @@ def set_time(seconds: float) -> None:
     _instruments.statistics.set_time(seconds)
 
 
-@_forgiving(lambda: {"min": [], "mean": [], "max": []})
+@_forgiving(no_lines)
 def graph(
     name: str,
     span: Literal["second", "minute", "hour"] = "second",
@@ -128,7 +144,7 @@ def graph(
 ) -> dict[str, Any]:
     """The lines `min`, `mean` and `max` of an event, as points `(x, y)` in a box with y downwards.
 
-    Asking counts as watching."""
+    `bottom` and `top` are the values at the box's edges. Asking counts as watching."""
     return _instruments.statistics.lines(name, span, width, height)
 
 
@@ -196,3 +212,6 @@ def set_taker(name: str, taker: Callable[[], object] | None) -> None:
 def write(path: str, value: float | str, aggregate: _Aggregate = "last") -> None:
     """Within a taker. `aggregate` says what becomes of several values at one path."""
     _instruments.takers.write(path, value, aggregate)
+
+
+_mods.share_instruments()

@@ -30,6 +30,7 @@ from scriptdbg.core.reasons import Reason
 from scriptdbg.core.settings import Settings
 from scriptdbg.core.sources import Sources
 from scriptdbg.core.state import MAIN
+from scriptdbg.core.stopwatch import Stopwatch
 from scriptdbg.core.thread import DebugThread
 from scriptdbg.core.timeline import Timeline
 from scriptdbg.core.timers import Timers
@@ -113,6 +114,12 @@ class Debugger:
         self.jobs = Jobs(self)
         self.handles = Handles()
         self.timeline = Timeline()
+        self.stopped = Stopwatch()
+        """It runs while main is held, or the run is on a journey. Reading it needs no lock."""
+        self.on_settled: list[Callable[[Sequence[int]], None]] = []
+        """Each is given the threads that may have changed, before any is woken or clients hear."""
+        self.aside: Callable[[], AbstractContextManager[object]] = nullcontext
+        """Surrounds whatever script the debugger runs, on the thread that runs it."""
         self._waker = Waker(self.machine, self.threads, self.timers)
         self._numbers = itertools.count(MAIN)
         self._news: list[Announcement] = []
@@ -215,7 +222,7 @@ class Debugger:
             if self.breakpoints.synchronize():
                 self.review_alerts()
             news, self._news = self._news, []
-            todo = [*news, *self.machine.settle()]
+            todo = [*news, *self._settle_machine()]
             if todo:
                 self._carry_out_all(todo)
             else:
@@ -224,6 +231,17 @@ class Debugger:
                 if not self._news and self.machine.is_settled():
                     break
         self.jobs.dispatch()
+
+    def _settle_machine(self) -> list[actions.Action]:
+        machine = self.machine
+        todo = machine.settle()
+        if machine.is_travelling or MAIN not in machine.threads:
+            self.stopped.set_running(machine.is_travelling)
+        elif MAIN in machine.last_settled or self.stopped.is_running:
+            self.stopped.set_running(machine.holds(MAIN))
+        for callback in self.on_settled:
+            callback(machine.last_settled)
+        return todo
 
     def _carry_out_all(self, todo: list[Any]) -> None:
         """Traps come first and wakes last, which leaves a crowd's news in one run."""

@@ -78,7 +78,8 @@ def check_breakpoints(
     def evaluate(breakpoint_id: int, expression: str) -> object:
         is_live = partial(debugger.breakpoints.is_live, breakpoint_id)
         leash = ConditionLeash(debugger, thread, is_live)
-        return context.evaluate(context.top(), expression, leash)
+        with debugger.aside():
+            return context.evaluate(context.top(), expression, leash)
 
     def show(breakpoint_id: int, expression: str) -> str:
         return language.to_text(evaluate(breakpoint_id, expression))

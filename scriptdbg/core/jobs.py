@@ -165,7 +165,8 @@ class Jobs:
     def run(self, job: Job) -> None:
         """Do a job that was taken. Call this without the lock."""
         try:
-            outcome = job.work(job.leash or Leash(self._debugger.new_parker(), CAPTURE_SECONDS))
+            with self._debugger.aside():
+                outcome = job.work(job.leash or Leash(self._debugger.new_parker(), CAPTURE_SECONDS))
         except Exception as error:  # Our own faults too: they must not unwind the program.
             outcome = disowned(error)
         with self._debugger.lock:

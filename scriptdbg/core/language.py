@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import locale
 import os
+from _thread import get_ident
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from enum import StrEnum
@@ -127,6 +128,10 @@ class Context(ABC):
     native."""
     copies_while_running = False
     """Whether any thread may call `copy_stack`, and so by default `frames`, while this runs."""
+
+    def thread_ident(self) -> int:
+        """Its OS thread's. Override it if another thread may be the one to tell the debugger."""
+        return get_ident()
 
     @abstractmethod
     def trap(self) -> None:

@@ -42,6 +42,8 @@ class Machine(State):
         self._actions: list[Action] = []
         self._touched: set[int] = set()
         self._settled_rules = self._rules()
+        self.last_settled: list[int] = []
+        """The threads that the last `settle` looked at. Nothing changed for the others."""
 
     # What threads do.
 
@@ -318,7 +320,8 @@ class Machine(State):
         if (rules := self._rules()) != self._settled_rules:
             self._settled_rules = rules
             self._touched.update(self.threads)
-        for number in sorted(self._touched):
+        self.last_settled = sorted(self._touched)
+        for number in self.last_settled:
             if number in self.threads:
                 self._settle_thread(number)
         self._touched.clear()

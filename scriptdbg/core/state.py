@@ -185,6 +185,15 @@ class State:
             return False
         return self.barrier_up() or (self.step_restrains() and number not in self.movers)
 
+    def is_parked(self, number: int, was_parked: bool) -> bool:
+        """Whether its time is the debugger's or a schedule's, even if it is blocked or native.
+
+        One that has been let go stays so until it has woken."""
+        thread = self.threads[number]
+        if self.is_travelling or thread.errand or self.holds(number):
+            return True
+        return thread.checked_in and thread.wait is None and (was_parked or self.is_scheduled)
+
     def may_reclaim(self, number: int) -> bool:
         thread = self.threads[number]
         is_busy = thread.readers or thread.errand or self.visited

@@ -37,6 +37,7 @@ class DebugThread:
     def __init__(self, debugger: Debugger, number: int, name: str, context: Context) -> None:
         self.number = number
         self.name = name
+        self.ident = context.thread_ident()
         self.languages: tuple[Language, ...] = (context.language,)
         """All that it has run. It has a TID for each."""
         self.segments: tuple[Context, ...] = (context,)
@@ -191,6 +192,8 @@ class DebugThread:
         until = time.monotonic() + CAPTURE_SHARE_OF_FRAME
         with self.shelter:
             with lock:
+                if self._machine.threads[self.number].errand is not None:
+                    return  # A capture or an evaluation has called `poll`, and they do not nest.
                 self._machine.check_in(self.number)
                 job = jobs.begin_capture(first) if first else jobs.take_capture(True)
             while job is not None:

@@ -13,6 +13,7 @@ from scriptdbg.instruments.kit import Instruments
 from scriptdbg.instruments.listeners import Listeners
 from scriptdbg.instruments.problems import Misuse
 from scriptdbg.languages.gdscript.callbacks import OwnCallback, ScriptCallback
+from scriptdbg.languages.gdscript.sections import ScriptSections
 from scriptdbg.languages.gdscript.supply import dedicate
 from scriptdbg_vm.engine.live import LISTENER, MATCHER, is_absent, live_of, place_of
 from scriptdbg_vm.engine.outlet import Key, Outlet
@@ -33,10 +34,9 @@ class ScriptOutlet(Outlet):
         self._instruments = kit = self._find_instruments()
         # Its own, because a mod's listeners belong to that mod's frame, thread and budget.
         self._listeners = Listeners(kit.events, kit.problems)
+        self._sections = ScriptSections(machine, kit.profiler, self.report)
         self._tellers: dict[str, Callable[..., object]] = {
             "emit": kit.events.emit,
-            "begin": lambda name: kit.profiler.begin(name),
-            "end": lambda name: kit.profiler.end(name),
             "set_time": self._set_time,
             "say": self._say,
             "write": kit.takers.write,
@@ -74,7 +74,12 @@ class ScriptOutlet(Outlet):
 
     def tell(self, context: Context, method: str, arguments: Sequence[Value]) -> None:
         try:
-            self._tellers[method](*arguments)
+            if method == "begin":
+                self._sections.begin(context, *arguments)
+            elif method == "end":
+                self._sections.end(*arguments)
+            else:
+                self._tellers[method](*arguments)
         except Misuse as misuse:
             self.report(str(misuse), place_of(context))
 

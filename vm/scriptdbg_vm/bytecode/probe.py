@@ -70,6 +70,9 @@ class Probe:
 
     # The runtime calls these for what no instruction stands for, whatever the probe covers.
 
+    def frame_suspending(self, context: Context, frame: Frame) -> None:
+        """It is on top, and an `await` is about to take it off."""
+
     def frame_resumed(self, context: Context, frame: Frame) -> None:
         """It is back from an `await`, and on top."""
 

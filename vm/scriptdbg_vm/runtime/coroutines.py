@@ -133,6 +133,8 @@ class _Suspension(Awaiter):
         context.frames.append(frame)
         for probe in context.machine.probes:
             probe.frame_resumed(context, frame)
+        if watcher := getattr(frame, "watcher", None):
+            watcher.resumed(context)
         if frame.followed:
             context.hooks.frame_resumed(frame)
         return PENDING
@@ -181,6 +183,10 @@ def _suspend(context: Context, register: int) -> tuple[_Suspension, Target, Coro
     frame = context.frames[-1]
     if frame.followed:
         context.hooks.frame_suspended(frame)
+    if watcher := getattr(frame, "watcher", None):
+        watcher.suspending()
+    for probe in context.machine.probes:
+        probe.frame_suspending(context, frame)
     context.frames.pop()
     if type(frame.target) is _Completion:
         completion, target, result = frame.target, frame.target.then, None

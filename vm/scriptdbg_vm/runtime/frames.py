@@ -57,10 +57,29 @@ Target: TypeAlias = int | Continuation | None
 """Where a result goes: a register of the frame below, a continuation, or nowhere."""
 
 
-class Frame:
-    """Has no `__init__`, which would double the cost of making one: callers set every field."""
+class FrameWatcher:
+    """Hears when one frame, which is on top, leaves its stack other than by returning."""
 
-    __slots__ = ("at", "before", "born", "code", "followed", "pc", "registers", "target")
+    __slots__ = ()
+
+    def suspending(self) -> None:
+        pass
+
+    def resumed(self, context: Context) -> None:
+        pass
+
+    def failing(self) -> None:
+        """An error or an abort is about to end it."""
+
+    def __reduce__(self) -> tuple[type[None], tuple[()]]:
+        """It is no part of the program, so a checkpoint has None in its place."""
+        return type(None), ()
+
+
+class Frame:
+    """Has no `__init__`, which would double the cost of making one: callers set the fields."""
+
+    __slots__ = ("at", "before", "born", "code", "followed", "pc", "registers", "target", "watcher")
     code: Code
     registers: list[Value]
     pc: int
@@ -68,6 +87,8 @@ class Frame:
     target: Target
     followed: bool
     """Set by a debugger, to hear when this frame returns, suspends or resumes."""
+    watcher: FrameWatcher | None
+    """Hardly any frame has this field at all."""
     # A seeded run sets these from the first statement on. Each is the point at which one began.
     born: int
     at: int

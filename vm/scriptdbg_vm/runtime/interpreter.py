@@ -25,11 +25,13 @@ if TYPE_CHECKING:
 
 
 class _HostResult(Continuation):
-    __slots__ = ("value",)
+    __slots__ = ("on_end", "value")
 
     def __init__(self) -> None:
         self.then = None
         self.value: Value = None
+        self.on_end: Function[[], None] | None = None
+        """Called once all of its frames have left the stack, in whatever way."""
 
     def resume(self, context: Context, value: Value) -> None:
         self.value = value
@@ -49,11 +51,23 @@ def execute(context: Context, start: Function[[Target], Value]) -> Value:
     finally:
         while len(context.frames) > base:
             calls.drop(context, _pop_failed(context))
+        if result.on_end is not None:
+            result.on_end()
     return result.value
+
+
+def host_call_of(context: Context) -> _HostResult | None:
+    """Find the outermost call from Python that is under way."""
+    target = context.frames[0].target if context.frames else None
+    while isinstance(target, Continuation) and type(target) is not _HostResult:
+        target = target.then
+    return target if type(target) is _HostResult else None
 
 
 def _pop_failed(context: Context) -> Frame:
     try:
+        if watcher := getattr(context.frames[-1], "watcher", None):
+            watcher.failing()
         for probe in context.machine.probes:
             probe.frame_failed(context, context.frames[-1])
     finally:

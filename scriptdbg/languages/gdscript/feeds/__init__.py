@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from scriptdbg.core.debugger import Debugger
-from scriptdbg.languages.gdscript.feeds import locks, races, trace, watchpoints
+from scriptdbg.languages.gdscript.feeds import locks, profiling, races, trace, watchpoints
 
 
 def install(debugger: Debugger) -> None:
-    for feed in locks, races, trace, watchpoints:
+    for feed in locks, profiling, races, trace, watchpoints:
         feed.install(debugger)

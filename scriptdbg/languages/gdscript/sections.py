@@ -1,0 +1,98 @@
+"""`Live.begin` and `Live.end`. A section belongs to the function that began it, for as long as that
+runs: it is suspended with it, and ends with it on a script error. This loads no debugger."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from scriptdbg.instruments.problems import Misuse
+from scriptdbg.instruments.profiler import Profiler, sections
+from scriptdbg.instruments.profiler.recorder import Opened
+from scriptdbg_vm.engine.live import place_of
+from scriptdbg_vm.runtime.context import Context
+from scriptdbg_vm.runtime.frames import FrameWatcher
+from scriptdbg_vm.runtime.interpreter import host_call_of
+from scriptdbg_vm.runtime.machine import Machine
+from scriptdbg_vm.values.errors import Value
+
+
+class ScriptSections:
+    """One machine's."""
+
+    def __init__(
+        self, machine: Machine, profiler: Profiler, tell: Callable[[str, str], None]
+    ) -> None:
+        self.profiler = profiler
+        self._tell = tell
+        self._machine = machine
+        self._era = 0
+        # A mod's pair only with each other, so it can end none of its host's.
+        self._begin, self._end = self.profiler.pair(
+            self._report, self if machine.has_host else None
+        )
+
+    def begin(self, context: Context, name: Value) -> None:
+        self._notice_rewind()
+        owner = None
+        if context.frames:
+            frame = context.frames[-1]
+            owner = frame.watcher = getattr(frame, "watcher", None) or _Owner(self)
+        self.confine(context)
+        self._begin(name, owner)
+
+    def end(self, name: Value) -> None:
+        self._notice_rewind()
+        self._end(name)
+
+    def confine(self, context: Context) -> None:
+        """A mod leaves no section open in its host."""
+        if self._machine.has_host and (call := host_call_of(context)) and call.on_end is None:
+            before = self.profiler.local.recorder.opened.copy()
+            call.on_end = partial(self._close_rest, before, place_of(context))
+
+    def _report(self, misuse: Misuse) -> None:
+        context = self._machine.current() or self._machine.main
+        self._tell(str(misuse), place_of(context))
+
+    def _close_rest(self, before: list[Opened], place: str) -> None:
+        recorder = self.profiler.local.recorder
+        own = (each for each in recorder.opened if each[3] is self)
+        if left := [each for each in own if not any(each is old for old in before)]:
+            sections.cut_short(recorder, left, recorder.clock())
+            text = f"the section {left[-1][0].name!r} is still open as the mod returns to its host"
+            self._tell(text, place)
+
+    def _notice_rewind(self) -> None:
+        if self._era != self._machine.era and self._machine.is_on_main():
+            self._era = self._machine.era
+            self.profiler.go_back()
+        self.profiler.is_lenient |= self._machine.era > 0
+
+
+class _Owner(FrameWatcher):
+    """It does not hold its frame, so a section keeps none of the program's objects alive."""
+
+    __slots__ = ("_away", "_sections")
+
+    def __init__(self, script_sections: ScriptSections) -> None:
+        self._sections = script_sections
+        self._away: list[sections.Away] = []
+
+    def suspending(self) -> None:
+        profiler = self._sections.profiler
+        if own := self._own():
+            self._away = sections.take_away(profiler, profiler.local.recorder, own)
+
+    def resumed(self, context: Context) -> None:
+        profiler, away, self._away = self._sections.profiler, self._away, []
+        if away:
+            self._sections.confine(context)
+            sections.bring_back(profiler, profiler.local.recorder, away)
+
+    def failing(self) -> None:
+        recorder = self._sections.profiler.local.recorder
+        sections.cut_short(recorder, self._own(), recorder.clock())
+
+    def _own(self) -> list[Opened]:
+        return [each for each in self._sections.profiler.local.recorder.opened if each[2] is self]
