@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from _thread import get_ident
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from time import perf_counter
 from typing import NamedTuple
@@ -166,13 +167,15 @@ class Profiling(Feature):
         )
         self._is_following = True
         self._follow_threads(self.debugger.machine.threads)
+        with self.debugger.surveying() if setting.is_on else nullcontext():
+            threads = self.debugger.threads if setting.is_on else {}
+            stances = {number: self._stance_of(it, setting) for number, it in threads.items()}
         now = self.profiler.clock()
         for number, recorder in self._recorders.items():
             pace = (recorder.pace or self.profiler.pace).moved_to(now)._replace(setting=setting)
-            if setting.is_on:
-                stance = self._stance_of(self.debugger.threads[number], setting)
-                if stance != pace.stance or recorder.has_seen(pace.stance):
-                    pace = pace._replace(stance=stance, at_stance=pace.reading)
+            stance = stances.get(number)
+            if stance is not None and (stance != pace.stance or recorder.has_seen(pace.stance)):
+                pace = pace._replace(stance=stance, at_stance=pace.reading)
             recorder.set_pace(pace)
         pace = self.profiler.pace.moved_to(now)._replace(setting=setting)
         if setting.is_on:

@@ -195,6 +195,11 @@ class Recorder:
         """Any thread may."""
         self.is_fresh = self.takes_calls = False
 
+    def lose_track(self) -> None:
+        """Some calls or ends were missed, so the next event reads the thread's stack afresh."""
+        self._built_for = None
+        self.make_stale()
+
     def catch_up(self, now: float, entering: Subject | None = None) -> bool:
         """Account for the time up to now, and say whether functions are timed."""
         if self.is_deaf:
