@@ -101,8 +101,11 @@ class Events:
         self._changed()
 
     def unsubscribe(self, key: Hashable) -> None:
-        if self._subscriptions.pop(key, None):
+        if gone := self._subscriptions.pop(key, None):
             self._changed()
+            for event in self.all() if gone.includes_below else [self.find(gone.name)]:
+                if event is not None:  # One that is never emitted again would keep the listener.
+                    event._heard_by = None, ()
 
     def is_subscribed(self, key: Hashable) -> bool:
         return key in self._subscriptions

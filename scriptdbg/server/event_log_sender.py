@@ -47,6 +47,7 @@ class EventLogSender(Subscription):
         else:
             super().stop()
             self._waiting.clear()
+            self._drops.take()
 
     def send_news(self) -> None:
         if self.session.outbox.has_room_for_trace(is_due=False):

@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 import warnings
+import weakref
 
 import pytest
 
@@ -85,6 +86,17 @@ def test_a_bad_event_is_refused_and_heard_by_nobody(events, name, value, cause):
     with pytest.raises(Misuse, match=cause):
         events.emit(name, value)
     assert not heard
+
+
+@pytest.mark.parametrize("below", [False, True])
+def test_a_listener_that_has_gone_is_not_kept_alive(events, below):
+    events.subscribe("key", "a", listener := lambda *_: None, below=below)
+    reference = weakref.ref(listener)
+    del listener
+    for name in "a", "a/b":
+        events.emit(name, 1)
+    events.unsubscribe("key")
+    assert reference() is None
 
 
 def test_events_are_bounded_but_the_debugger_finds_room_for_its_own(events, monkeypatch):

@@ -60,8 +60,9 @@ class Hits:
         if (condition := options.trigger.condition) is not None:
             leash = ConditionLeash(self._debugger, thread, lambda: watchpoint.is_live)
             try:
-                if not access.test(condition, leash):
-                    return None
+                with self._debugger.aside():
+                    if not access.test(condition, leash):
+                        return None
             except DebugError as error:
                 lacks_old = not access.has_old and _OLD.search(condition)
                 if lacks_old and isinstance(error, ScriptFailed):

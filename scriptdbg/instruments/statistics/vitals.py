@@ -47,12 +47,11 @@ class Vitals:
     def end_frame(self) -> None:
         began, work_began = self._frame_began, self._work_began
         self._frame_began = self._work_began = None
-        if self.frame_time.listeners():
+        if work_began is not None or self.frame_time.listeners():
             self._frame_began = now = self.running_time()
-            if began is not None:
-                self.frame_time.emit(max(0.0, now - began) * 1000)
-        if work_began is not None:
-            self.work.emit(max(0.0, self.running_time() - work_began) * 1000)
+            for event, since in (self.frame_time, began), (self.work, work_began):
+                if since is not None:
+                    event.emit(max(0.0, now - since) * 1000)
         if self.threads.listeners():
             self._count_threads()
         if count_own := self.count_own_nodes:
