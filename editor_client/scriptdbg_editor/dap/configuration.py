@@ -52,6 +52,7 @@ class Launch(Configuration):
     races: bool
     track_locks: bool
     dump_after: float | None
+    profile: str | None
     seed: int | None
     record: str | None
     project: str | None
@@ -101,6 +102,7 @@ def read_launch(given: Arguments) -> Launch:
         races=given.get("races", False),
         track_locks=given.get("trackLocks", True),
         dump_after=given.seconds("dumpAfter"),
+        profile=given.text("profile"),
         seed=given.optional("seed", int),
         record=given.text("record"),
         project=given.text("project"),

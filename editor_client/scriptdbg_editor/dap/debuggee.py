@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
+from scriptdbg_editor.console import ConsoleFeed, repeats
 from scriptdbg_editor.dap.breakpoints import Breakpoints
 from scriptdbg_editor.dap.configuration import Configuration
 from scriptdbg_editor.dap.editor import Editor
@@ -15,9 +17,11 @@ from scriptdbg_editor.dap.refreshing import Invalidations
 from scriptdbg_editor.dap.stacks import Stacks
 from scriptdbg_editor.dap.stops import Stops
 from scriptdbg_editor.dap.variables import Variables
+from scriptdbg_editor.errors import ClientError
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tapes import Cautions
-from scriptdbg_protocol import events, findings, structs, tapes, watching
+from scriptdbg_editor.text import safe
+from scriptdbg_protocol import console, events, findings, structs, tapes, watching
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 
@@ -41,6 +45,7 @@ class Debuggee:
         """False where the user sees the program's real streams."""
         self.invalidations = Invalidations(editor)
         self.progress = Progress(editor, session)
+        self.console = ConsoleFeed(self._tell_console)
         self.catch_up: Callable[[], None] = lambda: None
         """Shows what the program has written to those, which then comes ahead of an event."""
         self.catch_up_whole_lines: Callable[[], None] = lambda: None
@@ -78,6 +83,12 @@ class Debuggee:
         known = [(number, self._names.get(number, "thread")) for number in sorted(self._threads)]
         return [{"id": number, "name": f"{name} #{number} [seeking]"} for number, name in known]
 
+    async def follow_console(self) -> None:
+        with suppress(ClientError):  # An older target has none.
+            everything = console.ConsoleFilter()
+            await self.session.ask(console.WatchConsole(filter=everything, history=True))
+        await self.console.keep_telling()
+
     def tell_cautions(self, state: tapes.TapeState, *, but_for: str = "") -> None:
         """`but_for` is what the program has itself written to the console."""
         for text in self._cautions.new_in(state):
@@ -85,6 +96,7 @@ class Debuggee:
                 self._editor.print("console", f"{text}\n")
 
     def take_leave(self) -> None:
+        self.console.flush()
         self._tell_dropped()
         for number in sorted(self._threads):
             self._editor.tell("thread", reason="exited", threadId=number)
@@ -94,6 +106,9 @@ class Debuggee:
         match event:
             case events.Output():
                 self._tell_output(event)
+            case console.ConsoleMessages():
+                self._dropped += event.dropped
+                self.console.add(event.messages)
             case events.Notice():
                 self._editor.print("console", f"{event.text}\n")
             case events.BreakpointChanged():
@@ -124,6 +139,7 @@ class Debuggee:
             case events.DebugEnterThread():
                 self._land()
                 self.catch_up()
+                self.console.flush()
                 self._tell_dropped()
                 self.stops.tell_stop(event)
             case events.DebugExitThread(has_successor=False):
@@ -201,6 +217,16 @@ class Debuggee:
             self.catch_up_whole_lines()
             self._tell_dropped()
             self._tell_entry(entry)
+
+    def _tell_console(self, messages: Sequence[console.ConsoleMessage]) -> None:
+        if self._editor.is_flooded:
+            self._dropped += len(messages)
+            return
+        self.catch_up_whole_lines()
+        self._tell_dropped()
+        for message in messages:
+            lines = (safe(f"[{message.channel}] {each}") for each in message.text.split("\n"))
+            self._editor.print("console", "\n".join(lines) + f"{repeats(message.count)}\n")
 
     def _tell_entry(self, entry: structs.OutputEntry) -> None:
         category, stack = _CATEGORIES.get(entry.kind, "stderr"), entry.stack or ()

@@ -161,6 +161,7 @@ class Run:
                 tasks.start_soon(keep_thread_names_live, self._editor, session, debuggee.stacks)
             self.debuggee = debuggee
             session.listener = lambda it: conversation.in_turn(functools.partial(debuggee.tell, it))
+            tasks.start_soon(debuggee.follow_console)
             if tape := session.model.tape:
                 written = self._program.stderr if self._program else ""
                 conversation.in_turn(lambda: debuggee.tell_cautions(tape, but_for=written))

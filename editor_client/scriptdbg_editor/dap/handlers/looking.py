@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+from scriptdbg_editor.console import COMMAND_PREFIX
 from scriptdbg_editor.dap.arguments import Arguments
 from scriptdbg_editor.dap.conversation import Conversation
 from scriptdbg_editor.dap.debuggee import Debuggee
@@ -9,10 +12,11 @@ from scriptdbg_editor.dap.failures import describe_failure
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.handlers.table import Turn, serves
 from scriptdbg_editor.dap.handlers.tapes import CONSOLE_COMMAND, run_command
+from scriptdbg_editor.dap.places import Places
 from scriptdbg_editor.dap.stacks import PYTHON, Call
 from scriptdbg_editor.errors import ClientError, RequestError
 from scriptdbg_editor.names import as_path, names_like, word_at_end
-from scriptdbg_protocol import requests
+from scriptdbg_protocol import console, requests
 
 _UTF_16 = "utf-16-le"  # Columns count its units.
 
@@ -57,6 +61,8 @@ async def _evaluate(conversation: Conversation, given: Arguments) -> Json:
     if is_typed and (command := CONSOLE_COMMAND.fullmatch(expression)):
         text = await run_command(conversation, command, given.optional("frameId", int))
         return {"result": text, "variablesReference": 0}
+    if is_typed and (line := _console_line(expression)) is not None:
+        return {"result": await _run_console_line(debuggee, line), "variablesReference": 0}
     call = await _call(debuggee, given)
     if is_typed:
         result = await debuggee.variables.evaluate(call, expression, "repl")
@@ -66,6 +72,26 @@ async def _evaluate(conversation: Conversation, given: Arguments) -> Json:
     else:
         result = await debuggee.variables.evaluate(call, expression, "watch")
     return {"result": result.pop("value"), **result}
+
+
+def _console_line(typed: str) -> str | None:
+    """The part that is meant for the program's own console."""
+    before, prefix, line = typed.partition(COMMAND_PREFIX)
+    return line if prefix and not before.strip() else None
+
+
+async def _run_console_line(debuggee: Debuggee, line: str) -> str:
+    if not line.strip():
+        commands = (await debuggee.session.ask(console.GetCommands())).commands
+        listed = (f"{COMMAND_PREFIX}{each.pattern}  {each.help}".rstrip() for each in commands)
+        return "\n".join(listed) or "The program has registered no command."
+    try:
+        return (await debuggee.session.ask(console.RunCommand(line=line))).text
+    finally:
+        debuggee.catch_up()
+        debuggee.console.flush()
+        if debuggee.session.model.stop:
+            debuggee.invalidations.values_changed()
 
 
 @serves("setVariable", Turn.SHARED, "supportsSetVariable")
@@ -94,6 +120,9 @@ async def _completions(conversation: Conversation, given: Arguments) -> Json:
     line = "".join(lines[index:][:1]).encode(_UTF_16, "replace")
     column = max(given.need("column", int) - places.first_column, 0)
     typed = "\n".join([*lines[:index], line[: 2 * column].decode(_UTF_16, "ignore")])
+    if (command := _console_line(typed)) is not None:
+        found = await debuggee.session.ask(console.CompleteCommand(line=command))
+        return _targets(found.words, "keyword", typed, command[found.start :], places)
     call = await _call(debuggee, given)
     tid, frame = await debuggee.stacks.locate(call)
     try:
@@ -102,10 +131,15 @@ async def _completions(conversation: Conversation, given: Arguments) -> Json:
         )
     except RequestError:  # What is before the dot means nothing yet.
         names = []
-    length = _units(word_at_end(typed).rpartition(".")[2])
-    replaced = {"start": _units(typed) - length + places.first_column, "length": length}
     labels = (name.rpartition(".")[2] for name in names)
-    return {"targets": [{"label": label, "type": "variable", **replaced} for label in labels]}
+    return _targets(labels, "variable", typed, word_at_end(typed).rpartition(".")[2], places)
+
+
+def _targets(labels: Iterable[str], kind: str, typed: str, ending: str, places: Places) -> Json:
+    """Each label replaces the `ending` of what was typed."""
+    length = _units(ending)
+    replaced = {"start": _units(typed) - length + places.first_column, "length": length}
+    return {"targets": [{"label": label, "type": kind, **replaced} for label in labels]}
 
 
 def _units(text: str) -> int:
