@@ -197,6 +197,7 @@ class LineEditor:
 
     def _clear_line(self, event: KeyPressEvent) -> None:
         event.current_buffer.reset()
+        self._note_typing(event.current_buffer)
         if self._prompt == CONTINUATION:
             event.app.exit(result=None)
         self._trio.run_sync_soon(self._on_ctrl_c)

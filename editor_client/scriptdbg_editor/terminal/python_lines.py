@@ -16,7 +16,7 @@ _PDB_SPELLINGS = {"u": "up", "d": "down", "r": "finish", "return": "finish"}
 _RESTART = "restart"
 """Typing `res` a line too early must not cost the user this run."""
 _ASSIGNMENT_OR_DELETION = re.compile(r"\w+\s*(\*\*|//|<<|>>|[-+*/%&|^@])?=|del\s+[^\W\d]")
-_TWO_WORDS = re.compile(r"\w+\s+(?!(and|or|not|in|is|if)\b)\w")
+_TWO_WORDS = re.compile(r'\w+\s+(?!(and|or|not|in|is|if)\b)[\w"]')
 """No code begins so, with a variable."""
 _BLOCK_OPENING = re.compile(r"!?\s*((for|while|if|with|def|class|try|async|match)\b.*:|@.+)\s*")
 

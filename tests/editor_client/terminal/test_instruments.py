@@ -56,7 +56,7 @@ async def text_of(line, *answers, width=80):
 async def graph_of(points, width=80):
     packed = b"".join(POINT.pack(*each) for each in points)
     series = Series(name="load", unit="ms", span="minute", step=1.0, time=0.0, points=packed)
-    known = DebugEvents(events=(DebugEvent(event_id=7, name="load"),))
+    known = DebugEvents(events=(DebugEvent(event_id=7, name="load", always_on=True),))
     return await text_of(
         "graph 7 minute", known, *[SeriesPoints(series=(series,))] * 2, width=width
     )
@@ -107,6 +107,7 @@ async def test_the_tree_keeps_the_longest_branches_and_counts_the_rest():
         "    1  3.00   3.00             ai (section)",
         "Times are in ms, over 2.0 s.",
     ]
+    assert "Thread 2" in (await text_of("profile tree 2", PROFILE))[3], "each thread has its share"
 
 
 @pytest.mark.parametrize("colour", ["link https://example.com", "blink", "#ff0000 on red", None])

@@ -82,19 +82,19 @@ async def table(shell: Shell, text: str) -> reports.Report:
 async def tree(shell: Shell, text: str) -> reports.Report:
     """Show what calls what.
 
-    It keeps the 40 longest branches, or COUNT.
+    It keeps 40 branches, or COUNT: those with the greatest share of their thread's time.
     """
     words = text.split()
     thread = _take_thread(words)
     count, profile = _count(words, _BRANCHES_SHOWN), await _fetch(shell, thread)
     chosen = (each for each in profile.threads if thread in (None, each.thread))
     forests = [(each, roots_of(each, profile)) for each in chosen]
-    roots = [root for _, trees in forests for root in trees]
+    shares = {node: share for _, roots in forests for node, share in _shares(roots)}
     # No child is longer than its parent, or comes before it, so no branch is kept without that.
-    kept = set(_longest_first([node for is_entering, node in walk(roots) if is_entering])[:count])
+    kept = set(sorted(shares, key=shares.__getitem__, reverse=True)[:count])
     return reports.ProfileTree(
         branches=tuple(it for each in forests for it in _branches(profile, *each, kept)),
-        omitted=sum(each not in kept for each in roots),
+        omitted=sum(each not in kept for _, roots in forests for each in roots),
         seconds=profile.seconds,
         notes=profile.notes,
     )
@@ -157,6 +157,12 @@ def _count(words: Sequence[str], default: int) -> int:
     if strays := [each for each in words if each.isalpha()] or words[1:]:
         raise UsageError(f"{strays[0]!r} is not expected here")
     return arguments.number("".join(words), "the count", default=default)
+
+
+def _shares(roots: list[Node]) -> Iterator[tuple[Node, float]]:
+    """By time alone, workers that only wait would crowd out a main thread that idles."""
+    whole = sum(each.total for each in roots) or 1
+    return ((node, node.total / whole) for is_entering, node in walk(roots) if is_entering)
 
 
 def _longest_first(nodes: Sequence[Node]) -> list[Node]:
