@@ -62,7 +62,7 @@ def snapshot() -> None:
     "--timeout",
     metavar="SECONDS",
     type=click.FloatRange(0, _MAX_SECONDS, min_open=True),
-    help="How long to wait for each frame. By default it is 1.",
+    help="How long to wait for the scene, and for each frame. By default it is 1.",
 )
 @_json_option
 def take(

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from scriptdbg.cli.snapshot import snapshot as command
 from scriptdbg_editor import snapshots
 from scriptdbg_editor.snapshots import file
-from scriptdbg_editor.snapshots.model import Node, Snapshot, Thread, node_paths
+from scriptdbg_editor.snapshots.model import Node, Property, Snapshot, Thread, node_paths
 from scriptdbg_protocol.snapshots import EventSummary, SnapshotValue
 from scriptdbg_protocol.structs import StackFrame
 
@@ -202,6 +202,17 @@ def test_threads_are_matched_by_number_in_one_process_and_else_by_name():
     elsewhere = thread(7, "pool", 5, 9, folder="/b", state="paused"), thread(8, "pool", 6)
     found = changes(before, {"pid": 2, "threads": elsewhere}, "threads")
     assert [each[:2] for each in found] == [("unmoved", "7 pool"), ("changed", "8 pool")]
+
+
+def test_an_objects_identity_counts_only_within_one_process():
+    def scene(*previews):
+        found = (Property(name=f"p{index}", value=each) for index, each in enumerate(previews))
+        return {"scene": (Node(depth=0, name="r", type="", properties=tuple(found)),)}
+
+    before, after = scene("<Orc#4>", "<Elf at 0x7f10>"), scene("<Orc#9>", "<Elf at 0x55a0>")
+    text = "p0 <Orc#4> -> <Orc#9>; p1 <Elf at 0x7f10> -> <Elf at 0x55a0>"
+    assert changes(before, after, "nodes") == [("changed", "/r", text)]
+    assert changes(before, after | {"pid": 2}, "nodes") == []
 
 
 def test_a_small_change_is_shown_in_full():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import re
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, Literal, TypeVar
 
@@ -14,6 +15,9 @@ from scriptdbg_protocol.snapshots import EventSummary, SnapshotValue
 from scriptdbg_protocol.structs import StackFrame
 
 _Item = TypeVar("_Item", bound=Struct)
+
+_IDENTITY = re.compile(r"( at 0x[0-9a-fA-F]+|#\d+)(?=[>…])")
+"""Of an object, in a preview."""
 
 
 class Change(Struct):
@@ -115,6 +119,10 @@ def _nodes(before: Snapshot, after: Snapshot) -> tuple[Change, ...]:
     def by_path(scene: tuple[Node, ...]) -> dict[str, tuple[str, Node]]:
         return {path: (path, node) for path, node in zip(node_paths(scene), scene, strict=True)}
 
+    def essence(preview: str | None) -> str | None:
+        is_exact = preview is None or _are_of_one_process(before, after)
+        return preview if is_exact else _IDENTITY.sub("", preview or "")
+
     def contrast(old: Node, new: Node) -> str:
         parts = []
         if (old.type, _file(old.script or "")) != (new.type, _file(new.script or "")):
@@ -124,7 +132,7 @@ def _nodes(before: Snapshot, after: Snapshot) -> tuple[Change, ...]:
             parts += (
                 f"{name} {was.get(name, '(none)')} -> {now.get(name, '(none)')}"
                 for name in was | now
-                if was.get(name) != now.get(name)
+                if essence(was.get(name)) != essence(now.get(name))
             )
         return "; ".join(parts)
 
@@ -134,7 +142,7 @@ def _nodes(before: Snapshot, after: Snapshot) -> tuple[Change, ...]:
 
 def _threads(before: Snapshot, after: Snapshot) -> tuple[Change, ...]:
     """Numbers are never reused within a process. Between two, only names mean anything."""
-    is_one_process = (before.pid, before.program) == (after.pid, after.program)
+    is_one_process = _are_of_one_process(before, after)
 
     def by_key(threads: tuple[Thread, ...]) -> dict[Hashable, tuple[str, Thread]]:
         names = told_apart(each.name for each in threads)
@@ -149,6 +157,10 @@ def _threads(before: Snapshot, after: Snapshot) -> tuple[Change, ...]:
 
     old, new = by_key(before.threads or ()), by_key(after.threads or ())
     return tuple(_changes(old, new, wording.whereabouts, _contrast_threads, unmoved))
+
+
+def _are_of_one_process(before: Snapshot, after: Snapshot) -> bool:
+    return (before.pid, before.program) == (after.pid, after.program)
 
 
 def _contrast_threads(old: Thread, new: Thread) -> str | None:

@@ -23,7 +23,7 @@ FORMAT = "scriptdbg-snapshot"
 VERSION = 1
 MAX_BYTES = 64 << 20
 MAX_DEPTH = 100
-MAX_NODE_NAME = 100
+MAX_NODES = 30_000
 """The target sends no more of either, and a diff makes a path of each node's ancestors."""
 
 _OPENING = f'{{"format":"{FORMAT}"'
@@ -238,12 +238,12 @@ def _wanted_shape(written: SnapshotValue) -> str | None:
 
 
 def _check_scene(snapshot: Snapshot) -> None:
+    if len(snapshot.scene or ()) > MAX_NODES:
+        raise _Invalid(f"its scene has more than {MAX_NODES:,} nodes")
     deepest = 0
     for index, node in enumerate(snapshot.scene or ()):
         if not 0 <= node.depth <= deepest:
             raise _Invalid(f"scene[{index}].depth must be from 0 to {deepest}, not {node.depth}")
-        if len(node.name) > MAX_NODE_NAME:
-            raise _Invalid(f"scene[{index}].name has more than {MAX_NODE_NAME} characters")
         deepest = min(node.depth + 1, MAX_DEPTH)
 
 

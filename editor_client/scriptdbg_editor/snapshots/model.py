@@ -11,6 +11,9 @@ from scriptdbg_protocol.schema import Struct
 from scriptdbg_protocol.snapshots import EventSummary, SnapshotValue
 from scriptdbg_protocol.structs import StackFrame
 
+_MAX_PART = 100
+"""Of a name within a path, since each descendant repeats it."""
+
 
 class Thread(Struct):
     """`waiting_for` has threads' numbers. `omitted` counts the outer calls that `stack` lacks."""
@@ -75,7 +78,7 @@ def node_paths(scene: Iterable[Node]) -> Iterator[str]:
     counts: Counter[str] = Counter()
     for node in scene:
         del ancestors[node.depth :]
-        path = f"{ancestors[-1] if ancestors else ''}/{node.name}"
+        path = f"{ancestors[-1] if ancestors else ''}/{node.name[:_MAX_PART]}"
         plain = path
         while counts[path]:  # A sibling may really be named `name#2`.
             counts[plain] += 1

@@ -10,7 +10,7 @@ from scriptdbg_editor.snapshots import wording
 from scriptdbg_editor.snapshots.comparing import Diff
 from scriptdbg_editor.snapshots.model import Node, Snapshot, Thread
 from scriptdbg_editor.text import safe
-from scriptdbg_protocol.snapshots import SnapshotValue
+from scriptdbg_protocol.snapshots import EventSummary, SnapshotValue
 
 Kind = Literal["heading", "plain", "dim", "note", "added", "removed", "changed", "unmoved"]
 
@@ -40,11 +40,10 @@ def lines(snapshot: Snapshot) -> list[Line]:
         title += f", frame {snapshot.frame:,}"
     if snapshot.frames > 1:
         title += f", over {snapshot.frames:,} frames"
-    events = (_line(1, f"{each.name}: {wording.event(each)}") for each in snapshot.events)
     return [
         _line(0, title, "heading"),
         *_section("Values", _values(snapshot.values or ())),
-        *_section("Events", events),
+        *_section("Events", _events(snapshot.events)),
         *_section("Scene", _scene(snapshot.scene or ())),
         *_section("Threads", _threads(snapshot.threads or ())),
         *_notes(snapshot.notes),
@@ -89,6 +88,17 @@ def _values(values: Iterable[SnapshotValue]) -> Iterator[Line]:
         is_lone = each.samples == 1 and each.aggregate == "last"
         how = "" if is_lone else f"  ({each.aggregate} of {each.samples:,})"
         yield _line(len(parts), f"{name} = {wording.value(each)}{how}")
+
+
+def _events(events: Iterable[EventSummary]) -> Iterator[Line]:
+    idle = []
+    for each in events:
+        if each.min == each.max == 0:
+            idle.append(each.name)
+        else:
+            yield _line(1, f"{each.name}: {wording.event(each)}")
+    if idle:
+        yield _line(1, f"always 0: {', '.join(idle)}", "dim")
 
 
 def _threads(threads: Iterable[Thread]) -> Iterator[Line]:

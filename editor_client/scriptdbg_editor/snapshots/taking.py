@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -30,6 +30,9 @@ MAX_INSPECTED = 200
 _INSPECTED_AT_ONCE = 25
 """So that no frame is held up for long."""
 _THREADS_AT_ONCE = 500
+_FIRST_DEPTH = 100
+_CALLS_AT_ONCE = 20_000
+"""A target puts no more in one reply."""
 _PROBE_SECONDS = 5.0
 
 
@@ -107,32 +110,40 @@ class _Taking:
         after: int | None = 0
         while after is not None:
             page = await self._ask(requests.GetThreads(after=after, count=_THREADS_AT_ONCE))
-            stacks |= await self._stacks(tuple(row.tid for row in page.threads))
+            stacks |= await self._stacks((row.tid for row in page.threads), _FIRST_DEPTH)
             rows += (row for row in page.threads if row.tid in stacks)  # The rest have ended.
             after = page.next_after
+        depth = min(_fair_depth([*map(_size, stacks.values())]), _CALLS_AT_ONCE)
         locks: dict[bytes, ThreadLocks] = {}
         numbers = {row.tid: row.number for row in rows}
-        depth = _fair_depth([len(stacks[row.tid].frames) for row in rows])
-        try:
+        self.threads = ()  # From here on, a lost connection leaves something to give.
+        with self.part("The locks"):
             graph = await self._ask(GetLocks())
             locks = {each.tid: each for each in graph.threads}
             self.notes += filter(None, [graph.note])
-        except (_Silence, RequestError, ConnectionLost) as error:
-            self.notes.append(f"The locks could not be read: {error}.")
+        with self.part("The outer calls"):
+            await self._deepen(stacks, depth)
         self.threads = tuple(
             _thread(row, stacks[row.tid], depth, locks.get(row.tid), numbers) for row in rows
         )
 
-    async def _stacks(self, tids: tuple[bytes, ...]) -> dict[bytes, StackGroup]:
-        """A reply is bounded, so fewer threads at once get deeper stacks."""
-        groups = (await self._ask(requests.GetStacks(tids=tids, depth=MAX_CALLS))).groups
-        stacks = {tid: group for group in groups for tid in group.tids}
-        cut = tuple(tid for group in groups if group.omitted for tid in group.tids)
-        if cut and len(groups) > 1:
-            middle = len(cut) // 2
-            for half in filter(None, (cut[:middle], cut[middle:])):
-                stacks |= await self._stacks(half)
-        return stacks
+    async def _stacks(self, tids: Iterable[bytes], depth: int) -> dict[bytes, StackGroup]:
+        reply = await self._ask(requests.GetStacks(tids=tuple(tids), depth=depth))
+        return {tid: group for group in reply.groups for tid in group.tids}
+
+    async def _deepen(self, stacks: dict[bytes, StackGroup], depth: int) -> None:
+        """Read again those that were cut short, in as many replies as they need."""
+        batches: list[list[bytes]] = []
+        room = 0
+        for group in {id(each): each for each in stacks.values()}.values():
+            if (size := min(_size(group), depth)) > len(group.frames):
+                if size > room:
+                    batches.append([])
+                    room = _CALLS_AT_ONCE
+                batches[-1] += group.tids
+                room -= size
+        for batch in batches:
+            stacks |= await self._stacks(batch, depth)
 
     async def read_scene(self) -> None:
         try:
@@ -188,7 +199,7 @@ class _Taking:
 
     @contextmanager
     def _waiting_for_main(self) -> Iterator[None]:
-        with _within(self._timeout, "main did not come to it"):
+        with _within(self._timeout, "main did not answer"):
             yield
 
 
@@ -198,6 +209,10 @@ def _within(seconds: float, otherwise: str, error: type[Exception] = _Silence) -
         yield
     if scope.cancelled_caught:
         raise error(f"{otherwise} within {seconds:g} s")
+
+
+def _size(stack: StackGroup) -> int:
+    return len(stack.frames) + stack.omitted
 
 
 def _fair_depth(sizes: list[int]) -> int:
