@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _LONGEST_TEXT = 1000
 _MOST_NOTES = 50
+_MOST_NOTE_LINES = 20
 
 
 class SnapshotContents(Panel):
@@ -63,7 +64,7 @@ class SnapshotContents(Panel):
                 self._entries = []
         if len(notes) > _MOST_NOTES:
             notes[_MOST_NOTES:] = [f"And {len(notes) - _MOST_NOTES:,} more notes."]
-        self._of, self._notes = of, [*map(_cut, notes)]
+        self._of, self._notes = of, [*map(_note, notes)]
         self._arrange()
 
     def _arrange(self) -> None:
@@ -109,6 +110,10 @@ class SnapshotContents(Panel):
             "tag": _cut(entry.tag),
             "where": self.bench.files.spot(entry.where),
         }
+
+
+def _note(text: str) -> str:
+    return "\n".join(map(_cut, text.split("\n", _MOST_NOTE_LINES)))
 
 
 def _cut(text: str) -> str:
