@@ -61,6 +61,10 @@ def test_it_can_be_played_and_debugged(client):
 
     until(has_scored)
 
+    assert client.ask("console:run", line="gulls 2", timeout=60).text == "5 gulls are about."
+    taken = {it["path"]: it for it in client.ask("take_readings", timeout=60)["values"]}
+    assert taken["game/gulls/speed"]["samples"] == 5
+
     # The tide keeps the workers busy although the boat lies still.
     source = client.debuggee.script.with_name("surveyors.gd")
     (line,) = (n for n, text in enumerate(source.read_text().splitlines(), 1) if MARK in text)

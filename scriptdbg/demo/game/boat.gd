@@ -30,6 +30,7 @@ func _init(sea: Sea) -> void:
 func _process(delta: float) -> void:
 	var helm := Input.get_vector("sail_left", "sail_right", "sail_up", "sail_down")
 	velocity = velocity.move_toward(helm * top_speed, ACCELERATION * delta)
+	Live.emit("boat/speed", velocity.length())
 	if velocity != Vector2.ZERO:
 		_sail(velocity * delta)
 	if helm.x != 0:

@@ -33,6 +33,7 @@ func _process(delta: float) -> void:
 	if position == goal:
 		if _sea.take_pearl(position, 1):
 			stolen += 1
+			Live.emit("pearls/stolen")
 		choose_goal()
 	elif position.distance_to(_sea.centre) > RANGE:
 		position = _sea.centre + (_sea.centre - position) * 0.95

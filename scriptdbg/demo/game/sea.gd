@@ -53,8 +53,10 @@ func _scroll() -> void:
 	var in_view := Rect2i(first, _cell_at(centre + half) - first + Vector2i.ONE)
 	if in_view != _in_view:
 		_in_view = in_view
+		Live.begin("chunks")
 		_drop_chunks()
 		_add_chunks()
+		Live.end("chunks")
 
 
 func _drop_chunks() -> void:

@@ -66,14 +66,18 @@ func wait_for_order() -> Variant:
 
 
 func survey(cell: Vector2i) -> void:
+	Live.begin("survey")
 	var chart := Chart.new(cell)
 	take_soundings(chart)
 	enter_in_atlas(chart)
+	Live.end("survey")
 	charted.emit.call_deferred(chart)  # From here on, only main touches the chart.
 
 
 func take_soundings(chart: Chart) -> void:
+	Live.begin("island")
 	chart.find_island()
+	Live.end("island")
 	OS.delay_msec(150 + 40 * chart.mounds.size())  # Slow on purpose, so that you can watch.
 	chart.find_pearl()
 
