@@ -45,7 +45,8 @@ class ConsoleFilter(Struct):
 
 class WatchConsole(Request[Ok], name="watch_console"):
     """Send this client the messages that pass the `filter`, or none if there is no filter. With
-    `history`, those that the console still has come first, before the reply."""
+    `history`, those that the console still has come first, before the reply. Once a flood has used
+    up a console's worth, only its newest 400 a second are sent."""
 
     filter: ConsoleFilter | None = None
     history: bool = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from scriptdbg.instruments.console.messages import Filter, Message
+from scriptdbg.instruments.console.messages import MAX_MESSAGES, Filter, Message
 from scriptdbg.server.subscription import Subscription
 from scriptdbg_protocol import console
 
@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from scriptdbg.server.session import Session
 
 BATCH_MESSAGES = 200
-"""In one tick."""
+"""In one frame of the wire."""
+SKIMMED_MESSAGES = 40
+"""What a tick adds to a client's allowance, and what it gets of a flood that has used that up.
+Packing more would hold up each step."""
 
 
 def filter_from(given: console.ConsoleFilter) -> Filter:
@@ -43,6 +46,7 @@ class ConsoleSender(Subscription):
         self._messages = self.instruments.console.messages
         self._filter = Filter()
         self._seen_change = self._seen_id = 0
+        self._allowance = MAX_MESSAGES
 
     def watch(self, only: Filter | None, *, with_history: bool) -> None:
         if not with_history:
@@ -55,41 +59,35 @@ class ConsoleSender(Subscription):
             self._seen_change, self._seen_id = 0, kept[0].id - 1 if kept else 0
         elif kept and not self.is_on:
             self._seen_change, self._seen_id = max(each.change for each in kept), kept[-1].id
-        self._filter = only
+        self._filter, self._allowance = only, MAX_MESSAGES
         self.start()
         self.flush()
 
     def send_news(self) -> None:
+        self._allowance = min(self._allowance + SKIMMED_MESSAGES, MAX_MESSAGES)
         if self.session.outbox.has_room_for_trace(is_due=False):
-            self._send(self._unseen(), batches=1)
+            self._send()
 
     def flush(self) -> None:
         if self.is_on and self.session.outbox.has_room_for_trace(is_due=True):
-            self._send(unseen := self._unseen(), batches=len(unseen))
+            self._send()
 
     def stop(self) -> None:
         super().stop()
         self.instruments.console.drop(self)
 
-    def _unseen(self) -> list[Message]:
+    def _send(self) -> None:
         if self._messages.last_change() == self._seen_change:
-            return []
-        changed = (each for each in self._messages.all() if each.change > self._seen_change)
-        return sorted(changed, key=lambda each: each.change)
-
-    def _send(self, unseen: list[Message], batches: int) -> None:
-        if not unseen:
             return
-        first_new = min((each.id for each in unseen if each.id > self._seen_id), default=0)
-        dropped = max(0, first_new - self._seen_id - 1)
+        unseen = [each for each in self._messages.all() if each.change > self._seen_change]
+        new = [each.id for each in unseen if each.id > self._seen_id]
         passing = [each for each in unseen if self._filter.passes(each)]
-        if len(passing) > batches * BATCH_MESSAGES:
-            passing = passing[: batches * BATCH_MESSAGES]
-            unseen = unseen[: unseen.index(passing[-1]) + 1]
-        self._seen_change = unseen[-1].change
-        self._seen_id = max(self._seen_id, *(each.id for each in unseen))
-        passing.sort()
-        for first in range(0, max(len(passing), bool(dropped)), BATCH_MESSAGES):
-            structs = tuple(map(message_struct, passing[first : first + BATCH_MESSAGES]))
+        newest = passing[-max(self._allowance, SKIMMED_MESSAGES) :]
+        dropped = len(passing) - len(newest) + (new[0] - self._seen_id - 1 if new else 0)
+        self._allowance = max(self._allowance - len(newest), 0)
+        self._seen_change = max((each.change for each in unseen), default=self._seen_change)
+        self._seen_id = max(new, default=self._seen_id)
+        for first in range(0, max(len(newest), bool(dropped)), BATCH_MESSAGES):
+            structs = tuple(map(message_struct, newest[first : first + BATCH_MESSAGES]))
             batch = console.ConsoleMessages(messages=structs, dropped=0 if first else dropped)
             self.session.outbox.send(batch.to_frame())
