@@ -50,6 +50,7 @@ bench: $(VENV)/.installed-test
 	$(BIN)/python -m benchmarks.watch_speed
 	$(BIN)/python -m benchmarks.trace_speed
 	$(BIN)/python -m benchmarks.tapes_speed
+	$(BIN)/python -m benchmarks.live_speed
 	$(BIN)/python benchmarks/vm_speed.py
 
 stdlib: $(VENV)/.installed
@@ -66,7 +67,7 @@ reference: $(VENV)/.installed
 	$(BIN)/python -m tools.reference
 
 screenshot: $(VENV)/.installed-test
-	$(BIN)/python -m tools.screenshot docs/editor.png
+	$(BIN)/python -m tools.screenshot docs/editor.png docs/live.png
 
 vsix: $(EXTENSION)/node_modules/.installed
 	mkdir -p dist
