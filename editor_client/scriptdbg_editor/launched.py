@@ -27,9 +27,9 @@ def new_token() -> str:
 
 
 def patience_for(command: Sequence[str]) -> int:
-    """Seconds. Only a program that is being recorded has something to do before it is killed."""
-    records = any(word.partition("=")[0] == "--record" for word in command)
-    return TAPE_SECONDS if records else 0
+    """Seconds. Only a program with a tape or a profile to write needs any before it is killed."""
+    writes = any(word.partition("=")[0] in ("--record", "--profile") for word in command)
+    return TAPE_SECONDS if writes else 0
 
 
 class Launched(ABC):

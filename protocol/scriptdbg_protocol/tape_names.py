@@ -12,10 +12,12 @@ _OPENING_BYTES = 256
 def is_tape(path: str | os.PathLike[str]) -> bool:
     """By its name or else its opening, so that a damaged one is never taken for Python."""
     suffix = os.path.splitext(path)[1]
-    if suffix in (SUFFIX, ".json"):
-        return True
+    return suffix in (SUFFIX, ".json") or (suffix not in (".gd", ".py") and opens_as_tape(path))
+
+
+def opens_as_tape(path: str | os.PathLike[str]) -> bool:
     try:
-        if suffix in (".gd", ".py") or not os.path.isfile(path):  # Reading a pipe would use it up.
+        if not os.path.isfile(path):  # Reading a pipe would use it up.
             return False
         with open(path, "rb") as file:
             opening = file.read(_OPENING_BYTES)

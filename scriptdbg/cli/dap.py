@@ -37,7 +37,7 @@ def _command_for(launch: Launch) -> list[str]:
     """One configuration may serve files of either language, so the other's options are left out."""
     program = ProgramOptions(launch.program, launch.args, is_module=launch.is_module)
     # But not these: a Python program must say that it cannot be recorded.
-    program = replace(program, seed=launch.seed, record=launch.record)
+    program = replace(program, seed=launch.seed, record=launch.record, profile=launch.profile)
     if program.language == PYTHON:
         program = replace(
             program,

@@ -51,6 +51,8 @@ def run(
     exit_code = BadInput.exit_code
     try:
         options = replace(options, hooks=hooks)
+        if debugger is not None and given.profile is not None:
+            _profile(given, options, debugger)
         if debugger is not None and given.is_seeded:
             prepare(program := _seeded(given, options, tape, debugger))
             exit_code = _run(program)
@@ -114,11 +116,24 @@ def _tell_of_the_cut(program: SeededProgram) -> None:
             say(f"The tape ends here, at its failure: {line}")
 
 
+def _profile(given: ProgramOptions, options: Options, debugger: Debugger) -> None:
+    from scriptdbg.server.profile_file import ProfileFile
+
+    file = debugger.feature(ProfileFile)
+    file.begin(Path(given.file).name)
+    if given.record is None:  # Or else the recording has the signals.
+        interruption = file.write_on_signals()
+        if options.threads:
+            interruption.keep_main_awake()
+
+
 def _record(program: SeededProgram, path: Path, debugger: Debugger) -> None:
     """Every way to end, a deadlock's too, goes through `stop_serving`."""
     from scriptdbg.cli.recording import Recording
+    from scriptdbg.server.profile_file import ProfileFile
 
-    recording, stop_serving = Recording(program, path), debugger.stop_serving
+    recording = Recording(program, path, debugger.feature(ProfileFile).write)
+    stop_serving = debugger.stop_serving
 
     def write_and_stop(exit_code: int) -> None:
         recording.finish(exit_code)

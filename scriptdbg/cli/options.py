@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scriptdbg.core.checks import Checks
-from scriptdbg_protocol.tape_names import is_tape
+from scriptdbg_protocol.tape_names import SUFFIX, is_tape, opens_as_tape
 
 if TYPE_CHECKING:
     from scriptdbg_vm.tapes.tape import Tape
@@ -71,6 +71,7 @@ class ProgramOptions:
     record: str | None = None
     project: str | None = None
     new_scripts: bool = False
+    profile: str | None = None
 
     @property
     def is_tape(self) -> bool:
@@ -87,7 +88,8 @@ class ProgramOptions:
     @property
     def needs_debugger(self) -> bool:
         """Even with no client."""
-        return self.races or bool(self.watch) or self.dump_after is not None or self.is_seeded
+        is_checked = self.races or bool(self.watch) or self.dump_after is not None
+        return is_checked or self.is_seeded or self.profile is not None
 
     def checks(self) -> Checks:
         return Checks(
@@ -97,6 +99,7 @@ class ProgramOptions:
             dump_after=self.dump_after,
             track_locks=not self.no_track_locks,
             ends_when_stuck=True,
+            profile=self.profile,
         )
 
     def read_tape(self) -> Tape:
@@ -125,6 +128,8 @@ class ProgramOptions:
                 "--dump-after cannot go with --no-track-locks, which hides waits."
             )
         self._check_tape_options()
+        if self.profile is not None:
+            self._check_profile(Path(self.profile))
         defaults = ProgramOptions(self.file)
         for language, names in _OWN_OPTIONS.items():
             for name in names:
@@ -148,6 +153,16 @@ class ProgramOptions:
             check_tape_destination("--record", Path(self.record))
             if self.record == self.watch_log:
                 raise click.UsageError("--record and --watch-log name the same file.")
+
+    def _check_profile(self, path: Path) -> None:
+        check_destination("--profile", path, "profile")
+        if not self.is_module and os.path.exists(path) and path.samefile(self.file):
+            raise click.UsageError(f"--profile would overwrite the program, {self.file}.")
+        if path.suffix == SUFFIX or opens_as_tape(path):
+            raise click.UsageError(f"--profile names the profile to write, and {path} is a tape.")
+        for option, other in ("--record", self.record), ("--watch-log", self.watch_log):
+            if other == self.profile:
+                raise click.UsageError(f"--profile and {option} name the same file.")
 
     def _check_watches(self) -> None:
         from scriptdbg.analysis.watching.targets import parse_target
@@ -202,7 +217,7 @@ class ProgramOptions:
             words.append(f"--dump-after={self.dump_after}")
         if self.no_track_locks:
             words.append("--no-track-locks")
-        for name in "seed", "record", "project":
+        for name in "seed", "record", "project", "profile":
             if (value := getattr(self, name)) is not None:
                 words.append(f"--{name}={value}")
         if self.new_scripts:
@@ -213,11 +228,15 @@ class ProgramOptions:
 
 
 def check_tape_destination(option: str, path: Path) -> None:
+    check_destination(option, path, "tape")
+
+
+def check_destination(option: str, path: Path, what: str) -> None:
     """Before the run, so that none of it is lost."""
     check_folder_of(option, path)
     is_special = os.path.exists(path) and not os.path.isfile(path)
     if path.suffix in (".gd", ".py", ".godot") or is_special:
-        raise click.UsageError(f"{option} names the tape to write, and {path} cannot be one.")
+        raise click.UsageError(f"{option} names the {what} to write, and {path} cannot be one.")
 
 
 def check_folder_of(option: str, path: Path) -> None:
@@ -364,6 +383,12 @@ _PROGRAM_OPTIONS = (
     ),
     project_option,
     new_scripts_option,
+    click.option(
+        "--profile",
+        metavar="OUT",
+        type=click.Path(dir_okay=False, writable=True, resolve_path=True),
+        help="Time every function and section, and write a file for speedscope at the end.",
+    ),
 )
 
 

@@ -57,7 +57,7 @@ def run(program: ProgramOptions, listen: Address | None, no_listen: bool, wait: 
     if no_listen and program.language == PYTHON and program.needs_debugger:
         raise click.UsageError(
             "--no-listen leaves a Python program with no debugger, "
-            "so it cannot go with --races, --watch or --dump-after."
+            "so it cannot go with --races, --watch, --dump-after or --profile."
         )
     _RUNNERS[program.language](program, listen, no_listen, wait)
 

@@ -16,3 +16,5 @@ class Checks(NamedTuple):
     """Python's. A guest language's always are."""
     ends_when_stuck: bool = False
     """The process is ours, so we may end it once it is certain never to go on."""
+    profile: str | None = None
+    """The file that gets the profile, which is taken from the start."""

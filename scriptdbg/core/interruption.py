@@ -53,12 +53,12 @@ class Interruption:
     def withdraw(self) -> None:
         with suppress(ValueError):  # Off main it cannot be done.
             for number in self._signals:
-                if signal.getsignal(number) is self:
+                if self._handles(number):
                     signal.signal(number, signal.SIG_DFL)
 
     def __call__(self, number: int, frame: object) -> None:
         """A second signal waits for the file too, since a wrapper such as `timeout` sends two."""
-        if signal.getsignal(number) is not self:
+        if not self._handles(number):
             return  # A handler of the program's is calling the one that it replaced.
         if self._is_concluded or os.getpid() != self._pid:
             signal.signal(number, signal.SIG_DFL)
@@ -66,6 +66,9 @@ class Interruption:
         elif self.number is None:
             self.number = number
             self._begin_to_end()
+
+    def _handles(self, number: int) -> bool:
+        return signal.getsignal(number) is self
 
     def _rouse_main(self, heard: int) -> None:
         while (number := os.read(heard, 1)[0]) not in self._signals:

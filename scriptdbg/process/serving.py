@@ -40,6 +40,7 @@ from scriptdbg.process.complaints import complain, give_up
 from scriptdbg.process.options import StartupOptions
 from scriptdbg.process.target import Target
 from scriptdbg.server.listening import ListenError, Server
+from scriptdbg.server.profile_file import ProfileFile
 from scriptdbg_protocol.address import LOOPBACK, Address
 from scriptdbg_protocol.errors import BadMessage
 from scriptdbg_protocol.schema import Struct
@@ -142,6 +143,10 @@ def _start(
         started.host.add_file(script)
     if guest is not None:
         started.host.language.add_guest_script(guest)
+    if debugger.checks.profile is not None:
+        with started.host.inside():
+            debugger.feature(ProfileFile).begin(name)
+        debugger.feature(ProfileFile).write_on_signals()
     target.set_current(started)
     try:
         with descriptors.low_numbers_reserved():

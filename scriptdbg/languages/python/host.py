@@ -24,6 +24,7 @@ from scriptdbg.languages.python.language import PythonLanguage
 from scriptdbg.languages.python.shelter import MainShelter, hide_our_frames
 from scriptdbg.languages.python.stack import PythonContext, Visit
 from scriptdbg.languages.python.threads import PythonThread, Roster
+from scriptdbg.languages.python.timing import PythonTimer
 
 T = TypeVar("T")
 
@@ -63,6 +64,7 @@ class PythonHost(Host):
         debugger.host = self
         own_threads.start_spares()
         feeds.install(debugger, self._roster)
+        debugger.feature(PythonTimer).begin(self._roster, self._events.contain)
         if traced and sys.breakpointhook is sys.__breakpointhook__:
             sys.breakpointhook = self._breakpoint_hook
 

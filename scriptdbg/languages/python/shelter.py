@@ -12,6 +12,7 @@ from types import FrameType, TracebackType
 from typing import Any, TypeVar
 
 from scriptdbg.core import untraced
+from scriptdbg.core.interruption import Interruption
 from scriptdbg.languages.python import files
 from scriptdbg.languages.python.snapshots import first_outside
 
@@ -61,7 +62,7 @@ class MainShelter(Shelter):
     def __enter__(self) -> None:
         if not self.depth:
             for number, handler in zip(_SIGNALS, map(_get_handler, _SIGNALS), strict=True):
-                if callable(handler) and handler is not self._stand_in:
+                if callable(handler) and not self._is_ours(handler):
                     self._handlers[number] = handler
                     _replace_handler(number, self._stand_in)
         super().__enter__()
@@ -81,6 +82,9 @@ class MainShelter(Shelter):
 
     def true_handler(self, number: int, installed: object) -> object:
         return self._handlers[number] if installed is self._stand_in else installed
+
+    def _is_ours(self, handler: object) -> bool:
+        return handler is self._stand_in or type(handler) is Interruption
 
     def _defer(self, number: int, frame: FrameType | None) -> None:
         if not self.depth:  # On the way in or out, or another handler cut the way out short.

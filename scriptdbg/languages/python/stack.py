@@ -108,6 +108,9 @@ class PythonContext(Context):
         self.visit: Visit | None = None
         self._owner = owner
 
+    def thread_ident(self) -> int:
+        return self._owner.ident
+
     def trap(self) -> None:
         """Python's hooks are not a thread's own, so the plan sees to this."""
 
@@ -136,6 +139,10 @@ class PythonContext(Context):
     def whereabouts(self) -> Location | None:
         roster, is_visiting = self._owner.roster, self.visit is not None
         return glance.once(_whereabouts, self._visible_places(), roster, is_visiting)
+
+    def running_code(self) -> list[CodeType]:
+        """Outermost first. The thread may be running."""
+        return [each.f_code for each in reversed(self._visible_places())]
 
     def copy_stack(self) -> StackCopy:
         owner = self._owner

@@ -26,7 +26,7 @@ from scriptdbg.languages.python.stack import PythonContext
 from scriptdbg.languages.python.threads import Roster
 from scriptdbg.languages.python.values import static
 
-_PARTS_OF_STATEMENTS = frozenset({"<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>"})
+PARTS_OF_STATEMENTS = frozenset({"<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>"})
 _SIZED = (list, tuple, dict, set, frozenset, bytearray)
 _MAX_INT_BITS = 256
 _START, _JOIN = threading.Thread.start.__code__, threading.Thread.join.__code__
@@ -83,7 +83,7 @@ class Observed:
 
     def code(self, code: CodeType) -> Traced | None:
         audience = self._audience(files.of(code))
-        if audience is not None and code.co_name not in _PARTS_OF_STATEMENTS:
+        if audience is not None and code.co_name not in PARTS_OF_STATEMENTS:
             return _TracedCode(self._feed.roster, audience, code)
         return _TracedWait(self._feed.roster) if code is _JOIN or code is _WAIT else None
 

@@ -24,7 +24,7 @@ _DISABLE, _EVENTS = _monitoring.DISABLE, _monitoring.events
 _TOOLS = (4, 3)
 """The others are set aside for other tools. debugpy misses breakpoints if it cannot have 0."""
 _NAME = "scriptdbg"
-_HOT = 500
+HOT = 500
 """Unwanted events from one code object."""
 _CALLS = _EVENTS.PY_START | _EVENTS.PY_RESUME | _EVENTS.PY_THROW
 _LINES = _EVENTS.LINE | _EVENTS.JUMP
@@ -169,7 +169,7 @@ class MonitoringTracer(Tracer):
         if HAS_GIL:
             return False
         heat = self._heat[id(code)] = self._heat.get(id(code), 0) + 1
-        return heat < _HOT
+        return heat < HOT
 
     def _jumped(self, plan: Plan, frame: FrameType, origin: int, target: int) -> bool:
         """A loop that is all on one line has no line event after its first."""

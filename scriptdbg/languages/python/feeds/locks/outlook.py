@@ -9,6 +9,7 @@ from types import MethodType
 
 from scriptdbg.analysis.locks import LockGraph, Outlook
 from scriptdbg.core import own_threads
+from scriptdbg.core.interruption import Interruption
 from scriptdbg.core.state import MAIN
 from scriptdbg.languages.python import files, glance, snapshots
 from scriptdbg.languages.python.feeds.locks import motion, operands
@@ -58,7 +59,7 @@ def _only_interrupts(handler: object) -> bool:
     """That of `asyncio.run` cancels a task, which a loop that is blocked never hears of."""
     if type(handler) is functools.partial and type(method := handler.func) is MethodType:
         return static.full_name(type(method.__self__)) == "asyncio.runners.Runner"
-    return handler is signal.default_int_handler
+    return handler is signal.default_int_handler or type(handler) is Interruption
 
 
 def _interrupt_caught(roster: Roster) -> str | None:

@@ -1,0 +1,115 @@
+"""Calls from `sys.setprofile`, on Python 3.11.
+
+A thread has one profile function, so the program's own profiler displaces ours. Python also drops
+one that a signal handler or the recursion limit raises in. A tick gives ours back to any thread
+that has none.
+"""
+
+from __future__ import annotations
+
+import dis
+import sys
+import threading
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from scriptdbg.instruments.profiler.tree import Subject
+from scriptdbg.languages.python.shelter import uninterrupted_entry
+from scriptdbg.languages.python.snapshots import outwards
+from scriptdbg.languages.python.timing.hooks import CallHooks
+from scriptdbg.languages.python.tracing import all_threads
+
+_YIELD = dis.opmap["YIELD_VALUE"]
+_GAP = (
+    "Some of Python's calls were missed, and their time went to a caller. On 3.11 that happens "
+    "while the program runs a profiler of its own, and for a moment after a RecursionError, an "
+    "exception from a signal handler, or the start of a thread outside `threading`."
+)
+
+_Hook = Callable[[FrameType, str, Any], None]
+
+
+class SetprofileHooks(CallHooks):
+    TICK_SECONDS = 0.1
+    _hook: _Hook | None = None
+    _has_missed = False
+
+    def install(self) -> None:
+        self._hook, self._reviver = self._make_hook(), self._on_revival
+        if threading.getprofile() is None:
+            threading.setprofile(self._hook)
+        all_threads.replace_profile({None}, self._hook)
+
+    def remove(self) -> None:
+        if (hook := self._hook) is not None:
+            self.gap()
+            self._hook = None
+            if threading.getprofile() is hook:
+                threading.setprofile(None)
+            all_threads.replace_profile({id(hook), id(self._reviver)}, None)
+
+    def tick(self) -> None:
+        self.gap()
+        all_threads.replace_profile({None}, self._reviver)
+
+    def gap(self) -> str | None:
+        if (hook := self._hook) is not None and not self._has_missed:
+            ours, main = (id(hook), id(self._reviver)), threading.main_thread().ident
+            for ident, present in all_threads.profile_functions():
+                self._has_missed |= present not in ours and (present is not None or ident == main)
+        return _GAP if self._has_missed else None
+
+    @uninterrupted_entry
+    def _on_revival(self, frame: FrameType, event: str, argument: Any) -> None:
+        try:
+            sys.setprofile(hook := self._hook)
+            if hook is not None:
+                callers = outwards(frame.f_back if event == "call" else frame)
+                if any(self._table.function_of(each.f_code) for each in callers):
+                    self._has_missed = True
+                self._profiler.local.recorder.lose_track()
+                hook(frame, event, argument)
+        except RecursionError:
+            pass
+        except BaseException as error:
+            if not self._contain(error):
+                raise
+
+    def _make_hook(self) -> _Hook:
+        local, known, timed_as = self._profiler.local, self._table.known, self._table.of
+
+        @uninterrupted_entry
+        def hook(frame: FrameType, event: str, argument: Any) -> None:
+            if event != "call" and event != "return":  # Most are about built-in functions.
+                return
+            try:
+                code = frame.f_code
+                key = id(code)  # Outside the `try`, since a signal handler may raise after a call.
+                try:
+                    timed = known[key][0]
+                except KeyError:
+                    if self._hook is not hook:  # The program has put it back since we removed it.
+                        sys.setprofile(self._hook)
+                        return
+                    timed = timed_as(code)
+                if timed is None:
+                    return
+                if type(timed) is Subject:
+                    if event == "call":
+                        local.recorder.enter(timed)
+                    else:
+                        local.recorder.leave(timed)
+                elif event == "call":
+                    timed.entered(frame)  # type: ignore[union-attr]
+                elif code.co_code[frame.f_lasti] == _YIELD:
+                    timed.yielded(frame, argument)  # type: ignore[union-attr]
+                else:
+                    timed.left()  # type: ignore[union-attr]
+            except RecursionError:
+                pass
+            except BaseException as error:
+                if not self._contain(error):
+                    raise
+
+        return hook

@@ -1,0 +1,289 @@
+"""Function timing in Python programs. Nothing here depends on how long anything takes."""
+
+import signal
+import sys
+
+import pytest
+
+from tests.support.profiles import calls_of, tree_of
+from tests.support.wire import until
+
+HOOKS = """
+    import sys, threading
+    def hooks():
+        tools = map(sys.monitoring.get_tool, range(6)) if hasattr(sys, "monitoring") else ()
+        found = [sys.getprofile(), threading.getprofile(), *tools]
+        return sum(each not in (None, "scriptdbg") for each in found)
+"""
+
+
+def profile_of(client):
+    return client.ask("get_profile")
+
+
+def time_all(client):
+    client.ask("set_profiling", sections=True, functions=True)
+
+
+def final_profile(client):
+    profile = client.expect("final_profile").profile
+    assert client.exit_code() == 0
+    return profile
+
+
+def test_every_kind_of_call_is_counted_once_under_its_caller(debug_python):
+    client = debug_python("""
+        import asyncio, contextlib, json, threading
+        from scriptdbg import live
+        def leaf(*_): return 0
+        def twice(n): return n and twice(n - 1)
+        def produce():
+            for _ in range(3):
+                yield leaf()
+        def catch():
+            try:
+                yield
+            except KeyError:
+                yield leaf()
+        def fail():
+            raise ValueError
+        async def task():
+            with live.section("load"):
+                await asyncio.sleep(0)
+                leaf()
+        @contextlib.asynccontextmanager
+        async def scope():
+            with live.section("within"):
+                yield
+        async def both():
+            await asyncio.gather(task(), task())
+            async with scope():
+                leaf()
+        def work():
+            json.dumps(object(), default=leaf)
+        twice(1)
+        list(produce())
+        thrown = catch(); next(thrown); thrown.throw(KeyError); del thrown
+        with contextlib.suppress(ValueError):
+            fail()
+        [leaf() for _ in range(2)], sum(leaf() for _ in range(3))
+        asyncio.run(both())
+        thread = threading.Thread(target=work, name="worker"); thread.start(); thread.join()
+    """)
+    time_all(client)
+    client.ask("start")
+    profile = final_profile(client)
+    calls = {path.removeprefix("<module>/"): n for path, n in calls_of(profile).items() if n}
+    assert calls == {
+        "<module>": 1,
+        "twice": 1,
+        "twice/twice": 1,
+        "produce": 1,
+        "produce/leaf": 3,
+        "catch": 1,
+        "catch/leaf": 1,
+        "fail": 1,
+        "leaf": 5,
+        "both": 1,
+        "task": 2,
+        "task/[load]": 2,
+        "task/[load]/leaf": 2,
+        "both/scope": 1,
+        "both/scope/[within]": 1,
+        "both/[within]/leaf": 1,
+    }
+    assert calls_of(profile, "worker") == {"work": 1, "work/leaf": 1}
+    assert not profile.get("notes")
+    (leaf,) = (each for each in profile["profiled"] if each["name"] == "leaf")
+    assert (leaf["path"], leaf["line"]) == (client.path, 3)
+
+
+@pytest.mark.slow
+def test_it_joins_running_threads_keeps_waits_apart_and_leaves_no_hook(debug_python):
+    client = debug_python(
+        """
+        import threading
+        from hooks import hooks
+        lock, event = threading.Lock(), threading.Event()
+        def leaf():
+            pass  #@leaf
+        def locker():
+            with lock:
+                leaf()
+        def waiter():
+            event.wait()
+        with lock:
+            threads = [threading.Thread(target=it, name=it.__name__) for it in (locker, waiter)]
+            for thread in threads:
+                thread.start()
+            input()
+        threads[0].join()
+        print("hooks", hooks() > 0, flush=True)
+        input()
+        print("hooks", hooks() > 0)
+        event.set()
+        """,
+        files={"hooks.py": HOOKS},
+    )
+    client.ask("start")
+    client.wait_for_waits({3: "an event"})
+    until(lambda: "held by thread 1" in client.threads()[2].get("waiting_on", ""))
+    time_all(client)
+    until(lambda: tree_of(profile_of(client), "locker")["locker"].waiting)
+    (waiter,) = tree_of(profile_of(client), "waiter").values()
+    assert waiter.waiting == waiter.total > 0
+
+    client.set_breakpoints("leaf")
+    client.debuggee.type()
+    client.stop()
+    client.evaluate("leaf()")  # What the debugger runs is not counted.
+    assert calls_of(profile_of(client), "locker") == {"locker": 1, "locker/leaf": 1}
+    parked = tree_of(profile_of(client), "locker")
+    assert tree_of(profile_of(client), "locker") == parked
+    client.set_breakpoints()
+    client.ask("continue")
+    client.debuggee.wait_for_stdout("hooks True")
+    client.ask("set_profiling")
+    client.debuggee.type()
+    assert client.exit_code() == 0
+    assert client.debuggee.stdout == "hooks True\nhooks False\n"
+
+
+@pytest.mark.slow
+def test_waits_that_begin_while_it_is_on_are_apart(debug_python):
+    client = debug_python("""
+        import queue, threading
+        lock, items = threading.Lock(), queue.Queue()
+        def take():
+            with lock:
+                pass
+        def get():
+            items.get()
+        def join(thread):
+            thread.join()
+        with lock:
+            first = threading.Thread(target=take, name="take")
+            first.start()
+            threading.Thread(target=get, name="get").start()
+            threading.Thread(target=join, args=[first], name="join").start()
+            input()
+        items.put(1)
+    """)
+    time_all(client)
+    client.ask("start")
+
+    def waiting_threads():
+        return {
+            each["name"] for each in profile_of(client).get("threads", ()) if any(each["waiting"])
+        }
+
+    until(lambda: waiting_threads() >= {"take", "get", "join"})
+    client.debuggee.type()
+    profile = final_profile(client)
+    for name in "take", "get", "join":
+        assert calls_of(profile, name) == {name: 1}
+
+
+@pytest.mark.slow
+def test_the_programs_own_profiler_is_not_disturbed(debug_python):
+    client = debug_python(
+        """
+        import cProfile, pstats, time
+        from hooks import hooks
+        def leaf(): pass
+        def after(): leaf()
+        with cProfile.Profile() as theirs:
+            for _ in range(7):
+                leaf()
+            print("profiling", flush=True)
+            input()
+            leaf()
+        print(*(row[0] for key, row in pstats.Stats(theirs).stats.items() if key[2] == "leaf"))
+        import sys
+        while not (sys.version_info >= (3, 12) or sys.getprofile()):
+            time.sleep(0.01)
+        after()
+        """,
+        "--no-track-locks",
+        files={"hooks.py": HOOKS},
+    )
+    time_all(client)
+    client.ask("start")
+    client.debuggee.wait_for_stdout("profiling")
+    client.ask("set_profiling")  # Neither the removal of our hooks nor their return may touch it.
+    time_all(client)
+    client.debuggee.type()
+    profile = final_profile(client)
+    assert client.debuggee.stdout == "profiling\n8\n"
+    assert calls_of(profile)["<module>/after/leaf"] == 1
+    notes = " ".join(profile["notes"])
+    assert ("a profiler of its own" in notes) == (sys.version_info < (3, 12))
+    assert "locks are not tracked" in notes
+
+
+@pytest.mark.slow
+def test_steps_and_the_trace_go_on_beside_it_and_never_enter_the_instruments(debug_python):
+    client = debug_python("""
+        from scriptdbg import live
+        def leaf():
+            return 1  #@leaf
+        live.set_command("spawn [kind]", print)  #@command
+        with live.section("frame"):  #@section
+            live.emit("hp", 1)  #@emit
+        live.begin("b")  #@begin
+        leaf()  #@call
+        live.end("b")  #@end
+        live.run_command("spwan")  #@wrong
+        pass  #@last
+    """)
+    time_all(client)
+    client.ask("set_step_into_libraries", enabled=True)
+    client.run_to("command")
+    client.ask("set_trace", paths=[client.path])
+    trail = ["section", "emit", "begin", "call", "leaf", "end", "wrong", "last"]
+    assert client.trail(*["step"] * len(trail)) == trail
+    assert calls_of(profile_of(client)) == {
+        "<module>": 1,
+        "<module>/[frame]": 1,
+        "<module>/[b]": 1,
+        "<module>/[b]/leaf": 1,
+    }
+    assert client.finish() == 0
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs POSIX signals")
+def test_recursion_errors_and_signal_handlers_see_nothing_of_it(debug_python):
+    client = debug_python("""
+        import signal, sys, time, traceback
+        def leaf(): pass
+        def endless(): endless()
+        def ring(*_): raise KeyError
+        def files_in(error):
+            return {it.filename for it in traceback.extract_tb(error.__traceback__)} - {__file__}
+        def recover():
+            while not (sys.version_info >= (3, 12) or sys.getprofile()):
+                time.sleep(0.01)
+        def after(): leaf()
+        try:
+            endless()
+        except RecursionError as error:
+            print(files_in(error))
+        signal.signal(signal.SIGALRM, ring)
+        files = set()
+        for _ in range(10):
+            recover()
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 0.002)
+                while True:
+                    leaf()
+            except KeyError as error:
+                files |= files_in(error)
+        print(files)
+        recover()
+        after()
+    """)
+    time_all(client)
+    client.ask("start")
+    assert calls_of(final_profile(client))["<module>/after/leaf"] == 1
+    assert client.debuggee.stdout == "set()\nset()\n"
