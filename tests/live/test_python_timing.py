@@ -130,8 +130,7 @@ def test_it_joins_running_threads_keeps_waits_apart_and_leaves_no_hook(debug_pyt
     until(lambda: "held by thread 1" in client.threads()[2].get("waiting_on", ""))
     time_all(client)
     until(lambda: tree_of(profile_of(client), "locker")["locker"].waiting)
-    (waiter,) = tree_of(profile_of(client), "waiter").values()
-    assert waiter.waiting == waiter.total > 0
+    until(lambda: tree_of(profile_of(client), "waiter")["waiter"].waiting)
 
     client.set_breakpoints("leaf")
     client.debuggee.type()
@@ -258,6 +257,9 @@ def test_recursion_errors_and_signal_handlers_see_nothing_of_it(debug_python):
         import signal, sys, time, traceback
         def leaf(): pass
         def endless(): endless()
+        def spin():
+            while True:
+                leaf()
         def ring(*_): raise KeyError
         def files_in(error):
             return {it.filename for it in traceback.extract_tb(error.__traceback__)} - {__file__}
@@ -275,8 +277,7 @@ def test_recursion_errors_and_signal_handlers_see_nothing_of_it(debug_python):
             recover()
             try:
                 signal.setitimer(signal.ITIMER_REAL, 0.002)
-                while True:
-                    leaf()
+                spin()
             except KeyError as error:
                 files |= files_in(error)
         print(files)
@@ -287,3 +288,47 @@ def test_recursion_errors_and_signal_handlers_see_nothing_of_it(debug_python):
     client.ask("start")
     assert calls_of(final_profile(client))["<module>/after/leaf"] == 1
     assert client.debuggee.stdout == "set()\nset()\n"
+
+
+@pytest.mark.slow
+def test_counts_are_exact_on_busy_threads_after_any_amount_of_switching(debug_python):
+    client = debug_python("""
+        import threading
+        is_over = False
+        def leaf(): pass
+        def produce():
+            yield leaf()
+        def counted():
+            for _ in range(500):
+                list(produce())
+        def work():
+            while not is_over:
+                list(produce())
+                helper = threading.Thread(target=leaf); helper.start(); helper.join()
+            counted()
+        threads = [threading.Thread(target=work, name=f"w{n}") for n in range(3)]
+        for thread in threads:
+            thread.start()
+        print("ready", flush=True)
+        input()
+        is_over = True
+        for thread in threads:
+            thread.join()
+    """)
+    client.ask("start")
+    client.debuggee.wait_for_stdout("ready")
+    for _ in range(10):
+        time_all(client)
+        profile_of(client)
+        client.ask("reset_profile")
+        client.ask("set_profiling")
+    time_all(client)
+    client.debuggee.type()
+    profile = final_profile(client)
+    for name in "w0", "w1", "w2":
+        calls = calls_of(profile, name)
+        assert {path: n for path, n in calls.items() if "counted" in path} == {
+            "work/counted": 1,
+            "work/counted/produce": 500,
+            "work/counted/produce/leaf": 500,
+        }

@@ -33,7 +33,8 @@ _Hook = Callable[[FrameType, str, Any], None]
 class SetprofileHooks(CallHooks):
     TICK_SECONDS = 0.1
     _hook: _Hook | None = None
-    _has_missed = False
+    _missed_in: int | None = None
+    """The profiler's round, so that a reset clears it."""
 
     def install(self) -> None:
         self._hook, self._reviver = self._make_hook(), self._on_revival
@@ -54,11 +55,13 @@ class SetprofileHooks(CallHooks):
         all_threads.replace_profile({None}, self._reviver)
 
     def gap(self) -> str | None:
-        if (hook := self._hook) is not None and not self._has_missed:
-            ours, main = (id(hook), id(self._reviver)), threading.main_thread().ident
-            for ident, present in all_threads.profile_functions():
-                self._has_missed |= present not in ours and (present is not None or ident == main)
-        return _GAP if self._has_missed else None
+        if (hook := self._hook) is not None:
+            # A thread that is just starting has none yet, and bears its starter's ident.
+            hooked = [each for each in all_threads.profile_functions() if each[1] is not None]
+            is_displaced = any(it not in (id(hook), id(self._reviver)) for _, it in hooked)
+            if is_displaced or threading.main_thread().ident not in dict(hooked):
+                self._missed_in = self._profiler.pace.round
+        return _GAP if self._missed_in == self._profiler.pace.round else None
 
     @uninterrupted_entry
     def _on_revival(self, frame: FrameType, event: str, argument: Any) -> None:
@@ -67,7 +70,7 @@ class SetprofileHooks(CallHooks):
             if hook is not None:
                 callers = outwards(frame.f_back if event == "call" else frame)
                 if any(self._table.function_of(each.f_code) for each in callers):
-                    self._has_missed = True
+                    self._missed_in = self._profiler.pace.round
                 self._profiler.local.recorder.lose_track()
                 hook(frame, event, argument)
         except RecursionError:
