@@ -15,7 +15,7 @@ from typing import Any, Literal, ParamSpec, TypeVar, cast
 
 import scriptdbg.process.instruments_first  # noqa: F401
 from scriptdbg.instruments.problems import Misuse
-from scriptdbg.instruments.profiler import hot
+from scriptdbg.instruments.profiler import hot, sections
 from scriptdbg.instruments.python_callbacks import PythonCallback
 from scriptdbg.instruments.shared import instruments as _instruments
 from scriptdbg.instruments.statistics import no_lines
@@ -46,11 +46,12 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _Aggregate = Literal["min", "max", "average", "total", "first", "last", "list", "count", "group"]
+_OUR_MODULES = (__name__, hot.__name__, sections.__name__)
 
 
 def _program_place() -> str:
     frame = sys._getframe(1)
-    while frame.f_globals.get("__name__") in (__name__, hot.__name__) and frame.f_back is not None:
+    while frame.f_globals.get("__name__") in _OUR_MODULES and frame.f_back is not None:
         frame = frame.f_back
     return f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
@@ -103,8 +104,8 @@ def set_listener(name: str, listener: Callable[[str, float], object] | None) -> 
     _instruments.listeners.set(name, _callback(listener))
 
 
-_section = _instruments.profiler.blocks(_report)
-_begin, _end = _instruments.profiler.pair(_report)
+_section = hot.section_of(_instruments.profiler, _report)
+_begin, _end = hot.pair_of(_instruments.profiler, _report)
 
 
 @_done_by(_section)
@@ -114,7 +115,7 @@ def section(name: str) -> AbstractContextManager[object]:
 
 
 @_done_by(_begin)
-def begin(name: str, /) -> None:
+def begin(name: str) -> None:
     """Open a section on this thread, within any that is open."""
 
 

@@ -23,7 +23,8 @@ class ThreadProfile(Struct):
     `thread_tag`, or 0 if it stands for many that have ended. A node's parent is an earlier one, or
     -1, and `what` is an index in the profile's `profiled`. Times are in nanoseconds, and leave out
     all time parked in the debugger. `total` is `own` and `waiting` and the children's totals.
-    `waiting` was spent on locks, semaphores and joins. Calls under way count as far as they got."""
+    `waiting` was spent on locks, semaphores and joins. Calls under way count as far as they got. A
+    node's `calls` is 0 if it only goes on from another, as a section that outlives its function."""
 
     thread: int
     name: str
@@ -38,7 +39,7 @@ class ThreadProfile(Struct):
 
 class Profile(Reply, name="profile"):
     """All that was timed in the `seconds` for which the profiler has been on since it was last
-    reset. `notes` say what it lacks."""
+    reset, less those of stops. `notes` say what it lacks."""
 
     seconds: float
     profiled: tuple[Profiled, ...] = ()

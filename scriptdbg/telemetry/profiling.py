@@ -112,9 +112,9 @@ class Profiling(Feature):
 
     def reset(self) -> None:
         now = self.profiler.clock()
-        for recorder in self._recorders.values():
-            recorder.set_pace(_reset(recorder.pace or self.profiler.pace, now))
-        self.profiler.set_pace(_reset(self.profiler.pace, now))
+        for recorder, pace in _own_paces(self.profiler):
+            recorder.set_pace(pace.reset(now))
+        self.profiler.set_pace(self.profiler.pace.reset(now))
 
     def timings(self) -> Timings:
         """Any thread may call it, and needs no lock."""
@@ -171,16 +171,12 @@ class Profiling(Feature):
             threads = self.debugger.threads if setting.is_on else {}
             stances = {number: self._stance_of(it, setting) for number, it in threads.items()}
         now = self.profiler.clock()
-        for number, recorder in self._recorders.items():
-            pace = (recorder.pace or self.profiler.pace).moved_to(now)._replace(setting=setting)
-            stance = stances.get(number)
-            if stance is not None and (stance != pace.stance or recorder.has_seen(pace.stance)):
-                pace = pace._replace(stance=stance, at_stance=pace.reading)
-            recorder.set_pace(pace)
-        pace = self.profiler.pace.moved_to(now)._replace(setting=setting)
-        if setting.is_on:
-            pace = pace._replace(stance=Stance((), False, setting.sections), at_stance=pace.reading)
-        self.profiler.set_pace(pace)
+        unknown = Stance(shows_sections=setting.sections)
+        for recorder, pace in _own_paces(self.profiler):
+            stance = stances.get(recorder.number, unknown)
+            is_idle = not recorder.has_seen(pace.stance)
+            recorder.set_pace(pace.switched(now, setting, stance, is_idle=is_idle))
+        self.profiler.set_pace(self.profiler.pace.switched(now, setting, unknown, is_idle=False))
 
     def _follow(self, touched: Collection[int]) -> None:
         """The machine has settled, and only these threads can have been parked or let go."""
@@ -252,9 +248,8 @@ class Profiling(Feature):
             (recorder.begin_wait if has_begun else recorder.end_wait)(waiting)
 
 
-def _reset(pace: Pace, now: float) -> Pace:
-    moved = pace.moved_to(now)
-    return moved._replace(round=pace.round + 1, at_reset=moved.reading)
+def _own_paces(profiler: Profiler) -> list[tuple[Recorder, Pace]]:
+    return [(each, each.pace) for each in profiler.threads.live() if each.pace is not None]
 
 
 def _release(profiler: Profiler) -> None:
@@ -262,9 +257,8 @@ def _release(profiler: Profiler) -> None:
     now = profiler.clock()
 
     def released(pace: Pace) -> Pace:
-        return _reset(pace, now)._replace(setting=Setting(), is_parked=False, is_anyone_held=False)
+        return pace.reset(now)._replace(setting=Setting(), is_parked=False, is_anyone_held=False)
 
-    for recorder in profiler.threads.live():
-        if recorder.pace is not None:
-            recorder.set_pace(released(recorder.pace))
+    for recorder, pace in _own_paces(profiler):
+        recorder.set_pace(released(pace))
     profiler.set_pace(released(profiler.pace))

@@ -7,11 +7,12 @@ tells of parked time through each thread's `Pace`.
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from scriptdbg.instruments.profiler import hot, sections
+from scriptdbg.instruments.profiler import sections
+from scriptdbg.instruments.profiler.hot import Block
 from scriptdbg.instruments.profiler.pace import Pace
 from scriptdbg.instruments.profiler.paths import ROOT_EVENT, Paths
 from scriptdbg.instruments.profiler.recorder import Recorder
@@ -20,8 +21,6 @@ from scriptdbg.instruments.profiler.tree import Subject
 
 if TYPE_CHECKING:
     from scriptdbg.instruments.kit import Instruments
-
-_Methods = Mapping[str, object]
 
 
 class Profiler:
@@ -34,6 +33,7 @@ class Profiler:
         """The program's, which a thread follows until it has its own."""
         self.is_heard = False
         """Somebody listens to the events of sections."""
+        self.times_sections = False
         self.is_lenient = False
         """The run has gone back, perhaps into the middle of sections, so no `end` is wrong."""
         self.calls_of: Callable[[Recorder], list[Subject]] = lambda recorder: []
@@ -42,7 +42,8 @@ class Profiler:
         self.threads = Threads(self)
         self.local = Local(self.threads)
         """`local.recorder` is the calling thread's. Ask at each event, since it may be swapped."""
-        self._block_classes: list[tuple[type, _Methods, _Methods]] = []
+        self.blocks: list[dict[str, Block]] = []
+        """Those that `with` statements use, by name."""
         instruments.events.on_subscriptions_changed.append(self._review)
 
     @property
@@ -50,16 +51,6 @@ class Profiler:
         return self.is_heard or self.pace.setting.is_on
 
     # For a language
-
-    def blocks(self, report: sections.Report) -> Callable[[str], AbstractContextManager[object]]:
-        """Makes `section(name)`."""
-        return hot.blocks(self, report)
-
-    def pair(
-        self, report: sections.Report, opener: object = None
-    ) -> tuple[hot.Begin, Callable[..., None]]:
-        """Makes `begin(name, owner=None)` and `end(name="")`. Each `opener`'s pair apart."""
-        return hot.pair(self, report, opener)
 
     def suspend(self, function: Subject, key: Hashable) -> None:
         """In place of `Recorder.leave`, for an `await` in a task. `key` names the frame."""
@@ -76,8 +67,8 @@ class Profiler:
 
     def go_back(self) -> None:
         """On main, which is the only thread of a run that is back at a checkpoint."""
-        self.is_lenient, recorder = True, self.local.recorder
-        sections.cut_short(recorder, recorder.opened[1:], self.clock())
+        self.is_lenient, recorder = True, sections.settled(self)
+        sections.cut_short(recorder, recorder.opened[1:])
 
     # For the debugger
 
@@ -121,20 +112,15 @@ class Profiler:
         number, name = self._instruments.who()
         recorder.number, recorder.name = number or recorder.number, name or recorder.name
 
-    def switch_blocks_with(self, block_class: type, idle: _Methods, timing: _Methods) -> None:
-        self._block_classes.append((block_class, idle, timing))
-        self._review()
-
     def _review(self) -> None:
         """Any thread may be here too, so it looks again in case another has come between."""
         events, done = self._instruments.events, None
         while done != (wish := (events.is_any_heard_within(ROOT_EVENT), self.pace.setting)):
             self.is_heard, setting = done = wish
-            for block_class, idle, timing in self._block_classes:
-                methods = timing if self.is_heard or setting.sections else idle
-                for name, method in methods.items():
-                    if vars(block_class)[name] is not method:
-                        setattr(block_class, name, method)
+            self.times_sections = self.is_heard or setting.sections
+            for known in self.blocks:
+                for block in known.copy().values():
+                    block.switch(self.times_sections)
             self._make_all_stale()
 
     def _make_all_stale(self) -> None:

@@ -1,172 +1,151 @@
-"""What a program calls for each section. These are closures that spell out the usual case, since
-each further call or attribute would be a tenth of their cost. `sections` has the other cases."""
+"""What a Python program calls for each section: the fast lane, spelt out in closures, since each
+further call would be a tenth of its cost. `sections` has every other case.
+
+The clock is read first. Unless asyncio is about, nothing else is called until the lane has moved,
+so no signal handler can come between.
+"""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any, Protocol
+from sys import modules
+from typing import TYPE_CHECKING, Any
 
 from scriptdbg.instruments.events import checked_name
 from scriptdbg.instruments.problems import Misuse
 from scriptdbg.instruments.profiler import sections
 from scriptdbg.instruments.profiler.paths import MAX_PATHS
-from scriptdbg.instruments.profiler.sections import Report
+from scriptdbg.instruments.profiler.sections import Report, is_in_loop
 
 if TYPE_CHECKING:
     from scriptdbg.instruments.profiler import Profiler
 
-_IDLE = {"__enter__": set().clear, "__exit__": "".format}
-"""Built-ins that do nothing with what a `with` gives them, and return something false."""
+
+def _do_nothing(kind: object, error: object, traceback: object) -> None:
+    pass
 
 
-class Begin(Protocol):
-    def __call__(self, name: Any, owner: Hashable = None, /) -> None: ...
+_ANY = ""
+_IDLE = "".isascii, _do_nothing
+"""The cheapest `__enter__` and `__exit__`: Python calls one from C, and inlines the other."""
 
 
-def blocks(profiler: Profiler, report: Report) -> Callable[[str], AbstractContextManager[object]]:
-    """Makes `section`. A name has one block, whose class changes its methods with the switch. A
-    `with` looks up both as it begins, so it ends the way that it began."""
-    local, clock, paths, modules = profiler.local, profiler.clock, profiler.paths, sys.modules
+class Block:
+    """A `with` looks up both methods as it begins, so it ends the way that it began, whatever is
+    switched meanwhile. They are slots, so nothing need be bound."""
+
+    __slots__ = ("__enter__", "__exit__", "_timing", "profiler", "report")
+
+    def __init__(self, profiler: Profiler, name: str, report: Report) -> None:
+        local, clock = profiler.local, profiler.clock
+        self.profiler, self.report = profiler, report
+
+        def enter() -> None:
+            now = clock()
+            recorder = local.recorder
+            if recorder.in_lane and not (recorder.has_seen_asyncio and is_in_loop()):
+                try:
+                    spot = recorder.lane = recorder.lane.blocks[name]
+                    spot.start = now
+                    return
+                except KeyError:
+                    pass
+            sections.begin(self.profiler, name, self, self.report, may_use_lane=True)
+
+        def leave(kind: object, error: object, traceback: object) -> None:
+            now = clock()
+            recorder = local.recorder
+            spot = recorder.lane
+            if spot.opener is self and recorder.in_lane:
+                recorder.lane = spot.outer
+                now -= spot.start
+                node = spot.node
+                node.spent += now
+                node.calls += 1
+                if recorder.is_heard:
+                    spot.event.emit(now * 1000.0)
+                else:
+                    spot.event.last = now * 1000.0
+            else:
+                sections.leave_block(self.profiler, self, has_raised=kind is not None)
+
+        self._timing = enter, leave
+
+    def switch(self, is_timed: bool) -> None:
+        methods = self._timing if is_timed else _IDLE
+        self.__enter__: Callable[[], object] = methods[0]
+        self.__exit__: Callable[..., None] = methods[1]
+
+
+def section_of(
+    profiler: Profiler, report: Report
+) -> Callable[[str], AbstractContextManager[object]]:
     known: dict[str, Any] = {}
+    profiler.blocks.append(known)
 
-    def enter(block: Any) -> None:
-        recorder = local.recorder
-        if "asyncio" in modules:
-            sections.follow_task(profiler, recorder)
-        stack = recorder.opened
+    def make(given: object) -> Any:
         try:
-            path = stack[-1][0].inner[block.name]
-        except KeyError:
-            path = sections.find_path(paths, recorder, block.name, report)
-        now = clock()
-        if not recorder.is_fresh:
-            recorder.catch_up(now)
-        stack.append(opened := (path, now - recorder.lost, recorder.task, block))
-        if recorder.shows_sections:
-            top = recorder.top
-            node = top[1]
-            node.own += now - recorder.since
-            recorder.since = now
-            try:
-                node = node.callees[path.subject]
-            except KeyError:
-                node = recorder.tree.callee(node, path.subject)
-            node.calls += 1
-            recorder.top = (opened, node, top)
-
-    def leave(block: Any, kind: object, error: object, traceback: object) -> None:
-        now = clock()
-        recorder = local.recorder
-        if "asyncio" in modules:
-            sections.follow_task(profiler, recorder)
-            now = max(now, recorder.since)
-        opened: Any = recorder.opened[-1]
-        path, start, _, opener = opened
-        item, node, below = recorder.top
-        if opener is not block or not recorder.is_fresh:
-            return sections.leave_block(recorder, block, has_raised=kind is not None)
-        recorder.opened.pop()
-        if recorder.shows_sections:
-            node.own += now - recorder.since
-            recorder.since = now
-            if item is opened:
-                recorder.top = below
-            else:
-                recorder.remove(opened)
-        if (event := path.event) is not None and recorder.is_timing:
-            if profiler.is_heard:
-                event.emit((now - recorder.lost - start) * 1000.0)
-            else:
-                event.last = (now - recorder.lost - start) * 1000.0
-        return None
-
-    block_class = type("Section", (), {"__slots__": ("name",), **_IDLE})
-    profiler.switch_blocks_with(block_class, _IDLE, {"__enter__": enter, "__exit__": leave})
-
-    def section(name: str) -> AbstractContextManager[object]:
-        try:
-            return known[name]  # type: ignore[no-any-return]
-        except Exception:  # It may not even have a hash.
-            pass
-        block = block_class()
-        try:
-            block.name = checked_name(name, "a section's name")
+            name = checked_name(given, "a section's name")
         except Misuse as misuse:
             report(misuse)
             return nullcontext()
-        if len(known) < MAX_PATHS:
-            known[block.name] = block
         profiler.paths.announce()
-        return block  # type: ignore[no-any-return]
+        block = Block(profiler, name, report)
+        block.switch(is_timed := profiler.times_sections)
+        if len(known) < MAX_PATHS:
+            block = known.setdefault(name, block)
+        while is_timed != profiler.times_sections:  # A switch may have missed it.
+            block.switch(is_timed := profiler.times_sections)
+        return block
+
+    def section(name: str) -> Any:
+        try:
+            return known[name]
+        except Exception:  # It may not even have a hash.
+            pass
+        return make(name)
 
     return section
 
 
-def pair(profiler: Profiler, report: Report, opener: object) -> tuple[Begin, Callable[..., None]]:
-    """Makes `begin` and `end`."""
-    local, clock, paths, modules = profiler.local, profiler.clock, profiler.paths, sys.modules
+def pair_of(
+    profiler: Profiler, report: Report
+) -> tuple[Callable[[str], None], Callable[..., None]]:
+    local, clock = profiler.local, profiler.clock
 
-    def begin(name: Any, owner: Hashable = None, /) -> None:
+    def begin(name: str) -> None:
         recorder = local.recorder
-        if "asyncio" in modules:
-            sections.follow_task(profiler, recorder)
-        stack = recorder.opened
-        try:
-            path = stack[-1][0].inner[name]
-        except Exception:  # It may not even have a hash.
-            path = None
-        if path is None:
-            path = sections.find_path(paths, recorder, name, report)
-        if recorder.is_fresh and not recorder.is_timing:
-            stack.append((path, None, owner or recorder.task, opener))
-            return
-        now = clock()
-        if not recorder.is_fresh:
-            recorder.catch_up(now)
-        start = now - recorder.lost if recorder.is_timing else None
-        stack.append(opened := (path, start, owner or recorder.task, opener))
-        if recorder.shows_sections:
-            top = recorder.top
-            node = top[1]
-            node.own += now - recorder.since
-            recorder.since = now
+        now = clock() if recorder.is_timing else 0.0
+        if recorder.in_lane and not ("asyncio" in modules and is_in_loop()):
             try:
-                node = node.callees[path.subject]
-            except KeyError:
-                node = recorder.tree.callee(node, path.subject)
+                spot = recorder.lane = recorder.lane.begun[name]
+                spot.start = now
+                return
+            except Exception:  # It may not even have a hash.
+                pass
+        sections.begin(profiler, name, None, report, may_use_lane=True)
+
+    def end(name: str = _ANY) -> None:
+        recorder = local.recorder
+        now = clock() if recorder.is_timing else 0.0
+        spot = recorder.lane
+        if (
+            spot.opener is not None
+            or not recorder.in_lane
+            or (name is not _ANY and (type(name) is not str or name != spot.path.name))
+        ):
+            sections.end(profiler, name, None, report)
+            return
+        recorder.lane = spot.outer
+        if recorder.is_timing:
+            now -= spot.start
+            node = spot.node
+            node.spent += now
             node.calls += 1
-            recorder.top = (opened, node, top)
-
-    def end(name: Any = "") -> None:
-        recorder = local.recorder
-        if "asyncio" in modules:
-            sections.follow_task(profiler, recorder)
-        path, start, _, opened_by = opened = recorder.opened[-1]
-        is_plain = opened_by is opener and type(name) is str and recorder.is_fresh
-        if not is_plain or (name and name != path.name):
-            try:
-                sections.end(recorder, name, opener, is_lenient=profiler.is_lenient)
-            except Misuse as misuse:
-                report(misuse)
-            return
-        recorder.opened.pop()
-        if not recorder.is_timing:
-            return
-        now = clock()
-        if recorder.shows_sections:
-            item, node, below = recorder.top
-            node.own += now - recorder.since
-            recorder.since = now
-            if item is opened:
-                recorder.top = below
+            if recorder.is_heard:
+                spot.event.emit(now * 1000.0)
             else:
-                recorder.remove(opened)
-        if start is not None and (event := path.event) is not None:
-            if profiler.is_heard:
-                event.emit((now - recorder.lost - start) * 1000.0)
-            else:
-                event.last = (now - recorder.lost - start) * 1000.0
+                spot.event.last = now * 1000.0
 
     return begin, end

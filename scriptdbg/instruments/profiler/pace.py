@@ -71,3 +71,14 @@ class Pace(NamedTuple):
     def moved_to(self, now: float) -> Pace:
         """Do this before changing what its clocks depend on."""
         return self._replace(at=now, reading=self.read(now))
+
+    def switched(self, now: float, setting: Setting, stance: Stance, *, is_idle: bool) -> Pace:
+        """`is_idle`: the thread has had no event since the last stance, so this one dates back."""
+        pace = self.moved_to(now)._replace(setting=setting)
+        if not setting.is_on:
+            return pace
+        return pace._replace(stance=stance, at_stance=self.at_stance if is_idle else pace.reading)
+
+    def reset(self, now: float) -> Pace:
+        pace = self.moved_to(now)
+        return pace._replace(round=self.round + 1, at_reset=pace.reading)

@@ -10,17 +10,17 @@ end it. What is left above something that ends moves down, to its nodes under th
 
 from __future__ import annotations
 
-import copy
 import weakref
 from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from scriptdbg.instruments.profiler.lane import MAX_SPOTS, Spot
 from scriptdbg.instruments.profiler.pace import Pace, Reading, Stance
+from scriptdbg.instruments.profiler.paths import Path
 from scriptdbg.instruments.profiler.tree import Node, Subject, Tree
 
 if TYPE_CHECKING:
     from scriptdbg.instruments.profiler import Profiler
-    from scriptdbg.instruments.profiler.paths import Path
 
 Opened: TypeAlias = "tuple[Path, float | None, Hashable, object]"
 """An open section: its path; its start on the thread's running clock, if that is known; the
@@ -29,25 +29,34 @@ Level: TypeAlias = tuple[Any, Node, Any]
 """A call's `Subject` or an `Opened`, its node, and the level below. Plain tuples are fastest."""
 
 _MOMENT = 0.01
+_NOWHERE = Tree().root
+"""For the figures of sections that are not in the profile. Nobody reads them."""
+_NO_LANE = Spot(Path("", 0), _NOWHERE, None, opener=_NOWHERE)
 
 
 class Recorder:
     """Only its thread calls its methods, except for those that say otherwise."""
 
     __slots__ = (
+        "_bases",
         "_built_for",
         "_excused",
         "_profiler",
         "_seen",
+        "_spots",
         "away",
         "clock",
         "forgiven",
         "has_ended",
+        "has_seen_asyncio",
+        "in_lane",
         "is_claimed",
         "is_deaf",
         "is_fresh",
+        "is_heard",
         "is_timing",
         "is_withheld",
+        "lane",
         "lost",
         "name",
         "number",
@@ -77,7 +86,10 @@ class Recorder:
         self.is_fresh = False
         self.takes_calls = False
         """It is fresh, and functions are timed."""
+        self.in_lane = False
+        """It is fresh, and sections may go on in `lane`."""
         self.is_timing = False
+        self.is_heard = False
         self.shows_sections = False
         self.is_withheld = False
         """The debugger is running script on the thread."""
@@ -94,8 +106,14 @@ class Recorder:
         self._excused = 0.0
 
         self.opened: list[Opened] = [(profiler.paths.root, None, None, self)]
+        self.lane = _NO_LANE
+        """The innermost section that is open above those."""
+        self._bases: dict[tuple[Node, Path], Spot] = {}
+        self._spots = 0
         self.forgiven: set[str] = set()
         """Sections that were closed for the program, whose `end` may yet come."""
+        self.has_seen_asyncio = False
+        """The lane is told late, by the first section that a task nests in another's."""
         self.task: weakref.ref[object] | None = None
         self.away: Any = None
         """The sections of the asyncio tasks that are not running."""
@@ -145,7 +163,64 @@ class Recorder:
         if self.wait is key:
             self.wait = None
 
-    # The stack
+    # The fast lane
+
+    def open_in_lane(self, path: Path, opener: object) -> bool:
+        """Open a section there if that can be, and so make its spot. The recorder has caught up."""
+        if self.takes_calls or self.task or path.event is None:
+            return False
+        outer = self.lane if self.lane is not _NO_LANE else self._base()
+        node = self.tree.callee(outer.node, path.subject) if self.shows_sections else _NOWHERE
+        if self._spots >= MAX_SPOTS:
+            self._bases, self._spots = {}, 0
+            return False
+        if self.shows_sections and node.parent is not outer.node:
+            return False
+        spots = outer.begun if opener is None else outer.blocks
+        if (spot := spots.get(path.name)) is None or spot.opener is not opener:
+            spot = spots[path.name] = Spot(path, node, outer, opener)
+            self._spots += 1
+        spot.start = self.clock()
+        self.lane, self.in_lane = spot, True
+        if not self.is_fresh:  # Only now, so that no change is missed.
+            self.in_lane = False
+        return True
+
+    def _base(self) -> Spot:
+        node, path = key = (self.top[1] if self.shows_sections else _NOWHERE), self.opened[-1][0]
+        if key not in self._bases:
+            self._bases[key] = Spot(path, node, None, opener=self)
+            self._spots += 1
+        return self._bases[key]
+
+    def spill(self) -> None:
+        """Leave the lane. Call it before any look at the stacks."""
+        lane, self.lane, self.in_lane = self.lane, _NO_LANE, False
+        for spot in lane.open_spots() if lane.outer else ():
+            start = max(spot.start, self.since)
+            self.open((spot.path, self.running_at(start), None, spot.opener), start)
+
+    # The stacks
+
+    def running_at(self, now: float) -> float | None:
+        """The thread's running clock, if sections are timed."""
+        return now - self.lost if self.is_timing else None
+
+    def advance(self, now: float) -> None:
+        """For a section's event, after `spill`."""
+        if not self.is_fresh:
+            self.catch_up(now)
+        elif self.shows_sections:
+            self.top[1].own += now - self.since
+            self.since = now
+
+    def open(self, opened: Opened, now: float) -> None:
+        """The recorder was fresh until `now`."""
+        self.opened.append(opened)
+        if self.shows_sections:
+            self.top[1].own += now - self.since
+            self.since = now
+            self.push(opened).calls += 1
 
     def push(self, item: Subject | Opened) -> Node:
         """It counts no call."""
@@ -193,7 +268,7 @@ class Recorder:
 
     def make_stale(self) -> None:
         """Any thread may."""
-        self.is_fresh = self.takes_calls = False
+        self.is_fresh = self.takes_calls = self.in_lane = False
 
     def lose_track(self) -> None:
         """Some calls or ends were missed, so the next event reads the thread's stack afresh."""
@@ -203,7 +278,6 @@ class Recorder:
     def catch_up(self, now: float, entering: Subject | None = None) -> bool:
         """Account for the time up to now, and say whether functions are timed."""
         if self.is_deaf:
-            self.is_fresh = True
             return False
         profiler = self._profiler
         if not self.name and profiler.pace.setting.is_on:
@@ -212,10 +286,12 @@ class Recorder:
         self.is_fresh = self.takes_calls = True  # First, so that no change is missed.
         pace = self.account(now)
         setting = pace.setting
-        self.is_timing = setting.sections or (profiler.is_heard and not setting.is_muted)
+        self.is_heard = profiler.is_heard and not setting.is_muted
+        self.is_timing = setting.sections or self.is_heard
         self.shows_sections = setting.sections
         if self._built_for != (setting, pace.round):
             self._built_for, self.wait = (setting, pace.round), None
+            self._bases, self._spots = {}, 0
             calls = profiler.calls_of(self) if setting.functions else []
             if calls and calls[-1] is entering:
                 calls.pop()
@@ -228,6 +304,7 @@ class Recorder:
 
     def account(self, now: float) -> Pace:
         """Give the time since the last event to the stack as it was."""
+        self.spill()
         was, pace = self._seen, self.pace or self._profiler.pace
         last, reading = was.read(self.since), pace.read(now)
         self.since, self._seen = now, pace
@@ -257,17 +334,27 @@ class Recorder:
         else:
             self.top[1].waiting += end.waited - start.waited
 
+    def _twin(self) -> Recorder:
+        """Not `copy.copy`, which imports, and so may wait for a lock."""
+        twin = object.__new__(Recorder)
+        for field in Recorder.__slots__:
+            setattr(twin, field, getattr(self, field))
+        return twin
+
     def copy_tree(self) -> Tree:
         """As it would be if the thread caught up now. Any thread may call this."""
         for _ in range(3):
             began, since, source, tree = self.clock(), self.since, self.tree, Tree()
+            lane = self.lane
+            since, start = max(since, lane.start), lane.start
             tree.absorb(source)
-            twin = copy.copy(self)
+            twin = self._twin()
+            has_moved = twin.since > since or twin.lane is not lane or lane.start != start
             # Time is short by what the thread accounted for meanwhile, which may be a long wait.
-            if twin.tree is source and (twin.since == since or began - since < _MOMENT):
+            if twin.tree is source and (not has_moved or began - since < _MOMENT):
                 break
         items = [level[0] for level in twin.levels()]
-        twin.tree, twin.top = tree, (None, tree.root, None)
+        twin.tree, twin.top, twin.opened = tree, (None, tree.root, None), twin.opened.copy()
         for item in reversed(items):
             twin.push(item)
         twin.account(self.clock())

@@ -1,4 +1,4 @@
-"""Opening and closing sections, when it is not simply a push or a pop.
+"""Opening and closing sections, outside the fast lane.
 
 `begin` and `end` are always paired, so that a mistake shows whether or not anything is timed. A
 `with` block cannot be wrong, so while nothing is timed it is not even seen. Hence `end` never
@@ -13,7 +13,7 @@ from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
 from scriptdbg.instruments.problems import Misuse, checked_text
-from scriptdbg.instruments.profiler.paths import NAMELESS, Path, Paths
+from scriptdbg.instruments.profiler.paths import NAMELESS
 from scriptdbg.instruments.profiler.recorder import Opened, Recorder
 
 if TYPE_CHECKING:
@@ -34,16 +34,115 @@ class Away(NamedTuple):
     resumes_with: Hashable
 
 
-def close(recorder: Recorder, opened: Opened, now: float) -> None:
-    """End it in good order, wherever it is in the stack."""
-    discard(recorder, opened, now)
+def settled(profiler: Profiler) -> Recorder:
+    """The calling thread's recorder, with all of its open sections in `opened`."""
+    recorder = profiler.local.recorder
+    recorder.spill()
+    if recorder.task is not None or is_in_loop():
+        _follow_task(profiler, recorder)
+    return recorder
+
+
+def begin(
+    profiler: Profiler,
+    name: object,
+    opener: object,
+    report: Report,
+    *,
+    owner: Hashable = None,
+    may_use_lane: bool = False,
+) -> None:
+    """Only an `end` or a `leave_block` with the same `opener` closes it."""
+    recorder = profiler.local.recorder
+    recorder.has_seen_asyncio = "asyncio" in sys.modules
+    if not (may_use_lane and recorder.in_lane) or is_in_loop():
+        settled(profiler).advance(recorder.clock())
+    if len(recorder.opened) > MAX_OPEN:
+        last = settled(profiler).opened[-1][0].name
+        cut_short(recorder, recorder.opened[1:])
+        report(Misuse(f"{MAX_OPEN:,} sections are open, up to {last!r}: a begin has no end"))
+    outer = recorder.lane.path if recorder.lane.outer else recorder.opened[-1][0]
+    try:
+        path = profiler.paths.within(outer, name)
+    except Misuse as misuse:
+        report(misuse)
+        path = profiler.paths.nameless(outer)
+    if not (may_use_lane and recorder.is_fresh and recorder.open_in_lane(path, opener)):
+        recorder.spill()
+        recorder.advance(now := recorder.clock())
+        recorder.open((path, recorder.running_at(now), owner or recorder.task, opener), now)
+
+
+def end(profiler: Profiler, name: object, opener: object, report: Report) -> None:
+    recorder = settled(profiler)
+    path, _, _, opened_by = top = recorder.opened[-1]
+    if opened_by is opener and type(name) is str and name in ("", path.name):
+        _close(recorder, top)
+        return
+    try:
+        _end_out_of_order(recorder, name, opener, is_lenient=profiler.is_lenient)
+    except Misuse as misuse:
+        report(misuse)
+
+
+def _end_out_of_order(
+    recorder: Recorder, given: object, opener: object, *, is_lenient: bool
+) -> None:
+    """Raises `Misuse`, but only after making the best of it."""
+    begun = [each for each in recorder.opened if each[3] is opener]
+    if begun and begun[-1][0].name == NAMELESS:
+        _discard(recorder, begun[-1])
+        return
+    try:
+        name = checked_text(given, "a section's name")
+    except Misuse:
+        cut_short(recorder, begun[-1:])
+        raise
+    named = [index for index, each in enumerate(begun) if name in ("", each[0].name)]
+    if named:
+        skipped = begun[named[-1] + 1 :]
+        cut_short(recorder, skipped)
+        _close(recorder, begun[named[-1]])
+        if skipped and not is_lenient:
+            raise Misuse(f"the section {name!r} ends while {skipped[-1][0].name!r} is still open")
+    elif name in recorder.forgiven or (recorder.forgiven and not name):
+        recorder.forgiven.discard(name or min(recorder.forgiven))
+    elif begun and not is_lenient:  # It is likely a slip, which must not leak a section.
+        cut_short(recorder, begun[-1:])
+        raise Misuse(f"end({name!r}) does not match begin({begun[-1][0].name!r})")
+    elif not is_lenient:
+        raise Misuse(f"end({repr(name) if name else ''}) has no begin on this thread")
+
+
+def leave_block(profiler: Profiler, block: object, has_raised: bool) -> None:
+    recorder = settled(profiler)
+    stack = recorder.opened
+    for index in range(len(stack) - 1, 0, -1):
+        if (opened := stack[index])[3] is block:
+            if has_raised:  # Past the `end` of any that began within it.
+                cut_short(recorder, [each for each in stack[index:] if each[3] is None])
+            _close(recorder, opened)
+            return
+
+
+def cut_short(recorder: Recorder, sections: list[Opened]) -> None:
+    """They will hardly be ended. If one is after all, that is no mistake."""
+    for opened in reversed(sections):
+        _discard(recorder, opened)
+        if len(recorder.forgiven) < _MAX_FORGIVEN:
+            recorder.forgiven.add(opened[0].name)
+
+
+def _close(recorder: Recorder, opened: Opened) -> None:
     path, start = opened[:2]
-    if start is not None and path.event and recorder.is_timing:
-        path.event.emit(max(now - recorder.lost - start, 0.0) * 1000)
+    finish = recorder.running_at(_discard(recorder, opened))
+    if start is not None and finish is not None and path.event:
+        path.event.emit(max(finish - start, 0.0) * 1000)
 
 
-def discard(recorder: Recorder, opened: Opened, now: float) -> None:
-    recorder.catch_up(now)
+def _discard(recorder: Recorder, opened: Opened) -> float:
+    """Take it out, wherever it is in the stacks, and give the time."""
+    recorder.advance(now := recorder.clock())
     stack = recorder.opened
     for index in range(len(stack) - 1, 0, -1):
         if stack[index] is opened:
@@ -51,66 +150,7 @@ def discard(recorder: Recorder, opened: Opened, now: float) -> None:
             break
     if recorder.shows_sections:
         recorder.remove(opened)
-
-
-def cut_short(recorder: Recorder, sections: list[Opened], now: float) -> None:
-    """They will hardly be ended. If one is after all, that is no mistake."""
-    for opened in reversed(sections):
-        discard(recorder, opened, now)
-        if len(recorder.forgiven) < _MAX_FORGIVEN:
-            recorder.forgiven.add(opened[0].name)
-
-
-def end(recorder: Recorder, given: object, opener: object, *, is_lenient: bool) -> None:
-    """Raises `Misuse`, but only after making the best of it."""
-    now = recorder.clock()
-    begun = [each for each in recorder.opened if each[3] is opener]
-    if begun and begun[-1][0].name == NAMELESS:
-        discard(recorder, begun[-1], now)
-        return
-    try:
-        name = checked_text(given, "a section's name")
-    except Misuse:
-        cut_short(recorder, begun[-1:], now)
-        raise
-    named = [index for index, each in enumerate(begun) if name in ("", each[0].name)]
-    if named:
-        skipped = begun[named[-1] + 1 :]
-        cut_short(recorder, skipped, now)
-        close(recorder, begun[named[-1]], now)
-        if skipped and not is_lenient:
-            raise Misuse(f"the section {name!r} ends while {skipped[-1][0].name!r} is still open")
-    elif name in recorder.forgiven or (recorder.forgiven and not name):
-        recorder.forgiven.discard(name or min(recorder.forgiven))
-    elif begun and not is_lenient:  # It is likely a slip, which must not leak a section.
-        cut_short(recorder, begun[-1:], now)
-        raise Misuse(f"end({name!r}) does not match begin({begun[-1][0].name!r})")
-    elif not is_lenient:
-        raise Misuse(f"end({repr(name) if name else ''}) has no begin on this thread")
-
-
-def leave_block(recorder: Recorder, block: object, has_raised: bool) -> None:
-    now, stack = recorder.clock(), recorder.opened
-    for index in range(len(stack) - 1, 0, -1):
-        if (opened := stack[index])[3] is block:
-            if has_raised:  # Past the `end` of any that began within it.
-                cut_short(recorder, [each for each in stack[index:] if each[3] is None], now)
-            close(recorder, opened, now)
-            return
-
-
-def find_path(paths: Paths, recorder: Recorder, name: object, report: Report) -> Path:
-    """For a section that is about to open, in a place where it has not been before."""
-    stack = recorder.opened
-    if len(stack) > MAX_OPEN:
-        last = stack[-1][0].name
-        cut_short(recorder, stack[1:], recorder.clock())
-        report(Misuse(f"{MAX_OPEN:,} sections are open, up to {last!r}: a begin has no end"))
-    try:
-        return paths.within(stack[-1][0], name)
-    except Misuse as misuse:
-        report(misuse)
-        return paths.nameless(stack[-1][0])
+    return now
 
 
 # Coroutines
@@ -119,15 +159,16 @@ def find_path(paths: Paths, recorder: Recorder, name: object, report: Report) ->
 def take_away(
     profiler: Profiler, recorder: Recorder, sections: list[Opened], resumes_with: Hashable = None
 ) -> list[Away]:
-    now = recorder.clock()
     for opened in reversed(sections):
-        discard(recorder, opened, now)
+        _discard(recorder, opened)
+    now = recorder.clock()
     shift = profiler.pace.read(now).running - (now - recorder.lost)
     return [Away(_shifted(each, shift), resumes_with) for each in sections]
 
 
 def bring_back(profiler: Profiler, recorder: Recorder, sections: list[Away]) -> None:
-    recorder.catch_up(now := recorder.clock())
+    recorder.spill()
+    recorder.advance(now := recorder.clock())
     shift = now - recorder.lost - profiler.pace.read(now).running
     for away in sections:
         recorder.opened.append(opened := _shifted(away.opened, shift))
@@ -140,19 +181,22 @@ def _shifted(opened: Opened, seconds: float) -> Opened:
     return path, None if start is None else start + seconds, owner, block
 
 
-def current_task() -> weakref.ref[object] | None:
-    """asyncio's, if the program has imported that and this thread is in one."""
+def is_in_loop() -> bool:
+    """Whether this thread is running asyncio, which is not ours to import."""
     try:
-        asyncio = sys.modules["asyncio"]
-        task = (loop := asyncio._get_running_loop()) and asyncio.current_task(loop)
-        return None if task is None else weakref.ref(task)
-    except (KeyError, AttributeError, TypeError):  # It is being imported, or is not the real one.
-        return None
+        return "asyncio" in sys.modules and sys.modules["asyncio"]._get_running_loop() is not None
+    except (KeyError, AttributeError):  # It is being imported, or is not the real one.
+        return False
 
 
-def follow_task(profiler: Profiler, recorder: Recorder) -> None:
+def _current_task() -> weakref.ref[object] | None:
+    task = sys.modules["asyncio"].current_task() if is_in_loop() else None
+    return None if task is None else weakref.ref(task)
+
+
+def _follow_task(profiler: Profiler, recorder: Recorder) -> None:
     """Each task has its own sections. Nothing tells of a switch, so it is seen at the next use."""
-    task = current_task()
+    task = _current_task()
     if task is not recorder.task:
         _leave_task(profiler, recorder, recorder.opened)
         recorder.task = task
@@ -171,7 +215,7 @@ def suspend(profiler: Profiler, recorder: Recorder, key: Hashable) -> None:
 
 
 def resume(profiler: Profiler, recorder: Recorder, key: Hashable) -> None:
-    task = current_task()
+    task = _current_task()
     away = recorder.away.get(task(), []) if task else []
     if own := [each for each in away if each.resumes_with == key]:
         away[:] = [each for each in away if each.resumes_with != key]

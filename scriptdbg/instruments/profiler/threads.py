@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _thread
+import sys
 from typing import TYPE_CHECKING, NamedTuple
 
 from scriptdbg.instruments.funnel import Funnel
@@ -41,9 +42,11 @@ class _Farewell:
         self._threads = threads
         self._recorder = recorder
         self._ident = _thread.get_ident()
+        self._is_finalizing = sys.is_finalizing  # By then this module's globals may be gone.
 
     def __del__(self) -> None:
-        self._threads.retire(self._ident, self._recorder)
+        if not self._is_finalizing():
+            self._threads.retire(self._ident, self._recorder)
 
 
 class _Past:
@@ -94,7 +97,8 @@ class Threads:
         past, (round, recorder) = self._past, ended
         if round != past.round:
             return
-        past.recent[recorder] = ThreadTree(recorder.number, recorder.name, True, recorder.tree)
+        tree = recorder.copy_tree()
+        past.recent[recorder] = ThreadTree(recorder.number, recorder.name or "thread", True, tree)
         if len(past.recent) > MAX_ENDED:
             past.summed.absorb(past.recent.pop(next(iter(past.recent))).tree)
             past.count += 1

@@ -45,7 +45,7 @@ _OTHERS = subject("section", "(others)")
 class Node:
     """Times are in seconds. A total is not kept: it is the sum of a subtree."""
 
-    __slots__ = ("callees", "calls", "depth", "own", "parent", "subject", "waiting")
+    __slots__ = ("callees", "calls", "depth", "own", "parent", "spent", "subject", "waiting")
 
     def __init__(self, subject: Subject, parent: Node | None) -> None:
         self.subject = subject
@@ -56,6 +56,8 @@ class Node:
         self.calls = 0
         self.own = 0.0
         self.waiting = 0.0
+        self.spent = 0.0
+        """In the fast lane, which leaves it in the parent's `own` too. A copy has none."""
 
 
 class Tree:
@@ -97,6 +99,8 @@ class Tree:
         for node in other.nodes.copy():
             twins[node] = twin = self.callee(twins[node.parent], node.subject)
             twin.calls += node.calls
-            twin.own += node.own
+            spent = node.spent
+            twin.own += node.own + spent
+            twins[node.parent].own -= spent
             twin.waiting += node.waiting
         self.notes |= other.notes.copy()

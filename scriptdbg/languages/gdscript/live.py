@@ -77,7 +77,7 @@ class ScriptOutlet(Outlet):
             if method == "begin":
                 self._sections.begin(context, *arguments)
             elif method == "end":
-                self._sections.end(*arguments)
+                self._sections.end(context, *arguments)
             else:
                 self._tellers[method](*arguments)
         except Misuse as misuse:

@@ -28,9 +28,7 @@ class ScriptSections:
         self._machine = machine
         self._era = 0
         # A mod's pair only with each other, so it can end none of its host's.
-        self._begin, self._end = self.profiler.pair(
-            self._report, self if machine.has_host else None
-        )
+        self._opener = self if machine.has_host else None
 
     def begin(self, context: Context, name: Value) -> None:
         self._notice_rewind()
@@ -39,27 +37,27 @@ class ScriptSections:
             frame = context.frames[-1]
             owner = frame.watcher = getattr(frame, "watcher", None) or _Owner(self)
         self.confine(context)
-        self._begin(name, owner)
+        report = partial(self._report, context)
+        sections.begin(self.profiler, name, self._opener, report, owner=owner)
 
-    def end(self, name: Value) -> None:
+    def end(self, context: Context, name: Value) -> None:
         self._notice_rewind()
-        self._end(name)
+        sections.end(self.profiler, name, self._opener, partial(self._report, context))
 
     def confine(self, context: Context) -> None:
         """A mod leaves no section open in its host."""
         if self._machine.has_host and (call := host_call_of(context)) and call.on_end is None:
-            before = self.profiler.local.recorder.opened.copy()
+            before = sections.settled(self.profiler).opened.copy()
             call.on_end = partial(self._close_rest, before, place_of(context))
 
-    def _report(self, misuse: Misuse) -> None:
-        context = self._machine.current() or self._machine.main
+    def _report(self, context: Context, misuse: Misuse) -> None:
         self._tell(str(misuse), place_of(context))
 
     def _close_rest(self, before: list[Opened], place: str) -> None:
-        recorder = self.profiler.local.recorder
+        recorder = sections.settled(self.profiler)
         own = (each for each in recorder.opened if each[3] is self)
         if left := [each for each in own if not any(each is old for old in before)]:
-            sections.cut_short(recorder, left, recorder.clock())
+            sections.cut_short(recorder, left)
             text = f"the section {left[-1][0].name!r} is still open as the mod returns to its host"
             self._tell(text, place)
 
@@ -91,8 +89,10 @@ class _Owner(FrameWatcher):
             sections.bring_back(profiler, profiler.local.recorder, away)
 
     def failing(self) -> None:
-        recorder = self._sections.profiler.local.recorder
-        sections.cut_short(recorder, self._own(), recorder.clock())
+        recorder = sections.settled(self._sections.profiler)
+        sections.cut_short(recorder, self._own())
 
     def _own(self) -> list[Opened]:
-        return [each for each in self._sections.profiler.local.recorder.opened if each[2] is self]
+        return [
+            each for each in sections.settled(self._sections.profiler).opened if each[2] is self
+        ]
