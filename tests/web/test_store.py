@@ -53,6 +53,7 @@ def test_version_1_opens_whole(path):
         KeptBreakpoint(function="heal", log="hp is {hp}", enabled=False),
     )
     assert file.content.stops == KeptStops(errors=False, raised=True)
+    assert (file.content.graphs, file.content.ties) == (("frame_time", "threads", "nodes"), ())
     path.write_text(LAYOUT_VERSION_1)
     assert opened(KeptLayout)[0].content.layout == json.loads(LAYOUT_VERSION_1)["layout"]
 

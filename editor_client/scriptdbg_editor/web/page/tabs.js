@@ -5,6 +5,9 @@ import { element, make } from "./dom.js";
 import { wantTab } from "./editor.js";
 import { icon } from "./icons.js";
 
+const CONTROLS_PIXELS = 230;
+
+const dock = element("#dock");
 const strip = element("#dock [role=tablist]");
 const panels = /** @type {HTMLElement[]} */ ([...document.querySelectorAll("[role=tabpanel]")]);
 const tabs = panels.map(({ id, ariaLabel, dataset }) =>
@@ -36,6 +39,13 @@ export function showTab(/** @type {string} */ id) {
 }
 
 strip.append(...tabs);
+// The strip grows with the counts on its tabs, so no width of the dock alone tells what is left.
+const sizes = new ResizeObserver(() =>
+  requestAnimationFrame(() =>
+    dock.classList.toggle("crowded", dock.offsetWidth - strip.offsetWidth < CONTROLS_PIXELS),
+  ),
+);
+for (const each of [dock, strip]) sizes.observe(each);
 tabs.forEach((tab, index) => (tab.onclick = () => choose(index)));
 strip.addEventListener("keydown", (event) => {
   const index = { ArrowLeft: shown - 1, ArrowRight: shown + 1, Home: 0, End: -1 }[event.key];

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 MOST_GRAPHS = 40
 
+_Plots = dict[tuple[str, Span], Json]
+
 
 class Graphs(Tab):
     NAME = "graphs"
@@ -33,16 +35,17 @@ class Graphs(Tab):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self._was_opened = False
-        self._is_held = False
+        self._held: _Plots | None = None
+        """What is shown while the graphs stand still."""
         self._told = WatchSeries()
-        self._plots: dict[tuple[str, Span], Json] = {}
+        self._plots: _Plots = {}
         self._problem: str | None = None
 
     def view(self) -> View:
         cards = self._cards()
         fields = {
             "span": self.bench.notebook.kept.span,
-            "held": self._is_held,
+            "held": self._held is not None,
             "live": self.bench.session is not None,
             "cards": [self._card(name, depth) for name, depth in cards[:MOST_GRAPHS]],
             "note": self._problem
@@ -64,7 +67,7 @@ class Graphs(Tab):
         self.bench.changes.announce()
 
     async def greet(self, session: Session) -> None:
-        self._plots, self._told, self._is_held, self._problem = {}, WatchSeries(), False, None
+        self._plots, self._told, self._held, self._problem = {}, WatchSeries(), None, None
         await self._watch(session)
 
     async def follow(self, session: Session) -> None:
@@ -75,7 +78,7 @@ class Graphs(Tab):
             self._take(event.series)
 
     def part(self) -> None:
-        self._is_held = False
+        self._held = None
 
     @command
     async def choose(self, name: str, on: bool) -> None:
@@ -93,23 +96,23 @@ class Graphs(Tab):
         else:
             unfolded = tuple(each for each in unfolded if key not in lineage(each))
         self.bench.notebook.keep(unfolded_graphs=unfolded)
-        self._is_held = False
+        self._held = None
 
     @command
     async def set_span(self, span: Span) -> None:
         self.bench.notebook.keep(span=span)
-        self._is_held = False
+        self._held = None
 
     @command
     async def hold(self, on: bool) -> None:
         """They stand still to be read, and record meanwhile."""
-        self._is_held = on
+        self._held = dict(self._plots) if on else None
 
     def _wish(self) -> WatchSeries:
         if not self._was_opened:
             return WatchSeries()
         names = tuple(name for name, _ in self._cards()[:MOST_GRAPHS])
-        is_drawn = names and self.bench.is_showing(self) and not self._is_held
+        is_drawn = names and self.bench.is_showing(self) and self._held is None
         return WatchSeries(names=names, span=self.bench.notebook.kept.span if is_drawn else None)
 
     async def _watch(self, session: Session) -> None:
@@ -125,8 +128,7 @@ class Graphs(Tab):
         self._take(series)
 
     def _take(self, series: tuple[Series, ...]) -> None:
-        if not self._is_held:
-            self._plots |= {(each.name, each.span): plot_of(each) for each in series}
+        self._plots |= {(each.name, each.span): plot_of(each) for each in series}
         self.bench.changed(self)
 
     def _cards(self) -> list[tuple[str, int]]:
@@ -161,5 +163,5 @@ class Graphs(Tab):
             "depth": depth,
             "open": name in kept.unfolded_graphs if has_children else None,
             "heading": self._is_heading(name),
-            "plot": self._plots.get((name, kept.span)),
+            "plot": (self._plots if self._held is None else self._held).get((name, kept.span)),
         }

@@ -62,7 +62,7 @@ onView("events", (/** @type {{filter: string}} */ view) => {
 /** @param {EventRow} row */
 function describe({ key, number, always }) {
   if (number === null) return `${key}: the program has not made it`;
-  return always ? `${key}: recorded even while nobody watches` : key;
+  return `${key} #${number}${always ? ": recorded even while nobody watches" : ""}`;
 }
 
 /** @param {EventRow} row */

@@ -14,14 +14,18 @@ const [MIN, MEAN, MAX] = [0, 1, 2];
 
 const plain = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
 
-/** @param {number} value */
-export function formatValue(value, large = whole) {
+/**
+ * Short enough for three to share a line.
+ * @param {number} value
+ * @param {number} shortFrom The size from which thousands are left out.
+ */
+export function formatValue(value, shortFrom = 1e5) {
   const size = Math.abs(value);
-  if (size >= 1e12 || (size > 0 && size < 1e-3))
+  if (size >= 1e9 || (size > 0 && size < 1e-3))
     return value.toExponential(2).replace(/\.?0*e\+?/, "e");
-  return (size < 1000 ? plain : large).format(value);
+  return (size >= shortFrom ? compact : size < 1000 ? plain : whole).format(value);
 }
 
 /** The labels of the scale, and the lines. The scale takes in zero, so that heights compare. */
@@ -46,7 +50,7 @@ export function paintPlot(/** @type {Plot} */ { points, overall }) {
   });
   picture.append(...Object.entries(paths).map(([name, d]) => shape("path", { class: name, d })));
   const marks = overall ? [high, high / 2 + low / 2, low] : [];
-  return { picture, labels: marks.map((each) => make("span", {}, formatValue(each, compact))) };
+  return { picture, labels: marks.map((each) => make("span", {}, formatValue(each, 1000))) };
 }
 
 /** @typedef {{first: number, points: Figures[]}} Run Neighbours that all have values. */
