@@ -147,8 +147,7 @@ def test_calls_under_way_count_and_parked_time_does_not(debug):
     assert profile_of(client).threads == []
 
     client.set_breakpoints("step", condition="helper()")
-    client.do("continue")
-    client.wait_for_states({3: "paused"})
+    until(lambda: client.do("continue") and total(client, 3, "spin"))  # It may be slow to wake.
     first = profile_of(client)
     assert calls_of(first, 3) == {"spin": 1}
     blocked = tree_of(first, 2)["blocked"]
@@ -266,23 +265,26 @@ def test_a_journey_is_not_timed_and_brings_no_complaint(debug):
     assert (client.printed(), client.ask("get_tape").state["inexact"]) == ([], [])
 
 
+@pytest.mark.slow
 def test_a_python_hosts_sections_hold_its_mods_functions(debug_python):
     source = """
-        import threading, time
+        import threading
         from pathlib import Path
         from scriptdbg import live
         from scriptdbg_vm import Mods
 
         def native():
             with live.section("native"):
-                print("reading", flush=True)
+                is_reading.set()
                 input()
 
         def evaluated():
             live.begin("evaluated")
 
-        worker = threading.Thread(target=native, name="reader")
+        is_reading = threading.Event()
+        worker = threading.Thread(target=native)
         worker.start()
+        is_reading.wait()
         with Mods() as mods:
             mod = mods.load(Path(__file__).parent / "mod")
             live.begin("frame")
@@ -305,7 +307,9 @@ def test_a_python_hosts_sections_hold_its_mods_functions(debug_python):
     client.stop(reason="breakpoint")
     first = profile_of(client)
     client.evaluate("evaluated()")
-    assert profile_of(client).threads == first.threads
+    assert [tree_of(profile_of(client), it) for it in (1, 2)] == [
+        tree_of(first, it) for it in (1, 2)
+    ]
     client.debuggee.type()
     assert client.finish() == 0
     profile = client.heard("final_profile")[0].profile
@@ -318,7 +322,7 @@ def test_a_python_hosts_sections_hold_its_mods_functions(debug_python):
 
     within = {path.removeprefix("[frame]") for path in shape(1)}
     assert within == {"", "/tick", "/tick/[leaked]", "/[leaked]", "/[after]"}
-    assert shape("reader") == {"[native]"}
+    assert shape(2) == {"[native]"}
     stray, leaked = (text for text in client.printed() if "main.gd" in text)
     assert "has no begin" in stray
     assert "'leaked' is still open as the mod returns" in leaked

@@ -36,9 +36,11 @@ class Paths:
 
     def within(self, outer: Path, given: object) -> Path:
         """Raises `Misuse` for a bad name."""
-        name = checked_name(given, "a section's name")
-        if (path := outer.inner.get(name)) is not None:
+        if type(given) is str and (path := outer.inner.get(given)) is not None:
             return path
+        name = checked_name(given, "a section's name")
+        if name in outer.inner:
+            return outer.inner[name]
         if outer.depth > MAX_NESTING and outer.name == name:
             return outer
         path = Path(name, outer.depth + 1)

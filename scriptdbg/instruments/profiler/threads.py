@@ -113,6 +113,7 @@ class Threads:
             each: ThreadTree(each.number, each.name or "thread", each.has_ended, each.copy_tree())
             for each in self.live()
         }
+        self._ending.drain()  # One may have ended during the first.
         found = [each for each in (live | past.recent.copy()).values() if each.tree.nodes]
         by_thread: dict[object, list[ThreadTree]] = {}
         for each in sorted(found, key=lambda each: (not each.number, each.number, each.has_ended)):
