@@ -1,10 +1,11 @@
-"""Takes the README's picture: the demo, recorded and stopped in a worker. See `make screenshot`."""
+"""Takes the docs' pictures of the editor, which shows the demo. See `make screenshot`."""
 
 from __future__ import annotations
 
 import io
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image
@@ -13,10 +14,11 @@ from playwright.sync_api import Page, expect
 from tools.browser import open_chromium, serve_editor
 
 _CHARTING_MS = 2500
+_GRAPHING_MS = 15_000
 _COURSE = ("d", 900), ("w", 500), ("a", 700), ("s", 400), ("a", 300)
 
 
-def _stage(page: Page) -> None:
+def _stop_in_a_worker(page: Page) -> None:
     def enter(selector: str, text: str) -> None:
         page.fill(selector, text)
         page.press(selector, "Enter")
@@ -46,19 +48,55 @@ def _stage(page: Page) -> None:
     page.wait_for_timeout(_CHARTING_MS)
 
 
-def main(file: str) -> None:
+def _graph_a_minute(page: Page) -> None:
+    def sail() -> None:
+        page.focus("#viewport canvas")
+        lap = sum(milliseconds for _, milliseconds in _COURSE)
+        for key, milliseconds in _COURSE * (_GRAPHING_MS // lap):
+            page.keyboard.press(key, delay=milliseconds)
+
+    expect(page.locator("#status b")).to_have_text("Running")
+    page.set_viewport_size({"width": 1500, "height": 800})
+    page.click("#threads .fold")
+    page.click("#source .fold")
+    page.click("#graphs-tab")
+    page.click("#events .row:has-text('boat') .twig")
+    page.click("#events .row:has-text('speed') .tick")
+    page.click("#events .row:has-text('connection') .twig")
+    for name in "bytes_in", "bytes_out", "round_trip":
+        page.click(f"#events .row:has-text('{name}') .tick")
+    page.click("#cards [data-name=frame_time] .twig")
+    for _ in range(3):
+        sail()
+        page.click("#console-tab")
+        page.fill("#prompt input", "/gulls 10")
+        page.keyboard.press("Enter")
+        page.click("#graphs-tab")
+    sail()
+    page.hover("#cards [data-name=frame_time] .area")
+
+
+def _take(file: Path, stage: Callable[[Page], None]) -> None:
     with (
         tempfile.TemporaryDirectory() as state,
         serve_editor(["demo"], Path(state)) as served,
         open_chromium() as chromium,
     ):
         page = chromium.new_page(
-            viewport={"width": 1400, "height": 940}, color_scheme="dark", device_scale_factor=1.5
+            viewport={"width": 1500, "height": 1010}, color_scheme="dark", device_scale_factor=1.5
         )
         page.goto(served.address)
-        _stage(page)
+        stage(page)
         picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
     picture.save(file, optimize=True)  # A palette of 256 would tint the greys.
+
+
+_STAGES = {"editor.png": _stop_in_a_worker, "live.png": _graph_a_minute}
+
+
+def main(*files: str) -> None:
+    for file in map(Path, files):
+        _take(file, _STAGES[file.name])
 
 
 if __name__ == "__main__":
