@@ -46,6 +46,10 @@ class Host(ABC):
         """Surround questions about every thread with this, so that one look answers them all."""
 
     @abstractmethod
+    def find_threads(self) -> None:
+        """Catch up with those that have begun or ended unseen. It needs the debugger's lock."""
+
+    @abstractmethod
     def run_leashed(self, work: Callable[[], T], leash: Leash) -> T:
         """Run the program's code for the debugger. Raises what it or the leash does."""
 

@@ -263,6 +263,23 @@ def test_a_free_threaded_python_that_has_turned_its_gil_on(debug_python, monkeyp
     assert client.exit_code() == 0
 
 
+def test_a_list_has_the_threads_that_have_only_just_begun(debug_python):
+    client = debug_python("""
+        import threading
+        while input():
+            threading.Thread(target=threading.Event().wait, daemon=True).start()
+            print("begun", threading.active_count(), flush=True)
+    """)
+    client.ask("start")
+    for count in range(2, 8):
+        client.debuggee.type("another")
+        client.wait_for_print(f"begun {count}")
+        if count % 2:
+            assert len(client.threads()) == count
+        else:
+            assert sum(len(it["tids"]) for it in client.ask("get_stacks").groups) == count
+
+
 def test_listing_the_threads_takes_over_no_finalizer(debug_python):
     client = debug_python("""
         import sys, threading, time, traceback

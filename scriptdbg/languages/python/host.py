@@ -113,6 +113,10 @@ class PythonHost(Host):
     def surveying(self) -> AbstractContextManager[object]:
         return glance.surveying()
 
+    def find_threads(self) -> None:
+        if self._roster.is_open:
+            self._roster.scan()
+
     def run_leashed(self, work: Callable[[], T], leash: Leash) -> T:
         with self.inside():
             return interrupts.run_leashed(work, leash)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.errors import BadRequest
 from scriptdbg.core.language import StackCopy
 from scriptdbg.core.reading import copy_stacks
@@ -14,11 +15,20 @@ MAX_FRAMES = 20_000
 """In all the groups of one reply, which keeps that within a frame of the wire."""
 
 
+def _catch_up(debugger: Debugger) -> None:
+    """A host looks for new threads only now and then, and as a stop begins."""
+    if debugger.host is not None and debugger.machine.focus is None:
+        debugger.host.find_threads()
+        debugger.settle()
+
+
 @handles(Served.AT_ONCE, requests.GetThreads)
 def _get_threads(request: requests.GetThreads, exchange: Exchange) -> replies.Threads:
     if request.count is not None and request.count < 1:
         raise BadRequest("count must be at least 1")
     debugger, spellings = exchange.debugger, exchange.session.spellings
+    if not request.after:
+        _catch_up(debugger)
     rest = [thread for number, thread in debugger.threads.items() if number > request.after]
     page = rest[: request.count]
     with debugger.surveying():
@@ -33,6 +43,7 @@ def _get_stacks(request: requests.GetStacks, exchange: Exchange) -> replies.Stac
         raise BadRequest("depth must be at least 1")
     debugger, spellings = exchange.debugger, exchange.session.spellings
     if request.tids is None:
+        _catch_up(debugger)
         tids = {number: convert.tid(number) for number in debugger.threads}
     else:
         tids = {convert.thread_number(tid): tid for tid in request.tids}
