@@ -15,6 +15,7 @@ from scriptdbg.instruments.events import Events
 from scriptdbg.instruments.funnel import Funnel
 from scriptdbg.instruments.kit import Instruments
 from scriptdbg.instruments.problems import Misuse
+from scriptdbg.instruments.takers.summaries import Summaries
 from scriptdbg.instruments.tally import Tally
 
 
@@ -179,6 +180,46 @@ def test_an_event_may_be_emitted_again_at_every_line_of_its_own_emitting(interru
     assert count > 50
     assert kit.statistics.window("hp", "hour").points[-1] == (count, count, 1, 1)
     assert [each.repeats for each in kit.console.messages.all()] == [count]
+
+
+def overtaken(action, within):
+    """As when other threads run at each line of that function. Gives how often it was done."""
+    count = 1
+
+    def at_each_line(frame, event, argument):
+        nonlocal count
+        if frame.f_code.co_name == within and count < 50:
+            count += 10
+            for _ in range(10):
+                action()
+        return at_each_line
+
+    tracer = sys.gettrace()
+    sys.settrace(at_each_line)
+    try:
+        action()
+    finally:
+        sys.settrace(tracer)
+    assert count > 10
+    return count
+
+
+def test_a_snapshot_counts_every_value_however_far_a_thread_is_overtaken(events, monkeypatch):
+    monkeypatch.setattr(funnel_module, "MAX_WAITING", 3)
+    summaries = Summaries()
+    events.subscribe("snapshot", "", summaries.hear, below=True)
+    events.emit("hp", -1.0)
+    count = overtaken(lambda: events.emit("hp", 2.0), within="_add")
+    assert [each for _, each in summaries.all()] == [(count + 1, 2 * count - 1, -1, 2)]
+
+
+def test_the_console_says_how_many_messages_it_lost(monkeypatch):
+    monkeypatch.setattr(funnel_module, "MAX_WAITING", 3)
+    console = Instruments().console
+    count = overtaken(lambda: console.say("hit", "game", 1, ""), within="_keep")
+    said, lost = console.newest(10, "", 9)
+    assert (said["text"], lost["channel"], "was lost" in lost["text"]) == ("hit", "console", True)
+    assert said["count"] + lost["count"] == count
 
 
 def test_the_funnel_outlives_an_interrupt():

@@ -65,7 +65,7 @@ class Messages:
     def __init__(self) -> None:
         self._kept: dict[int, Message] = {}  # By id, oldest first.
         self._last_id = self._last_change = 0
-        self._funnel = Funnel(self._keep)
+        self._funnel = Funnel(self._keep, self._tell_of_loss)
 
     def add(self, text: str, style: Style, frame: int, thread: int) -> None:
         shown = text if len(text) <= MAX_TEXT else f"{text[: MAX_TEXT - 1]}…"
@@ -89,11 +89,19 @@ class Messages:
         self._funnel.drain()
         return self._last_change
 
+    def _tell_of_loss(self, count: int) -> None:
+        """As repeats of one message, so that a long flood pushes no others out."""
+        latest = self._kept.get(self._last_id)
+        text = "a message was lost, since too many came at once from several threads"
+        style, frame = Style("console", 0, "yellow"), latest.frame if latest else 0
+        self._keep(Message(0, text, style, count, frame, 0, 0))
+
     def _keep(self, new: Message) -> None:
         kept, change = self._kept, self._last_change + 1
         for number in range(self._last_id, self._last_id - FOLD_WINDOW, -1):
             if (old := kept.get(number)) and old.text == new.text and old.style == new.style:
-                kept[number] = new._replace(id=number, repeats=old.repeats + 1, change=change)
+                repeats = old.repeats + new.repeats
+                kept[number] = new._replace(id=number, repeats=repeats, change=change)
                 break
         else:
             self._last_id = number = self._last_id + 1
