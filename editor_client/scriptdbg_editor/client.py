@@ -42,6 +42,7 @@ _CANCELLABLE = {
     requests.Evaluate.NAME,
     requests.SetVariable.NAME,
     requests.EvaluateOnMain.NAME,
+    console.RunCommand.NAME,
     snapshots.TakeReadings.NAME,
 }
 
@@ -93,7 +94,7 @@ class Client:
     async def request(self, request: Request[ReplyT]) -> ReplyT:
         """Send a request and give its reply, or raise `RequestError` or `ConnectionLost`.
 
-        Cancelling the wait for an evaluation or for readings aborts that in the target.
+        Cancelling the wait for an evaluation, a command or readings aborts that in the target.
         """
         answer = await self._call(request.to_frame(), request.reply_type())
         return typing.cast(ReplyT, answer[0])

@@ -51,6 +51,8 @@ class PythonCallback(Callback):
 
 
 def _plain(value: object, depth: int) -> Any:
+    if type(value) is int:
+        str(value)  # One with too many digits raises, and that must be the callback's failure.
     if value is None or type(value) in (bool, int, float):
         return value
     if depth and isinstance(value, Mapping):

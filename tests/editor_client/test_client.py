@@ -19,6 +19,7 @@ from scriptdbg_editor import (
 )
 from scriptdbg_protocol import events, replies, requests, structs
 from scriptdbg_protocol.captures import capture_frame
+from scriptdbg_protocol.console import RunCommand
 from scriptdbg_protocol.frames import Channel, Frame
 from scriptdbg_protocol.targets import TOKEN_VARIABLE, TargetRecord, published
 from tests.support.fake_target import HELLO, connected, listening, thread_info, tid
@@ -123,7 +124,12 @@ async def test_unknown_events_are_ignored_and_captures_are_not():
         assert client.events.take_nowait() is None
 
 
-async def test_cancelling_an_evaluation_tells_the_target():
+@pytest.mark.parametrize(
+    "asked",
+    [requests.Evaluate(frame=0, expression="spin()"), RunCommand(line="wipe")],
+    ids=lambda each: each.NAME,
+)
+async def test_cancelling_an_evaluation_or_a_command_tells_the_target(asked):
     told = trio.Event()
 
     async def behave(peer):
@@ -134,7 +140,8 @@ async def test_cancelling_an_evaluation_tells_the_target():
 
     async with connected(behave) as client:
         with trio.CancelScope() as scope:
-            await client.request(requests.Evaluate(frame=0, expression="spin()"))
+            await client.request(asked)
+        await client.send_capture("game:next", [], discardable=True)
         await told.wait()
 
 

@@ -211,6 +211,13 @@ def test_a_handler_or_completer_that_fails_is_reported_once_with_its_line(kit, c
     assert completer.startswith("a completer failed: IndexError")
 
 
+def test_an_answer_that_cannot_be_written_is_the_commands_failure(kit, commands):
+    commands.add("huge [word]", lambda word: 10**5000, lambda *_: [10**5000])
+    assert commands.answer("huge one").startswith("the command failed: ValueError")
+    assert commands.completed_lines("huge ") == []
+    assert "ValueError" in kit.told[0]
+
+
 def test_only_main_runs_a_command(commands):
     ran, refusals = [], []
     commands.add("go", lambda: ran.append(True))
