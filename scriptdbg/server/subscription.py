@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
+from scriptdbg.server import convert
 from scriptdbg.telemetry import Telemetry
 
 if TYPE_CHECKING:
@@ -47,4 +48,7 @@ class Subscription(ABC):
 
     def _tick(self) -> None:
         self.debugger.timers.start(self, self.TICK_SECONDS, self._tick)
-        self.send_news()
+        try:
+            self.send_news()
+        except Exception as fault:  # Our own. It must end neither the I/O thread nor the program.
+            self.session.outbox.close(last=convert.error(fault).to_frame())

@@ -4,6 +4,7 @@ import pytest
 
 from scriptdbg.captures.registry import Captures
 from scriptdbg.core.debugger import Debugger
+from scriptdbg.instruments import statistics
 from scriptdbg.server import event_log_sender, outbox
 from scriptdbg.server.event_log_sender import EventLogSender
 from scriptdbg.server.hub import Hub
@@ -117,6 +118,26 @@ def test_a_client_that_goes_leaves_no_listener_and_no_timer(rig):
     for _, tick in [rig.debugger.timers._pending.pop(it) for it in [*rig.debugger.timers._pending]]:
         tick()
     assert rig.debugger.run_timers() is None
+
+
+def test_a_client_may_go_though_threads_have_raced_past_the_limit_of_series(rig, monkeypatch):
+    rig.send(measuring.WatchSeries(names=("a",)))
+    for name in "bc":
+        rig.kit.statistics.set_always_on(name, True)
+    monkeypatch.setattr(statistics, "MAX_SERIES", 1)
+    rig.session.close()
+    assert (rig.hub.clients, rig.kit.events.listeners_of("a")) == ((), ())
+
+
+def test_a_fault_in_a_tick_ends_only_that_clients_connection(rig, monkeypatch):
+    """With no threads, it is the program's main that runs the timers."""
+    monkeypatch.setattr(EventLogSender, "send_news", lambda sender: 1 / 0)
+    rig.send(measuring.LogDebugEvents(names=("a",)))
+    _, tick = rig.debugger.timers._pending.pop(rig.session.subscription(EventLogSender))
+    tick()
+    (error,) = rig.read(replies.Error)
+    assert (error.code, "ZeroDivisionError" in error.message) == ("internal", True)
+    assert rig.session.outbox.is_closed
 
 
 @pytest.mark.parametrize(

@@ -136,7 +136,8 @@ class Statistics:
     def _check_room(self, names: set[str], leaving: Iterable[_Hold] = ()) -> None:
         for name in self._glanced_until.copy():
             self._end_glance_if_over(name)
-        if (count := len(self._held(leaving) | names)) > MAX_SERIES:
+        held = self._held(leaving)  # Threads may have raced past the limit, and must get back.
+        if names - held and (count := len(held | names)) > MAX_SERIES:
             raise Misuse(f"at most {MAX_SERIES} series record at once, and this would be {count:,}")
 
     def _forget_an_idle_series(self) -> None:
