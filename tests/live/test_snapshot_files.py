@@ -223,6 +223,53 @@ def test_a_small_change_is_shown_in_full():
     assert changes(before, after, "values") == [("changed", "x", "[0.1] -> [0.10000001]")]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "differs"),
+    [
+        (100.0, 100.00000000000009, False),
+        (9e-14, 0.0, False),
+        (-3e-14, 9e-14, False),
+        (1e-9, 2e-9, True),
+        (1e15, 1e15 + 1, True),
+        (1.5, 1.500000001, True),
+    ],
+)
+def test_rounding_noise_is_no_change(old, new, differs):
+    def parts(it):
+        written = {"last": it, "list": ["a", it], "group": [[it, 2]]}
+        previews = Property(name="at", value=f"({it!r}, 2)"), Property(name="x", value=repr(it))
+        return {
+            "values": tuple(
+                SnapshotValue(path=k, aggregate=k, value=v) for k, v in written.items()
+            ),
+            "events": (EventSummary(name="e", count=2, total=2 * it, min=it, max=it),),
+            "scene": (Node(depth=0, name="r", type="", properties=previews),),
+        }
+
+    found = snapshots.diff(replace(BLANK, **parts(old)), replace(BLANK, **parts(new)))
+    if differs:
+        assert (len(found.values), found.nodes[0].text.count("->")) == (3, 2)
+    else:
+        assert (found.differs, found.events) == (False, ())
+
+
+def test_digits_in_a_string_are_not_a_number():
+    before, after = (
+        {"scene": (Node(depth=0, name="r", type="", properties=(Property(name="v", value=it),)),)}
+        for it in ('"1.10"', '"1.1"')
+    )
+    assert changes(before, after, "nodes") == [("changed", "/r", 'v "1.10" -> "1.1"')]
+
+
+def test_the_traffic_of_the_taking_is_not_compared():
+    names = "bytes_in", "bytes_out/main", "round_trip", "drops", "lost"
+    events = (
+        EventSummary(name=f"connection/{it}", count=1, total=1.0, min=1.0, max=1.0) for it in names
+    )
+    found = changes({}, {"events": tuple(events)}, "events")
+    assert [name for _, name, _ in found] == ["connection/drops", "connection/lost"]
+
+
 def test_a_part_that_was_not_had_is_not_called_removed():
     whole = snapshots.load(BEFORE)
     found = snapshots.diff(whole, replace(whole, values=None, scene=None, events=()))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import os
 import re
 from collections.abc import Callable, Hashable, Iterator, Mapping
@@ -18,6 +19,13 @@ _Item = TypeVar("_Item", bound=Struct)
 
 _IDENTITY = re.compile(r"( at 0x[0-9a-fA-F]+|#\d+)(?=[>…])")
 """Of an object, in a preview."""
+_QUOTED_OR_FLOAT = re.compile(
+    r"""("[^"]*"?|'[^']*'?|(?<![\w.])-?[0-9]+(?:\.[0-9]+(?:e[-+]?[0-9]+)?|e[-+]?[0-9]+))"""
+)
+_NOISE = 1e-12
+"""Of a number, or of 1 for a smaller one: what is left of a subtraction has its terms' errors."""
+_OWN_TRAFFIC = re.compile(r"connection/(bytes_in|bytes_out|round_trip)(/|$)")
+"""These events mostly measure the taking itself."""
 
 
 class Change(Struct):
@@ -90,11 +98,25 @@ def _changes(
             yield Change(how="added", name=name, text=describe(new), after=new)
 
 
+def _are_alike(old: Any, new: Any) -> bool:
+    """But for rounding, which whole numbers are free of."""
+    if isinstance(old, list | tuple) and isinstance(new, list | tuple):
+        return len(old) == len(new) and all(map(_are_alike, old, new))
+    if isinstance(old, int | float) and isinstance(new, int | float) and (old % 1 or new % 1):
+        return math.isclose(old, new, rel_tol=_NOISE, abs_tol=_NOISE)
+    return bool(old == new)
+
+
+def _with_floats_read(preview: str) -> list[str | float]:
+    parts = enumerate(_QUOTED_OR_FLOAT.split(preview))
+    return [float(part) if at % 2 and part[0] not in "\"'" else part for at, part in parts]
+
+
 def _values(before: Snapshot, after: Snapshot) -> tuple[Change, ...]:
     def contrast(old: SnapshotValue, new: SnapshotValue) -> str | None:
         if old.aggregate != new.aggregate:
             return " -> ".join(f"{wording.value(it)} ({it.aggregate})" for it in (old, new))
-        if old.value == new.value:
+        if _are_alike(old.value, new.value):
             return None
         exact = wording.value(old) == wording.value(new)
         text = " -> ".join(wording.value(it, exact=exact) for it in (old, new))
@@ -109,9 +131,13 @@ def _values(before: Snapshot, after: Snapshot) -> tuple[Change, ...]:
 def _events(before: Snapshot, after: Snapshot) -> tuple[Change, ...]:
     def contrast(old: EventSummary, new: EventSummary) -> str | None:
         was, now = wording.event(old, brief=True), wording.event(new, brief=True)
-        return None if was == now else f"{was} -> {now}"
+        figures = ((it.unit, it.count, it.total / it.count, it.max) for it in (old, new))
+        return None if was == now or _are_alike(*figures) else f"{was} -> {now}"
 
-    old, new = ({it.name: (it.name, it) for it in each.events} for each in (before, after))
+    old, new = (
+        {it.name: (it.name, it) for it in each.events if not _OWN_TRAFFIC.match(it.name)}
+        for each in (before, after)
+    )
     return tuple(_changes(old, new, wording.event, contrast))
 
 
@@ -119,9 +145,11 @@ def _nodes(before: Snapshot, after: Snapshot) -> tuple[Change, ...]:
     def by_path(scene: tuple[Node, ...]) -> dict[str, tuple[str, Node]]:
         return {path: (path, node) for path, node in zip(node_paths(scene), scene, strict=True)}
 
-    def essence(preview: str | None) -> str | None:
-        is_exact = preview is None or _are_of_one_process(before, after)
-        return preview if is_exact else _IDENTITY.sub("", preview or "")
+    def essence(preview: str | None) -> list[str | float] | None:
+        if preview is None:
+            return None
+        is_exact = _are_of_one_process(before, after)
+        return _with_floats_read(preview if is_exact else _IDENTITY.sub("", preview))
 
     def contrast(old: Node, new: Node) -> str:
         parts = []
@@ -132,7 +160,8 @@ def _nodes(before: Snapshot, after: Snapshot) -> tuple[Change, ...]:
             parts += (
                 f"{name} {was.get(name, '(none)')} -> {now.get(name, '(none)')}"
                 for name in was | now
-                if essence(was.get(name)) != essence(now.get(name))
+                if was.get(name) != now.get(name)
+                and not _are_alike(essence(was.get(name)), essence(now.get(name)))
             )
         return "; ".join(parts)
 
