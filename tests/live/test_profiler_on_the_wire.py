@@ -152,6 +152,7 @@ def test_calls_under_way_count_and_parked_time_does_not(debug):
     assert calls_of(first, 3) == {"spin": 1}
     blocked = tree_of(first, 2)["blocked"]
     assert (blocked.own, blocked.waiting > 0) == (0, True)
+    client.ask("set_mode", mode="hold")  # Or else a slow evaluation would let the others run.
     assert client.evaluate("helper()") == "true"
     time.sleep(0.05)  # Time that must not count.
     second = profile_of(client)
@@ -306,6 +307,7 @@ def test_a_python_hosts_sections_hold_its_mods_functions(debug_python):
     client.ask("start")
     client.stop(reason="breakpoint")
     first = profile_of(client)
+    client.ask("set_mode", mode="hold")  # Or else a slow evaluation would let the others run.
     client.evaluate("evaluated()")
     assert [tree_of(profile_of(client), it) for it in (1, 2)] == [
         tree_of(first, it) for it in (1, 2)
