@@ -174,9 +174,9 @@ class Profiling(Feature):
         unknown = Stance(shows_sections=setting.sections)
         for recorder, pace in _own_paces(self.profiler):
             stance = stances.get(recorder.number, unknown)
-            is_idle = not recorder.has_seen(pace.stance)
-            recorder.set_pace(pace.switched(now, setting, stance, is_idle=is_idle))
-        self.profiler.set_pace(self.profiler.pace.switched(now, setting, unknown, is_idle=False))
+            recorder.set_pace(pace.switched(now, setting, stance, seen=recorder.seen))
+        pace = self.profiler.pace
+        self.profiler.set_pace(pace.switched(now, setting, unknown, seen=pace))
 
     def _follow(self, touched: Collection[int]) -> None:
         """The machine has settled, and only these threads can have been parked or let go."""
@@ -223,7 +223,7 @@ class Profiling(Feature):
     def _stance_of(self, thread: DebugThread, setting: Setting) -> Stance:
         actor = self._graph.actors.get(thread.number)
         waiting = None if actor is None else actor.waiting
-        is_waiting = waiting is not None and waiting.kind in _WAITS
+        is_waiting = waiting is not None and waiting.kind in _WAITS and not waiting.is_sighted
         is_waiting = is_waiting or any(each.is_waiting(thread) for each in self._timers)
         calls = self._calls_on(thread) if setting.functions else []
         return Stance(tuple(calls), is_waiting, setting.sections)

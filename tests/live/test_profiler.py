@@ -1,8 +1,13 @@
 """Sections and the recorder, in this process and on a clock that the test moves."""
 
+import _thread
 import asyncio
 import contextlib
+import gc
+import itertools
 import random
+import signal
+import sys
 import threading
 
 import pytest
@@ -35,8 +40,8 @@ class Rig:
     def switch(self, sections=True, functions=False):
         stance = Stance(tuple(self.stack) if functions else (), False, sections)
         pace, setting = self.profiler.pace, Setting(sections, functions)
-        is_idle = not self.profiler.local.recorder.has_seen(pace.stance)
-        self.profiler.set_pace(pace.switched(self.now, setting, stance, is_idle=is_idle))
+        seen = self.profiler.local.recorder.seen
+        self.profiler.set_pace(pace.switched(self.now, setting, stance, seen=seen))
 
     def reset(self):
         self.profiler.set_pace(self.profiler.pace.reset(self.now))
@@ -163,6 +168,26 @@ def test_a_section_may_outlive_its_function_and_end_in_another(rig):
     }
 
 
+def test_a_thread_with_no_events_is_timed_where_each_switch_found_it(rig):
+    for name, seconds in ("a", 1), ("b", 2), ("a", 4):
+        rig.stack[:] = [tree.subject("function", name)]
+        rig.switch(functions=True)
+        rig.work(seconds)
+        rig.switch()  # A language tells of no calls now, so the thread moves on unseen.
+        rig.work(100)
+    assert rig.figures() == {"a": (1, 5), "b": (1, 2)}
+    rig.switch(functions=True)
+    rig.work(1)
+    rig.reset()
+    rig.work(2)
+    for _ in range(200):
+        rig.switch(False)
+        rig.switch(functions=True)
+        rig.work(1)
+    assert rig.figures() == {"a": (1, 202)}
+    assert len(rig.profiler.pace.stances) < 100
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_any_switching_keeps_exactly_the_time_that_counts(rig, seed):
     chance, counted, on, parked = random.Random(seed), 0, False, False
@@ -239,6 +264,60 @@ def test_an_exception_ends_a_block_and_what_began_in_it(rig):
             raise KeyError
     rig.end("skipped")
     assert (rig.figures(), rig.told) == ({"try": (2, 0), "try/skipped": (2, 2)}, [])
+
+
+@pytest.mark.parametrize("past", ["", "aa", "c"], ids=["new", "known", "reset"])
+@pytest.mark.parametrize("functions", [False, True], ids=["in the lane", "outside it"])
+def test_an_interrupt_within_a_blocks_own_code_leaves_nothing_open(functions, past):
+    def interrupt(frame, event, argument):
+        # Python looks for signals at about these places. The next test is for the block's entries.
+        is_first = event == "call" and frame.f_code.co_name in ("enter", "leave")
+        is_ours = frame.f_globals["__name__"].startswith("scriptdbg.")
+        if is_ours and "return" not in event and not is_first and next(events) == chosen:
+            raise KeyboardInterrupt
+
+    for chosen in itertools.count():  # noqa: B007
+        rig, events = Rig(), itertools.count()
+        rig.switch(functions=functions)
+        block = rig.section("a")
+        for name in past:
+            with rig.section(name):
+                pass
+        if "c" in past:
+            rig.reset()
+        with contextlib.suppress(KeyboardInterrupt):
+            gc.disable()  # An older rig's finalizer would take the interrupt.
+            sys.setprofile(interrupt)
+            try:
+                with block:
+                    pass
+            finally:
+                sys.setprofile(None)
+                gc.enable()
+            break
+        for name in "ab":
+            with rig.section(name):
+                pass
+        assert set(rig.figures()) == {"a", "b"}
+    assert chosen > 1
+
+
+def test_a_signal_that_is_due_as_a_block_ends_does_not_keep_it_open(rig):
+    class Slow:
+        """As with an operator written in C, nothing looks for signals before the block ends."""
+
+        __neg__ = staticmethod(_thread.interrupt_main)
+
+    slow, handler = Slow(), signal.signal(signal.SIGINT, signal.default_int_handler)
+    rig.switch()
+    try:
+        with pytest.raises(KeyboardInterrupt), rig.section("a"):
+            _ = -slow
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    with rig.section("b"):
+        pass
+    assert set(rig.figures()) == {"a", "b"}
 
 
 def test_generators_may_end_their_blocks_in_any_order(rig):
@@ -332,6 +411,25 @@ def test_threads_end_with_sections_open_and_the_older_ones_are_summed(rig):
     assert all(each.has_ended for each in found)
     rig.reset()
     assert rig.profiler.threads.copy() == []
+
+
+def test_a_finalizer_may_have_a_section_while_its_threads_recorder_is_being_made(rig):
+    def clock():
+        """The collector may run wherever this does."""
+        while garbage:
+            with rig.section(garbage.pop()):
+                rig.begin("within")
+                rig.end()
+        return rig.now
+
+    def job():
+        rig.begin("job")
+        rig.end()
+
+    rig.switch()
+    garbage, rig.profiler.clock = ["finalizer"], clock
+    on_a_thread(job)
+    assert (garbage, rig.figures(), rig.told) == ([], {"job": (1, 0)}, [])
 
 
 def test_a_reader_and_a_switch_disturb_no_thread(rig):

@@ -184,6 +184,57 @@ def test_waits_that_begin_while_it_is_on_are_apart(debug_python):
 
 
 @pytest.mark.slow
+def test_a_wait_whose_end_nobody_tells_does_not_swallow_the_work_after_it(debug_python):
+    client = debug_python("""
+        import _thread, threading
+        from scriptdbg import live
+        answer = _thread.allocate_lock()
+        answer.acquire()
+        def work():
+            live.begin("job")
+            answer.acquire()
+            print("woke", flush=True)
+            input()
+        worker = threading.Thread(target=work)
+        worker.start()
+        input()
+        answer.release()
+        worker.join()
+    """)
+    client.ask("start")
+    # Only the watcher of locks knows its name.
+    until(lambda: "answer" in client.threads().get(2, {}).get("waiting_on", ""))
+    client.ask("set_profiling", sections=True)
+    client.debuggee.type()
+    client.debuggee.wait_for_stdout("woke")
+    before, after = (tree_of(profile_of(client), 2)["[job]"] for _ in range(2))
+    assert (after.own > before.own, after.waiting) == (True, before.waiting)
+
+
+@pytest.mark.slow
+def test_a_threads_first_event_keeps_none_of_its_variables_alive(debug_python):
+    client = debug_python("""
+        import gc, time, weakref
+        gc.disable()
+        class Thing: pass
+        def leaf(): pass
+        def hold(thing):
+            print("holding", flush=True)
+            input()
+            leaf()
+            return weakref.ref(thing)
+        watched = hold(Thing())
+        while watched():  # A thread of ours may be looking at the call as it ends.
+            time.sleep(0.01)
+    """)
+    client.ask("start")
+    client.debuggee.wait_for_stdout("holding")
+    time_all(client)
+    client.debuggee.type()
+    assert calls_of(final_profile(client))["<module>/hold/leaf"] == 1
+
+
+@pytest.mark.slow
 def test_the_programs_own_profiler_is_not_disturbed(debug_python):
     client = debug_python(
         """

@@ -118,6 +118,8 @@ class Waiting:
     """If nothing wakes its thread, which looks for work now and then: when it last found none."""
     needs_all = True
     """Whether each of its `threads` must move for it to end. Else any one of them will do."""
+    is_sighted = False
+    """Another thread found it, so its own does not say when it ends."""
 
     def __init__(self, kind: WaitKind, lock: Lock | None = None, is_timed: bool = False) -> None:
         self.kind = kind

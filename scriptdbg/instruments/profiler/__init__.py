@@ -40,7 +40,7 @@ class Profiler:
         """The functions under way on its thread, outermost first. A debugger replaces this."""
         self.paths = Paths(instruments.events)
         self.threads = Threads(self)
-        self.local = Local(self.threads)
+        self.local = Local(self)
         """`local.recorder` is the calling thread's. Ask at each event, since it may be swapped."""
         self.blocks: list[dict[str, Block]] = []
         """Those that `with` statements use, by name."""

@@ -2,7 +2,9 @@
 further call would be a tenth of its cost. `sections` has every other case.
 
 The clock is read first. Unless asyncio is about, nothing else is called until the lane has moved,
-so no signal handler can come between.
+so no signal handler can come between. If one raises elsewhere in a `with`'s own code, the block is
+closed once more. At worst that ends an outer one of its name early, while one left open would have
+all later sections within it.
 """
 
 from __future__ import annotations
@@ -12,6 +14,7 @@ from contextlib import AbstractContextManager, nullcontext
 from sys import modules
 from typing import TYPE_CHECKING, Any
 
+from scriptdbg.core.uninterrupted import uninterrupted_entry
 from scriptdbg.instruments.events import checked_name
 from scriptdbg.instruments.problems import Misuse
 from scriptdbg.instruments.profiler import sections
@@ -51,24 +54,33 @@ class Block:
                     return
                 except KeyError:
                     pass
-            sections.begin(self.profiler, name, self, self.report, may_use_lane=True)
+            try:
+                sections.begin(self.profiler, name, self, self.report, may_use_lane=True)
+            except BaseException:  # Python will not call `leave`.
+                sections.leave_block(self.profiler, self, has_raised=True)
+                raise
 
+        @uninterrupted_entry
         def leave(kind: object, error: object, traceback: object) -> None:
-            now = clock()
-            recorder = local.recorder
-            spot = recorder.lane
-            if spot.opener is self and recorder.in_lane:
-                recorder.lane = spot.outer
-                now -= spot.start
-                node = spot.node
-                node.spent += now
-                node.calls += 1
-                if recorder.is_heard:
-                    spot.event.emit(now * 1000.0)
+            try:
+                now = clock()
+                recorder = local.recorder
+                spot = recorder.lane
+                if spot.opener is self and recorder.in_lane:
+                    recorder.lane = spot.outer
+                    now -= spot.start
+                    node = spot.node
+                    node.spent += now
+                    node.calls += 1
+                    if recorder.is_heard:
+                        spot.event.emit(now * 1000.0)
+                    else:
+                        spot.event.last = now * 1000.0
                 else:
-                    spot.event.last = now * 1000.0
-            else:
-                sections.leave_block(self.profiler, self, has_raised=kind is not None)
+                    sections.leave_block(self.profiler, self, has_raised=kind is not None)
+            except BaseException:
+                sections.leave_block(self.profiler, self, has_raised=True)
+                raise
 
         self._timing = enter, leave
 

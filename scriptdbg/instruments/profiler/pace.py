@@ -2,7 +2,8 @@
 
 A thread that is blocked or native sees nothing of a stop, or of the profiler being switched. So the
 debugger keeps its clocks for it, in a `Pace` that it replaces whole, and the thread catches up at
-its next event. Its stack cannot have changed in between.
+its next event. Its stack can have changed in between only while functions were not timed, so each
+switch takes a `Stance`.
 """
 
 from __future__ import annotations
@@ -11,6 +12,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from scriptdbg.instruments.profiler.tree import Subject
+
+_MAX_STANCES = 64
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -44,6 +47,8 @@ class Stance(NamedTuple):
     calls: tuple[Subject, ...] = ()
     is_waiting: bool = False
     shows_sections: bool = False
+    at: Reading = Reading()
+    """`Pace.switched` sets this."""
 
 
 class Pace(NamedTuple):
@@ -52,8 +57,8 @@ class Pace(NamedTuple):
     setting: Setting = Setting()
     is_parked: bool = False
     is_anyone_held: bool = False
-    stance: Stance = Stance()
-    at_stance: Reading = Reading()
+    stances: tuple[Stance, ...] = ()
+    """Oldest first. They go back at least to the thread's last event."""
     round: int = 0
     """It goes up with each reset."""
     at_reset: Reading = Reading()
@@ -72,12 +77,21 @@ class Pace(NamedTuple):
         """Do this before changing what its clocks depend on."""
         return self._replace(at=now, reading=self.read(now))
 
-    def switched(self, now: float, setting: Setting, stance: Stance, *, is_idle: bool) -> Pace:
-        """`is_idle`: the thread has had no event since the last stance, so this one dates back."""
+    def switched(self, now: float, setting: Setting, stance: Stance, *, seen: Pace) -> Pace:
+        """`seen` is the pace at the thread's last event, or any before that."""
         pace = self.moved_to(now)._replace(setting=setting)
         if not setting.is_on:
             return pace
-        return pace._replace(stance=stance, at_stance=self.at_stance if is_idle else pace.reading)
+        unseen = self.stances_after(seen)
+        if len(unseen) >= _MAX_STANCES:  # The oldest takes over the time of the next.
+            unseen = unseen[:1] + unseen[2:]
+        return pace._replace(stances=(*unseen, stance._replace(at=pace.reading)))
+
+    def stances_after(self, earlier: Pace) -> tuple[Stance, ...]:
+        if self.stances is earlier.stances:
+            return ()
+        known = set(map(id, earlier.stances))
+        return tuple(each for each in self.stances if id(each) not in known)
 
     def reset(self, now: float) -> Pace:
         pace = self.moved_to(now)

@@ -15,7 +15,7 @@ from collections.abc import Hashable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from scriptdbg.instruments.profiler.lane import MAX_SPOTS, Spot
-from scriptdbg.instruments.profiler.pace import Pace, Reading, Stance
+from scriptdbg.instruments.profiler.pace import Pace, Reading
 from scriptdbg.instruments.profiler.paths import Path
 from scriptdbg.instruments.profiler.tree import Node, Subject, Tree
 
@@ -42,7 +42,7 @@ class Recorder:
         "_built_for",
         "_excused",
         "_profiler",
-        "_seen",
+        "_round",
         "_spots",
         "away",
         "clock",
@@ -62,6 +62,7 @@ class Recorder:
         "number",
         "opened",
         "pace",
+        "seen",
         "shows_sections",
         "since",
         "takes_calls",
@@ -100,8 +101,10 @@ class Recorder:
         self.lost = 0.0
         """The clock less this is the thread's running clock."""
         self.wait: object = None
-        self._seen = profiler.pace
+        self.seen = profiler.pace
         """The pace at the last event."""
+        self._round = self.seen.round
+        """The tree's."""
         self._built_for: object = None
         self._excused = 0.0
 
@@ -262,10 +265,6 @@ class Recorder:
         self.pace = pace
         self.make_stale()
 
-    def has_seen(self, stance: Stance) -> bool:
-        """For the debugger."""
-        return self._seen.stance is stance
-
     def make_stale(self) -> None:
         """Any thread may."""
         self.is_fresh = self.takes_calls = self.in_lane = False
@@ -279,6 +278,13 @@ class Recorder:
         """Account for the time up to now, and say whether functions are timed."""
         if self.is_deaf:
             return False
+        try:
+            return self._catch_up(now, entering)
+        except BaseException:  # An interrupt must not leave it fresh but behind.
+            self.lose_track()
+            raise
+
+    def _catch_up(self, now: float, entering: Subject | None) -> bool:
         profiler = self._profiler
         if not self.name and profiler.pace.setting.is_on:
             self.name = "thread"
@@ -305,23 +311,23 @@ class Recorder:
     def account(self, now: float) -> Pace:
         """Give the time since the last event to the stack as it was."""
         self.spill()
-        was, pace = self._seen, self.pace or self._profiler.pace
+        was, pace = self.seen, self.pace or self._profiler.pace
         last, reading = was.read(self.since), pace.read(now)
-        self.since, self._seen = now, pace
+        self.since, self.seen = now, pace
         if self.is_withheld:
             self._excused += reading.running - last.running
         self.lost = now - reading.running + self._excused
-        stance = None if pace.stance is was.stance else pace.stance
-        if pace.round != was.round:
+        stances = pace.stances_after(was)
+        if pace.round != self._round:
             items = [level[0] for level in self.levels()][::-1]
-            self.tree, last = Tree(), max(last, pace.at_reset)
-            has_lasted = (pace.at_stance if stance else reading).counted > last.counted
+            self.tree, self._round, last = Tree(), pace.round, max(last, pace.at_reset)
+            has_lasted = (stances[0].at if stances else reading).counted > last.counted
             self._restack(items if has_lasted else [])
-        if stance is not None:
-            self._charge(last, pace.at_stance)
-            last = max(last, pace.at_stance)
+        for place, stance in enumerate(stances, 1):
+            self._charge(last, stance.at)
+            last, end = max(last, stance.at), stances[place].at if place < len(stances) else reading
             items = [*stance.calls, *(self.opened[1:] if stance.shows_sections else ())]
-            self._restack(items if reading.counted > last.counted else [])
+            self._restack(items if end.counted > last.counted else [])
             self.wait = stance if stance.is_waiting else None
         self._charge(last, reading)
         return pace

@@ -143,13 +143,13 @@ def _close(recorder: Recorder, opened: Opened) -> None:
 def _discard(recorder: Recorder, opened: Opened) -> float:
     """Take it out, wherever it is in the stacks, and give the time."""
     recorder.advance(now := recorder.clock())
+    if recorder.shows_sections:  # First, so that after an interrupt it can be found again.
+        recorder.remove(opened)
     stack = recorder.opened
     for index in range(len(stack) - 1, 0, -1):
         if stack[index] is opened:
             del stack[index]
             break
-    if recorder.shows_sections:
-        recorder.remove(opened)
     return now
 
 

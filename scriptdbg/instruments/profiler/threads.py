@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import _thread
 import sys
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from scriptdbg.instruments.funnel import Funnel
 from scriptdbg.instruments.profiler.recorder import Recorder
@@ -26,15 +26,25 @@ class ThreadTree(NamedTuple):
     tree: Tree
 
 
+class _Stopgap:
+    """A thread's recorder for a finalizer that runs while the true one is being made."""
+
+    def __get__(self, local: Local, owner: object) -> Recorder:
+        local.recorder = recorder = Recorder(local.profiler, is_deaf=True)
+        return recorder
+
+
 class Local(_thread._local):
     """Python makes it anew for each thread, and drops it as the thread ends."""
 
-    recorder: Recorder
+    __slots__ = ("profiler",)  # All threads share a slot.
+    recorder = cast(Recorder, _Stopgap())
+    spare: Recorder | None = None
 
-    def __init__(self, threads: Threads) -> None:
-        self.recorder = recorder = threads.claim()
-        self.farewell = _Farewell(threads, recorder)
-        self.spare: Recorder | None = None
+    def __init__(self, profiler: Profiler) -> None:
+        self.profiler = profiler
+        self.recorder = recorder = profiler.threads.claim()
+        self.farewell = _Farewell(profiler.threads, recorder)
 
 
 class _Farewell:

@@ -79,8 +79,8 @@ class Tree:
         elif len(self.nodes) < self._limit * (1 if caller is self.root else 0.8) or (
             caller is self.root and called is _OTHERS
         ):
-            node = caller.callees[called] = Node(called, caller)
-            self.nodes.append(node)
+            self.nodes.append(node := Node(called, caller))
+            caller.callees[called] = node  # Only now, lest an interrupt leave it unlisted.
             return node
         elif caller is self.root:
             self.notes.add(TOO_MANY)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _thread
+import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from operator import attrgetter, itemgetter
@@ -56,6 +57,8 @@ def surveying() -> Iterator[None]:
 def stack_of(ident: int, *, again: bool = False) -> Stack:
     """`again` asks for a later look than the first, even in a survey."""
     if (survey := _current.survey) is None:
+        if ident == _thread.get_ident():  # A look would hold its own frame, and so all the callers.
+            return _stack(map(_copy, snapshots.outwards(sys._getframe(1))))
         return _stack(snapshots.copy_stacks(_copy, only=ident)[ident])
     while len(survey.looks) <= again:
         survey.looks.append(_look())

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import ctypes
-import dis
 import signal
 import sys
 from collections.abc import Callable
 from traceback import walk_tb
 from types import FrameType, TracebackType
-from typing import Any, TypeVar
+from typing import Any
 
 from scriptdbg.core import untraced
 from scriptdbg.core.interruption import Interruption
@@ -23,11 +22,7 @@ _ACTION_BYTES = 512
 """More than any system's `struct sigaction`."""
 _sigaction = getattr(ctypes.PyDLL(None), "sigaction", None) if sys.platform != "win32" else None
 
-_AFTER_AWAIT = 3
-"""As the argument of RESUME."""
-
 Handler = Callable[[int, FrameType | None], Any]
-Hook = TypeVar("Hook", bound=Callable[..., Any])
 
 
 class Shelter:
@@ -121,17 +116,6 @@ def _replace_handler(number: int, handler: Handler) -> None:
     finally:
         if is_saved and _sigaction is not None:
             _sigaction(number, action, None)
-
-
-def uninterrupted_entry(hook: Hook) -> Hook:
-    """Python looks for signals as a function begins, before any `try` in it. This has the hook
-    begin as a coroutine resumes, with no look. So it can deal with all that a handler raises."""
-    code = hook.__code__
-    resume = next(each for each in dis.get_instructions(code) if each.opname == "RESUME")
-    patched = bytearray(code.co_code)
-    patched[resume.offset + 1] = _AFTER_AWAIT
-    hook.__code__ = code.replace(co_code=bytes(patched))
-    return hook
 
 
 def is_from_handler(error: BaseException) -> bool:

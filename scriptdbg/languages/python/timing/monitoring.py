@@ -8,8 +8,8 @@ from types import CodeType
 from typing import Any
 
 from scriptdbg.core.gil import HAS_GIL
+from scriptdbg.core.uninterrupted import uninterrupted_entry
 from scriptdbg.instruments.profiler.tree import Subject
-from scriptdbg.languages.python.shelter import uninterrupted_entry
 from scriptdbg.languages.python.timing.hooks import CallHooks
 from scriptdbg.languages.python.timing.timed import MAX_CODES, Special, Timed
 from scriptdbg.languages.python.tracing.monitoring import HOT

@@ -14,8 +14,8 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from scriptdbg.core.uninterrupted import uninterrupted_entry
 from scriptdbg.instruments.profiler.tree import Subject
-from scriptdbg.languages.python.shelter import uninterrupted_entry
 from scriptdbg.languages.python.snapshots import outwards
 from scriptdbg.languages.python.timing.hooks import CallHooks
 from scriptdbg.languages.python.tracing import all_threads

@@ -12,10 +12,11 @@ from types import CodeType, FrameType
 from typing import Any
 
 from scriptdbg.core.gil import HAS_GIL
+from scriptdbg.core.uninterrupted import uninterrupted_entry
 from scriptdbg.languages.python import files, snapshots, statements
 from scriptdbg.languages.python.events import Events
 from scriptdbg.languages.python.plan import Plan
-from scriptdbg.languages.python.shelter import is_from_handler, uninterrupted_entry
+from scriptdbg.languages.python.shelter import is_from_handler
 from scriptdbg.languages.python.threads import BOOTSTRAP
 from scriptdbg.languages.python.tracing.tracer import Tracer, Unavailable
 

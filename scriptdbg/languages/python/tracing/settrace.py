@@ -16,11 +16,12 @@ from typing import Any
 
 from scriptdbg.core import own_threads
 from scriptdbg.core.handles import drop_survivors
+from scriptdbg.core.uninterrupted import uninterrupted_entry
 from scriptdbg.languages.python import files, raises, snapshots
 from scriptdbg.languages.python.events import Events
 from scriptdbg.languages.python.frame_locals import prevent_write_back
 from scriptdbg.languages.python.plan import Plan
-from scriptdbg.languages.python.shelter import is_from_handler, uninterrupted_entry
+from scriptdbg.languages.python.shelter import is_from_handler
 from scriptdbg.languages.python.tracing.all_threads import calm_interpreter, replace_trace
 from scriptdbg.languages.python.tracing.tracer import Tracer
 

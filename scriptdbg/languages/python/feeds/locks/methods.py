@@ -15,9 +15,9 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from scriptdbg.core.uninterrupted import uninterrupted_entry
 from scriptdbg.languages.python import files
 from scriptdbg.languages.python.feeds.locks.lockers import BOOKS
-from scriptdbg.languages.python.shelter import uninterrupted_entry
 
 Method = Callable[..., Any]
 

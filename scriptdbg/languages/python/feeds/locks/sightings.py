@@ -26,6 +26,7 @@ _INFERRED = "a library made this Lock, or it is older than the tracking, so its 
 
 
 class Sighting(Waiting):
+    is_sighted = True
     token: Hashable = None
     """It is the same only for the same wait, as after a signal handler has run."""
 

@@ -14,10 +14,10 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
+from scriptdbg.core.uninterrupted import uninterrupted_entry
 from scriptdbg.languages.python.feeds.locks import methods
 from scriptdbg.languages.python.feeds.locks.lockers import BOOKS, BY_HAND
 from scriptdbg.languages.python.feeds.locks.nodes import Node, Origin
-from scriptdbg.languages.python.shelter import uninterrupted_entry
 from scriptdbg.languages.python.values.static import LOCK_NODE
 
 _THREADING: Any = sys.modules["threading"]

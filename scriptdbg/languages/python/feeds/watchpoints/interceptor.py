@@ -13,7 +13,8 @@ from types import FrameType, FunctionType, GetSetDescriptorType, MemberDescripto
 from typing import Any, Protocol
 
 from scriptdbg.analysis.watching.model import Watchpoint
-from scriptdbg.languages.python.shelter import hide_our_frames, uninterrupted_entry
+from scriptdbg.core.uninterrupted import uninterrupted_entry
+from scriptdbg.languages.python.shelter import hide_our_frames
 from scriptdbg.languages.python.values import static
 from scriptdbg.languages.python.values.static import MISSING
 
