@@ -9,8 +9,11 @@ import pytest
 
 from scriptdbg import live
 from scriptdbg.languages.gdscript.supply import supply_instruments
-from scriptdbg_vm.engine.live import LIVE
+from scriptdbg_vm.engine.live import LIVE, live_of
 from scriptdbg_vm.engine.program import Options, Program
+from scriptdbg_vm.runtime.builtins import FUNCTIONS
+from scriptdbg_vm.runtime.callables import BuiltinCallable
+from scriptdbg_vm.runtime.machine import Machine
 from scriptdbg_vm.seeded.opening import replay_of
 from scriptdbg_vm.seeded.program import SeededProgram
 from tests.support.debuggee import labelled_lines
@@ -246,3 +249,22 @@ def test_the_flight_recorder_knows_that_a_replay_would_read_less(tmp_path):
     assert program.run() == 0
     reasons = {f"it used Live.{name}" for name in ("set_listener", "messages", "graph")}
     assert reasons <= set(program.machine.chance.inexact())
+
+
+def test_two_threads_that_set_listeners_at_once_are_both_kept(tmp_path):
+    class Overtaken(dict):
+        def copy(self):
+            copied = dict(self)
+            if len(self) == 1:
+                register("second")
+            return copied
+
+    def register(name):
+        singleton.register(machine.main, "set_listener", (name, listener))
+
+    machine, listener = Machine(tmp_path / "main.gd"), BuiltinCallable(FUNCTIONS["print"])
+    singleton = live_of(machine)
+    singleton.outlet()
+    singleton.registrations = Overtaken()
+    register("first")
+    assert singleton.listened == ("first", "second")

@@ -146,10 +146,13 @@ class Live(Object):
             self.registrations.pop(key, None)
         else:
             self.registrations[key] = entry
-        if key.method == LISTENER:
-            keys = self.registrations.copy()
-            self.listened = tuple(each.name for each in keys if each.method == LISTENER)
+        if key.method == LISTENER:  # It looks again, in case another thread has come between.
+            while (names := self._listened_now()) != self.listened:
+                self.listened = names
         self._update(key, place)
+
+    def _listened_now(self) -> tuple[str, ...]:
+        return tuple(key.name for key in self.registrations.copy() if key.method == LISTENER)
 
     def ordered(self) -> list[tuple[Key, Registration]]:
         """A matcher comes first, since it may be all that can read a pattern."""
