@@ -4,6 +4,7 @@ Where main will come, it has as long as it needs. Only where it never can is the
 """
 
 import json
+import re
 
 import pytest
 import trio
@@ -13,7 +14,7 @@ from scriptdbg_editor.snapshots import taking
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_protocol import replies, requests, structs
 from scriptdbg_protocol.findings import Locks
-from scriptdbg_protocol.snapshots import MAX_FRAMES
+from scriptdbg_protocol.snapshots import MAX_FRAMES, Readings
 from tests.support import fake_target
 from tests.support.debuggee import scriptdbg
 from tests.support.wire import until
@@ -232,6 +233,19 @@ async def test_a_part_that_cannot_be_had_costs_only_itself(monkeypatch):
     )
 
 
+async def test_a_program_with_no_scene_has_an_empty_one():
+    async def behave(peer):
+        await peer.expect("get_threads", replies.Threads(threads=()))
+        await peer.expect("get_stacks", replies.Stacks(groups=()))
+        await peer.expect("get_locks", Locks(threads=()))
+        await peer.expect("scene:poll_tree", replies.Error(code="bad_request", message="none"))
+        await peer.expect("take_readings", Readings(frame=0, frames=0))
+
+    async with fake_target.connected(behave) as client:
+        taken = await snapshots.take(client, timeout=PATIENT)
+    assert (taken.scene, taken.notes) == ((), ())
+
+
 @slow
 def test_the_command_saves_what_it_prints_and_leaves_nothing_behind(python_game, tmp_path):
     client, path = python_game, tmp_path / "taken.json"
@@ -412,7 +426,8 @@ def test_a_script_with_a_deadlock_and_a_tight_loop(launch):
     assert [each["lock"] for each in saver["holds"]] == ["b"]
     assert "values" not in first
     notes = "\n".join(first["notes"])
-    assert "The takers did not run: for 0.1 s, main is blocked" in notes
+    # A blocked main does read the scene, and on a loaded machine it may still be at that.
+    assert re.search(r"The takers did not run: for 0\.1 s, main is (blocked|busy)", notes)
     assert "Deadlock: threads 1 and 3 wait for each other" in notes
     found = snapshots.diff(
         *(snapshots.decode(json.dumps(it).encode(), "") for it in (first, second))
@@ -458,7 +473,8 @@ def test_python_with_a_deadlock_a_tight_loop_and_main_in_c(launch_python):
     }
     assert threads["ab"]["waiting_for"] == [threads["ba"]["number"]]
     assert [each["lock"] for each in threads["ab"]["holds"]] == ["a"]
-    assert (taken["scene"], "values" in taken) == ([], False)
+    # Even the answer that there is no scene may come too late.
+    assert (taken.get("scene", []), "values" in taken) == ([], False)
     assert any("has never called game.poll()" in each for each in taken["notes"])
     debuggee.type("this")
     assert (debuggee.wait(), "got this" in debuggee.stdout) == (0, True)

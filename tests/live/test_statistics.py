@@ -4,7 +4,7 @@ import gc
 import math
 import sys
 import threading
-from types import FunctionType
+from types import FunctionType, ModuleType
 
 import pytest
 from hypothesis import given, settings
@@ -199,10 +199,10 @@ def test_bad_input_is_refused_with_its_cause(kit, method, arguments, cause):
 
 
 def size_of(root):
-    """Of all the data that it reaches."""
-    seen, pending = {}, [root]
+    """Of all the data that it reaches, but for code, through which it reaches the whole process."""
+    seen, pending, code = {}, [root], type | FunctionType | ModuleType
     while pending:
-        if id(thing := pending.pop()) not in seen and not isinstance(thing, type | FunctionType):
+        if id(thing := pending.pop()) not in seen and not isinstance(thing, code):
             seen[id(thing)] = thing
             pending += gc.get_referents(thing)
     return sum(map(sys.getsizeof, seen.values()))
@@ -217,7 +217,7 @@ def test_memory_is_the_same_after_a_day_as_after_an_hour(kit):
         sizes.append(size_of(kit))
     assert [len(points(kit, span)) for span in SPANS] == [60, 60, 60]
     assert sizes[-1] == pytest.approx(sizes[0], abs=2000)  # Python shares its small integers.
-    assert sizes[-1] == sizes[-12]
+    assert sizes[-1] == sizes[-12] < 200_000
 
 
 def test_no_sample_is_lost_or_counted_twice_among_threads(kit):
