@@ -265,14 +265,20 @@ def test_a_free_threaded_python_that_has_turned_its_gil_on(debug_python, monkeyp
 
 def test_a_list_has_the_threads_that_have_only_just_begun(debug_python):
     client = debug_python("""
-        import threading
-        while input():
-            threading.Thread(target=threading.Event().wait, daemon=True).start()
-            print("begun", threading.active_count(), flush=True)
+        import _thread, time
+        def sleep(count):
+            begun.append(count)
+            time.sleep(1000)
+        begun = []
+        while count := input():
+            _thread.start_new_thread(sleep, (count,))  # It has no event of its own.
+            while count not in begun:
+                time.sleep(0.001)
+            print("begun", count, flush=True)
     """)
     client.ask("start")
     for count in range(2, 8):
-        client.debuggee.type("another")
+        client.debuggee.type(str(count))
         client.wait_for_print(f"begun {count}")
         if count % 2:
             assert len(client.threads()) == count
