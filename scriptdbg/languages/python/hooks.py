@@ -55,6 +55,14 @@ class Hooks:
         if needs != self._needs:
             self._change_to(needs)
 
+    def find_threads(self) -> None:
+        """One that is listed must hit breakpoints, and on 3.11 a bare one has no hook yet."""
+        if self._roster.is_open:
+            known = self._roster.idents()
+            self._roster.scan()
+            if self._tracer is not None and self._is_tracing and self._roster.idents() - known:
+                self._tracer.tick()
+
     def trace_this_thread(self) -> None:
         if self._tracer is not None:
             self._tracer.trace_this_thread()

@@ -114,8 +114,7 @@ class PythonHost(Host):
         return glance.surveying()
 
     def find_threads(self) -> None:
-        if self._roster.is_open:
-            self._roster.scan()
+        self._hooks.find_threads()
 
     def run_leashed(self, work: Callable[[], T], leash: Leash) -> T:
         with self.inside():
