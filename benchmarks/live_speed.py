@@ -21,15 +21,17 @@ from scriptdbg.languages.gdscript.hooks import DebugHooks
 from scriptdbg.telemetry.profiling import Profiling
 
 HERE = Path(__file__).parent
+PROGRAMS = HERE / "programs"
 PASSES = 100_000
 HOUR = 3600
 FRAMES_A_SECOND = 4
 """Of the simulated day. Sixty would fill the same points, and take fifteen times as long."""
 
 _FORMS = {
+    "an empty call": "empty()",
     "with section": "with section('a'): pass",
     "begin and end": "begin('a'); end()",
-    "a bare with, on a C object": "with bare: pass",
+    "a with that does nothing": "with bare: pass",
     "emit": "emit('sections/a', 1.0)",
 }
 _DRIVER = """
@@ -42,7 +44,12 @@ func _init():
 
 
 class _Bare:
-    __enter__, __exit__ = set().clear, "".format
+    """The cheapest context manager that we know of."""
+
+    __slots__ = ("__enter__", "__exit__")
+
+    def __init__(self) -> None:
+        self.__enter__, self.__exit__ = "".isascii, lambda kind, error, traceback: None
 
 
 def switch_sections(is_on: bool) -> None:
@@ -50,36 +57,43 @@ def switch_sections(is_on: bool) -> None:
     profiler.set_pace(profiler.pace.moved_to(profiler.clock())._replace(setting=Setting(is_on)))
 
 
-def in_empty_calls(rounds: int) -> dict[str, float]:
-    """The loop's own time is taken off both sides."""
+def nanoseconds(rounds: int) -> Times:
+    """For a pass of each form, less the loop's own time."""
     names = {"empty": lambda: None, "bare": _Bare(), **vars(live)}
-    statements = {"loop": "pass", "call": "empty()", **_FORMS}
+    statements = {"loop": "pass", **_FORMS}
     timers = {name: timeit.Timer(each, globals=names) for name, each in statements.items()}
     runs = [{name: it.timeit(PASSES) for name, it in timers.items()} for _ in range(3 * rounds)]
     best = {name: min(run[name] for run in runs) for name in timers}
-    return {name: (best[name] - best["loop"]) / (best["call"] - best["loop"]) for name in _FORMS}
+    return {name: (best[name] - best["loop"]) / PASSES * 1e9 for name in _FORMS}
 
 
 def sections(rounds: int) -> None:
-    off = in_empty_calls(rounds)
+    off = nanoseconds(rounds)
     switch_sections(True)
-    on = in_empty_calls(rounds)
+    on = nanoseconds(rounds)
     live.set_always_on("sections/a")
-    graphed = in_empty_calls(rounds)
+    graphed = nanoseconds(rounds)
     live.set_always_on("sections/a", False)
     switch_sections(False)
-    print(f"{'in empty Python calls':<30}{'off':>8}{'on':>8}{'graphed':>9}   (goals: 3 and 20)")
+    columns = off, on, graphed
+    call = min(each["an empty call"] for each in columns)
+    print(f"{'ns (empty calls)':<28}{'off':>14}{'on':>14}{'graphed':>14}   (goals: 3 and 20 calls)")
     for name in _FORMS:
-        print(f"{name:<30}{off[name]:>8.1f}{on[name]:>8.1f}{graphed[name]:>9.1f}")
+        cells = (f"{each[name]:.0f} ({each[name] / call:.1f})" for each in columns)
+        print(f"{name:<28}" + "".join(f"{cell:>14}" for cell in cells))
+    for state, is_on in ("off", False), ("on", True):
+        runs = [run_script(PROGRAMS / "sections.gd", sections=is_on) for _ in range(rounds)]
+        loop, empty, section = (min(each[name] for each in runs) for name in runs[0])
+        print(f"GDScript, {state}: {(section - loop) / (empty - loop):.1f} of its own empty calls")
 
 
-def run_script(file: Path, is_profiled: bool) -> Times:
+def run_script(file: Path, *, sections: bool = False, functions: bool = False) -> Times:
     debugger = Debugger()
     hooks = DebugHooks(debugger, Captures(), file, on_ready=lambda: None)
-    if is_profiled:
-        debugger.feature(Profiling).keep_on()
+    with debugger.lock:
+        debugger.feature(Profiling).switch(sections=sections, functions=functions)
     times = time_script(file, hooks)
-    if is_profiled and not debugger.feature(Profiling).timings().threads:
+    if (sections or functions) and not debugger.feature(Profiling).timings().threads:
         sys.exit(f"{file.name} was not profiled.")
     debugger.finish()
     return times
@@ -94,7 +108,7 @@ def gdscript(rounds: int) -> None:
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, source.name)
             file.write_text(f"extends SceneTree\n{text}{_DRIVER.format(names=names)}")
-            runs = [(run_script(file, False), run_script(file, True)) for _ in range(rounds)]
+            runs = [(run_script(file), run_script(file, functions=True)) for _ in range(rounds)]
         for outcome in runs[0][0]:
             plain, profiled = (min(each[kind][outcome] for each in runs) for kind in range(2))
             ratios.append(profiled / plain)
@@ -105,7 +119,7 @@ def gdscript(rounds: int) -> None:
 
 def python(rounds: int) -> None:
     def run(*words: str) -> Times:
-        command = [sys.executable, *words, str(HERE / "programs" / "profiled.py")]
+        command = [sys.executable, *words, str(PROGRAMS / "profiled.py")]
         lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout
         return {name: float(seconds) for name, seconds in map(str.split, lines.splitlines())}
 

@@ -20,6 +20,7 @@ import trio
 
 from benchmarks.debugger_speed import PROGRAMS, RUN, next_event
 from scriptdbg.explore import schedules_per_second
+from scriptdbg.languages.gdscript.supply import supply_instruments
 from scriptdbg_editor import Client, launch
 from scriptdbg_protocol import events, requests, tapes
 from scriptdbg_vm.engine.program import Options, Program
@@ -241,6 +242,7 @@ async def report_travel(tape: Path, frames: int) -> None:
 
 
 def main() -> None:
+    supply_instruments()
     with tempfile.TemporaryDirectory() as folder:
         tape = Path(folder, "run.tape")
         report_recording(tape)
