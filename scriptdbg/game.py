@@ -37,7 +37,7 @@ __all__ = [
     "set_scene",
 ]
 
-_RESERVED_PREFIXES = ("scene", "profiler", "viewport", "console", "snapshot")
+_RESERVED_PREFIXES = ("scene", "profiler", "viewport", "console")
 
 _settings: dict[tuple[str, ...], Callable[[Program], None]] = {}
 """All that a debugger must be told when it starts. Guarded by `target.changing()`."""

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Capture = Callable[[str, list[Any], Leash], bool]
 """Takes a message's name, less its prefix, and its plain data. Says whether it knew the name."""
 
-BUILT_IN_PREFIXES = ("scene", "profiler", "viewport", "console", "snapshot")
+BUILT_IN_PREFIXES = ("scene", "profiler", "viewport", "console")
 
 
 class UnknownCapture(DebugError):
