@@ -106,7 +106,9 @@ def test_a_narrow_window_keeps_the_ends_of_names_and_places(edit):
     )
     editor.page.set_viewport_size({"width": 1100, "height": 700})
     editor.press("F5")
-    expect(editor("#prompt input")).to_have_attribute("placeholder", re.compile("^Pause to evaluate"))
+    expect(editor("#prompt input")).to_have_attribute(
+        "placeholder", re.compile("^Pause to evaluate")
+    )
     expect(editor.thread(1).locator(".tag")).to_have_text("main")
     row = editor.thread(2)
     expect(row.locator(".place")).to_contain_text("main.py:")
