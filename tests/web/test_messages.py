@@ -1,11 +1,9 @@
 """The program's messages and commands, in the editor's console."""
 
-import io
 import re
 from types import SimpleNamespace
 
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
 from scriptdbg_editor.web.panels.console import Console
@@ -30,6 +28,22 @@ GAME = """
     func sky():
         return [][1]  #@failure
 """
+
+# In one go: panels come into view as a program starts, and could move a row out of a screenshot.
+CONTRASTS = """nodes => nodes.map(node => {
+    const pen = new OffscreenCanvas(1, 1).getContext("2d");
+    const greyAfter = color => {
+        pen.fillStyle = color;
+        pen.fillRect(0, 0, 1, 1);
+        const [red, green, blue] = pen.getImageData(0, 0, 1, 1).data;
+        return 0.3 * red + 0.59 * green + 0.11 * blue;
+    };
+    const behind = each => {
+        if (each.parentElement) behind(each.parentElement);
+        return greyAfter(getComputedStyle(each).backgroundColor);
+    };
+    return Math.abs(behind(node) - greyAfter(getComputedStyle(node).color));
+})"""
 
 
 @pytest.fixture
@@ -121,9 +135,8 @@ def test_messages_are_legible_in_both_themes_and_filtered_from_the_menu(edit):
     expect(messages).to_have_count(2)
     for scheme in "light", "dark":
         editor.page.emulate_media(color_scheme=scheme)
-        for each in messages.all():
-            darkest, lightest = Image.open(io.BytesIO(each.screenshot())).convert("L").getextrema()
-            assert lightest - darkest > 100
+        contrasts = messages.evaluate_all(CONTRASTS)
+        assert (len(contrasts), min(contrasts) > 100) == (2, True), contrasts
 
     editor("#choose-channels").click()
     editor("#channels [name=net]").click()

@@ -115,7 +115,9 @@ def upload(editor, name, data):
 def test_a_game_is_recorded_and_every_panel_follows_a_seek(edit):
     editor = edit(GAME, files={"project.godot": PROJECT})
     editor.press("F5")
-    editor("#viewport canvas").press("ArrowUp")
+    editor("#viewport canvas").click()  # Unlike a key, that waits for it to be shown.
+    expect(editor("#viewport small")).to_have_text("keys go to the game")
+    editor.press("ArrowUp")
     expect(editor("#tape .names span")).to_have_text(["ui_up"])
     expect(editor("#step-back")).to_have_attribute("title", re.compile("Record restarts it"))
     editor("#track").click(force=True)
@@ -132,6 +134,7 @@ def test_a_game_is_recorded_and_every_panel_follows_a_seek(edit):
     expect(editor("#tape strong")).to_have_text("Recording, seed 7")
     expect(editor("#mode")).to_be_disabled()
     expect(editor.row("scene", "Late")).to_be_visible()
+    expect(editor("#viewport small")).to_have_text("keys go to the game")
     editor.press("ArrowDown")
     expect(editor("#tape .names span")).to_have_text(["ui_down"])
     editor.row("scene", "World").click()
