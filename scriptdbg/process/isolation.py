@@ -51,6 +51,14 @@ _FOUND_BY_NAME = ("copyreg", "typing")
 """Python's C code looks for these in `sys.modules`, as our classes are being made."""
 _UNUSED = ("ctypes.util", "hashlib", "idna", "logging", "shutil", "ssl", "subprocess")
 """Private modules import these for parts that we never use, at the cost of megabytes."""
+_UNUSED_PARTS = (
+    *("attr.converters", "attr.validators", "attrs.converters", "attrs.validators"),
+    *("sortedcontainers", "trio._dtls", "trio._file_io", "trio._path", "trio._signals"),
+    *("trio._ssl", "trio._subprocess", "trio._unix_pipes", "trio._highlevel_serve_listeners"),
+    *("trio._highlevel_open_tcp_listeners", "trio._highlevel_open_tcp_stream"),
+    *("trio._highlevel_open_unix_stream", "trio._highlevel_ssl_helpers"),
+)
+"""Likewise, of the libraries themselves. trio sorts only the tasks that wait in a test."""
 _WITHHELD = "_hashlib"
 """OpenSSL is larger still, and `hmac` compares in constant time without it."""
 
@@ -148,6 +156,9 @@ class _Loader(SourceFileLoader):
         self._builtins = our_builtins
 
     def exec_module(self, module: ModuleType) -> None:
+        if self.name.removeprefix(f"{PRIVATE}.") in _UNUSED_PARTS:
+            vars(module)["__getattr__"] = Hollow().__getattr__
+            return
         vars(module)["__builtins__"] = self._builtins
         super().exec_module(module)
 
