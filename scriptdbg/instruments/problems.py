@@ -48,5 +48,9 @@ def checked_text(value: object, what: str) -> str:
     """Plain, and fit for a file or the wire."""
     if not isinstance(value, str):
         raise Misuse(f"{what} must be a string, not a {type(value).__name__}")
-    text = str.__str__(value)
+    return encodable(str.__str__(value))
+
+
+def encodable(text: str) -> str:
+    """With any lone surrogate spelled out."""
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()

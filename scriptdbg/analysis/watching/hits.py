@@ -17,6 +17,7 @@ from scriptdbg.core.errors import DebugError, ScriptFailed
 from scriptdbg.core.hits import ConditionLeash
 from scriptdbg.core.reasons import Reason, Severity
 from scriptdbg.core.thread import DebugThread
+from scriptdbg.instruments.problems import encodable
 
 _OLD = re.compile(r"\bold\b")
 _MAX_NAME = 200
@@ -133,4 +134,4 @@ def _is_wanted(on: On, access: Access) -> bool:
 
 def _sendable(text: str | None) -> str | None:
     """The wire takes no lone surrogate."""
-    return text if not text or text.isascii() else text.encode(errors="backslashreplace").decode()
+    return text and encodable(text)

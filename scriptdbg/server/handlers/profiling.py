@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from scriptdbg.core.debugger import Debugger
+from scriptdbg.instruments.problems import encodable
 from scriptdbg.instruments.profiler.threads import ThreadTree
 from scriptdbg.instruments.profiler.tree import Subject
 from scriptdbg.server import convert
@@ -54,8 +55,8 @@ def _message(timings: Timings) -> profiling.Profile:
     profiled = (
         profiling.Profiled(
             kind=each.kind,
-            name=_plain(each.name[:_MAX_NAME]),
-            path=each.path and _plain(each.path),
+            name=encodable(each.name[:_MAX_NAME]),
+            path=each.path and encodable(each.path),
             line=each.line,
         )
         for each in indices
@@ -80,7 +81,7 @@ def _thread_profile(thread: ThreadTree, indices: dict[Subject, int]) -> profilin
             total[parents[place]] += total[place]
     return profiling.ThreadProfile(
         thread=thread.number,
-        name=_plain(thread.name[:_MAX_NAME]),
+        name=encodable(thread.name[:_MAX_NAME]),
         ended=thread.has_ended,
         parents=parents,
         what=tuple(indices.setdefault(node.subject, len(indices)) for node in nodes),
@@ -94,7 +95,3 @@ def _thread_profile(thread: ThreadTree, indices: dict[Subject, int]) -> profilin
 def _nanoseconds(seconds: float) -> int:
     """A signal handler in the middle of an event can leave a node a little short."""
     return max(round(seconds * 1e9), 0)
-
-
-def _plain(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()
