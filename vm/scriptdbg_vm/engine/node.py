@@ -268,7 +268,11 @@ class Node(Object):
         self.reshaped()
         yield from child.notify(context, UNPARENTED)
         yield from self.emit(context, "child_order_changed")
-        for node in [*child.subtree()][::-1]:
+        yield from child.after_leaving(context, was_inside=was_inside)
+
+    def after_leaving(self, context: Context, *, was_inside: bool) -> Steps:
+        """It has left its parent, or as the root its tree."""
+        for node in [*self.subtree()][::-1]:
             if node.owner is not None and node.owner not in node.lineage():
                 node.owner = None
             if was_inside:

@@ -197,6 +197,7 @@ class SceneTree(Object):
         self._free_doomed(main)
         main.run(self.call_virtual("_finalize"))
         main.run(self.root.exit(main))
+        main.run(self.root.after_leaving(main, was_inside=True))
         self._doomed.append((self.root, None))
         self._free_doomed(main)
         with self._timers_lock:
