@@ -171,7 +171,9 @@ def _debugger(
     from scriptdbg.core.debugger import Debugger
     from scriptdbg.languages.gdscript.hooks import DebugHooks
     from scriptdbg.server.handlers.watching import open_log
-    from scriptdbg.server.listening import ListenError, Server
+    from scriptdbg.server.links import DoorError
+    from scriptdbg.server.listening import Server
+    from scriptdbg.server.tcp import Port
 
     debugger, captures = Debugger(hold_at_start=wait, checks=given.checks()), Captures()
     if address is None:
@@ -179,8 +181,8 @@ def _debugger(
         open_log(debugger)
         return debugger, DebugHooks(debugger, captures, options.file, on_ready=lambda: None)
     try:
-        server = Server(debugger, captures, Path(given.file).name, address, options.threads)
-    except ListenError as error:
+        server = Server(debugger, captures, Path(given.file).name, Port(address), options.threads)
+    except DoorError as error:
         if wait:
             raise BadInput(str(error)) from None
         without = "clients" if given.needs_debugger else "the debugger"
@@ -190,7 +192,7 @@ def _debugger(
     def start_serving() -> None:
         try:
             server.start()
-        except ListenError as error:
+        except DoorError as error:
             if wait and address is ANY_PORT:  # Nobody could ever find the port.
                 raise BadInput(str(error)) from None
             click.echo(f"scriptdbg: {error}", err=True)

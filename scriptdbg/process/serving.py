@@ -39,8 +39,10 @@ from scriptdbg.process import (
 from scriptdbg.process.complaints import complain, give_up
 from scriptdbg.process.options import StartupOptions
 from scriptdbg.process.target import Target
-from scriptdbg.server.listening import ListenError, Server
+from scriptdbg.server.links import DoorError
+from scriptdbg.server.listening import Server
 from scriptdbg.server.profile_file import ProfileFile
+from scriptdbg.server.tcp import Port
 from scriptdbg_protocol.address import LOOPBACK, Address
 from scriptdbg_protocol.errors import BadMessage
 from scriptdbg_protocol.schema import Struct
@@ -81,7 +83,7 @@ def start_up() -> None:
             guest=options.guest_script,
             checks=checks,
         )
-    except ListenError as error:
+    except DoorError as error:
         if options.wait:
             give_up(str(error))
         complain(f"scriptdbg: {error}; running without the debugger")
@@ -135,7 +137,7 @@ def _start(
 ) -> Target:
     debugger, captures = Debugger(hold, checks), Captures()
     with descriptors.low_numbers_reserved():
-        server = Server(debugger, captures, name, address, threads=True)
+        server = Server(debugger, captures, name, Port(address), threads=True)
     started = Target(debugger, captures, new_host(debugger), server)
     script = program.file()
     # An installed module, such as pytest, is a library even when it is the one that runs.
@@ -151,7 +153,7 @@ def _start(
     try:
         with descriptors.low_numbers_reserved():
             server.start()
-    except ListenError as error:
+    except DoorError as error:
         if address.port == 0:  # Nobody could ever find the port.
             _stop()
             raise
@@ -170,7 +172,7 @@ def _start_as_child() -> Target | None:
     try:
         name = f"{_family}-child-{os.getpid()}"
         started = _start(name, _ANY_PORT, hold=is_expected, checks=_family_checks)
-    except ListenError as error:
+    except DoorError as error:
         complain(f"scriptdbg: {error}; this child runs without the debugger")
         return None
     if not is_expected:

@@ -1,4 +1,4 @@
-"""TCP with no thread: main polls non-blocking sockets whenever the core would sleep or count.
+"""The loop with no thread: main polls whenever the core would sleep or count.
 
 trio cannot do this, since even as a guest of another loop it waits for I/O in a thread.
 """
@@ -7,54 +7,64 @@ from __future__ import annotations
 
 import math
 import selectors
-import socket
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from scriptdbg.core.parking import PollingParker
 from scriptdbg.server.hub import Hub
+from scriptdbg.server.links import Door, Link
 from scriptdbg.server.session import Session
-from scriptdbg.server.transport import FLUSH_SECONDS, LINGER_SECONDS, RECEIVE_BYTES, Transport
+from scriptdbg.server.transport import FLUSH_SECONDS, LINGER_SECONDS, Transport
 
 MAX_POLL_SECONDS = 3600.0
+UNWATCHED_SECONDS = 0.005
+"""No descriptor tells of a ring from another thread, so this is how long one may go unheard."""
+
+# These hold no descriptor and no state, so a link may close and its number come again at any time.
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
 class _Connection:
-    def __init__(self, sock: socket.socket, session: Session) -> None:
-        self.socket = sock
+    def __init__(self, link: Link, session: Session) -> None:
+        self.link = link
         self.session = session
-        self.unsent = b""
+        self.unsent = memoryview(b"")
         self.is_reading = True
         self.is_writing = True
         self.close_at = math.inf
 
-    def read(self) -> None:
+    def read(self) -> bool:
+        """Say whether anything came."""
         with self._trying():
-            data = self.socket.recv(RECEIVE_BYTES)
-            self.is_reading = bool(data)
-            self.session.receive(data)
+            if self.is_reading:
+                data = self.link.receive()
+                self.is_reading = bool(data)
+                self.session.receive(data)
+                return True
+        return False
 
     def write(self) -> None:
         outbox = self.session.outbox
         if outbox.is_closed:
             self._close_within(0 if outbox.is_stalled else FLUSH_SECONDS)
         with self._trying():
-            while self.is_writing and (data := self.unsent or outbox.take()):
+            while self.is_writing and (data := self.unsent or memoryview(outbox.take() or b"")):
                 self.unsent = data
-                self.unsent = data[self.socket.send(data) :]
+                self.unsent = data[self.link.send(data) :]
             if outbox.is_closed and self.is_writing:
                 self.is_writing = False
-                self.socket.shutdown(socket.SHUT_WR)
+                self.link.end_sending()
                 self._close_within(LINGER_SECONDS)
 
-    def interests(self) -> int:
-        """What to wait for. Nothing means that it is finished."""
-        if time.monotonic() >= self.close_at:
-            return 0
-        return (selectors.EVENT_READ if self.is_reading else 0) | (
-            selectors.EVENT_WRITE if self.unsent else 0
-        )
+    def is_finished(self) -> bool:
+        return time.monotonic() >= self.close_at or not (self.is_reading or self.unsent)
+
+    def interests(self) -> Iterator[tuple[int | None, int]]:
+        if self.is_reading:
+            yield self.link.readable, selectors.EVENT_READ
+        if self.unsent:
+            yield self.link.writable, selectors.EVENT_WRITE
 
     @contextmanager
     def _trying(self) -> Iterator[None]:
@@ -70,49 +80,68 @@ class _Connection:
 
 
 class PolledTransport(Transport):
-    def __init__(self, hub: Hub, listener: socket.socket) -> None:
+    def __init__(self, hub: Hub, door: Door) -> None:
         self._hub = hub
-        self._listener = listener
-        self._selector = selectors.DefaultSelector()
+        self._door = door
         self._connections: list[_Connection] = []
+        self._is_started = False
+        self._is_rung = True
+        door.ring = self._ring
         hub.debugger.new_parker = lambda: PollingParker(self.poll)
         hub.debugger.may_start_threads = False
 
     def start(self) -> None:
-        self._listener.setblocking(False)
-        self._selector.register(self._listener, selectors.EVENT_READ)
+        self._is_started = True
 
     def stop(self) -> None:
-        self._selector.unregister(self._listener)
-        self._listener.close()
+        self._door.shut()
         while self._connections:
             self.poll(LINGER_SECONDS)
-        self._selector.close()
+        self._door.close()
 
     def abandon(self) -> None:
-        self._selector.close()
-        for each in (self._listener, *(each.socket for each in self._connections)):
-            each.close()
+        for abandon in (*(each.link.abandon for each in self._connections), self._door.abandon):
+            with suppress(OSError):
+                abandon()
 
     def poll(self, seconds: float | None) -> None:
         """Do the I/O that is ready, waiting at most this long for some. It may return early."""
         # What changed may be a job for the very thread that is polling, or may set it free.
-        timeout = 0.0 if self._advance_and_send() else self._time_to_next_deadline()
-        if seconds is not None:
-            timeout = min(timeout, seconds)
-        for key, ready in self._selector.select(timeout):
-            if key.data is None:
-                self._accept()
-            elif ready & selectors.EVENT_READ:
-                key.data.read()
+        if not (self._advance_and_send() or self._is_rung or seconds == 0):
+            self._wait(MAX_POLL_SECONDS if seconds is None else min(seconds, MAX_POLL_SECONDS))
+        self._is_rung = False
+        if self._is_started and (link := self._door.admit()):
+            link.ring = self._ring
+            self._connections.append(_Connection(link, self._hub.connect(lambda: None)))
+            self._ring()
+        for connection in self._connections:
+            if connection.read() and connection.link.readable is None:
+                self._ring()  # There may be more.
         self._hub.debugger.run_timers()
         self._advance_and_send()
 
-    def _time_to_next_deadline(self) -> float:
+    def _ring(self) -> None:
+        self._is_rung = True
+
+    def _wait(self, seconds: float) -> None:
         with self._hub.debugger.lock:
-            timer = self._hub.debugger.timers.next_deadline() or math.inf
-        earliest = min([timer, *(connection.close_at for connection in self._connections)])
-        return min(earliest - time.monotonic(), MAX_POLL_SECONDS)
+            deadlines = [self._hub.debugger.timers.next_deadline() or math.inf]
+        deadlines += (each.close_at for each in self._connections)
+        wanted = [interest for each in self._connections for interest in each.interests()]
+        if any(descriptor is None for descriptor, _ in wanted):
+            seconds = min(seconds, UNWATCHED_SECONDS)
+        if self._is_started:
+            readable, writable, deadline = self._door.readiness()
+            wanted += (readable, selectors.EVENT_READ), (writable, selectors.EVENT_WRITE)
+            deadlines.append(deadline)
+        masks: dict[int, int] = {}
+        for descriptor, mask in wanted:
+            if descriptor is not None:
+                masks[descriptor] = masks.get(descriptor, 0) | mask
+        with _Selector() as selector:
+            for descriptor, mask in masks.items():
+                selector.register(descriptor, mask)
+            selector.select(min(seconds, min(deadlines) - time.monotonic()))
 
     def _advance_and_send(self) -> bool:
         """Say whether a request was begun or a client left."""
@@ -120,21 +149,10 @@ class PolledTransport(Transport):
         for connection in list(self._connections):
             changed |= connection.session.advance()
             connection.write()
-            if interests := connection.interests():
-                self._selector.modify(connection.socket, interests, connection)
-            else:
-                self._selector.unregister(connection.socket)
+            if connection.is_finished():
                 self._connections.remove(connection)
-                connection.socket.close()
+                with suppress(OSError):
+                    connection.link.close()
                 connection.session.close()
                 changed = True
         return changed
-
-    def _accept(self) -> None:
-        with suppress(OSError):  # The peer has gone again, or we are out of descriptors.
-            sock, _ = self._listener.accept()
-            sock.setblocking(False)
-            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            connection = _Connection(sock, self._hub.connect(lambda: None))
-            self._connections.append(connection)
-            self._selector.register(sock, selectors.EVENT_READ, connection)

@@ -1,11 +1,9 @@
-"""What carries a hub's sessions."""
+"""The loop that joins a door's links to a hub's sessions."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 
-RECEIVE_BYTES = 16 * 1024
-"""Small enough that a flood from one client does not hold up the others."""
 FLUSH_SECONDS = 5.0
 """How long a closing connection has to send what is left."""
 LINGER_SECONDS = 1.0

@@ -1,12 +1,10 @@
-"""TCP on trio, in the one I/O thread, which runs no script and waits for no script thread."""
+"""The loop on trio, in the one I/O thread, which runs no script and waits for no script thread."""
 
 from __future__ import annotations
 
 import math
-import socket
-import sys
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from operator import attrgetter
 from typing import Protocol
@@ -16,13 +14,9 @@ import trio
 from scriptdbg.core import own_threads
 from scriptdbg.core.parking import Parker
 from scriptdbg.server.hub import Hub
+from scriptdbg.server.links import Door, Link, Readiness
 from scriptdbg.server.session import Session
-from scriptdbg.server.transport import FLUSH_SECONDS, LINGER_SECONDS, RECEIVE_BYTES, Transport
-
-if sys.platform != "win32":
-    import fcntl
-
-ACCEPT_RETRY_SECONDS = 0.1
+from scriptdbg.server.transport import FLUSH_SECONDS, LINGER_SECONDS, Transport
 
 _LOOP_DESCRIPTORS = (
     "entry_queue.wakeup.wakeup_sock",
@@ -65,11 +59,11 @@ class _Doorbell:
 
 
 class TrioTransport(Transport):
-    def __init__(self, hub: Hub, listener: socket.socket) -> None:
+    def __init__(self, hub: Hub, door: Door) -> None:
         self._hub = hub
-        self._listener = listener
-        self._open: set[_Closable] = {listener}
-        """All that holds a descriptor."""
+        self._door = door
+        self._links: set[Link] = set()
+        self._loop_descriptors: list[_Closable] = []
         self._sessions: set[Session] = set()
         self._ask_to_stop: Callable[[], None] = lambda: None
         # Not events, which make their locks with whatever the program has patched in by then.
@@ -85,9 +79,13 @@ class TrioTransport(Transport):
         self._has_ended.sleep(FLUSH_SECONDS)
 
     def abandon(self) -> None:
-        for each in self._open:
+        for close in (
+            *(each.close for each in self._loop_descriptors),
+            *(each.abandon for each in self._links),
+            self._door.abandon,
+        ):
             with suppress(OSError):
-                each.close()
+                close()
 
     def _run(self) -> None:
         try:
@@ -113,16 +111,23 @@ class TrioTransport(Transport):
     async def _serve(self) -> None:
         for place in _LOOP_DESCRIPTORS:
             with suppress(AttributeError):
-                self._open.add(attrgetter(f"_runner.{place}")(trio.lowlevel.current_task()))
+                task = trio.lowlevel.current_task()
+                self._loop_descriptors.append(attrgetter(f"_runner.{place}")(task))
         stopping = _Doorbell()
         self._ask_to_stop = stopping.ring
-        async with trio.open_nursery() as connections, trio.open_nursery() as services:
-            services.start_soon(self._run_timers)
-            services.start_soon(self._accept, connections)
-            self._is_running.post()
-            await stopping.wait()
-            services.cancel_scope.cancel()
-            connections.cancel_scope.deadline = trio.current_time() + FLUSH_SECONDS
+        async with trio.open_nursery() as last_services:
+            async with trio.open_nursery() as connections:
+                async with trio.open_nursery() as services:
+                    services.start_soon(self._run_timers)
+                    services.start_soon(self._admit, connections)
+                    self._is_running.post()
+                    await stopping.wait()
+                    services.cancel_scope.cancel()
+                self._door.shut()
+                last_services.start_soon(self._admit, connections)  # It may carry their bytes.
+                connections.cancel_scope.deadline = trio.current_time() + FLUSH_SECONDS
+            last_services.cancel_scope.cancel()
+        self._door.close()
 
     async def _run_timers(self) -> None:
         changed = _Doorbell()
@@ -132,54 +137,104 @@ class TrioTransport(Transport):
             with trio.move_on_after(max(0, (deadline or math.inf) - time.monotonic())):
                 await changed.wait()
 
-    async def _accept(self, connections: trio.Nursery) -> None:
-        with self._listener as listener:
-            listener.setblocking(False)
-            while True:
-                await trio.lowlevel.wait_readable(listener)
-                try:
-                    accepted = _accept_above(listener)
-                except OSError:  # Out of descriptors, most likely, which may pass.
-                    await trio.sleep(ACCEPT_RETRY_SECONDS)
-                else:
-                    self._open.add(accepted)
-                    connections.start_soon(self._converse, accepted)
+    async def _admit(self, connections: trio.Nursery) -> None:
+        rung = _Doorbell()
+        self._door.ring = rung.ring
+        while True:
+            if (link := self._door.admit()) is None:
+                await _wait_for(self._door.readiness(), rung)
+            else:
+                self._links.add(link)
+                connections.start_soon(self._converse, link)
+                await trio.lowlevel.checkpoint()
 
-    async def _converse(self, accepted: socket.socket) -> None:
-        stream = trio.SocketStream(trio.socket.from_stdlib_socket(accepted))
+    async def _converse(self, link: Link) -> None:
+        stream = _LinkStream(link)
         news, more_to_send = _Doorbell(), _Doorbell()
         session = self._hub.connect(news.ring)
         self._sessions.add(session)
         try:
-            async with stream, trio.open_nursery() as helpers, trio.open_nursery() as pumps:
+            async with trio.open_nursery() as helpers, trio.open_nursery() as pumps:
                 pumps.start_soon(_read, stream, session)
                 pumps.start_soon(_write, stream, session, more_to_send, pumps.cancel_scope)
                 helpers.start_soon(_attend, session, news, more_to_send, pumps.cancel_scope)
-        except* (trio.BrokenResourceError, OSError):
+        except* OSError:
             pass
         finally:
             session.close()
             self._sessions.discard(session)
-            self._open.discard(accepted)
+            stream.close()
+            self._links.discard(link)
 
 
-def _accept_above(listener: socket.socket) -> socket.socket:
-    """The descriptor numbers below the listener's may be kept for the program."""
-    accepted, _ = listener.accept()
-    if sys.platform == "win32":
-        return accepted
-    with accepted:
-        return socket.socket(fileno=fcntl.fcntl(accepted, fcntl.F_DUPFD_CLOEXEC, listener.fileno()))
+async def _wait_for(readiness: Readiness, rung: _Doorbell) -> None:
+    async def end_with(wait: Callable[[int], Awaitable[None]], descriptor: int) -> None:
+        await wait(descriptor)
+        waits.cancel_scope.cancel()
+
+    with trio.move_on_after(max(0, readiness.deadline - time.monotonic())):
+        async with trio.open_nursery() as waits:
+            if readiness.readable is not None:
+                waits.start_soon(end_with, trio.lowlevel.wait_readable, readiness.readable)
+            if readiness.writable is not None:
+                waits.start_soon(end_with, trio.lowlevel.wait_writable, readiness.writable)
+            await rung.wait()
+            waits.cancel_scope.cancel()
 
 
-async def _read(stream: trio.SocketStream, session: Session) -> None:
-    while data := await stream.receive_some(RECEIVE_BYTES):
+class _LinkStream:
+    """Waits for a link. One task may receive while another sends."""
+
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._can_receive, self._can_send = _Doorbell(), _Doorbell()
+        link.ring = self._ring
+
+    def _ring(self) -> None:
+        self._can_receive.ring()
+        self._can_send.ring()
+
+    async def receive_some(self) -> bytes:
+        await trio.lowlevel.checkpoint()
+        while True:
+            with suppress(BlockingIOError):
+                return self._link.receive()
+            if (descriptor := self._link.readable) is None:
+                await self._can_receive.wait()
+            else:
+                await trio.lowlevel.wait_readable(descriptor)
+
+    async def send_all(self, data: bytes) -> None:
+        unsent = memoryview(data)
+        while unsent:
+            with suppress(BlockingIOError):
+                unsent = unsent[self._link.send(unsent) :]
+                continue
+            if (descriptor := self._link.writable) is None:
+                await self._can_send.wait()
+            else:
+                await trio.lowlevel.wait_writable(descriptor)
+        await trio.lowlevel.checkpoint()
+
+    def end_sending(self) -> None:
+        self._link.end_sending()
+
+    def close(self) -> None:
+        with suppress(OSError):
+            for descriptor in {self._link.readable, self._link.writable}:
+                if descriptor is not None:
+                    trio.lowlevel.notify_closing(descriptor)
+            self._link.close()
+
+
+async def _read(stream: _LinkStream, session: Session) -> None:
+    while data := await stream.receive_some():
         session.receive(data)
     session.receive(b"")
 
 
 async def _write(
-    stream: trio.SocketStream, session: Session, more_to_send: _Doorbell, pumps: trio.CancelScope
+    stream: _LinkStream, session: Session, more_to_send: _Doorbell, pumps: trio.CancelScope
 ) -> None:
     while True:
         was_closed = session.outbox.is_closed
@@ -189,7 +244,7 @@ async def _write(
             break
         else:
             await more_to_send.wait()
-    await stream.send_eof()
+    stream.end_sending()
     pumps.deadline = min(pumps.deadline, trio.current_time() + LINGER_SECONDS)
 
 
