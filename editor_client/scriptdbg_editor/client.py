@@ -21,6 +21,7 @@ from scriptdbg_editor.stream import EventStream
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_protocol import (  # noqa: F401 - a message is parsed only once its module is loaded
     console,
+    diagrams,
     events,
     measuring,
     profiling,

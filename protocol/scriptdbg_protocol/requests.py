@@ -16,17 +16,19 @@ class Hello(Request[replies.Hello], name="hello"):
 
 
 class SetBreakpoints(Request[replies.Breakpoints], name="set_breakpoints"):
-    """Replace a file's line breakpoints. One that stays on its line keeps its id and hit count."""
+    """Replace a file's breakpoints. One that stays where it is keeps its id and hit count."""
 
     path: str
     breakpoints: tuple[structs.LineBreakpoint, ...]
 
 
 class AddBreakpoint(Request[replies.Breakpoints], structs.BreakpointOptions, name="add_breakpoint"):
-    """Add one breakpoint, on `path` and `line` or on a `function` (`name` or `Class.name`)."""
+    """Add one breakpoint, on a `line` or an `anchor` of `path`, or on a `function` (`name` or
+    `Class.name`). An anchor is the id of a graph's node."""
 
     path: str | None = None
     line: int | None = None
+    anchor: str | None = None
     function: str | None = None
 
 
@@ -152,10 +154,12 @@ class Out(Stepping, name="out"):
 
 
 class RunTo(Stepping, name="run_to"):
-    """Run the focused thread to a line, as a step: breakpoints on the way still stop."""
+    """Run the focused thread to a `line` or an `anchor`, as a step: breakpoints on the way still
+    stop."""
 
     path: str
-    line: int
+    line: int | None = None
+    anchor: str | None = None
 
 
 class Thread(Request[replies.Ok], name="thread"):

@@ -14,7 +14,8 @@ from scriptdbg_protocol.schema import Struct
 class StackFrame(Struct):
     """One call. `awaiting` marks a caller that is suspended until the frame before it finishes;
     those come last, and clients show them below a divider. `library` marks code that is not the
-    program's own."""
+    program's own. In a graph the position is the `anchor`, a node's id, and `line` is where the
+    file defines that node."""
 
     function: str
     path: str
@@ -22,6 +23,7 @@ class StackFrame(Struct):
     language: str
     awaiting: bool = False
     library: bool = False
+    anchor: str | None = None
 
 
 class StackGroup(Struct):
@@ -69,16 +71,17 @@ class BreakpointOptions(Struct):
 
 
 class LineBreakpoint(BreakpointOptions):
-    """`BreakpointOptions`, and a line."""
+    """`BreakpointOptions`, and a `line` or an `anchor`."""
 
-    line: int
+    line: int | None = None
+    anchor: str | None = None
 
 
 class Breakpoint(BreakpointOptions):
     """A breakpoint as the target holds it. `state` is `pending` (its source is not loaded),
     `unmatched` (no code is there), `enabled` or `disabled`, and `message` explains the first two.
-    `path` and `line` are where it landed, or else what was asked for; `line` is 0 for a function
-    that is not found yet."""
+    `path`, `line` and `anchor` are where it landed, or else what was asked for; `line` is 0 for a
+    function or an anchor that is not found yet."""
 
     breakpoint_id: int
     line: int
@@ -87,6 +90,7 @@ class Breakpoint(BreakpointOptions):
     function: str | None = None
     hits: int = 0
     message: str | None = None
+    anchor: str | None = None
 
 
 class Value(Struct):

@@ -17,13 +17,17 @@ from scriptdbg.core.triggers import Trigger
 MAX_BREAKPOINTS = 10_000
 
 
-class Line(NamedTuple):
+class Spot(NamedTuple):
     file: FilePattern
-    number: int
+    position: int | str
+    """A line, or an anchor."""
+
+    def __str__(self) -> str:
+        return f"{self.file.path}{'#' if isinstance(self.position, str) else ':'}{self.position}"
 
 
-Place = Line | str
-"""A line, or the name of a function."""
+Place = Spot | str
+"""A position in a file, or the name of a function."""
 
 
 @dataclass(eq=False, slots=True, weakref_slot=True)
@@ -33,7 +37,8 @@ class Breakpoint:
     trigger: Trigger
     hits: int = 0
     placements: list[tuple[Language, Placement]] = field(default_factory=list)
-    is_loaded: bool = False
+    loaded: Source | None = None
+    """A source that its place names."""
 
     def state(self) -> tuple[str, str | None]:
         """Its state, and why it is nowhere if that is so."""
@@ -43,8 +48,8 @@ class Breakpoint:
             return "enabled", None
         if isinstance(self.place, str):
             return "pending", f"no loaded script has a function named {self.place}"
-        if self.is_loaded:
-            return "unmatched", f"there is no code at or after line {self.place.number}"
+        if self.loaded is not None:
+            return "unmatched", self.loaded.why_unmatched(self.place.position)
         return "pending", f"{self.place.file.path} is not loaded"
 
 
@@ -108,16 +113,16 @@ class Breakpoints:
         self._changed(BreakpointRemoved(breakpoint.id))
 
     def replace_file(
-        self, file: FilePattern, wanted: list[tuple[int, Trigger]]
+        self, file: FilePattern, wanted: list[tuple[int | str, Trigger]]
     ) -> list[Breakpoint]:
-        """A breakpoint that stays on its line keeps its id, and with it its hits and alerts."""
-        old = [each for each in self if isinstance(each.place, Line) and each.place.file == file]
+        """A breakpoint that stays where it is keeps its id, and with it its hits and alerts."""
+        old = [each for each in self if isinstance(each.place, Spot) and each.place.file == file]
         self._check_room(len(wanted) - len(old))
-        by_line = {line: each for each in old for line in _lines_of(each)}
+        by_position = {position: each for each in old for position in _positions_of(each)}
         kept: dict[Breakpoint, int] = {}
-        for index, (line, _) in enumerate(wanted):
-            if line in by_line:
-                kept.setdefault(by_line[line], index)
+        for index, (position, _) in enumerate(wanted):
+            if position in by_position:
+                kept.setdefault(by_position[position], index)
         for each in old:
             if each in kept:
                 self.change(each, wanted[kept[each]][1])
@@ -125,8 +130,8 @@ class Breakpoints:
                 self.remove(each)
         by_index = {index: each for each, index in kept.items()}
         return [
-            by_index.get(index) or self.add(Line(file, line), trigger)
-            for index, (line, trigger) in enumerate(wanted)
+            by_index.get(index) or self.add(Spot(file, position), trigger)
+            for index, (position, trigger) in enumerate(wanted)
         ]
 
     def set_skipping(self, skipping: bool) -> None:
@@ -140,20 +145,21 @@ class Breakpoints:
         """A program may load thousands, so only this one is searched."""
         path = source.real_path()
         for each in self:
-            place, before = each.place, (each.placements, each.is_loaded)
-            if isinstance(place, Line) and not place.file.matches(path):
+            place, before = each.place, (each.placements, each.state())
+            if isinstance(place, Spot) and not place.file.matches(path):
                 continue
             kept = [it for it in each.placements if not replaced or it[1].path != replaced.path]
             each.placements = [*kept, *_placements_in(source, place)]
-            each.is_loaded = isinstance(place, Line)
-            if (each.placements, each.is_loaded) != before:
+            each.loaded = source if isinstance(place, Spot) else None
+            if (each.placements, each.state()) != before:
                 self._changed(BreakpointChanged(each))
 
-    def aim_at(self, line: Line) -> frozenset[Site]:
-        """Arm a line for a step that runs to it, until `drop_goal`."""
-        goal = list(self._placements(line))
+    def aim_at(self, spot: Spot) -> frozenset[Site]:
+        """Arm a spot for a step that runs to it, until `drop_goal`."""
+        goal = list(self._placements(spot))
         if not goal:
-            raise BadRequest(f"no loaded code is at or after {line.file.path}:{line.number}")
+            reach = "at" if isinstance(spot.position, str) else "at or after"
+            raise BadRequest(f"no loaded code is {reach} {spot}")
         self._goal, self._stale = goal, True
         return frozenset(site for _, placement in goal for site in placement.sites)
 
@@ -209,7 +215,8 @@ class Breakpoints:
     def _locate(self, breakpoint: Breakpoint) -> None:
         place = breakpoint.place
         breakpoint.placements = list(self._placements(place))
-        breakpoint.is_loaded = isinstance(place, Line) and bool(self._sources.matching(place.file))
+        if isinstance(place, Spot):
+            breakpoint.loaded = next(iter(self._sources.matching(place.file)), None)
 
     def _placements(self, place: Place) -> Iterator[tuple[Language, Placement]]:
         sources = self._sources
@@ -220,7 +227,9 @@ class Breakpoints:
 def _placements_in(source: Source, place: Place) -> Iterator[tuple[Language, Placement]]:
     if isinstance(place, str):
         yield from ((source.language, each) for each in source.place_function(place))
-    elif placement := source.place_line(place.number):
+        return
+    at = place.position
+    if placement := source.place_anchor(at) if isinstance(at, str) else source.place_line(at):
         yield source.language, placement
 
 
@@ -228,7 +237,9 @@ def _sites_of(placements: Iterable[tuple[Language, Placement]]) -> Iterator[tupl
     return ((site, language) for language, each in placements for site in each.sites)
 
 
-def _lines_of(breakpoint: Breakpoint) -> list[int]:
-    """The line asked for and the line it moved to: an editor may send back either."""
-    asked = [breakpoint.place.number] if isinstance(breakpoint.place, Line) else []
-    return asked + [placement.line for _, placement in breakpoint.placements]
+def _positions_of(breakpoint: Breakpoint) -> list[int | str]:
+    """The position asked for and the line it moved to: an editor may send back either."""
+    asked = [breakpoint.place.position] if isinstance(breakpoint.place, Spot) else []
+    if any(isinstance(each, str) for each in asked):  # It follows its anchor, and no line.
+        return asked
+    return [*asked, *(placement.line for _, placement in breakpoint.placements)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from scriptdbg.core.actions import SettingsChanged, Started
-from scriptdbg.core.breakpoints import Line
+from scriptdbg.core.breakpoints import Spot
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.language import Site
 from scriptdbg.core.reasons import ENTRY
@@ -49,7 +49,7 @@ def start_if_neglected(debugger: Debugger, is_client_coming: Callable[[], bool])
     look()
 
 
-def step(debugger: Debugger, kind: StepKind, to: Line | None = None, alone: bool = False) -> None:
+def step(debugger: Debugger, kind: StepKind, to: Spot | None = None, alone: bool = False) -> None:
     machine = debugger.machine
     thread = debugger.thread(machine.steppable())
     goal: frozenset[Site] = debugger.breakpoints.aim_at(to) if to else frozenset()

@@ -12,6 +12,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from scriptdbg.core.diagram import Diagram
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.wait import Wait
 
@@ -26,6 +27,8 @@ class Location(NamedTuple):
     language: str
     library: bool = False
     """It is not the program's own code."""
+    anchor: str | None = None
+    """The position, in a source that names its positions, as a graph does its nodes."""
 
 
 class StackCopy(NamedTuple):
@@ -44,6 +47,7 @@ class Placement(NamedTuple):
     path: str
     line: int
     sites: tuple[Site, ...]
+    anchor: str | None = None
 
 
 class Scope(StrEnum):
@@ -90,6 +94,16 @@ class Source(ABC):
     @abstractmethod
     def place_line(self, line: int) -> Placement | None:
         """The first line with code, from this one on."""
+
+    def place_anchor(self, anchor: str) -> Placement | None:
+        """The position of that name, if it has code."""
+        return None
+
+    def why_unmatched(self, position: int | str) -> str:
+        """A line or an anchor has no placement."""
+        if isinstance(position, str):
+            return f"there is no code at #{position}"
+        return f"there is no code at or after line {position}"
 
     @abstractmethod
     def place_function(self, name: str) -> list[Placement]:
@@ -207,6 +221,11 @@ class Language(ABC):
     def project_folders(self) -> Sequence[Path]:
         """Real paths. `project_text` takes each file under them that has a `script_suffixes`."""
         return ()
+
+    def diagram(self, path: str, text: str) -> Diagram | None:
+        """How a source of this language's is drawn, if it is. Raises `BadRequest` for a faulty
+        one. No lock is held."""
+        return None
 
     def script_defining(self, value: object) -> str | None:
         """The path of the program's own script that defines a value's class, if one does."""

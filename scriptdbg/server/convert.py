@@ -100,6 +100,7 @@ def _stack_frame(where: Location, path: str, awaiting: bool) -> structs.StackFra
         language=where.language,
         awaiting=awaiting,
         library=where.library,
+        anchor=where.anchor,
     )
 
 
@@ -172,16 +173,18 @@ def trigger(options: structs.BreakpointOptions) -> Trigger:
 
 def breakpoint_struct(breakpoint: Breakpoint, spellings: Spellings) -> structs.Breakpoint:
     place, options = breakpoint.place, breakpoint.trigger
-    path, line = None, 0
+    path, line, anchor = None, 0, None
     if breakpoint.placements:
-        path, line, _ = breakpoint.placements[0][1]
+        path, line, _, anchor = breakpoint.placements[0][1]
     elif not isinstance(place, str):
-        path, line = str(place.file.path), place.number
+        path, at = str(place.file.path), place.position
+        line, anchor = (0, at) if isinstance(at, str) else (at, None)
     state, message = breakpoint.state()
     return structs.Breakpoint(
         breakpoint_id=breakpoint.id,
         path=path and spellings.spell(path),
         line=line,
+        anchor=anchor,
         function=place if isinstance(place, str) else None,
         state=state,
         message=message,

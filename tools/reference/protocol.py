@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from scriptdbg_protocol import (
     console,
+    diagrams,
     events,
     findings,
     measuring,
@@ -25,7 +26,7 @@ from tools.reference.markdown import heading, row, summary
 
 _MODULES = (
     *(requests, replies, events, structs, findings, watching, tracing, tapes),
-    *(measuring, profiling, console, snapshots),
+    *(measuring, profiling, console, snapshots, diagrams),
 )
 _WIRE_TYPES = {
     int: "int",

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from scriptdbg.core import control
-from scriptdbg.core.breakpoints import Breakpoint, Line, Place
+from scriptdbg.core.breakpoints import Breakpoint, Place, Spot
 from scriptdbg.core.errors import BadRequest
 from scriptdbg.core.sources import FilePattern
 from scriptdbg.core.triggers import check_length
@@ -16,8 +16,17 @@ from scriptdbg.server.handlers.table import Served, handles
 from scriptdbg_protocol import replies, requests
 
 
-def line_in(exchange: Exchange, path: str, number: int) -> Line:
-    return Line(_file(exchange, path), _line_number(number))
+def spot_in(exchange: Exchange, path: str, line: int | None, anchor: str | None) -> Spot:
+    return Spot(_file(exchange, path), _position(line, anchor))
+
+
+def _position(line: int | None, anchor: str | None) -> int | str:
+    """The anchor counts first, since a client may send back a breakpoint that has both."""
+    if anchor:
+        return check_length(anchor)
+    if line is None:
+        raise BadRequest("a place in a file needs a line or an anchor")
+    return _line_number(line)
 
 
 def _file(exchange: Exchange, path: str) -> FilePattern:
@@ -41,7 +50,7 @@ def _listing(exchange: Exchange, breakpoints: Iterable[Breakpoint]) -> replies.B
 
 @handles(Served.AT_ONCE, requests.SetBreakpoints)
 def _set(request: requests.SetBreakpoints, exchange: Exchange) -> replies.Breakpoints:
-    wanted = [(_line_number(each.line), convert.trigger(each)) for each in request.breakpoints]
+    wanted = [(_position(it.line, it.anchor), convert.trigger(it)) for it in request.breakpoints]
     file = _file(exchange, request.path)
     return _listing(exchange, exchange.debugger.breakpoints.replace_file(file, wanted))
 
@@ -49,13 +58,13 @@ def _set(request: requests.SetBreakpoints, exchange: Exchange) -> replies.Breakp
 @handles(Served.AT_ONCE, requests.AddBreakpoint)
 def _add(request: requests.AddBreakpoint, exchange: Exchange) -> replies.Breakpoints:
     place: Place
-    match request.path, request.line, request.function:
-        case str(path), int(line), None:
-            place = line_in(exchange, path, line)
+    match request.path, request.anchor or request.line, request.function:
+        case str(path), int() | str(), None:
+            place = spot_in(exchange, path, request.line, request.anchor)
         case None, None, str(function) if function:
             place = check_length(function)
         case _:
-            raise BadRequest("a breakpoint needs either a path and a line, or a function")
+            raise BadRequest("a breakpoint needs either a path and a line or anchor, or a function")
     return _listing(exchange, [exchange.debugger.breakpoints.add(place, convert.trigger(request))])
 
 
@@ -82,7 +91,7 @@ def _get(request: requests.GetBreakpoints, exchange: Exchange) -> replies.Breakp
 
 @handles(Served.AT_ONCE, requests.GetLines)
 def _get_lines(request: requests.GetLines, exchange: Exchange) -> replies.Lines:
-    file, first = line_in(exchange, request.path, request.first)
+    file, first = _file(exchange, request.path), _line_number(request.first)
     return replies.Lines(lines=exchange.debugger.sources.lines(file, first, request.last))
 
 

@@ -14,7 +14,7 @@ from scriptdbg.core.stepping import StepKind
 from scriptdbg.core.triggers import check_length
 from scriptdbg.server import convert
 from scriptdbg.server.exchange import Exchange
-from scriptdbg.server.handlers.breakpoints import line_in
+from scriptdbg.server.handlers.breakpoints import spot_in
 from scriptdbg.server.handlers.table import Served, handles
 from scriptdbg_protocol import requests
 
@@ -55,7 +55,7 @@ def _resume(request: requests.Resume, exchange: Exchange) -> None:
         case requests.Release():
             debugger.machine.release(convert.thread_or_focus(debugger, request.tid).number)
         case requests.RunTo():
-            goal = line_in(exchange, request.path, request.line)
+            goal = spot_in(exchange, request.path, request.line, request.anchor)
             control.step(debugger, StepKind.TO_LINE, goal, request.alone)
         case requests.Stepping():
             control.step(debugger, _STEP_KINDS[type(request)], alone=request.alone)
