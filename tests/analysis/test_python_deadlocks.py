@@ -10,6 +10,8 @@ import pytest
 from tests.support.debuggee import Debuggee, write_script
 from tests.support.wire import HANG_SECONDS, until
 
+pytestmark = pytest.mark.slow
+
 PRELUDE = """
         import logging, os, queue, signal, sys, threading, time
         from concurrent.futures import ThreadPoolExecutor, as_completed, wait

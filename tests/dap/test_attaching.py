@@ -11,6 +11,8 @@ from scriptdbg_protocol.targets import FOLDER_VARIABLE
 from tests.dap.programs import COUNTING, SPINNING, in_both_languages
 from tests.support.wire import until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def attach(editor):

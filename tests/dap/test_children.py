@@ -5,6 +5,8 @@ import pytest
 from scriptdbg_protocol.targets import read_records
 from tests.support.wire import until
 
+pytestmark = pytest.mark.slow
+
 PARENT = """
     import multiprocessing, subprocess, sys
     def work(how):

@@ -13,6 +13,8 @@ from tests.dap.programs import COUNTING, SPINNING, in_both_languages
 from tests.support.debuggee import write_script
 from tests.support.wire import HANG_SECONDS, until
 
+pytestmark = pytest.mark.slow
+
 
 def is_alive(pid):
     try:
@@ -223,7 +225,6 @@ def in_terminal(editor, family, cleanup, tmp_path):
     return launch
 
 
-@pytest.mark.slow
 def test_a_recording_in_a_terminal_is_written_before_it_is_killed(in_terminal, tmp_path):
     source = "extends Node\nvar hp := 1\nfunc _process(_delta):\n\thp += 1  #@frame\n"
     editor = in_terminal(source, "frame", name="game.gd", record="run.tape")

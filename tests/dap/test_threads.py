@@ -5,6 +5,8 @@ import pytest
 from tests.dap.programs import COUNTING, CROWD, SPINNING, in_both_languages
 from tests.support.wire import until
 
+pytestmark = pytest.mark.slow
+
 
 def kinds_since(editor, start):
     told = (each.get("event") or each["command"] for each in editor.log[start:])

@@ -4,6 +4,8 @@ import pytest
 
 from tests.dap.programs import in_both_languages
 
+pytestmark = pytest.mark.slow
+
 VALUES = {
     "main.py": """
         shared = "global"

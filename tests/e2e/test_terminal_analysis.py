@@ -9,6 +9,8 @@ from tests.support.debuggee import SCRIPTDBG, labelled_lines, write_script
 from tests.support.terminal import driving
 from tests.support.wire import HANG_SECONDS
 
+pytestmark = pytest.mark.slow
+
 PLAYER = """
     class_name Player
     extends Node

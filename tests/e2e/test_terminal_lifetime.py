@@ -20,6 +20,8 @@ from tests.support.terminal import (
 )
 from tests.support.wire import until
 
+pytestmark = pytest.mark.slow
+
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 SPINNER = """

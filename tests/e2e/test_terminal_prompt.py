@@ -14,6 +14,8 @@ from tests.support.terminal import (
 )
 from tests.support.wire import until
 
+pytestmark = pytest.mark.slow
+
 pty = pytest.importorskip("pty")
 termios = pytest.importorskip("termios")
 
@@ -221,7 +223,6 @@ def test_a_python_program_has_the_terminal_while_it_runs(terminal):
         assert not screen.is_raw()
 
 
-@pytest.mark.slow
 def test_a_console_command_is_hinted_and_completed_and_a_live_graph_ends_at_ctrl_c(
     terminal, tmp_path
 ):

@@ -10,6 +10,8 @@ from tests.support.debuggee import labelled_lines, scriptdbg, write_script
 from tests.support.terminal import driving
 from tests.support.wire import until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def session(tmp_path):

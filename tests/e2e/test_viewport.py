@@ -6,6 +6,8 @@ import pytest
 
 from tests.support.wire import DISCARDABLE, MAIN, until
 
+pytestmark = pytest.mark.slow
+
 GAME = """
     extends Node2D
 

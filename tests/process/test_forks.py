@@ -3,9 +3,13 @@
 import re
 import sys
 
+import pytest
+
 from scriptdbg_protocol.targets import read_records
 from tests.process.support import greet, outcome_of, record_of, run
 from tests.support.wire import until
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_child_drops_all_that_is_ours_and_runs_past_breakpoints(write, run_in_background):

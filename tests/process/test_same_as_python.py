@@ -9,6 +9,8 @@ import pytest
 from scriptdbg_protocol.targets import read_records, records_folder
 from tests.process.support import run, same_as_bare
 
+pytestmark = pytest.mark.slow
+
 OBSERVER = """
     import builtins, os, signal, sys, threading, warnings
     main = sys.modules["__main__"]

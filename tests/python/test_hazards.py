@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.wire import until
 
+pytestmark = pytest.mark.slow
+
 IS_FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
 
 GUARDED = """

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.debuggee import Debuggee, scriptdbg, write_script
 
+pytestmark = pytest.mark.slow
+
 COUNTING = """
     extends Node
     var total := 0
