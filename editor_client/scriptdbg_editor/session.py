@@ -8,6 +8,7 @@ from typing import Any
 
 import trio
 
+from scriptdbg_editor.builds import OwnPath, StaleFile, stale_files
 from scriptdbg_editor.client import Client
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.model import Model
@@ -64,6 +65,10 @@ class Session:
             return await self.client.request(request)
         finally:
             self._catch_up()
+
+    async def stale_files(self, own_path: OwnPath = str) -> list[StaleFile]:
+        """A front asks as it joins. What we have launched, we launched from our own files."""
+        return [] if self._process_end else await stale_files(self.client, own_path)
 
     async def sync(self) -> None:
         """Wait for the events of all earlier requests. Those of run control follow its reply."""

@@ -6,6 +6,7 @@ import typing
 from collections.abc import Callable, Iterator
 
 from scriptdbg_protocol import (
+    builds,
     console,
     diagrams,
     events,
@@ -26,7 +27,7 @@ from tools.reference.markdown import heading, row, summary
 
 _MODULES = (
     *(requests, replies, events, structs, findings, watching, tracing, tapes),
-    *(measuring, profiling, console, snapshots, diagrams),
+    *(measuring, profiling, console, snapshots, diagrams, builds),
 )
 _WIRE_TYPES = {
     int: "int",

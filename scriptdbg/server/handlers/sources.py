@@ -8,7 +8,8 @@ from scriptdbg.core.errors import BadRequest
 from scriptdbg.core.source_files import MAX_SCRIPTS, list_own
 from scriptdbg.server.exchange import Exchange
 from scriptdbg.server.handlers.table import Served, handles
-from scriptdbg_protocol import replies, requests
+from scriptdbg.server.hashing import source_hashes
+from scriptdbg_protocol import builds, replies, requests
 
 
 @handles(Served.ASIDE, requests.GetSources)
@@ -38,6 +39,14 @@ def _get_changed(
         return any(map(finder.has_changed, sources.spelled(spelling)))
 
     return lambda: replies.Sources(paths=tuple(filter(has_changed, dict.fromkeys(request.paths))))
+
+
+@handles(Served.ASIDE, builds.GetSourceHashes)
+def _get_hashes(
+    request: builds.GetSourceHashes, exchange: Exchange
+) -> Callable[[], builds.SourceHashes]:
+    sources = exchange.debugger.sources.copy()
+    return lambda: source_hashes(sources, unloaded=request.unloaded)
 
 
 @handles(Served.AT_ONCE, requests.GetSource)
