@@ -21,3 +21,41 @@ class Address(NamedTuple):
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+class Destination(NamedTuple):
+    """Where a target calls, and where the other side waits for it."""
+
+    address: Address
+    path: str | None = None
+    """A WebSocket's. Plain TCP has none."""
+
+    @classmethod
+    def parse(cls, text: str) -> Destination:
+        scheme, has_scheme, rest = text.partition("://")
+        if scheme.lower() == "wss":
+            raise ValueError(
+                f"{text!r}: wss:// is not supported; to encrypt, use ws:// or HOST:PORT "
+                "through an SSH tunnel (ssh -R or -L)"
+            )
+        wrong = ValueError(
+            f"{text!r} is not HOST:PORT or ws://HOST:PORT[/PATH], with a port from 0 to 65535"
+        )
+        if (has_scheme and scheme.lower() != "ws") or " " in text or not text.isprintable():
+            raise wrong
+        place, _, path = rest.partition("/") if has_scheme else (text, "", "")
+        if "/" in place or "@" in place or not path.isascii():
+            raise wrong
+        try:
+            return cls(Address.parse(place), f"/{path}" if has_scheme else None)
+        except ValueError:
+            raise wrong from None
+
+    @property
+    def via(self) -> str:
+        return "tcp" if self.path is None else "ws"
+
+    def __str__(self) -> str:
+        if self.path is None:
+            return str(self.address)
+        return f"ws://{self.address}{'' if self.path == '/' else self.path}"

@@ -33,6 +33,10 @@ class TargetRecord(Struct):
     name: str
     address: str
     token: str
+    via: str | None = None
+    """`tcp`, `ws` or `mailbox` if `address` is a gateway's. Then `pid` is no process of ours."""
+    host: str | None = None
+    """What such a target calls its machine."""
 
 
 def records_folder() -> Path:

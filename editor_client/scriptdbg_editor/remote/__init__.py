@@ -1,0 +1,1 @@
+"""Waiting for targets that cannot open a port, and offering each to this machine's clients."""
