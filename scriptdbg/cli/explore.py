@@ -29,7 +29,7 @@ from scriptdbg.explore.referee import STEPS_PER_WAIT
 from scriptdbg.explore.rig import Rig, Subject
 from scriptdbg.explore.search import DEFAULT_BUDGET, DEFAULT_RUNS, Search
 from scriptdbg.explore.taping import NotRepeatable, make_case
-from scriptdbg_protocol.tape_names import SUFFIX
+from scriptdbg_protocol.tape_names import SUFFIX, stem_of
 from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.engine.program import UsageError
 from scriptdbg_vm.tapes import files
@@ -104,7 +104,7 @@ def explore(
     jobs: int | None,
     budget: int,
 ) -> None:
-    """Search a GDScript program's schedules for one that fails.
+    """Search a script's or a graph's schedules for one that fails.
 
     It looks for a failed assert, a script error, a deadlock or a run that never ends. It then tells
     that schedule, cut down to few switches, writes a tape of it and exits 3.
@@ -201,7 +201,7 @@ def _default_path(script: Path, tape: Tape) -> Path:
     """A name that the user did not choose replaces nothing but the very same tape."""
     data = files.encode(tape, Path.cwd().resolve())
     for number in itertools.count(1):
-        path = Path(f"{script.stem}{f'-{number}' * (number > 1)}{SUFFIX}")
+        path = Path(f"{stem_of(script.name)}{f'-{number}' * (number > 1)}{SUFFIX}")
         if not os.path.lexists(path):
             break
         with suppress(OSError):

@@ -15,29 +15,30 @@ import click
 
 from scriptdbg.cli.options import BadInput, ProgramOptions
 from scriptdbg.languages.gdscript.supply import supply_instruments
-from scriptdbg_protocol.address import LOOPBACK, Address
 from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.engine.program import Options, Program, UsageError
 
 if TYPE_CHECKING:
     from scriptdbg.core.debugger import Debugger
+    from scriptdbg.server.links import Door
+    from scriptdbg.server.ways import Way
     from scriptdbg_vm.hooks import Hooks
     from scriptdbg_vm.seeded.program import SeededProgram
     from scriptdbg_vm.tapes.tape import Tape
 
 SWITCH_SECONDS = 0.001
 """How long a busy thread keeps the GIL. At Python's 5 ms, three of them cost main a frame."""
-ANY_PORT = Address(LOOPBACK, 0)
 _RANDOM_SEEDS = 1_000_000
 
 
 def run(
     given: ProgramOptions,
-    address: Address | None,
+    way: Way | Door | None,
     wait: bool = False,
     prepare: Callable[[SeededProgram], None] = lambda program: None,
 ) -> int:
-    """Give the exit code. `prepare` gets a seeded program just before it runs."""
+    """Give the exit code. `way` may be a door that is open already. `prepare` gets a seeded program
+    just before it runs."""
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         # End at once, as Godot does. KeyboardInterrupt could land inside any lock, or be missed.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -47,7 +48,7 @@ def run(
     options = _options(given, tape)
     if tape is not None:
         given = replace(given, races=given.races or tape.setup.races)
-    debugger, hooks = _debugger(given, options, address, wait)
+    debugger, hooks = _debugger(given, options, way, wait)
     exit_code = BadInput.exit_code
     try:
         options = replace(options, hooks=hooks)
@@ -162,10 +163,10 @@ def _conclude(debugger: Debugger, exit_code: int) -> int:
 
 
 def _debugger(
-    given: ProgramOptions, options: Options, address: Address | None, wait: bool
+    given: ProgramOptions, options: Options, way: Way | Door | None, wait: bool
 ) -> tuple[Debugger | None, Hooks | None]:
-    """With no address there is no socket, and a debugger only if some check needs one."""
-    if address is None and not given.needs_debugger:
+    """With no way in there is no server, and a debugger only if some check needs one."""
+    if way is None and not given.needs_debugger:
         return None, None
     from scriptdbg.captures.registry import Captures
     from scriptdbg.core.debugger import Debugger
@@ -173,15 +174,16 @@ def _debugger(
     from scriptdbg.server.handlers.watching import open_log
     from scriptdbg.server.links import DoorError
     from scriptdbg.server.listening import Server
-    from scriptdbg.server.tcp import Port
+    from scriptdbg.server.ways import Way
 
     debugger, captures = Debugger(hold_at_start=wait, checks=given.checks()), Captures()
-    if address is None:
+    if way is None:
         debugger.may_start_threads = options.threads
         open_log(debugger)
         return debugger, DebugHooks(debugger, captures, options.file, on_ready=lambda: None)
     try:
-        server = Server(debugger, captures, Path(given.file).name, Port(address), options.threads)
+        door = way.open(options.threads) if isinstance(way, Way) else way
+        server = Server(debugger, captures, Path(given.file).name, door, options.threads)
     except DoorError as error:
         if wait:
             raise BadInput(str(error)) from None
@@ -193,7 +195,7 @@ def _debugger(
         try:
             server.start()
         except DoorError as error:
-            if wait and address is ANY_PORT:  # Nobody could ever find the port.
+            if wait and isinstance(way, Way) and way.needs_record:
                 raise BadInput(str(error)) from None
             click.echo(f"scriptdbg: {error}", err=True)
             return

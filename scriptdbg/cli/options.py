@@ -15,14 +15,19 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scriptdbg.core.checks import Checks
-from scriptdbg_protocol.tape_names import SUFFIX, is_tape, opens_as_tape
+from scriptdbg_protocol.tape_names import (
+    SCRIPT_SUFFIXES,
+    SOURCE_SUFFIXES,
+    SUFFIX,
+    is_tape,
+    opens_as_tape,
+)
 
 if TYPE_CHECKING:
     from scriptdbg_vm.tapes.tape import Tape
 
 GDSCRIPT, PYTHON = "GDScript", "Python"
 
-_LANGUAGE_BY_SUFFIX = {".gd": GDSCRIPT}
 MAX_SEED = (1 << 53) - 1
 """Any JSON reader keeps it exactly."""
 CANNOT_REPLAY_PYTHON = (
@@ -37,9 +42,8 @@ _OWN_OPTIONS = {
 
 def language_of(file: str, is_module: bool) -> str:
     """Python runs a folder, a zip or a file of any name, so it has all that no other claims."""
-    if not is_module and is_tape(file):
-        return GDSCRIPT
-    return PYTHON if is_module else _LANGUAGE_BY_SUFFIX.get(Path(file).suffix, PYTHON)
+    is_the_vms = not is_module and (Path(file).name.endswith(SCRIPT_SUFFIXES) or is_tape(file))
+    return GDSCRIPT if is_the_vms else PYTHON
 
 
 class BadInput(click.ClickException):
@@ -235,7 +239,7 @@ def check_destination(option: str, path: Path, what: str) -> None:
     """Before the run, so that none of it is lost."""
     check_folder_of(option, path)
     is_special = os.path.exists(path) and not os.path.isfile(path)
-    if path.suffix in (".gd", ".py", ".godot") or is_special:
+    if path.name.endswith((*SOURCE_SUFFIXES, ".godot")) or is_special:
         raise click.UsageError(f"{option} names the {what} to write, and {path} cannot be one.")
 
 

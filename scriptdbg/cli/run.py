@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,22 +15,26 @@ from scriptdbg.cli.options import (
     ProgramOptions,
     program_options,
 )
-from scriptdbg_protocol.address import Address
 
-
-def _parse_address(context: click.Context, option: click.Parameter, text: str) -> Address | None:
-    try:
-        return None if text is None else Address.parse(text)
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from None
+if TYPE_CHECKING:
+    from scriptdbg.server.ways import Way
 
 
 @click.command(cls=ProgramCommand)
 @click.option(
     "--listen",
     metavar="HOST:PORT",
-    callback=_parse_address,
     help="Listen for clients here, rather than on a free loopback port.",
+)
+@click.option(
+    "--connect",
+    metavar="[ws://]HOST:PORT",
+    help="Open no port, and call `attach --listen` or `edit --listen`. It needs SCRIPTDBG_TOKEN.",
+)
+@click.option(
+    "--mailbox",
+    metavar="DIR",
+    help="Open no port, and talk through files in DIR if that has a file named `debug`.",
 )
 @click.option(
     "--no-listen",
@@ -38,20 +43,32 @@ def _parse_address(context: click.Context, option: click.Parameter, text: str) -
 )
 @click.option("--wait", is_flag=True, help="Hold the program until a client starts it.")
 @program_options
-def run(program: ProgramOptions, listen: Address | None, no_listen: bool, wait: bool) -> None:
-    """Run a Python program, or a Node or SceneTree script, open to debugger clients.
+def run(
+    program: ProgramOptions,
+    listen: str | None,
+    connect: str | None,
+    mailbox: str | None,
+    no_listen: bool,
+    wait: bool,
+) -> None:
+    """Run a Python program, a Node or SceneTree script or a graph, open to debugger clients.
 
     A Python program, or with -m a module, runs just as Python would run it.
 
-    A .gd script ends when it quits or has nothing left to do. The exit code is the one given to
-    quit, or else 0; 1 after a script error; 2 for bad usage or a script that does not compile.
+    A .gd script or a .graph.json graph ends when it quits or has nothing left to do. The exit code
+    is the one given to quit, or else 0; 1 after a script error; 2 for bad usage or a script that
+    does not compile.
 
     A tape is replayed, with the program and the options that it was recorded with.
 
-    In either language it is 3 if the program can never go on, or if --races found a race.
+    In any language it is 3 if the program can never go on, or if --races found a race.
     """
+    places = {"--listen": listen, "--connect": connect, "--mailbox": mailbox}
+    given = [option for option, place in places.items() if place is not None]
     if no_listen and (listen or wait):
         raise click.UsageError("--no-listen cannot go with --listen or --wait.")
+    if len(chosen := ["--no-listen"] * no_listen + given) > 1:
+        raise click.UsageError(f"{chosen[0]} cannot go with {chosen[1]}.")
     if no_listen and (program.follow_forks or program.debugpy):
         raise click.UsageError("--no-listen cannot go with --follow-forks or --debugpy.")
     if no_listen and program.language == PYTHON and program.needs_debugger:
@@ -59,21 +76,30 @@ def run(program: ProgramOptions, listen: Address | None, no_listen: bool, wait: 
             "--no-listen leaves a Python program with no debugger, "
             "so it cannot go with --races, --watch, --dump-after or --profile."
         )
-    _RUNNERS[program.language](program, listen, no_listen, wait)
+    if program.debugpy and (connect is not None or mailbox is not None):
+        raise click.UsageError(f"--debugpy opens a port, so it cannot go with {given[0]}.")
+    way = None
+    if not no_listen:
+        from scriptdbg.process.choosing import choose
+
+        try:
+            way = choose(listen, connect, mailbox, wait=wait, follow_forks=program.follow_forks)
+        except ValueError as error:
+            raise click.BadParameter(str(error), param_hint=given) from None
+        except OSError as error:
+            raise BadInput(str(error)) from None
+    _RUNNERS[program.language](program, way, wait)
 
 
-def _run_python(
-    program: ProgramOptions, listen: Address | None, no_listen: bool, wait: bool
-) -> None:
+def _run_python(program: ProgramOptions, way: Way | None, wait: bool) -> None:
     from scriptdbg.process import launch
     from scriptdbg.process.options import StartupOptions
+    from scriptdbg.server.ways import NOWHERE, Way
 
-    options = StartupOptions(
-        str(listen) if listen else None,
-        wait,
-        program.follow_forks,
-        program.debugpy,
-        checks=program.checks(),
+    if way is None and program.needs_debugger:
+        way = Way(NOWHERE)
+    options = way and StartupOptions(
+        way, wait, program.follow_forks, program.debugpy, checks=program.checks()
     )
     try:
         launch.run(
@@ -82,18 +108,16 @@ def _run_python(
             is_module=program.is_module,
             chosen_python=program.python,
             python_args=program.python_arg,
-            options=None if no_listen else options,
+            options=options,
         )
     except launch.LaunchError as error:
         raise BadInput(str(error)) from None
 
 
-def _run_gdscript(
-    program: ProgramOptions, listen: Address | None, no_listen: bool, wait: bool
-) -> None:
+def _run_gdscript(program: ProgramOptions, way: Way | None, wait: bool) -> None:
     from scriptdbg.cli import gdscript
 
-    sys.exit(gdscript.run(program, None if no_listen else listen or gdscript.ANY_PORT, wait))
+    sys.exit(gdscript.run(program, way, wait))
 
 
 _RUNNERS = {PYTHON: _run_python, GDSCRIPT: _run_gdscript}

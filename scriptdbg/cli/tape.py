@@ -24,7 +24,7 @@ from scriptdbg.cli.options import (
     watch_log_option,
     watch_option,
 )
-from scriptdbg_protocol.tape_names import is_tape
+from scriptdbg_protocol.tape_names import SCRIPT_SUFFIXES, is_tape
 
 if TYPE_CHECKING:
     from scriptdbg_vm.tapes.tape import Tape
@@ -60,7 +60,7 @@ def tape() -> None:
 def _refuse_programs(file: Path) -> None:
     if file.suffix in _PYTHON_SUFFIXES:
         raise BadInput(CANNOT_REPLAY_PYTHON.format(file))
-    if file.suffix == ".gd":
+    if file.name.endswith(SCRIPT_SUFFIXES):
         raise BadInput(
             f"{file} is a script. Make a tape with `scriptdbg run --record TAPE {file}`."
         )

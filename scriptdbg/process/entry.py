@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _SERVING = "scriptdbg.process.serving"
+_CHOOSING = "scriptdbg.process.choosing"
 
 
 def start_up() -> None:
@@ -23,7 +24,7 @@ def start_up() -> None:
     is_followed = environment.OPTIONS_VARIABLE not in os.environ
     try:
         libraries = os.environ[environment.LIBRARIES_VARIABLE].split(os.pathsep)
-        _serving(libraries, program.front_folder()).start_up()
+        _load(_SERVING, libraries, program.front_folder()).start_up()
     except KeyboardInterrupt:  # Python would call it a fatal error in its start-up.
         import signal
 
@@ -36,23 +37,38 @@ def start_up() -> None:
         complain(f"scriptdbg: {why}")
 
 
-def listen(address: object, *, wait: bool, follow_forks: bool, track_locks: bool) -> str:
-    serving = _serving(isolation.library_path())
-    listening_at: str = serving.listen(
-        address, wait=wait, follow_forks=follow_forks, track_locks=track_locks
+def listen(
+    address: object,
+    *,
+    connect: str | None = None,
+    mailbox: str | os.PathLike[str] | None = None,
+    wait: bool,
+    follow_forks: bool,
+    track_locks: bool,
+) -> str:
+    libraries = isolation.library_path()
+    way = _load(_CHOOSING, libraries).choose(
+        address, connect, mailbox, wait=wait, follow_forks=follow_forks
+    )
+    if way is None:  # The mailbox is switched off.
+        return ""
+    listening_at: str = _load(_SERVING, libraries).listen(
+        way, wait=wait, follow_forks=follow_forks, track_locks=track_locks
     )
     return listening_at
 
 
 def open_from_outside(libraries: Sequence[str]) -> tuple[str, str]:
     """For `scriptdbg attach`, which is given the address and the token."""
-    _serving(libraries).listen(None, wait=False, follow_forks=False, track_locks=False)
+    _load(_SERVING, libraries).listen((), wait=False, follow_forks=False, track_locks=False)
     opened = target.current()
     assert opened is not None
+    if not opened.server.record.address:
+        raise OSError("it has a debugger already, which opens no port")
     return opened.server.record.address, opened.server.record.token
 
 
-def _serving(libraries: Sequence[str], program_folder: str | None = None) -> Any:
+def _load(name: str, libraries: Sequence[str], program_folder: str | None = None) -> Any:
     with target.changing():
         isolation.begin(libraries, program_folder)
-        return isolation.load(_SERVING)
+        return isolation.load(name)

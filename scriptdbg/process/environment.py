@@ -14,6 +14,8 @@ FAMILY_VARIABLE = "_SCRIPTDBG_FAMILY"
 """What followed children are named after."""
 CHECKS_VARIABLE = "_SCRIPTDBG_CHECKS"
 """What they inherit of the parent's checks, as JSON."""
+WAY_VARIABLE = "_SCRIPTDBG_WAY"
+"""Which door they open, as JSON."""
 
 _STARTUP_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "startup")
 

@@ -30,14 +30,16 @@ from scriptdbg.process.stand_ins import Hollow, View, detach_generics
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from types import ModuleType
-    from typing import Any
+    from typing import Any, TypeVar
+
+    _T = TypeVar("_T")
 
 PRIVATE = "_scriptdbg_private"
 
 PACKAGES = ("scriptdbg", "scriptdbg_protocol", "scriptdbg_vm")
-_LIBRARIES = ("trio", "msgpack")
+_LIBRARIES = ("trio", "msgpack", "wsproto")
 _NEVER_SHARED = (
     *("genericpath", "hmac", "logging", "ntpath", "posixpath", "queue", "random", "secrets"),
     *("selectors", "socket", "subprocess", "tempfile"),
@@ -91,6 +93,12 @@ def load(name: str) -> Any:
     """Import a module of ours, and keep the program's modules from all that it brings in."""
     assert _importer is not None
     return _importer.import_past_shadows(name)
+
+
+def call(function: Callable[[], _T]) -> _T:
+    """As `load`, for a function of ours that imports what it needs."""
+    assert _importer is not None
+    return _importer.call_past_shadows(function)
 
 
 def load_early(*names: str) -> None:
@@ -202,8 +210,12 @@ class _Importer:
         return spec
 
     def import_past_shadows(self, name: str) -> ModuleType:
+        self.call_past_shadows(lambda: self._plain_import(name))
+        return sys.modules[name]
+
+    def call_past_shadows(self, function: Callable[[], _T]) -> _T:
         """Shared modules import with the program's builtins, and `inspect` must not be given its
-        `token.py`. So for the length of this import, this thread's imports pass through us."""
+        `token.py`. So for the length of this call, this thread's imports pass through us."""
         theirs, thread = builtins.__import__, _thread.get_ident()
 
         def redirect(name: str, /, *args: Any, **options: Any) -> Any:
@@ -217,8 +229,7 @@ class _Importer:
         try:
             for each in displaced:
                 self._lend(each)
-            self._plain_import(name)
-            return sys.modules[name]
+            return function()
         finally:
             for each, module in displaced.items():
                 if module is None:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 
 class StartupOptions(NamedTuple):
-    address: str | None = None
+    way: Sequence[str] = ()
+    """The fields of `Way`."""
     wait: bool = False
     follow_forks: bool = False
     debugpy_port: int | None = None

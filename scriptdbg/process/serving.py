@@ -12,12 +12,13 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NoReturn
 
 import scriptdbg.server.handlers.scene
 import scriptdbg.server.handlers.viewport
+import scriptdbg.server.tcp
 import scriptdbg.server.trio_transport  # noqa: F401
 from scriptdbg.analysis.findings import EXIT_CODE, Findings
 from scriptdbg.captures.registry import Captures
@@ -42,8 +43,7 @@ from scriptdbg.process.target import Target
 from scriptdbg.server.links import DoorError
 from scriptdbg.server.listening import Server
 from scriptdbg.server.profile_file import ProfileFile
-from scriptdbg.server.tcp import Port
-from scriptdbg_protocol.address import LOOPBACK, Address
+from scriptdbg.server.ways import Way
 from scriptdbg_protocol.errors import BadMessage
 from scriptdbg_protocol.schema import Struct
 from scriptdbg_protocol.targets import USHER_VARIABLE
@@ -52,32 +52,31 @@ CHILD_PATIENCE_SECONDS = 15.0
 
 _NewHost = Callable[[Debugger], PythonHost]
 
-_ANY_PORT = Address(LOOPBACK, 0)
-
 _family: str | None = None
 """What child processes are named after, if they are followed."""
 _family_checks = Checks()
+_family_way = Way()
 
 
 def start_up() -> None:
     """The program has not begun, and runs when this returns."""
     if environment.OPTIONS_VARIABLE not in os.environ:
         inherited = Checks(*json.loads(os.environ.get(environment.CHECKS_VARIABLE, "[]")))
-        _follow_forks(os.environ.get(environment.FAMILY_VARIABLE, program.name()), inherited)
+        way = Way(*json.loads(os.environ.get(environment.WAY_VARIABLE, "[]")))
+        _follow_forks(os.environ.get(environment.FAMILY_VARIABLE, program.name()), inherited, way)
         if not program.is_multiprocessing_helper("forkserver") and (child := _start_as_child()):
             _wait_for_start(child)
         return
     options = StartupOptions(*json.loads(os.environ[environment.OPTIONS_VARIABLE]))
     environment.restore(options.python_path)
-    name, checks = options.name or program.name(), Checks(*options.checks)
+    name, checks, way = options.name or program.name(), Checks(*options.checks), Way(*options.way)
     if options.follow_forks:
-        _follow_forks(name, checks)
+        _follow_forks(name, checks, way)
     new_host = PythonHost if options.debugpy_port is None else _start_debugpy(options.debugpy_port)
     try:
-        address = _as_address(options.address)
         started = _start(
             name,
-            address,
+            way,
             new_host,
             hold=options.wait,
             guest=options.guest_script,
@@ -91,30 +90,17 @@ def start_up() -> None:
     _wait_for_start(started)
 
 
-def listen(address: object, *, wait: bool, follow_forks: bool, track_locks: bool) -> str:
-    wanted = _as_address(address)
+def listen(way: Sequence[str], *, wait: bool, follow_forks: bool, track_locks: bool) -> str:
     with target.changing():
-        listening = target.current() or _start(program.name(), wanted, hold=wait)
+        listening = target.current() or _start(program.name(), Way(*way), hold=wait)
         if track_locks:
             listening.host.track_locks()
         if follow_forks or _family is not None:
-            _follow_forks(_family or listening.server.record.name, listening.debugger.checks)
+            name = _family or listening.server.record.name
+            _follow_forks(name, listening.debugger.checks, listening.way)
     if wait:
         listening.host.wait_for_client()
     return listening.server.record.address
-
-
-def _as_address(given: object) -> Address:
-    match given:
-        case None:
-            return _ANY_PORT
-        case str():
-            return Address.parse(given)
-        case int(port):
-            return Address.parse(f"{LOOPBACK}:{port}")
-        case (str(host), int(port)):
-            return Address.parse(f"{host}:{port}")
-    raise ValueError(f'{given!r:.80} is not "HOST:PORT", (host, port) or a port')
 
 
 def _start_debugpy(port: int) -> _NewHost:
@@ -128,7 +114,7 @@ def _start_debugpy(port: int) -> _NewHost:
 
 def _start(
     name: str,
-    address: Address,
+    way: Way,
     new_host: _NewHost = PythonHost,
     *,
     hold: bool,
@@ -137,8 +123,8 @@ def _start(
 ) -> Target:
     debugger, captures = Debugger(hold, checks), Captures()
     with descriptors.low_numbers_reserved():
-        server = Server(debugger, captures, name, Port(address), threads=True)
-    started = Target(debugger, captures, new_host(debugger), server)
+        server = Server(debugger, captures, name, isolation.call(way.open), threads=True)
+    started = Target(debugger, captures, new_host(debugger), server, way)
     script = program.file()
     # An installed module, such as pytest, is a library even when it is the one that runs.
     if script and (not program.is_module() or files.is_own(os.path.realpath(script))):
@@ -154,7 +140,7 @@ def _start(
         with descriptors.low_numbers_reserved():
             server.start()
     except DoorError as error:
-        if address.port == 0:  # Nobody could ever find the port.
+        if way.needs_record:
             _stop()
             raise
         complain(f"scriptdbg: {error}")
@@ -171,7 +157,7 @@ def _start_as_child() -> Target | None:
     is_expected = is_client_coming()
     try:
         name = f"{_family}-child-{os.getpid()}"
-        started = _start(name, _ANY_PORT, hold=is_expected, checks=_family_checks)
+        started = _start(name, _family_way, hold=is_expected, checks=_family_checks)
     except DoorError as error:
         complain(f"scriptdbg: {error}; this child runs without the debugger")
         return None
@@ -204,9 +190,11 @@ def _stop(exit_code: int | None = None) -> None:
         ending.host.let_go()
 
 
-def _follow_forks(name: str, checks: Checks) -> None:
-    """Children are checked for hangs as their parent is."""
-    global _family, _family_checks
+def _follow_forks(name: str, checks: Checks, way: Way) -> None:
+    """Children are reached, and checked for hangs, as their parent is."""
+    global _family, _family_checks, _family_way
+    _family_way = way.for_children()
+    os.environ[environment.WAY_VARIABLE] = json.dumps(_family_way)
     _family_checks = Checks(
         dump_after=checks.dump_after,
         track_locks=checks.track_locks,

@@ -17,16 +17,18 @@ if TYPE_CHECKING:
     from scriptdbg.core.debugger import Debugger
     from scriptdbg.languages.python.host import PythonHost
     from scriptdbg.server.listening import Server
+    from scriptdbg.server.ways import Way
 
 
 class Target:
     def __init__(
-        self, debugger: Debugger, captures: Captures, host: PythonHost, server: Server
+        self, debugger: Debugger, captures: Captures, host: PythonHost, server: Server, way: Way
     ) -> None:
         self.debugger = debugger
         self.captures = captures
         self.host = host
         self.server = server
+        self.way = way
 
 
 _lock = _thread.RLock()
