@@ -41,8 +41,8 @@ PRIVATE = "_scriptdbg_private"
 PACKAGES = ("scriptdbg", "scriptdbg_protocol", "scriptdbg_vm")
 _LIBRARIES = ("trio", "msgpack", "wsproto")
 _NEVER_SHARED = (
-    *("genericpath", "hmac", "logging", "ntpath", "posixpath", "queue", "random", "secrets"),
-    *("selectors", "socket", "subprocess", "tempfile"),
+    *("genericpath", "hashlib", "hmac", "logging", "ntpath", "posixpath", "queue", "random"),
+    *("secrets", "selectors", "socket", "subprocess", "tempfile"),
 )
 """These have state that the program would notice, or are patched from within, as by gevent."""
 _REMADE = ("select", "time")
@@ -51,7 +51,7 @@ _VIEWED = ("_thread", "os", "threading")
 """These are patched too, but a second copy of one would do harm."""
 _FOUND_BY_NAME = ("copyreg", "typing")
 """Python's C code looks for these in `sys.modules`, as our classes are being made."""
-_UNUSED = ("ctypes.util", "hashlib", "idna", "logging", "shutil", "ssl", "subprocess")
+_UNUSED = ("ctypes.util", "idna", "logging", "shutil", "ssl", "subprocess")
 """Private modules import these for parts that we never use, at the cost of megabytes."""
 _UNUSED_PARTS = (
     *("attr.converters", "attr.validators", "attrs.converters", "attrs.validators"),
@@ -62,7 +62,7 @@ _UNUSED_PARTS = (
 )
 """Likewise, of the libraries themselves. trio sorts only the tasks that wait in a test."""
 _WITHHELD = "_hashlib"
-"""OpenSSL is larger still, and `hmac` compares in constant time without it."""
+"""OpenSSL is larger still, and `hashlib` and `hmac` do all that we need without it."""
 
 
 def library_path() -> list[str]:

@@ -52,9 +52,12 @@ def until(attempt):
 
 class Wire:
     def __init__(self, address):
-        host, _, port = address.rpartition(":")
-        self.socket = socket.create_connection((host, int(port)), timeout=HANG_SECONDS)
-        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        """`address` may be a socket that is connected already."""
+        self.socket = address
+        if isinstance(address, str):
+            host, _, port = address.rpartition(":")
+            self.socket = socket.create_connection((host, int(port)), timeout=HANG_SECONDS)
+            self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.log = []
         """Everything received, in order."""
         self._unclaimed = []

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import trio
 
 from scriptdbg_editor.errors import ConnectError
+from scriptdbg_editor.remote.roster import enrolled
 from scriptdbg_editor.tasks import Changes, in_background
 from scriptdbg_editor.text import safe
 from scriptdbg_protocol import replies
@@ -66,6 +67,7 @@ async def relaying(
                 host=identity.host and safe(identity.host[:MAX_NAME]),
             )
             publication.enter_context(published(record))
+            publication.enter_context(enrolled(record))
         except OSError as error:
             raise ConnectError(f"cannot offer the target to clients: {error}") from None
         relay = _Relay(open_stream)
