@@ -38,17 +38,20 @@ class _Own:
     anchor: Anchor = ()
 
     def to_keep(self) -> KeptBreakpoint:
-        """Threads and nodes are those of one run."""
+        """Threads and scene nodes are those of one run. A line that lands on a graph's node is
+        kept as that node, whose id outlasts any edit."""
         shown = self.shown
+        graph_node = None if shown.function else shown.anchor
         return KeptBreakpoint(
             path=None if shown.function else shown.path,
-            line=None if shown.function else self.line,
+            line=None if shown.function or graph_node else self.line,
+            graph_node=graph_node,
             function=shown.function,
             condition=shown.condition,
             hit_condition=shown.hit_condition,
             log=shown.log,
             enabled=shown.enabled,
-            anchor=self.anchor,
+            anchor=() if graph_node else self.anchor,
         )
 
 
@@ -119,7 +122,7 @@ class BreakpointSet:
         own, self.cleared = self._hold(kept, **options), []
         try:
             await self._plant(own)
-            if path := own.to_keep().path:
+            if (path := own.to_keep().path) and own.line:
                 own.anchor = next(iter((await self._anchors_in(path))[own.line - 1 :]), ())
             # It may have moved down to a line that has one.
             if any(each is not own and _is_twin(each, own) for each in self._ours.values()):
@@ -162,8 +165,7 @@ class BreakpointSet:
         await self._plant_all(held)
 
     def _hold(self, kept: KeptBreakpoint, **options: Any) -> _Own:
-        fields: dict[str, Any] = vars(kept) | {"line": kept.line or 0} | options
-        del fields["anchor"]
+        fields: dict[str, Any] = _on_the_wire(kept) | {"line": kept.line or 0} | options
         number, why = next(self._own_ids), "no program is being debugged"
         shown = Breakpoint(breakpoint_id=number, state="pending", message=why, **fields)
         self._ours[number] = own = _Own(shown, shown.line, kept.anchor)
@@ -182,8 +184,7 @@ class BreakpointSet:
         """Put one of ours in the target, if there is one."""
         if (session := self.session) is None:
             return
-        held, fields = own.shown, vars(own.to_keep()).copy()
-        del fields["anchor"]
+        held, fields = own.shown, _on_the_wire(own.to_keep())
         try:
             request = requests.AddBreakpoint(**fields, tid=held.tid, node_id=held.node_id)
             (new,) = (await session.ask(request)).breakpoints
@@ -208,6 +209,13 @@ class BreakpointSet:
 
     def _save(self) -> None:
         self._bench.notebook.keep(breakpoints=tuple(map(_Own.to_keep, self._ours.values())))
+
+
+def _on_the_wire(kept: KeptBreakpoint) -> dict[str, Any]:
+    """There an anchor is a graph's node, and not the text around a line."""
+    fields = vars(kept).copy()
+    fields["anchor"] = fields.pop("graph_node")
+    return fields
 
 
 def _is_twin(one: _Own, other: _Own) -> bool:

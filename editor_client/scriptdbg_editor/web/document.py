@@ -7,6 +7,7 @@ from collections.abc import Callable
 import trio
 
 from scriptdbg_editor.text import Kind, lexed_lines, safe, split_lines
+from scriptdbg_editor.web.diagrams.drawing import Drawing
 
 _SLICE_SECONDS = 0.002
 """A long file takes seconds to lex, and a step must not wait for that."""
@@ -20,6 +21,9 @@ class Document:
         self.text = text
         self.lines = split_lines(text)
         self.width = min(max(len(each.expandtabs(4)) for each in self.lines), _LONGEST_LINE)
+        self.drawing: Drawing | None = None
+        self.why_not_drawn: str | None = None
+        """Of a graph that has no drawing."""
         self._lexed: list[list[tuple[Kind, str]]] = []
         self._lexing = lexed_lines(path, [_cut(each) for each in self.lines])
 

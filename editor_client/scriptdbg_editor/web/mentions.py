@@ -11,7 +11,9 @@ from dataclasses import replace
 from scriptdbg_protocol.findings import Finding, Party
 from scriptdbg_protocol.structs import StackFrame
 
-_MENTION = re.compile(r"\b[Tt]hread (\d{1,9})\b|([^\s(]{1,255}):(\d{1,9})\b")
+_MENTION = re.compile(
+    r"\b[Tt]hread (\d{1,9})\b|([^\s(]{1,255})(?::(\d{1,9})\b|#([^\s(),;:]{0,254}[^\s(),;:.]))"
+)
 
 Piece = tuple[str, StackFrame | Party | None]
 
@@ -30,7 +32,7 @@ def linked_lines(finding: Finding) -> list[list[Piece]]:
         if match[1]:
             return parties.get(match[1])
         frame = files.get(match[2])
-        return frame and replace(frame, line=int(match[3]))
+        return frame and replace(frame, line=int(match[3] or 1), anchor=match[4])
 
     def pieces(line: str) -> Iterator[Piece]:
         done = 0

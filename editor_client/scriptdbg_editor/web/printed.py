@@ -5,13 +5,17 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from scriptdbg_editor.text import safe
+
+_LONGEST_MESSAGE = 500
 _CSI = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
-_COMPILER_PLACE = r"^(?P<path>\S.*?\.gd):(?P<line>\d{1,9})(:\d+)?"
+_COMPILER_PLACE = r"^(?P<path>\S.*?\.(gd|graph\.json)):(?P<line>\d{1,9})(:\d+)?"
 _PYTHON_PLACE = r'File "(?P<path>[^"<][^"]*)", line (?P<line>\d{1,9})'
 _PLACES = (
     re.compile(_PYTHON_PLACE),
     re.compile(_COMPILER_PLACE + "(?=: (error|warning): )"),
-    re.compile(r"(?<![^\s()])(?P<path>[^\s()]+\.(gd|py)):(?P<line>\d{1,9})"),
+    re.compile(r"(?<![^\s()])(?P<path>[^\s()]+\.(gd|py|graph\.json)):(?P<line>\d{1,9})"),
+    re.compile(r"(?<![^\s()])(?P<path>[^\s()]+\.graph\.json)#(?P<anchor>[^\s():,]+)"),
 )
 _SYNTAX_ERRORS = (
     re.compile(_COMPILER_PLACE + ": error: (?P<message>.*)", re.MULTILINE),
@@ -24,6 +28,9 @@ class Fault(NamedTuple):
     line: int
     message: str
 
+    def headline(self) -> str:
+        return safe(self.message.partition("\n")[0][:_LONGEST_MESSAGE])
+
 
 def plain(line: str) -> str:
     """With no colours or cursor moves, and only the last state of a progress bar."""
@@ -31,7 +38,7 @@ def plain(line: str) -> str:
 
 
 def find_place(line: str) -> re.Match[str] | None:
-    """It has the groups `path` and `line`."""
+    """It has the group `path`, and `line` or `anchor`."""
     return next(filter(None, (each.search(line) for each in _PLACES)), None)
 
 

@@ -27,6 +27,7 @@ _Kept = TypeVar("_Kept", bound=Struct)
 class KeptBreakpoint(Struct):
     path: str | None = None
     line: int | None = None
+    graph_node: str | None = None
     function: str | None = None
     condition: str | None = None
     hit_condition: str | None = None

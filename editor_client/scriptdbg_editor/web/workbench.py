@@ -19,11 +19,13 @@ from scriptdbg_editor.web.panels.breakpoints import Breakpoints
 from scriptdbg_editor.web.panels.console import Console
 from scriptdbg_editor.web.panels.controls import Controls
 from scriptdbg_editor.web.panels.debug_events import DebugEvents
+from scriptdbg_editor.web.panels.diagram import Diagram
 from scriptdbg_editor.web.panels.dock import Dock
 from scriptdbg_editor.web.panels.files import Files
 from scriptdbg_editor.web.panels.findings import Findings
 from scriptdbg_editor.web.panels.graphs import Graphs
 from scriptdbg_editor.web.panels.inspector import Inspector
+from scriptdbg_editor.web.panels.instances import Instances
 from scriptdbg_editor.web.panels.layout import Layout
 from scriptdbg_editor.web.panels.locks import Locks
 from scriptdbg_editor.web.panels.profiler import Profiler
@@ -34,6 +36,7 @@ from scriptdbg_editor.web.panels.snapshot import SnapshotContents
 from scriptdbg_editor.web.panels.snapshots import Snapshots
 from scriptdbg_editor.web.panels.source import Source
 from scriptdbg_editor.web.panels.stack import Stack
+from scriptdbg_editor.web.panels.stale_build import StaleBuild
 from scriptdbg_editor.web.panels.tape import Tape
 from scriptdbg_editor.web.panels.threads import Threads
 from scriptdbg_editor.web.panels.trace import Trace
@@ -87,9 +90,11 @@ class Workbench:
         self.threads = Threads(self)
         self.stack = Stack(self)
         self.source = Source(self)
+        self.diagram = Diagram(self)
         self.variables = Variables(self)
         self.scene = Scene(self)
         self.inspector = Inspector(self)
+        self.instances = Instances(self)
         self.viewport = Viewport(self)
         self.findings = Findings(self)
         self.locks = Locks(self)
@@ -100,6 +105,7 @@ class Workbench:
         self.profiler = Profiler(self)
         self.snapshots = Snapshots(self)
         self.snapshot = SnapshotContents(self)
+        self.stale_build = StaleBuild(self)
         self.layout = Layout(self)
         self.dock = Dock(self)
         self.controls = Controls(self)

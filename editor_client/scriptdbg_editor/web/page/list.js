@@ -19,6 +19,7 @@ const THE_END = -1;
  * @property {Record<string, (row: R, event: Event) => unknown>} [actions] By the `data-act` that is
  *   clicked. `click`, `dblclick` and `contextmenu` are for the rest of the row.
  * @property {Record<string, string>} [keys] The action for each key. Enter is a click by default.
+ * @property {(index: number) => unknown} [moved] Told where a key has moved the cursor.
  * @property {number} [margin] How many rows to hold beyond each edge.
  * @property {boolean} [followsEnd]
  * @property {boolean} [keepsCursor] In sight, when the list is made smaller.
@@ -308,6 +309,7 @@ export class List {
       top,
     );
     this.#markCursor();
+    this.habits.moved?.(this.cursor);
   }
 }
 

@@ -5,6 +5,7 @@ import { enter } from "./layout.js";
 
 import "./panels/controls.js";
 import "./panels/targets.js";
+import "./panels/stale_build.js";
 import "./panels/settings.js";
 import "./panels/source.js";
 import "./panels/viewport.js";

@@ -5,15 +5,18 @@ import { ask, complain, tell } from "./editor.js";
 import { uncover } from "./layout.js";
 
 /**
- * @typedef {{function: string, place: string, path: string, line: number, library: boolean}} Spot
+ * @typedef {{
+ *   function: string, place: string, path: string, line: number, anchor?: string | null,
+ *   library: boolean,
+ * }} Spot
  * @typedef {{number: number, name: string, live?: boolean}} Who
  */
 
-/** @param {Pick<Spot, "path" | "line"> | null | undefined} spot */
+/** @param {Pick<Spot, "path" | "line" | "anchor"> | null | undefined} spot */
 export function showSpot(spot) {
   if (!spot) return;
   uncover("source");
-  tell("source.open", { path: spot.path, line: spot.line });
+  tell("source.open", { path: spot.path, line: spot.line, anchor: spot.anchor });
 }
 
 export function showThread(/** @type {number} */ number) {

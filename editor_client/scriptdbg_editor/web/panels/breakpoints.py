@@ -1,14 +1,17 @@
-"""The list of breakpoints, and their marks in the gutter."""
+"""The list of breakpoints, and their marks in the gutter and on a graph's nodes."""
 
 from __future__ import annotations
 
+import os
 import re
 from typing import TYPE_CHECKING, Any
 
 import trio
 
+from scriptdbg_editor.errors import RequestError
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.breakpoint_set import BreakpointSet, without_blanks
+from scriptdbg_editor.web.diagrams.drawing import GRAPH_SUFFIX
 from scriptdbg_editor.web.panel import Json, Panel, Refusal, View, command
 from scriptdbg_editor.web.stamps import Stamps
 from scriptdbg_editor.web.store import KeptBreakpoint
@@ -42,7 +45,7 @@ class Breakpoints(Panel):
         self._editing = trio.StrictFIFOLock()
 
     def view(self) -> View:
-        order = sorted(self.set.all().values(), key=lambda each: (each.path or "", each.line))
+        order = sorted(self.set.all().values(), key=lambda it: (it.path or "", self._line_of(it)))
         watchpoints = self.bench.watchpoints
         return View(
             {"cleared": len(self.set.cleared) + len(watchpoints.set.cleared)},
@@ -51,12 +54,41 @@ class Breakpoints(Panel):
         )
 
     def title(self, each: Breakpoint) -> str:
-        return each.function or f"{self.bench.files.name(each.path or '')}:{each.line}"
+        return each.function or self.bench.files.position(each.path or "", each.line, each.anchor)
 
     def by_line(self, path: str) -> dict[int, Json]:
-        rows = (self._row(each) for each in self.set.all().values() if each.path == path)
-        ranked = sorted(rows, key=lambda row: (*_PRECEDENCE, row["state"]).index(row["state"]))
-        return {row["line"]: row for row in ranked}
+        return {row["line"]: row for row in self._ranked_in(path)}
+
+    def by_anchor(self, path: str) -> dict[str | None, Json]:
+        return {row["anchor"]: row for row in self._ranked_in(path)}
+
+    def limits_in(self, path: str) -> set[int | None]:
+        """The instances that ours in a file are limited to, with None for any."""
+        return {each.node_id for each in self._in(path) if self.set.is_ours(each)}
+
+    async def limit_all(self, path: str, node: int | None) -> None:
+        async with self._editing:
+            for each in filter(self.set.is_ours, self._in(path)):
+                await self.set.change(each, node_id=node or 0)
+
+    def _in(self, path: str) -> list[Breakpoint]:
+        return [each for each in self.set.all().values() if each.path == path]
+
+    def _ranked_in(self, path: str) -> list[Json]:
+        rows = map(self._row, self._in(path))
+        return sorted(rows, key=lambda row: (*_PRECEDENCE, row["state"]).index(row["state"]))
+
+    def _line_of(self, each: Breakpoint) -> int:
+        """One that has not landed has only a node or a line, and the drawing knows the other."""
+        drawing = self.bench.source.drawing_of(each.path or "")
+        return each.line or (drawing.line_of(each.anchor) if drawing and each.anchor else 0)
+
+    def _anchor_of(self, each: Breakpoint) -> str | None:
+        return each.anchor or self._anchor_on(each.path or "", each.line)
+
+    def _anchor_on(self, path: str, line: int) -> str | None:
+        drawing = self.bench.source.drawing_of(path)
+        return drawing.anchor_on(line) if drawing else None
 
     def _row(self, each: Breakpoint) -> Json:
         model = self.set.session.model if self.set.session else None
@@ -65,12 +97,14 @@ class Breakpoints(Panel):
         state = "hit" if is_hit else each.state if each.enabled else "disabled"
         thread = model.number(each.tid) if model else None
         hits = self._hits.get(each.breakpoint_id, 0)
+        anchor = self._anchor_of(each)
+        limit = "instance" if anchor else "node"
         possible = [
             each.condition and f"if {each.condition}",
             each.hit_condition and f"on hit {each.hit_condition}",
             each.log and f"logs {each.log}",
             thread and f"thread {thread}",
-            each.node_id and f"node {self.bench.scene.path_of(each.node_id)}",
+            each.node_id and f"{limit} {self.bench.scene.path_of(each.node_id)}",
             not self.set.is_ours(each) and "set by another client",
         ]
         terms = [str(term) for term in possible if term]
@@ -82,8 +116,9 @@ class Breakpoints(Panel):
             "state": state,
             "title": self.title(each),
             "path": each.path,
-            "line": each.line,
-            "code": self.bench.source.line_text(each.path or "", each.line),
+            "line": self._line_of(each),
+            "anchor": anchor,
+            "code": self.bench.source.code_at(each.path or "", each.line, anchor),
             "terms": ", ".join(terms),
             "tooltip": "\n".join([meaning, *terms, *[f"hits: {hits}"] * bool(hits)]),
             "hits": hits,
@@ -141,24 +176,30 @@ class Breakpoints(Panel):
         self._hits = {}
 
     @command
-    async def toggle(self, path: str, line: int) -> None:
+    async def toggle(self, path: str, line: int, anchor: str | None = None) -> None:
         async with self._editing:
-            everywhere = self.set.all().values()
-            here = [each for each in everywhere if (each.path, each.line) == (path, line)]
+            here = [
+                each
+                for each in self._in(path)
+                if (self._anchor_of(each) == anchor if anchor else self._line_of(each) == line)
+            ]
             for each in here:
                 await self.set.remove(each)
             if not here:
-                await self.set.add(KeptBreakpoint(path=path, line=line))
+                await self._add_at(path, line, anchor, node_id=self.bench.instances.limit_in(path))
 
     @command
     async def add(self, text: str) -> None:
-        """At `FILE:LINE`, or on a function. After the word `watch` comes a watchpoint's target."""
+        """At `FILE:LINE` or `GRAPH#NODE`, or on a function. After the word `watch` comes a
+        watchpoint's target."""
         if watched := re.fullmatch(r"\s*watch\s+(\S.*)", text):
             await self.bench.watchpoints.add(watched[1])
             return
         async with self._editing:
-            if place := re.fullmatch(r"(.+):(\d{1,9})", text.strip()):
-                await self.set.add(KeptBreakpoint(path=self._file(place[1]), line=int(place[2])))
+            if place := re.fullmatch(r"(.+?\.json)#(.+)", text.strip()):
+                await self._add_at(self._file(place[1]), 0, place[2])
+            elif place := re.fullmatch(r"(.+):(\d{1,9})", text.strip()):
+                await self._add_at(self._file(place[1]), int(place[2]), None)
             elif text.strip():
                 await self.set.add(KeptBreakpoint(function=text.strip()))
 
@@ -196,6 +237,7 @@ class Breakpoints(Panel):
         log: str,
         thread: int | None,
         node: int | None,
+        anchor: str | None = None,
     ) -> None:
         """Set all the options of one, or with no `id` of a new one."""
         options: dict[str, Any] = {
@@ -209,7 +251,7 @@ class Breakpoints(Panel):
             if id is None or thread != self._row(self._find(id))["thread"]:
                 options["tid"] = self.bench.threads.thread(thread).tid if thread else b""
             if id is None:
-                await self.set.add(KeptBreakpoint(path=path, line=line), **without_blanks(options))
+                await self._add_at(path or "", line, anchor, **without_blanks(options))
             else:
                 await self.set.change(self._find(id), **options)
 
@@ -223,6 +265,22 @@ class Breakpoints(Panel):
             "threads": [[each.number, f"{each.number}  {each.name}"] for each in threads],
             "nodes": [[each, scene.path_of(each)] for each in nodes],
         }
+
+    async def _add_at(self, path: str, line: int, anchor: str | None, **options: Any) -> None:
+        """A graph is observed from then on, so that the way to the stop can be lit."""
+        anchor = anchor or self._anchor_on(path, line)
+        kept = KeptBreakpoint(path=path, line=None if anchor else line, graph_node=anchor)
+        observed = self.bench.trace.observed
+        is_graph = anchor is not None or path.endswith(GRAPH_SUFFIX)
+        ticks = is_graph and os.path.isabs(path) and path not in observed.paths
+        if ticks:  # First, or a running program could stop before it is traced.
+            await observed.tick_script(path, True)
+        try:
+            await self.set.add(kept, **options)
+        except RequestError:
+            if ticks:
+                await observed.tick_script(path, False)
+            raise
 
     def _find(self, number: int) -> Breakpoint:
         if found := self.set.all().get(number):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import suppress
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
@@ -45,11 +46,15 @@ _ERRORS = ("stderr", "warning", "error")
 _DIALOGUE = ("input", "command", "result", "child", "failure")
 
 
+_Place = tuple[str, int, str | None]
+"""A path, a line, and in a graph a node."""
+
+
 class Line(NamedTuple):
     thread: int | None
     kind: str
     text: str
-    place: tuple[str, int] | None = None
+    place: _Place | None = None
     said: Said | None = None
 
 
@@ -117,7 +122,7 @@ class Console(Tab):
         start, end = 0, len(text) if place else 0
         if kind in (*_ERRORS, "failure") and (found := find_place(text)):
             start, end = found.span()
-            place = place or (found["path"], int(found["line"]))
+            place = place or _place_of(found)
         pieces = [safe(each) for each in (text[:start], text[start:end], text[end:])]
         row = {"key": index, "thread": thread, "kind": kind, "pieces": pieces, "place": place}
         return row | {"said": said and said.to_json()}
@@ -189,7 +194,7 @@ class Console(Tab):
             self._write(thread, entry.kind, entry.text)
             for frame in (entry.stack or ())[:_STACK_SHOWN]:
                 text = f"    at {frame.function} ({self.bench.files.place(frame)})"
-                self._write(thread, entry.kind, text, (frame.path, frame.line))
+                self._write(thread, entry.kind, text, (frame.path, frame.line, frame.anchor))
 
     def part(self) -> None:
         """Python compiles a program only once it has started, and tells of errors as it ends."""
@@ -300,7 +305,7 @@ class Console(Tab):
         thread: int | None,
         kind: str,
         text: str,
-        place: tuple[str, int] | None = None,
+        place: _Place | None = None,
         said: Said | None = None,
     ) -> None:
         self._has_errors |= kind == "error"
@@ -333,6 +338,11 @@ class Console(Tab):
         if not self._channels.passes(line.said):
             return False
         return not self._filter or self._filter.casefold() in line.text.casefold()
+
+
+def _place_of(found: re.Match[str]) -> _Place:
+    parts = found.groupdict()
+    return found["path"], int(parts.get("line", 1)), parts.get("anchor")
 
 
 def _split_command(text: str) -> tuple[str, str]:

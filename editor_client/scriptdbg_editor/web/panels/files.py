@@ -50,7 +50,10 @@ class Files(Panel):
         return self._names[path]
 
     def place(self, frame: structs.StackFrame) -> str:
-        return f"{self.name(frame.path)}:{frame.line}"
+        return self.position(frame.path, frame.line, frame.anchor)
+
+    def position(self, path: str, line: int, anchor: str | None) -> str:
+        return self.name(path) + (f":{line}" if anchor is None else f"#{safe(anchor)}")
 
     def describe(self, frame: structs.StackFrame) -> Json:
         return {
@@ -70,6 +73,7 @@ class Files(Panel):
             "place": safe(self.place(frame)),
             "path": frame.path,
             "line": frame.line,
+            "anchor": frame.anchor,
             "library": frame.library,
         }
 

@@ -8,12 +8,14 @@ from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.census import innermost_own
 from scriptdbg_editor.web.cycles import Link, cycle_of
+from scriptdbg_editor.web.diagrams.drawing import GRAPH_SUFFIX
 from scriptdbg_editor.web.mentions import Piece, linked_lines
 from scriptdbg_editor.web.panel import Json, Refusal, Reveal, Tab, Tally, View, command
 from scriptdbg_protocol import events
 from scriptdbg_protocol.findings import Finding, Found, Holding, Party
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
+from scriptdbg_protocol.structs import StackFrame
 from scriptdbg_protocol.tapes import TapeChanged
 
 if TYPE_CHECKING:
@@ -104,7 +106,8 @@ class Findings(Tab):
         link = self.bench.link
         if link.program is None:
             return False
-        return link.is_checking_races or any(it.endswith(".gd") for it in self.bench.files.paths)
+        has_scripts = any(it.endswith((".gd", GRAPH_SUFFIX)) for it in self.bench.files.paths)
+        return link.is_checking_races or has_scripts
 
     def _add(self, finding: Finding) -> None:
         self._found.append(finding)
@@ -126,8 +129,8 @@ class Findings(Tab):
         seen = self.bench.census.threads.get(party.number)
         if seen is None or seen.row.state in ("focused", "alert"):
             return True
-        here = [(each.path, each.line) for each in seen.frames if not each.library][:1]
-        then = [(each.path, each.line) for each in party.frames if not each.library][:1]
+        here = [_position(each) for each in seen.frames if not each.library][:1]
+        then = [_position(each) for each in party.frames if not each.library][:1]
         return seen.row.waiting_on is not None and (here == then or not (here and then))
 
     def _row(self, finding: Finding | None) -> Json:
@@ -202,3 +205,7 @@ def headline_of(finding: Finding) -> str:
 
 def _waiters(finding: Finding) -> list[Party]:
     return [each for each in finding.parties if not each.ended]
+
+
+def _position(frame: StackFrame) -> object:
+    return frame.path, frame.line, frame.anchor

@@ -7,7 +7,7 @@ from collections import defaultdict
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import trio
 
@@ -16,11 +16,14 @@ from scriptdbg_editor.names import as_path
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.census import Sighting
+from scriptdbg_editor.web.diagrams.drawing import GRAPH_SUFFIX, Drawing
 from scriptdbg_editor.web.document import Document
 from scriptdbg_editor.web.panel import Json, Panel, Refusal, Reveal, View, command
 from scriptdbg_editor.web.printed import Fault
 from scriptdbg_editor.web.stamps import stamp_of
 from scriptdbg_protocol import requests
+from scriptdbg_protocol.diagrams import GetDiagram
+from scriptdbg_protocol.structs import StackFrame
 
 if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
@@ -29,8 +32,15 @@ _CHECK_SECONDS = 1.0
 _DOCUMENTS_KEPT = 32
 _MOST_MARKERS = 4
 _HOVER_CHILDREN = 12
-_LONGEST_MESSAGE = 500
+_NEVER_DRAWN = (".gd", ".py")
 _NAMES = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)*")
+
+
+class Goal(NamedTuple):
+    """A place in the open file that is to be brought into sight."""
+
+    line: int
+    anchor: str | None
 
 
 class Source(Panel):
@@ -39,7 +49,8 @@ class Source(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.path: str | None = None
-        self._document: Document | None = None
+        self.goal: Goal | None = None
+        self.document: Document | None = None
         self._documents: dict[str, Document] = {}
         self._stamps: dict[str, object] = {}
         self._problem: str | None = None
@@ -48,7 +59,7 @@ class Source(Panel):
         self._is_changed = False
         self._reveal: Reveal | None = None
         self._session: Session | None = None
-        self._markers: dict[int, list[Sighting]] = {}
+        self._sighted: list[tuple[Sighting, StackFrame]] = []
         self._marked: tuple[object, str] | None = None
         self._fault: Fault | None = None
         """A syntax error. It stands until its file changes, or a program starts."""
@@ -57,7 +68,7 @@ class Source(Panel):
         """Files that a launch has failed on, perhaps before it could list them."""
 
     def view(self) -> View:
-        document = self._document
+        document = self.document
         if document is None:
             name = self.path and self.bench.files.name(self.path)
             return View({"path": self.path, "name": name, "problem": self._problem})
@@ -65,7 +76,9 @@ class Source(Panel):
         frame = stack.call and stack.call.frame
         current = frame.line if frame and frame.path == path else None
         gutter = self.bench.breakpoints.by_line(path)
-        markers = self._markers_in(path)
+        markers = defaultdict(list)
+        for seen, place in self.threads_in(path):
+            markers[place.line].append(seen)
         fault = stack.fault or self._fault
 
         def row(index: int) -> Json:
@@ -76,11 +89,10 @@ class Source(Panel):
             if line == current:
                 found["current"] = "caller" if stack.index else "top"
             if fault and (fault.path, fault.line) == (path, line):
-                found["fault"] = safe(fault.message.partition("\n")[0][:_LONGEST_MESSAGE])
+                found["fault"] = fault.headline()
             viewed = stack.number if line == current else None
             if here := [each for each in markers.get(line, ()) if each.row.number != viewed]:
-                found["threads"] = [_marker(each) for each in here[:_MOST_MARKERS]]
-                found["more"] = len(here[_MOST_MARKERS:])
+                found |= thread_markers(here)
             return found
 
         fields = {
@@ -93,8 +105,23 @@ class Source(Panel):
         reveal = self._reveal if path == self.path else None
         return View(fields, range(len(document.lines)), row, reveal)
 
-    def show(self, path: str, line: int) -> None:
-        self.path, self._reveal = path, Reveal(line - 1)
+    def show(self, path: str, line: int, anchor: str | None = None) -> None:
+        if anchor is not None and (drawing := self.drawing_of(path)):
+            line = drawing.line_of(anchor) or line
+        self.path, self.goal, self._reveal = path, Goal(line, anchor), Reveal(line - 1)
+
+    def drawing_of(self, path: str) -> Drawing | None:
+        return self._documents[path].drawing if path in self._documents else None
+
+    def threads_in(self, path: str) -> list[tuple[Sighting, StackFrame]]:
+        """Each with its innermost frame in the file."""
+        threads = self.bench.census.threads
+        if not self._marked or self._marked[0] is not threads or self._marked[1] != path:
+            self._marked, self._sighted = (threads, path), []
+            for seen in threads.values():
+                if frame := next((each for each in seen.frames if each.path == path), None):
+                    self._sighted.append((seen, frame))
+        return self._sighted
 
     def point_out(self, fault: Fault) -> None:
         self._fault, self._fault_stamp = fault, stamp_of(fault.path)
@@ -103,14 +130,19 @@ class Source(Panel):
         self.bench.changed()
 
     def close(self) -> None:
-        self.path = self._document = self._problem = self._settled = None
+        self.path = self.document = self._problem = self._settled = None
 
-    def line_text(self, path: str, line: int) -> str:
+    def code_at(self, path: str, line: int, anchor: str | None) -> str:
+        """The text of a line, or the title of a node."""
+        if anchor is not None:
+            drawing = self.drawing_of(path)
+            index = drawing.indexes.get(anchor) if drawing else None
+            return safe(drawing.boxes[index].title[:200]) if drawing and index is not None else ""
         lines = self._documents[path].lines if path in self._documents else []
         return "".join(lines[line - 1 : line]).strip()[:200]
 
     async def fetch(self, path: str) -> None:
-        """Have its text at hand for `line_text`, without opening it."""
+        """Have its text at hand for `code_at`, without opening it."""
         with suppress(ClientError):
             await self._load(path)
 
@@ -125,16 +157,16 @@ class Source(Panel):
         await self.bench.whenever(lambda: (self.path, self._session), self._keep_open)
 
     @command
-    async def open(self, path: str, line: int = 1) -> None:
-        self.show(path, max(line, 1))
+    async def open(self, path: str, line: int = 1, anchor: str | None = None) -> None:
+        self.show(path, max(line, 1), anchor)
 
     @command
     async def find(self, text: str, after: int, backwards: bool = False) -> int | None:
         """Go to the next line that has the text, or with `:N` to that line."""
         await self.bench.changes.until(lambda: self._settled == self.path)
-        if self._document is None:
+        if self.document is None:
             raise Refusal("no file is open")
-        lines, wanted = self._document.lines, text.casefold()
+        lines, wanted = self.document.lines, text.casefold()
         if re.fullmatch(r":\d{1,9}", text):
             found: int | None = min(max(int(text[1:]), 1), len(lines)) - 1
         else:
@@ -143,13 +175,13 @@ class Source(Panel):
             found = next((index for index in turn if wanted in lines[index].casefold()), None)
         if found is None:
             return None
-        self.show(self._document.path, found + 1)
+        self.show(self.document.path, found + 1)
         return found + 1
 
     @command
     async def hover(self, line: int, column: int) -> Json | None:
         """The value of the name at a place, if the chosen frame is in this file and has it."""
-        call, document = self.bench.stack.current_call(), self._document
+        call, document = self.bench.stack.current_call(), self.document
         if not (call and call.frame and document and call.frame.path == document.path):
             return None
         if not 0 < line <= len(document.lines):
@@ -174,10 +206,10 @@ class Source(Panel):
         while True:
             try:
                 document = await self._load(path)
-                self._document, self._problem = document, None
+                self.document, self._problem = document, None
                 self.path = self._settled = document.path
             except ClientError as error:
-                self._document, self._problem, self._settled = None, str(error), path
+                self.document, self._problem, self._settled = None, str(error), path
                 self.bench.changed()
                 return
             self.bench.changed()
@@ -219,15 +251,40 @@ class Source(Panel):
             path, text = source.path, source.text
         else:
             text = self._text_with_no_target(path)
-        self._stamps[path] = stamp
-        document = self._documents.pop(path, None)
+        document = self._documents.get(path)
         if document is None or document.text != text:
             document = Document(path, text)
             document.lex_a_slice()
+        if not path.endswith(_NEVER_DRAWN):
+            await self._draw(document)
+        self._stamps[path] = stamp
+        self._documents.pop(path, None)
         self._documents[path] = document
         if len(self._documents) > _DOCUMENTS_KEPT:
             del self._documents[next(iter(self._documents))]
         return document
+
+    async def _draw(self, document: Document) -> None:
+        """Only a target can read a graph. Its drawing stands for as long as its text does."""
+        old, why = document.drawing, "it is drawn once a program is being debugged"
+        if self._session:
+            try:
+                diagram = await self._session.ask(GetDiagram(path=document.path))
+            except RequestError as error:
+                document.drawing, why = None, safe(str(error))
+            else:
+                if old is None or old.diagram != diagram:
+                    lay_out = partial(Drawing, diagram)
+                    document.drawing = await trio.to_thread.run_sync(
+                        lay_out, abandon_on_cancel=True
+                    )
+        elif self._fault and self._fault.path == document.path:
+            document.drawing, why = None, self._fault.headline()
+        elif document.why_not_drawn:
+            return
+        is_missed = document.drawing is None and document.path.endswith(GRAPH_SUFFIX)
+        document.why_not_drawn = why if is_missed else None
+        self.bench.changed()
 
     def _text_with_no_target(self, path: str) -> str:
         """What the next launch will load. Any other file is as the last target gave it."""
@@ -240,15 +297,9 @@ class Source(Panel):
             return self._documents[path].text
         raise Refusal("it can be shown once a program is being debugged")
 
-    def _markers_in(self, path: str) -> dict[int, list[Sighting]]:
-        """Each thread goes on its innermost line in the file."""
-        threads = self.bench.census.threads
-        if not self._marked or self._marked[0] is not threads or self._marked[1] != path:
-            self._marked, self._markers = (threads, path), defaultdict(list)
-            for seen in threads.values():
-                if frame := next((each for each in seen.frames if each.path == path), None):
-                    self._markers[frame.line].append(seen)
-        return self._markers
+
+def thread_markers(here: list[Sighting]) -> Json:
+    return {"threads": [*map(_marker, here[:_MOST_MARKERS])], "more": len(here[_MOST_MARKERS:])}
 
 
 def _marker(seen: Sighting) -> Json:

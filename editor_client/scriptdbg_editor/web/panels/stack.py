@@ -212,5 +212,5 @@ class Stack(Panel):
         if stop and frame and has_failed and index <= innermost_own(frames):
             self.fault = Fault(frame.path, frame.line, stop.text or stop.reason)
         if frame and wanted is not None:
-            self.bench.source.show(frame.path, frame.line)
+            self.bench.source.show(frame.path, frame.line, frame.anchor)
         self.bench.changed()

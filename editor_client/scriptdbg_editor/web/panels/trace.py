@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from scriptdbg_editor.session import Session
@@ -15,9 +14,11 @@ from scriptdbg_editor.trace import TraceStore
 from scriptdbg_editor.trace_entries import GAP, Entry
 from scriptdbg_editor.trace_export import chrome_trace
 from scriptdbg_editor.web import timeline
+from scriptdbg_editor.web.diagrams.drawing import GRAPH_SUFFIX
 from scriptdbg_editor.web.observed import Observed
 from scriptdbg_editor.web.pacing import Pacer
 from scriptdbg_editor.web.panel import Json, Refusal, Reveal, Tab, Tally, View, command
+from scriptdbg_protocol.events import DebugEnterThread
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 from scriptdbg_protocol.tracing import TraceBatch
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 
 _EDGES = ("call", "return", "suspend", "resume", "fail", GAP)
 """The entries that are level with their call, where the rest are inside it."""
+_TRAIL_REACH = 2000
+"""How many entries back a graph's trail is looked for."""
 
 
 class Trace(Tab):
@@ -35,8 +38,10 @@ class Trace(Tab):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.observed = Observed(bench)
+        self.lit: int | None = None
+        """The position that a graph's trail ends at. With None, it follows the program."""
         self._store = TraceStore()
-        self._pacer = Pacer(partial(bench.changed, self))
+        self._pacer = Pacer(self._tell)
         self._form: Literal["list", "timeline"] = "timeline"
         self._filter = ""
         self._matches: list[int] = []
@@ -77,12 +82,30 @@ class Trace(Tab):
     def tally(self) -> Tally:
         return Tally(len(self._store.entries))
 
+    def trail(self, path: str, instance: int | None, count: int) -> list[str]:
+        """The last nodes that one thread ran in a graph, latest first."""
+        store, lit = self._store, self._lit_entry()
+        end = self.lit - store.first + 1 if lit and self.lit is not None else len(store.entries)
+        thread = lit.thread if lit else self.bench.stack.number if self.bench.stack.call else None
+        found: list[str] = []
+        for entry in reversed(store.entries[max(end - _TRAIL_REACH, 0) : end]):
+            if entry.kind == GAP and entry.thread == thread:
+                break
+            anchor = _node_run(entry, path, None if lit else instance, any_kind=entry is lit)
+            if anchor and thread in (None, entry.thread) and [anchor] != found[-1:]:
+                thread = entry.thread
+                found.append(anchor)
+                if len(found) == count:
+                    break
+        return found
+
     async def run(self) -> None:
         await self._pacer.run()
 
     async def greet(self, session: Session) -> None:
         self._store.begin_run()
         self._paths.clear()
+        self.lit = None
         await self.observed.enter(session)
 
     async def follow(self, session: Session) -> None:
@@ -117,6 +140,8 @@ class Trace(Tab):
             self._names |= {run.thread: run.thread_name for run in event.runs}
             self._paths |= {each.path for each in event.places}
             self._pacer.stir()
+        elif isinstance(event, DebugEnterThread):
+            self.lit = None
 
     def part(self) -> None:
         self.observed.leave()
@@ -139,7 +164,7 @@ class Trace(Tab):
     async def add(self, text: str) -> None:
         """A script by the end of its path, or a node by its path, which need not exist yet."""
         text, scene = text.strip(), self.bench.scene
-        if text.endswith((".gd", ".py")):
+        if text.endswith((".gd", ".py", GRAPH_SUFFIX)):
             found = self.bench.files.ending_in(text)
             if len(found) > 1:
                 raise Refusal(f"{len(found)} files end in {text!r:.80}; give its folder too")
@@ -162,11 +187,36 @@ class Trace(Tab):
 
     @command
     async def choose(self, position: int) -> None:
-        self._chosen, self._reveal = position, None
+        self._chosen = self.lit = position
+        self._reveal = None
+
+    @command
+    async def go_to_row(self, index: int) -> None:
+        positions = self._positions()
+        if 0 <= index < len(positions):
+            await self.choose(positions[index])
+            self._show_chosen()
+
+    @command
+    async def walk(self, path: str, backwards: bool) -> None:
+        """Choose the next node that ran in a graph, for its chosen instance if it has one."""
+        store, instance = self._store, self.bench.instances.chosen
+        end = store.first + len(store.entries)
+        start = self.lit if self.lit is not None and self._lit_entry() else end
+        ahead = range(start - 1, store.first - 1, -1) if backwards else range(start + 1, end)
+        found = next((at for at in ahead if _node_run(self._entry(at), path, instance)), None)
+        if found is not None:
+            self._chosen = self.lit = found
+            self._reveal = Reveal(bisect_left(self._positions(), found))
+            self._show_chosen()
+        elif not backwards:
+            self.lit = None
+        elif start == end:
+            raise Refusal("the trace has nothing of this graph; tick Observed, and let it run")
 
     @command
     async def choose_at(self, thread: int, time: int) -> None:
-        self._chosen = self._store.position_at(time, thread)
+        self._chosen = self.lit = self._store.position_at(time, thread)
 
     @command
     async def draw(
@@ -179,6 +229,7 @@ class Trace(Tab):
     @command
     async def clear(self) -> None:
         self._store.clear()
+        self.lit = None
 
     @command
     async def clear_on_start(self, on: bool) -> None:
@@ -191,6 +242,18 @@ class Trace(Tab):
         name = self.bench.link.name
         text = chrome_trace(self._store, name)
         return {"name": f"{os.path.splitext(name)[0]}-trace.json", "text": text}
+
+    def _tell(self) -> None:
+        self.bench.changed(self)
+        self.bench.changed(self.bench.diagram)
+
+    def _lit_entry(self) -> Entry | None:
+        index = -1 if self.lit is None else self.lit - self._store.first
+        return self._store.entries[index] if 0 <= index < len(self._store.entries) else None
+
+    def _show_chosen(self) -> None:
+        if (entry := self._lit_entry()) and (where := entry.where):
+            self.bench.source.show(where.path, where.line, where.anchor)
 
     def _is_found(self, script: str) -> bool:
         """What was typed and matched no file waits for a script that ends so, and may be a slip."""
@@ -222,8 +285,9 @@ class Trace(Tab):
     def _row(self, position: int) -> Json:
         entry, scene = self._entry(position), self.bench.scene
         where, node = entry.where, entry.node_id
-        is_line = entry.kind == "line" and where is not None
-        code = self.bench.source.line_text(where.path, where.line) if where and is_line else ""
+        code = ""
+        if where and entry.kind == "line":
+            code = self.bench.source.code_at(where.path, where.line, where.anchor)
         return {
             "key": position,
             "kind": entry.kind,
@@ -237,3 +301,9 @@ class Trace(Tab):
             "where": self.bench.files.spot(where),
             "chosen": position == self._chosen,
         }
+
+
+def _node_run(entry: Entry, path: str, instance: int | None, any_kind: bool = False) -> str | None:
+    """The node of a graph that an entry is the running of."""
+    is_wanted = (any_kind or entry.kind == "line") and instance in (None, entry.node_id)
+    return entry.where.anchor if is_wanted and entry.where and entry.where.path == path else None

@@ -173,7 +173,7 @@ class Watchpoints(Panel):
                 return await self._add_in_frame(options)
             except RequestError:
                 # A slip in `enemy.hp` must not turn into a wait for a class called `enemy`.
-                if not (may_be_class and re.search(r"(^|\.)_*[A-Z]|\.gd\b", target)):
+                if not (may_be_class and re.search(r"(^|\.)_*[A-Z]|\.(gd|graph\.json)\b", target)):
                     raise
         elif not may_be_class:
             raise Refusal(f"{target!r:.80} is not Class.member; pause to watch a frame's variable")

@@ -17,7 +17,7 @@ button("#breakpoint-form [type=button]").onclick = () => dialog.close();
 
 /** @param {Partial<import("./breakpoints.js").Breakpoint>} breakpoint One with no key is new. */
 export async function editBreakpoint(breakpoint) {
-  const { key: id = null, path = null, line = 0 } = breakpoint;
+  const { key: id = null, path = null, line = 0, anchor = null } = breakpoint;
   /** @type {{threads: Choices, nodes: Choices} | false} */
   const choices = await ask("breakpoints.choices", { path }).catch(complain);
   if (!choices) return;
@@ -25,7 +25,10 @@ export async function editBreakpoint(breakpoint) {
   for (const name of TEXTS) field(name).value = breakpoint[name] ?? "";
   field("enabled").checked = breakpoint.enabled ?? true;
   offer(threads, "Any thread", choices.threads, breakpoint.thread);
-  offer(nodes, "Any node", choices.nodes, breakpoint.node);
+  // In a graph, "node" would mean one of its own.
+  const entity = anchor ? "Instance" : "Node";
+  element("#breakpoint-form label:has([name=node]) span").textContent = entity;
+  offer(nodes, `Any ${entity.toLowerCase()}`, choices.nodes, breakpoint.node);
   problem.textContent = "";
   dialog.onsubmit = (event) => {
     event.preventDefault();
@@ -36,6 +39,7 @@ export async function editBreakpoint(breakpoint) {
       id,
       path,
       line,
+      anchor,
       enabled: field("enabled").checked,
       ...texts,
       ...limits,

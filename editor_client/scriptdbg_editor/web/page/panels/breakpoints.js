@@ -14,6 +14,7 @@ import { editWatchpoint, newWatchpoint } from "./watchpoint_form.js";
  * @property {string} title
  * @property {string | null} path
  * @property {number} line
+ * @property {string | null} anchor
  * @property {string} code
  * @property {string} terms
  * @property {string} tooltip
@@ -63,13 +64,13 @@ const list = new List("breakpoints", {
     click: (row) =>
       "watchpoint" in row
         ? uncover("watchlog")
-        : row.path && tell("source.open", { path: row.path, line: row.line }),
+        : row.path && tell("source.open", { path: row.path, line: row.line, anchor: row.anchor }),
     dblclick: (row) => ("watchpoint" in row ? editWatchpoint(row) : editBreakpoint(row)),
     enable: (row) => change(row, "enable", { enabled: !row.enabled }),
     remove: (row) => change(row, "remove"),
   },
 });
-list.placeholder = "Click beside a line to add one.";
+list.placeholder = "Click beside a line, or on a node, to add one.";
 describeKey("Space, F2, Delete", "On a breakpoint or watchpoint: enable, edit, remove");
 
 button("#breakpoints [data-icon=clear]").onclick = () => tell("breakpoints.clear");

@@ -18,7 +18,7 @@ import { dismissSuggestions, isCommand, suggestionsTake } from "./commands.js";
 
 /**
  * @typedef {{
- *   key: number, thread: number | null, kind: string, place: [string, number] | null,
+ *   key: number, thread: number | null, kind: string, place: [string, number, string | null] | null,
  *   pieces: [before: string, link: string, after: string], said: import("./channels.js").Said | null,
  * }} Line
  * @typedef {{
@@ -68,7 +68,8 @@ const list = new List("console", {
   actions: {
     thread: (row) => narrow({ thread: shown.thread === null ? row.thread : null }),
     channel: ({ said }) => said && toggleChannel(said.channel),
-    jump: ({ place }) => place && tell("source.open", { path: place[0], line: place[1] }),
+    jump: ({ place }) =>
+      place && tell("source.open", { path: place[0], line: place[1], anchor: place[2] }),
   },
 });
 

@@ -11,6 +11,7 @@ import { threadLabel } from "../places.js";
 export const toSpot = (/** @type {Spot} */ spot) => ({
   "data-path": spot.path,
   "data-line": spot.line,
+  "data-anchor": spot.anchor,
 });
 export const toThread = (/** @type {Who} */ who) => ({
   "data-thread": who.number,

@@ -46,9 +46,9 @@ races.onchange = () => tell("findings.check_races", { on: races.checked });
 button("#restart-checked").onclick = () => tell("controls.restart");
 article.addEventListener("click", (event) => {
   const link = /** @type {Element} */ (event.target).closest("button, .mention");
-  const { path, line, thread, live } =
+  const { path, line, anchor, thread, live } =
     link instanceof HTMLElement ? link.dataset : /** @type {DOMStringMap} */ ({});
-  if (path) showSpot({ path, line: Number(line) });
+  if (path) showSpot({ path, line: Number(line), anchor });
   else if (thread && live !== undefined) showThread(Number(thread));
   else if (thread)
     article.querySelector(`[data-party="${thread}"]`)?.scrollIntoView({ block: "nearest" });

@@ -5,13 +5,14 @@ import { enter } from "../layout.js";
 import { List } from "../list.js";
 import { editBreakpoint } from "./breakpoint_form.js";
 import { paintDot } from "./breakpoints.js";
+import { diagramCursor, diagramPlace, editAtCursor, isDrawn } from "./diagram.js";
 import { hideHover, showValuesOnHover } from "./hover.js";
+import { chooseMarked, paintMarkers } from "./thread_markers.js";
 
 /**
- * @typedef {{number: number, name: string, state: string, waits: string | null}} Marker
- * @typedef {{
+ * @typedef {import("./thread_markers.js").Marked & {
  *   key: number, pieces: [kind: string, text: string][], current?: "top" | "caller", fault?: string,
- *   breakpoint?: import("./breakpoints.js").Breakpoint, threads?: Marker[], more?: number,
+ *   breakpoint?: import("./breakpoints.js").Breakpoint,
  * }} Line
  * @typedef {{
  *   path: string | null, name: string | null, problem?: string | null, changed?: boolean,
@@ -32,10 +33,7 @@ const list = new List("source", {
   margin: 50,
   actions: {
     toggle: (row) => tell("breakpoints.toggle", { path, line: row.key }),
-    thread: (_, event) => {
-      const marker = /** @type {Element} */ (event.target).closest(".marker");
-      tell("stack.choose", { number: Number(marker?.getAttribute("data-number")) });
-    },
+    thread: (_, event) => chooseMarked(event),
     contextmenu: (row, event) => {
       if (!(/** @type {Element} */ (event.target).closest(".gutter"))) return;
       event.preventDefault();
@@ -44,36 +42,28 @@ const list = new List("source", {
   },
 });
 
-bindKey(
-  "F9",
-  "Toggle a breakpoint on the cursor's line",
-  () => path && tell("breakpoints.toggle", { path, line: list.cursor + 1 }),
+bindKey("F9", "Toggle a breakpoint on the cursor's line or node", () =>
+  atCursor("breakpoints.toggle"),
 );
-bindKey(
-  "Shift+F9",
-  "Edit that breakpoint, as a right click in the gutter does",
-  () => list.current && edit(list.current),
+bindKey("Shift+F9", "Edit that breakpoint, as a right click on it does", () =>
+  isDrawn() ? editAtCursor() : list.current && edit(list.current),
 );
-bindKey(
-  "Ctrl+F10",
-  "Run to the cursor's line",
-  () => path && tell("controls.run_to", { path, line: list.cursor + 1 }),
-);
+bindKey("Ctrl+F10", "Run to the cursor's line or node", () => atCursor("controls.run_to"));
 bindKey("Ctrl+F", "Find in this file, or go to :LINE", () => enter("source", "input"));
 showValuesOnHover(list);
 
 button("#instances").onclick = () => tell("inspector.choose_instance", { path });
 finder.oninput = () => finder.classList.remove("wrong");
 onEnter(finder, async (text, event) => {
-  const line = await ask("source.find", {
+  const line = await ask(isDrawn() ? "diagram.find" : "source.find", {
     text,
-    after: list.cursor + 1,
+    after: isDrawn() ? diagramCursor() : list.cursor + 1,
     backwards: event.shiftKey,
   }).catch(complain);
   finder.classList.toggle("wrong", line === null);
-  if (text.startsWith(":") && line) list.box.focus();
+  if (text.startsWith(isDrawn() ? "#" : ":") && line) enter("source");
 });
-finder.addEventListener("keydown", (event) => event.key === "Escape" && list.box.focus());
+finder.addEventListener("keydown", (event) => event.key === "Escape" && enter("source"));
 
 onView("source", (/** @type {Source} */ view, reveal) => {
   if (view.path !== path || reveal !== null) hideHover();
@@ -90,6 +80,13 @@ onView("source", (/** @type {Source} */ view, reveal) => {
   list.box.style.setProperty("--digits", `${Math.max(`${view.total}`.length, 2)}`);
   list.placeholder = view.problem ? `Cannot show this file: ${view.problem}` : path ? "" : WELCOME;
 });
+
+onView("diagram", () => (finder.placeholder = isDrawn() ? "Find, or #node" : "Find, or :line"));
+
+function atCursor(/** @type {string} */ command) {
+  const place = isDrawn() ? diagramPlace() : path && { path, line: list.cursor + 1 };
+  return place && tell(command, place);
+}
 
 /** @param {Line} row */
 function edit(row) {
@@ -122,26 +119,6 @@ function paintLine(row) {
       ...row.pieces.map(([kind, text]) => (kind ? make(`span.${kind}`, {}, text) : text)),
     ),
     row.fault && make("span.fault", { title: row.fault }, row.fault),
-    row.threads &&
-      make(
-        "span.markers",
-        {},
-        ...row.threads.map((each, _, all) => paintMarker(each, all.length === 1)),
-        !!row.more && make("span.marker", {}, `+${row.more}`),
-      ),
-  );
-}
-
-/**
- * @param {Marker} thread
- * @param {boolean} isAlone Several names would cover the code.
- */
-function paintMarker({ number, name, state, waits }, isAlone) {
-  const title = `Thread ${number}, ${name}: ${state}${waits ? `, waits for ${waits}` : ""}`;
-  return make(
-    `span.marker.state.${state}`,
-    { "data-act": "thread", "data-number": number, title },
-    `${number}`,
-    isAlone && make("span.who", {}, ` ${name}`),
+    paintMarkers(row),
   );
 }

@@ -1,5 +1,5 @@
 import { button, element, fill, input, make, onAdd, setPressed, setText } from "../dom.js";
-import { onView, tell } from "../editor.js";
+import { hint, onView, tell } from "../editor.js";
 import { icon } from "../icons.js";
 import { describeKey } from "../keys.js";
 import { List } from "../list.js";
@@ -45,6 +45,7 @@ const list = new List("trace", {
       ),
       spotCell(row.where, "click"),
     ),
+  moved: (index) => hint("trace.go_to_row", { index }),
   actions: {
     click: (row) => {
       tell("trace.choose", { position: row.key });
