@@ -107,14 +107,18 @@ class Code:
         """Where to start when given none of the optional arguments, one, and so on."""
         self.short_cuts: dict[int, tuple[ShortCut, int]] = {}
         """By pc, the short cut through a sequence that starts there, and the sequence's length."""
+        self.hasty: dict[int, dict[str, int]] = {}
+        """By pc, operands that take an instruction straight past the next safepoint, with the same
+        effect. They apply only with no probe, no patch and no trap. It must not wait or call."""
         self.before_body = -1
         self.ops: list[Op] = []
         self.unpatched: list[Op] = []
-        """The same without breakpoints and listeners. Both lists only ever change in place."""
+        """The same without breakpoints, listeners or haste. Both lists change only in place."""
         self.probes: tuple[Probe, ...] = ()
         self.memo = -1
         """A last register, which no instruction uses. A probe may keep there what it knows of the
         frame's callers: it is null in a new frame, and again after an `await`."""
+        self._hasty_ops: dict[int, Op] = {}
         self._listeners: dict[int, tuple[Listener, ...]] = {}
         self._patches: Counter[int] = Counter()
 
@@ -135,6 +139,14 @@ class Code:
         self.template.append(None)
         self.unpatched = [self._link(pc) for pc in range(len(self.instructions))]
         self.ops = self.unpatched.copy()
+        if self.hasty:
+            leading = (
+                start
+                for start, (_, length) in self.short_cuts.items()
+                if start + length - 1 in self.hasty
+            )
+            self._hasty_ops = {pc: self._link(pc, hasty=True) for pc in (*self.hasty, *leading)}
+            self._install_hasty()
 
     def instrument(self, probes: tuple[Probe, ...]) -> None:
         """Link it again, with these probes in place of any others. Any thread may do it.
@@ -171,22 +183,22 @@ class Code:
                 wrappers.append(probe)
         return op, wrappers
 
-    def _link(self, pc: int) -> Op:
-        op = self.link_alone(pc)
-        return self._cut_short(pc, op) if pc in self.short_cuts else op
+    def _link(self, pc: int, hasty: bool = False) -> Op:
+        op = self.link_alone(pc, hasty)
+        return self._cut_short(pc, op, hasty) if pc in self.short_cuts else op
 
-    def link_alone(self, pc: int) -> Op:
-        return self.instructions[pc].opcode.link(*self._operands(pc).values())
+    def link_alone(self, pc: int, hasty: bool = False) -> Op:
+        return self.instructions[pc].opcode.link(*self._operands(pc, hasty).values())
 
-    def _cut_short(self, pc: int, op: Op) -> Op:
+    def _cut_short(self, pc: int, op: Op, hasty: bool = False) -> Op:
         short_cut, length = self.short_cuts[pc]
         sequence = (
-            Linked(opcode=self.instructions[each].opcode, **self._operands(each))
+            Linked(opcode=self.instructions[each].opcode, **self._operands(each, hasty))
             for each in range(pc, pc + length)
         )
         return short_cut(op, *sequence) or op
 
-    def _operands(self, pc: int) -> dict[str, Any]:
+    def _operands(self, pc: int, hasty: bool) -> dict[str, Any]:
         opcode, given = self.instructions[pc]
         operands = {
             name: self._past_jumps(operand) if kind == "Jump" else operand
@@ -194,6 +206,10 @@ class Code:
         }
         if opcode.falls_through:
             operands["following"] = self._past_jumps(pc + 1)
+        for name, value in self.hasty.get(pc, {}).items() if hasty else ():
+            operands[name] = (
+                value if opcode.operands.get(name) == "Out" else self._past_jumps(value)
+            )
         return operands
 
     def _past_jumps(self, pc: int) -> int:
@@ -209,6 +225,7 @@ class Code:
         with _patch_lock:
             self._patches[pc] += 1
             self._install(pc)
+            self._install_hasty()
 
     def unpatch(self, pc: int) -> None:
         with _patch_lock:
@@ -216,13 +233,20 @@ class Code:
             if self._patches[pc] <= 0:
                 del self._patches[pc]
             self._install(pc)
+            self._install_hasty()
+
+    def _install_hasty(self) -> None:
+        for pc in self._hasty_ops:
+            self._install(pc)
 
     def _install(self, pc: int) -> None:
         listeners, is_patched = self._listeners.get(pc, ()), pc in self._patches
         if listeners or is_patched:
             self.ops[pc] = Arrival(self.unpatched, pc, listeners, is_patched)
-        else:
+        elif self._patches or self.probes:
             self.ops[pc] = self.unpatched[pc]
+        else:
+            self.ops[pc] = self._hasty_ops.get(pc, self.unpatched[pc])
 
     def __repr__(self) -> str:
         return self.qualified_name

@@ -21,17 +21,19 @@ def disassemble(script: Script) -> str:
 
 def _listing(code: Code) -> Iterator[str]:
     source = code.script.source
+    line, node = source.locate(code.first_line)
     parameters = ", ".join(parameter.name for parameter in code.signature.parameters)
     yield (
         f"func {code.qualified_name}({parameters})  "
-        f"# {source.name}:{code.first_line}, {code.memo} registers"
+        f"# {source.name}{f'#{node}' if node else f':{line}'}, {code.memo} registers"
     )
     shown = None
     for pc, (opcode, operands) in enumerate(code.instructions):
         if code.lines[pc] != shown:
             shown = code.lines[pc]
-            text = source.lines[shown - 1].strip().expandtabs(1)
-            yield f"{shown:>5} | " + "".join(c if c.isprintable() else "\ufffd" for c in text)
+            line, node = source.locate(shown)
+            text = f"#{node}" if node else source.lines[line - 1].strip().expandtabs(1)
+            yield f"{line:>5} | " + "".join(c if c.isprintable() else "\ufffd" for c in text)
         described = zip(opcode.operands.items(), operands, strict=True)
         texts = [_operand(code, pc, kind, x) for (name, kind), x in described if name[0] != "_"]
         mark = "*" if pc in code.safepoints else " "

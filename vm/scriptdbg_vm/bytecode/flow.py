@@ -45,6 +45,28 @@ def jump(label: Jump) -> Op:
 
 
 @opcode
+def remember(to: Out, label: Jump, following: Next) -> Op:
+    """to = the label, for a `jump_to`"""
+
+    def run(r: Registers, context: Context) -> int:
+        r[to] = label
+        return following
+
+    return run
+
+
+@opcode
+def jump_to(a: In) -> Op:
+    """Go to the label that a holds."""
+
+    def run(r: Registers, context: Context) -> int:
+        label: int = r[a]
+        return label
+
+    return run
+
+
+@opcode
 def if_true(a: In, yes: Jump, no: Jump) -> Op:
     """Branch on the truth of a."""
 

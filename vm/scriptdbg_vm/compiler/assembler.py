@@ -92,6 +92,7 @@ class Assembler:
         self.scalar_locals: set[int] = set()
         """The registers of the locals in scope that have so far been given only scalars."""
         self._last_label = -1
+        self._hasty: list[tuple[int, str, Label | int]] = []
 
     @property
     def pc(self) -> int:
@@ -183,7 +184,14 @@ class Assembler:
         if self.pc in self.code.safepoints:
             self.emit(flow.nop)
 
+    def hasten(self, pc: int, operand: str, value: Label | int) -> None:
+        """Give an instruction another operand for when nobody watches: see `Code.hasty`."""
+        self._hasty.append((pc, operand, value))
+
     def finish(self) -> None:
+        for pc, operand, value in self._hasty:
+            changes = self.code.hasty.setdefault(pc, {})
+            changes[operand] = value.pc if isinstance(value, Label) else value
         instructions = self.code.instructions
         for pc, (opcode, operands) in enumerate(instructions):
             resolved = tuple(x.pc if isinstance(x, Label) else x for x in operands)

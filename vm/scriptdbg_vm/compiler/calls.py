@@ -18,6 +18,7 @@ from scriptdbg_vm.runtime.classes import ScriptClass, class_behind
 from scriptdbg_vm.runtime.native import Class, NativeClass
 from scriptdbg_vm.runtime.symbols import Constant
 from scriptdbg_vm.syntax import ast
+from scriptdbg_vm.syntax.source import is_script
 from scriptdbg_vm.values import objects
 from scriptdbg_vm.values.builtins import Builtin
 from scriptdbg_vm.values.errors import Value
@@ -86,7 +87,7 @@ class Calls(Expressions):
 
     def _check_load(self, node: ast.Call, name: str) -> None:
         match name, node.arguments:
-            case "load", [ast.Literal(str(path))] if not path.endswith(".gd"):
+            case "load", [ast.Literal(str(path))] if not is_script(path):
                 self.problem(node, f'Only scripts can be loaded, and "{path}" is not one.')
 
     def _call_attribute(self, use: Use, node: ast.Call, callee: ast.Attribute) -> Operand:

@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable as Function
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,11 +24,13 @@ from scriptdbg_vm.runtime.script import Script
 from scriptdbg_vm.runtime.symbols import Symbol
 from scriptdbg_vm.syntax import ast
 from scriptdbg_vm.syntax.parser import parse_script
-from scriptdbg_vm.syntax.source import CompileError, Source
+from scriptdbg_vm.syntax.source import CompileError, Source, is_graph
 
 if TYPE_CHECKING:
     from scriptdbg_vm.project.layout import Project
     from scriptdbg_vm.runtime.machine import Machine
+
+_Outliner = Function[[ScriptClass], Outline]
 
 
 class Compilation:
@@ -46,7 +49,7 @@ class Compilation:
         self._unfinished: deque[Outline] = deque()
 
     def problem(self, source: Source, node: ast.Node, message: str) -> None:
-        self.errors.append(CompileError(message, source, node.line, node.column))
+        self.errors.append(source.error(message, node.line, node.column))
 
     def native_class(self, name: str) -> NativeClass[Object] | None:
         """The native class that a global name means, unless a script has taken its place."""
@@ -66,31 +69,48 @@ class Compilation:
         if path in self._loaded:
             return self._loaded[path]
         if path not in self.opened:
+            outline = self._outline_graph if is_graph(path) else self._outline_gdscript
             try:
-                source = self.project.read(path)
-                tree = parse_script(source)
+                self.opened[path] = outline(path, self.project.read(path))
             except CompileError as error:
                 self.errors.append(error)
                 self.opened[path] = None
-            else:
-                self.opened[path] = self._outline_script(path, source, tree)
         return self.opened[path]
 
-    def _outline_script(self, path: Path, source: Source, tree: ast.Class) -> Script:
+    def _outline_gdscript(self, path: Path, source: Source) -> Script:
+        tree = parse_script(source)
+        return self._outline_script(path, source, tree.name, partial(Outline, self, node=tree))
+
+    def _outline_graph(self, path: Path, source: Source) -> Script:
+        # Only a program that has graphs pays for loading their compiler.
+        from scriptdbg_vm.graphs.outline import GraphOutline
+        from scriptdbg_vm.graphs.reading import read_graph
+
+        reading = read_graph(source)
+        self.errors += reading.errors
+        outliner = partial(GraphOutline, self, reading=reading)
+        return self._outline_script(path, reading.source, reading.graph.name, outliner)
+
+    def _outline_script(
+        self, path: Path, source: Source, name: str | None, outliner: _Outliner
+    ) -> Script:
         script = Script(path, self.project.resource_path(path), source)
         self.project.names.add_members(source.text)
-        script.main_class = self.outline_class(script, tree, None)
-        if tree.name is not None:
-            script.main_class.global_name = tree.name
-            self.project.names.add(tree.name, path)
+        script.main_class = self._add_class(script, name, None, outliner)
+        if name is not None:
+            script.main_class.global_name = name
+            self.project.names.add(name, path)
         return script
 
-    def outline_class(
-        self, script: Script, node: ast.Class, outer: ScriptClass | None
+    def outline_class(self, script: Script, node: ast.Class, outer: ScriptClass) -> ScriptClass:
+        return self._add_class(script, node.name, outer, partial(Outline, self, node=node))
+
+    def _add_class(
+        self, script: Script, name: str | None, outer: ScriptClass | None, outliner: _Outliner
     ) -> ScriptClass:
-        cls = ScriptClass(self.machine, script, node.name or script.path.name, outer)
+        cls = ScriptClass(self.machine, script, name or script.path.name, outer)
         script.classes.append(cls)
-        self.outlines[cls] = outline = Outline(self, cls, node)
+        self.outlines[cls] = outline = outliner(cls)
         self._unfinished.append(outline)
         return cls
 

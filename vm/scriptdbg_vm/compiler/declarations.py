@@ -237,6 +237,9 @@ class Outline(ClassScope):
             self._check_name(name, node, self.own(name))
         self.cls.symbols = {name: self.cls.symbols[name] for name in self._declared}
         self._check_class()
+        self.compile_bodies()
+
+    def compile_bodies(self) -> None:
         statics = [each for each in self._variables if each.static]
         members = [each for each in self._variables if not each.static]
         onready = [each for each in members if _is_annotated(each, "onready")]

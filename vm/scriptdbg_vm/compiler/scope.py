@@ -14,6 +14,7 @@ from scriptdbg_vm.runtime.native import Class
 from scriptdbg_vm.runtime.script import Script
 from scriptdbg_vm.runtime.symbols import Constant, Symbol
 from scriptdbg_vm.syntax import ast
+from scriptdbg_vm.syntax.source import is_script
 from scriptdbg_vm.values import objects
 from scriptdbg_vm.values.conversion import can_convert
 from scriptdbg_vm.values.errors import ScriptError
@@ -94,7 +95,7 @@ class ClassScope:
         autoload = self.compilation.project.global_autoloads.get(name)
         if autoload is None:
             return None
-        if not autoload.path.endswith(".gd"):
+        if not is_script(autoload.path):
             self.problem(node, f'The autoload "{name}" is not a script: {autoload.path}.')
             return BROKEN
         return self.script_at(node, autoload.path)

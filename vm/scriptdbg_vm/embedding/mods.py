@@ -20,11 +20,12 @@ from scriptdbg_vm.embedding.handles import Limit, Request, ScriptObject
 from scriptdbg_vm.embedding.machine import Closed, ModMachine, Settings, checked_budget
 from scriptdbg_vm.engine.state import FRAMES_PER_SECOND
 from scriptdbg_vm.runtime.objects import Object
+from scriptdbg_vm.syntax.source import script_stem
 
 if TYPE_CHECKING:
     from scriptdbg_vm.embedding.taping.recorder import RecordedMachine
 
-_MAIN_SCRIPT = "main.gd"
+_MAIN_SCRIPTS = ("main.gd", "main.graph.json")
 _TAPE_SUFFIX = ".tape"
 _SEEDS = range(1 << 53)
 _RANDOM_SEEDS = 1_000_000
@@ -87,7 +88,7 @@ class Mods:
         record: str | os.PathLike[str] | None = None,
         seed: int | None = None,
     ) -> Mod:
-        """Load and start a script, or a folder's `main.gd`. Raises `ModError`.
+        """Load and start a script or a graph, or a folder's main one. Raises `ModError`.
 
         `record` names a tape, which replays the mod with no host. `seed` then decides its luck and
         the order of its threads, and by default is random.
@@ -101,7 +102,7 @@ class Mods:
         if tape is not None and any(each._tape == tape for each in self._loaded):
             raise ValueError(f"another mod is being recorded to {tape}")
         file = Path(os.path.abspath(path))
-        mod = Mod(self, file / _MAIN_SCRIPT if os.path.isdir(file) else file, tape, seed)
+        mod = Mod(self, _main_script_in(file) if os.path.isdir(file) else file, tape, seed)
         self._loaded += (mod,)
         return mod
 
@@ -164,13 +165,18 @@ class Mods:
             raise RuntimeError(f"{method}() is only for the thread that made the Mods")
 
 
+def _main_script_in(folder: Path) -> Path:
+    paths = [folder / name for name in _MAIN_SCRIPTS]
+    return next(filter(os.path.lexists, paths), paths[0])
+
+
 class Mod(ScriptObject):
     """A loaded mod, which `Mods.load` makes. It stands for the instance of its main script."""
 
     def __init__(self, mods: Mods, path: Path, tape: Path | None, seed: int | None) -> None:
         self.path = path
         """The main script."""
-        self.name = path.parent.name if path.name == _MAIN_SCRIPT else path.stem
+        self.name = path.parent.name if path.name in _MAIN_SCRIPTS else script_stem(path)
         self._mods = mods
         self._tape, self._seed = tape, seed
         self._current = self._new_machine(tape)

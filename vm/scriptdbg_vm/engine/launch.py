@@ -13,6 +13,7 @@ from scriptdbg_vm.engine.scene_tree import SCENE_TREE
 from scriptdbg_vm.project.layout import Autoload
 from scriptdbg_vm.runtime.classes import ScriptClass
 from scriptdbg_vm.runtime.machine import Machine
+from scriptdbg_vm.syntax.source import script_stem
 from scriptdbg_vm.values.conversion import convert
 from scriptdbg_vm.values.errors import ScriptError, Value
 from scriptdbg_vm.values.geometry import Vector2, Vector2i, Vector3, Vector3i
@@ -66,7 +67,7 @@ def prepare_launch(machine: Machine, file: Path, call: str | None, args: Sequenc
 
 def _scene_name(file: Path) -> str:
     """`map_maker.gd` runs as the node `MapMaker`."""
-    return "".join(word[:1].upper() + word[1:] for word in file.stem.split("_")) or "Main"
+    return "".join(word[:1].upper() + word[1:] for word in script_stem(file).split("_")) or "Main"
 
 
 def check_constructible(cls: ScriptClass, name: str) -> None:

@@ -285,7 +285,7 @@ def is_absent(callback: Value) -> bool:
 
 
 def file_and_line(place: Place) -> str:
-    return f"{place.path}:{place.line}"
+    return place.where
 
 
 def place_of(context: Context) -> str:

@@ -6,6 +6,7 @@ that holds no project.godot may be any folder at all, so the search gives up on 
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections import deque
@@ -13,7 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from scriptdbg_vm.syntax.source import CompileError, Source
+from scriptdbg_vm.syntax.source import CompileError, Source, is_graph, is_script
 
 PROJECT_FILE = "project.godot"
 
@@ -65,7 +66,7 @@ def walk(root: Path, admits: Callable[[Path], bool] = lambda path: True) -> Iter
         if (real := os.path.realpath(folder)) in seen or (is_foreign and folder != root):
             continue
         seen.add(real)
-        for name in sorted(entries, key=lambda name: (not name.endswith(".gd"), name)):
+        for name in sorted(entries, key=lambda name: (not is_script(name), name)):
             if not admits(folder / name):
                 continue
             if os.path.isdir(folder / name):
@@ -73,13 +74,26 @@ def walk(root: Path, admits: Callable[[Path], bool] = lambda path: True) -> Iter
             yield folder / name
 
 
-def class_name_in(text: str) -> str | None:
+def class_name_in(path: Path, text: str) -> str | None:
+    if is_graph(path):
+        return _class_name_of_graph(text) if '"class_name"' in text else None
     declared = _CLASS_NAME.search(_LONG_STRING.sub("", text))
     return declared[1] if declared else None
 
 
+def _class_name_of_graph(text: str) -> str | None:
+    try:
+        match json.loads(text):
+            case {"class_name": str(name)}:
+                return name
+    except (ValueError, RecursionError):  # Whoever needs the class should hear what is wrong.
+        declared = re.search(r'"class_name"\s*:\s*"(\w+)"', text)
+        return declared[1] if declared else None
+    return None
+
+
 def scripts_in(entries: Iterator[Path]) -> Iterator[Path]:
-    return (path for path in entries if path.suffix == ".gd" and os.path.isfile(path))
+    return (path for path in entries if is_script(path) and os.path.isfile(path))
 
 
 class ClassIndex:
@@ -121,7 +135,7 @@ class ClassIndex:
             return False
         text = read_text(path)
         self.add_members(text)
-        if name := class_name_in(text):
+        if name := class_name_in(path, text):
             self.add(name, Path(os.path.realpath(path)))
         return True
 

@@ -17,9 +17,10 @@ from scriptdbg_vm.project.index import (
     walk,
 )
 from scriptdbg_vm.project.settings import section
-from scriptdbg_vm.syntax.source import Source
+from scriptdbg_vm.syntax.source import Source, is_graph, is_script
 from scriptdbg_vm.values.errors import ScriptError
 
+_MAX_GRAPH_MEGABYTES = 16
 _RES = "res://"
 _BUNDLED_STUBS = Path(__file__).parent.parent / "stubs"
 _AUTOLOAD = re.compile(r'^\s*"?([^\s=";]+)"?\s*=\s*"(\*?)([^"]*)"', re.MULTILINE)
@@ -70,7 +71,7 @@ class Project:
         if start == end:
             return
         stand_ins = {
-            class_name_in(read_text(stub)): _as_text(os.path.realpath(stub))
+            class_name_in(stub, read_text(stub)): _as_text(os.path.realpath(stub))
             for folder in reversed(stubs)
             for stub in scripts_in(walk(folder))
         }
@@ -82,7 +83,7 @@ class Project:
     def resolve(self, path: str, beside: Path | None = None) -> Path:
         """Find the file that a script means. A relative path starts beside one, or at the root."""
         path = self.names.path_for_uid(path)
-        if not path.endswith(".gd") or "\0" in path:
+        if not is_script(path) or "\0" in path:
             raise ScriptError(f'Only scripts can be loaded, and "{path}" is not one.')
         name = _as_file_name(path)
         if name.startswith(_RES):
@@ -104,6 +105,9 @@ class Project:
         if self._confined and os.path.exists(path) and not os.path.isfile(path):
             raise ScriptError(f'Cannot read the script "{name}": it is not a regular file.')
         try:
+            if is_graph(path) and path.stat().st_size > _MAX_GRAPH_MEGABYTES << 20:
+                message = f"A graph's file can be at most {_MAX_GRAPH_MEGABYTES} MB."
+                raise Source(name, "").error(message, 1, 1)
             return Source.read(path, name)
         except OSError as error:
             raise ScriptError(f'Cannot read the script "{name}": {error.strerror}.') from None

@@ -231,7 +231,7 @@ def _weakref(context: Context, value: Value) -> Object:
 
 def _stack(context: Context) -> list[tuple[str, str, int]]:
     frames = reversed(context.frames)
-    return [(frame.code.script.resource_path, frame.code.name, frame.line) for frame in frames]
+    return [(each.code.script.resource_path, each.code.name, each.place().line) for each in frames]
 
 
 @FUNCTIONS.define("get_stack() -> Array", context=True)

@@ -56,7 +56,7 @@ def stack_lines(places: Sequence[Place]) -> list[str]:
             f"    ... {hidden} more frames",
             *stack_lines(places[-_OUTERMOST_SHOWN:]),
         ]
-    return [f"    at {function} ({path}:{line})" for function, path, line in places]
+    return [f"    at {place.function} ({place.where})" for place in places]
 
 
 def _write(stream: TextIO | None, text: str) -> None:

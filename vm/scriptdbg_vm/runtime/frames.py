@@ -32,6 +32,21 @@ class Place(NamedTuple):
     """From the working directory, if it lies within."""
     line: int
 
+    @property
+    def node(self) -> str | None:
+        """In a graph, the id of the node."""
+        return None
+
+    @property
+    def where(self) -> str:
+        return f"{self.path}#{self.node}" if self.node else f"{self.path}:{self.line}"
+
+
+class _NodePlace(Place):
+    """Hosts unpack a place into three, so the node is no field."""
+
+    node: str | None = None
+
 
 class Continuation:
     """Work in Python that waits for the result of a script call."""
@@ -96,6 +111,7 @@ class Frame:
 
     @property
     def line(self) -> int:
+        """In a graph this is a position, for `Script.locate`."""
         return self.code.lines[max(self.pc, 0)]
 
     @property
@@ -107,7 +123,13 @@ class Frame:
         return instance
 
     def place(self) -> Place:
-        return Place(self.code.qualified_name, self.code.script.source.name, self.line)
+        source = self.code.script.source
+        line, node = source.locate(self.line)
+        if node is None:
+            return Place(self.code.qualified_name, source.name, line)
+        place = _NodePlace(self.code.qualified_name, source.name, line)
+        place.node = node
+        return place
 
     def variables(self) -> list[Variable]:
         """List the locals that are in scope, in the order of their declarations."""

@@ -164,9 +164,10 @@ def _trapped(context: Context, frame: Frame) -> int | None:
         return None
     code, pc = frame.code, frame.pc
     op = code.ops[pc]  # Read once: a patch that comes or goes now must not add or drop a stop.
-    if pc in code.safepoints and type(op) is not Arrival:
-        context.safepoint(at_breakpoint=False)
-        op = code.unpatched[pc]  # A stop may have brought a probe.
+    if type(op) is not Arrival:
+        if pc in code.safepoints:
+            context.safepoint(at_breakpoint=False)
+        op = code.unpatched[pc]  # A stop may have brought a probe, and haste would skip the next.
     return op(frame.registers, context)
 
 

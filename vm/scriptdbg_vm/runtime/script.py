@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scriptdbg_vm.syntax.source import Source
+from scriptdbg_vm.syntax.source import Source, is_graph
 
 if TYPE_CHECKING:
     from scriptdbg_vm.bytecode.code import Code
@@ -27,6 +27,14 @@ class Script:
         """Every function, accessor, initialiser and lambda, in order of their first lines."""
         self.needs: list[Script] = []
         """The scripts that this one names."""
+
+    @property
+    def is_graph(self) -> bool:
+        return is_graph(self.resource_path)
+
+    def locate(self, position: int) -> tuple[int, str | None]:
+        """Turn what its code calls a line into one of the file, and the id of a graph's node."""
+        return self.source.locate(position)
 
     def __repr__(self) -> str:
         return f"<script {self.resource_path}>"

@@ -225,8 +225,8 @@ class Take(Chance):
         where = f"in frame {engine_of(self._machine).frame}"
         context = self._machine.current() or runner.context
         if context is not None and context.frames:
-            function, path, line = context.frames[-1].place()
-            where += f", on thread {runner.number} at {path}:{line} ({function})"
+            place = context.frames[-1].place()
+            where += f", on thread {runner.number} at {place.where} ({place.function})"
         self.left = f"The replay left its tape {where}: {why}."
         self._scheduler.audience.left_tape(self.left)
 

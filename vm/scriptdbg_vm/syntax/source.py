@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import codecs
+import os
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+GRAPH_SUFFIX = ".graph.json"
+SCRIPT_SUFFIXES = (".gd", GRAPH_SUFFIX)
 
 _TAB_WIDTH = 4
 _EXCERPT_REACH = 100  # Characters shown on each side of the caret.
@@ -19,6 +24,34 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_BE, "UTF-16-BE"),
     (codecs.BOM_UTF8, "UTF-8"),
 )
+
+
+def is_graph(path: str | os.PathLike[str]) -> bool:
+    return os.fspath(path).endswith(GRAPH_SUFFIX)
+
+
+def is_script(path: str | os.PathLike[str]) -> bool:
+    """Tell by its name whether a file is GDScript or a node graph."""
+    return os.fspath(path).endswith(SCRIPT_SUFFIXES)
+
+
+def script_stem(path: Path) -> str:
+    return path.name.removesuffix(GRAPH_SUFFIX) if is_graph(path) else path.stem
+
+
+@dataclass(eq=False)
+class NodeSpan:
+    """Where a graph's file defines a node."""
+
+    position: int
+    """What its code has for a line."""
+    line: int
+    end_line: int
+
+    @property
+    def readers(self) -> tuple[str, ...]:
+        """For a data node: the ids of the execution nodes that read it, directly or not."""
+        return ()
 
 
 @dataclass(frozen=True)
@@ -58,19 +91,36 @@ class Source:
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
+    @property
+    def nodes(self) -> Mapping[str, NodeSpan]:
+        """A graph's, by id and in the order of the file."""
+        return {}
+
+    def locate(self, position: int) -> tuple[int, str | None]:
+        """Turn what syntax trees and code call a line into one of the file, and a node's id."""
+        return position, None
+
+    def error(self, message: str, position: int, column: int) -> CompileError:
+        return CompileError(message, self, position, column)
+
 
 class CompileError(Exception):
     """Why a script cannot run: bad syntax, or anything else that is found before running it."""
 
-    def __init__(self, message: str, source: Source, line: int, column: int) -> None:
-        super().__init__(message, source, line, column)
+    def __init__(
+        self, message: str, source: Source, line: int, column: int, node: str | None = None
+    ) -> None:
+        super().__init__(message, source, line, column, node)
         self.message = message
         self.source = source
         self.line = line
         self.column = column
+        self.node = node
+        """The id of the graph's node that is at fault."""
 
     def __str__(self) -> str:
-        heading = f"{self.source.name}:{self.line}:{self.column}: error: {self.message}"
+        place = f"#{self.node} (line {self.line})" if self.node else f":{self.line}:{self.column}"
+        heading = f"{self.source.name}{place}: error: {self.message}"
         lines = self.source.lines
         if not 1 <= self.line <= len(lines) or not lines[self.line - 1].strip():
             return heading

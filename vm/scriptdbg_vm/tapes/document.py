@@ -7,6 +7,7 @@ from itertools import starmap
 from pathlib import Path
 from typing import Any
 
+from scriptdbg_vm.syntax.source import is_script
 from scriptdbg_vm.tapes.fields import COUNTS, MAX_COUNT, Field, Invalid
 from scriptdbg_vm.tapes.tape import End, Input, Setup, Switch, Tape
 
@@ -93,8 +94,8 @@ def _setup(program: Field, sources: dict[str, str]) -> Setup:
     folders, script = program["folders"].paths(), program["script"].path()
     if not 0 < len(folders) <= _MAX_FOLDERS:
         program["folders"].refuse(f"a list of 1 to {_MAX_FOLDERS} paths")
-    if not script.endswith(".gd") or script not in sources:
-        program["script"].refuse("a .gd script that sources names")
+    if not is_script(script) or script not in sources:
+        program["script"].refuse("a script or a graph that sources names")
     host = program["host"]
     return Setup(
         Path(folders[0]),

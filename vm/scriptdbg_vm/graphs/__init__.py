@@ -1,0 +1,1 @@
+"""Node graphs: reading `*.graph.json`, and compiling it to the same bytecode as GDScript."""
