@@ -119,8 +119,9 @@ class CompileError(Exception):
         """The id of the graph's node that is at fault."""
 
     def __str__(self) -> str:
-        place = f"#{self.node} (line {self.line})" if self.node else f":{self.line}:{self.column}"
-        heading = f"{self.source.name}{place}: error: {self.message}"
+        name = self.source.name
+        node = f"{os.path.basename(name)}#{self.node}: " if self.node else ""
+        heading = f"{name}:{self.line}:{self.column}: error: {node}{self.message}"
         lines = self.source.lines
         if not 1 <= self.line <= len(lines) or not lines[self.line - 1].strip():
             return heading
