@@ -13,6 +13,7 @@ from scriptdbg_editor.errors import ConnectError, ConnectionLost, RequestError, 
 from scriptdbg_protocol import requests
 from scriptdbg_protocol.address import LOOPBACK, Address
 from scriptdbg_protocol.message import VERSION
+from scriptdbg_protocol.tape_names import stem_of
 from scriptdbg_protocol.targets import TOKEN_VARIABLE, TargetRecord, read_records
 
 CONNECT_TIMEOUT = 10.0
@@ -86,11 +87,14 @@ async def _greet(client: Client, address: str, token: str) -> None:
 def locate(target: str | None, token: str | None = None) -> tuple[str, str]:
     """The address and token of a target. `token` is for one that has no record."""
     records = running_targets()
-    found = [record for record in records if target is None or _is_named(record, target)]
+    found = [record for record in records if target is None or is_named(record, target)]
+    if own := [each for each in found if each.via is None and str(each.pid) == target]:
+        found = own  # The others with that pid have a host to go by.
     if len(found) == 1:
         return found[0].address, found[0].token
     if found:
-        raise ConnectError(f"several targets match; give a pid: {_listed(found)}")
+        what = "a pid" if all(each.via is None for each in found) else "an address"
+        raise ConnectError(f"several targets match; give {what}: {_listed(found)}")
     if target is None:
         raise ConnectError("no target is running; start one with `scriptdbg run FILE`")
     if ":" in target:
@@ -101,10 +105,21 @@ def locate(target: str | None, token: str | None = None) -> tuple[str, str]:
     raise ConnectError(f"no target has the pid, name or address {target!r}; {running}")
 
 
-def _is_named(record: TargetRecord, target: str) -> bool:
+def is_named(record: TargetRecord, target: str) -> bool:
     """A record has no folder, so of a path only the file's name counts."""
-    names = (str(record.pid), record.name, os.path.splitext(record.name)[0])
+    names = [str(record.pid), record.name, stem_of(record.name)]
+    if record.via is not None:
+        names += [f"{each}@{_host_of(record)}" for each in names]
     return target in names or os.path.basename(target) == record.name
+
+
+def label_of(record: TargetRecord) -> str:
+    """Its pid, spelled so that it cannot pass for a process of this machine unless it is one."""
+    return str(record.pid) if record.via is None else f"{record.pid}@{_host_of(record)}"
+
+
+def _host_of(record: TargetRecord) -> str | None:
+    return record.host or record.via
 
 
 def _as_recorded(address: Address, records: list[TargetRecord]) -> str:
@@ -118,11 +133,16 @@ def _as_recorded(address: Address, records: list[TargetRecord]) -> str:
 
 
 def _token_for(address: str, records: list[TargetRecord]) -> str:
-    recorded = next((record.token for record in records if record.address == address), None)
-    if token := os.environ.get(TOKEN_VARIABLE) or recorded:
+    record = next((each for each in records if each.address == address), None)
+    if record and record.via is not None:  # The port is a gateway's, and never a tunnel's.
+        return record.token
+    if token := os.environ.get(TOKEN_VARIABLE) or (record and record.token):
         return token
     raise ConnectError(f"no token is known for {address}; set {TOKEN_VARIABLE}")
 
 
 def _listed(records: list[TargetRecord]) -> str:
-    return ", ".join(f"{record.pid} ({record.name})" for record in records)
+    has_remote = any(each.via for each in records)
+    return ", ".join(
+        f"{label_of(each)} ({each.name}{f' at {each.address}' * has_remote})" for each in records
+    )

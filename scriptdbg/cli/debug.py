@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import math
 import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import BinaryIO
 
 import click
+from click.core import ParameterSource
 
 from scriptdbg.cli.edit import editor_options, open_editor
+from scriptdbg.cli.expecting import waiting_options
 from scriptdbg.cli.opening import NOTICE_SECONDS, open_process
 from scriptdbg.cli.options import (
     PYTHON,
@@ -47,6 +51,12 @@ def _report_as_json(error: click.UsageError) -> None:
     terminal.report_bad_usage(error.format_message())
 
 
+def _refuse_nan(context: click.Context, option: click.Parameter, seconds: float) -> float:
+    if math.isnan(seconds):
+        raise click.BadParameter("nan is not a number of seconds.")
+    return seconds
+
+
 def _terminal_options(command: Callable[..., None]) -> Callable[..., None]:
     scripts = click.option(
         "-x",
@@ -73,12 +83,12 @@ def _terminal_options(command: Callable[..., None]) -> Callable[..., None]:
 def debug(
     program: ProgramOptions, stdin: BinaryIO | None, scripts: tuple[BinaryIO, ...], json: bool
 ) -> None:
-    """Debug a Python program, a script or a tape in the terminal.
+    """Debug a Python program, a script, a graph or a tape in the terminal.
 
     The program waits for `run` or `start`, and is killed if you leave before it ends. Commands may
     also come from a pipe. All that follows a Python program goes to it. These options may follow
-    a .gd script or a tape too; any others, and all that follows `--`, go to the script. A tape,
-    and a run with --seed or --record, can go back.
+    a script, a graph or a tape too; any others, and all that follows `--`, go to the program. A
+    tape, and a run with --seed or --record, can go back.
     """
     from scriptdbg_editor.terminal import main as terminal
 
@@ -95,20 +105,40 @@ def debug(
     "--timeout",
     metavar="SECONDS",
     type=click.FloatRange(min=0, min_open=True),
+    callback=_refuse_nan,
     default=NOTICE_SECONDS,
     show_default=True,
-    help="How long a process that does not listen has to notice the request.",
+    help="How long a process that does not listen has to notice the request. With --listen or "
+    "--mailbox, how long to wait, which is otherwise for ever.",
 )
+@waiting_options
 @click.argument("target", required=False)
-def attach(target: str | None, timeout: float, scripts: tuple[BinaryIO, ...], json: bool) -> None:
+def attach(
+    target: str | None,
+    timeout: float,
+    listen: tuple[str, ...],
+    mailbox: tuple[Path, ...],
+    scripts: tuple[BinaryIO, ...],
+    json: bool,
+) -> None:
     """Debug a program that is already running.
 
     TARGET is a pid, a name or HOST:PORT, and by default the only running target. The pid may be
     that of any Python 3.14 or later. For an address that `scriptdbg targets` does not list, set
     SCRIPTDBG_TOKEN. When you leave, it runs on.
+
+    With --listen or --mailbox it waits for a program that has no port, or for the one that TARGET
+    names. At a prompt, it joins that program again whenever it comes back.
     """
     from scriptdbg_editor.terminal import main as terminal
 
+    if listen or mailbox:
+        from scriptdbg_editor.reception import Expectation
+
+        source = click.get_current_context().get_parameter_source("timeout")
+        patience = math.inf if source is ParameterSource.DEFAULT else timeout
+        expected = Expectation(listen, mailbox, target, patience)
+        sys.exit(terminal.attach_arrivals(expected, terminal.Options(scripts, json)))
     try:
         if target is not None and (opened := open_process(target, timeout)):
             target, os.environ[TOKEN_VARIABLE] = opened

@@ -9,10 +9,11 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
+from scriptdbg.cli.expecting import waiting_options
 from scriptdbg.cli.opening import open_process
 from scriptdbg.cli.options import (
     PYTHON,
@@ -24,6 +25,9 @@ from scriptdbg.cli.options import (
 from scriptdbg_editor.connecting import locate
 from scriptdbg_editor.errors import ConnectError
 from scriptdbg_protocol.targets import TOKEN_VARIABLE
+
+if TYPE_CHECKING:
+    from scriptdbg_editor.reception import Expectation
 
 
 def editor_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -42,15 +46,30 @@ def editor_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option(
     "--attach", metavar="TARGET", help="Open on a running program: a pid, name or address."
 )
+@waiting_options
 @functools.partial(program_options, required=False)
-def edit(program: ProgramOptions | None, attach: str | None, port: int, no_browser: bool) -> None:
-    """Debug a Python program, a script or a tape in the browser.
+def edit(
+    program: ProgramOptions | None,
+    attach: str | None,
+    listen: tuple[str, ...],
+    mailbox: tuple[Path, ...],
+    port: int,
+    no_browser: bool,
+) -> None:
+    """Debug a Python program, a script, a graph or a tape in the browser.
 
     The program waits for you to start it, and ends with the editor. With no FILE, pick one of the
     programs that are running. Options are read as for `debug`.
+
+    With --listen or --mailbox it also waits for programs that have no port, and joins one whenever
+    it has no target. --attach then names the one to wait for.
     """
     if program is not None and attach is not None:
         raise click.UsageError("--attach cannot go with a FILE.")
+    if listen or mailbox:
+        from scriptdbg_editor.reception import Expectation
+
+        open_editor(program, None, port, no_browser, expected=Expectation(listen, mailbox, attach))
     open_editor(program, attach, port, no_browser)
 
 
@@ -61,6 +80,7 @@ def open_editor(
     no_browser: bool,
     *,
     starts: bool = False,
+    expected: Expectation | None = None,
 ) -> NoReturn:
     from scriptdbg.cli.reruns import ScriptReruns, program_of
     from scriptdbg_editor.web.link import Plan
@@ -71,7 +91,7 @@ def open_editor(
             if opened := open_process(target):
                 target, os.environ[TOKEN_VARIABLE] = opened
             locate(target)  # A mistake is better told here than in a browser.
-        plan = Plan(None, target, starts, checks_races=bool(options and options.races))
+        plan = Plan(None, target, starts, bool(options and options.races), expected=expected)
         with tempfile.TemporaryDirectory(prefix="scriptdbg-") as scratch:
             if options is not None and options.language == PYTHON:
                 plan = replace(plan, program=program_of(options, options.file))

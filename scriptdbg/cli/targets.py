@@ -10,9 +10,9 @@ import click
 def targets(json: bool) -> None:
     """List the running programs that you can attach to."""
     from scriptdbg_editor import ConnectError
-    from scriptdbg_editor.terminal import main as terminal
+    from scriptdbg_editor.terminal.listing import list_targets
 
     try:
-        terminal.list_targets(json=json)
+        list_targets(json=json)
     except ConnectError as error:
         raise click.ClickException(str(error)) from None

@@ -14,6 +14,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from scriptdbg.process import isolation, other_process
+from scriptdbg_protocol.tape_names import stem_of
 from scriptdbg_protocol.targets import read_records
 
 _POLL_SECONDS = 0.01
@@ -57,7 +58,7 @@ def is_closed_process(target: str) -> bool:
         records = read_records()
     except OSError:
         return True
-    return all(target not in (str(each.pid), Path(each.name).stem) for each in records)
+    return all(target not in (str(each.pid), stem_of(each.name)) for each in records)
 
 
 def open_process(pid: int, seconds: float) -> tuple[str, str]:

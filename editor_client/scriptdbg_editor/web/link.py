@@ -15,13 +15,15 @@ import trio
 
 from scriptdbg_editor import connecting
 from scriptdbg_editor.child import Child, open_child
-from scriptdbg_editor.errors import ClientError
+from scriptdbg_editor.errors import ClientError, Unauthorized
+from scriptdbg_editor.reception import Expectation, Reception
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.web.panel import Refusal
 from scriptdbg_editor.web.program import Program, Reruns
 from scriptdbg_editor.web.stamps import Stamps, stamp_of
 from scriptdbg_editor.wiring import Wiring
+from scriptdbg_protocol.targets import TargetRecord
 
 if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
@@ -43,6 +45,7 @@ class Plan:
     starts: bool = False
     checks_races: bool = False
     reruns: Reruns | None = None
+    expected: Expectation | None = None
 
 
 class Link:
@@ -62,6 +65,9 @@ class Link:
         self.checks_races = plan.checks_races
         """That is the wish for the next launch."""
         self.is_checking_races = plan.checks_races
+        self.reception = Reception(plan.expected or Expectation())
+        self.record: TargetRecord | None = None
+        """That of the target that we attached to, while we are with it, if it has one."""
         self._bench = bench
         self._plan = plan
         self._next: Callable[[], Awaitable[None]] | None = None
@@ -83,7 +89,7 @@ class Link:
             self.launch(start=self._plan.starts)
         elif self._plan.target:
             self.attach(self._plan.target)
-        async with in_background(self._keep_fresh) as self._tasks:
+        async with in_background(self._keep_fresh, self._welcome) as self._tasks:
             while True:
                 await self._bench.changes.until(lambda: self._next)
                 work, self._next = self._next, None
@@ -140,6 +146,7 @@ class Link:
             self._kill_child()
         self._next = None
         self._connection.cancel()
+        self.reception.note_parting(is_final=True)
         self._end("ended", "Stopped" if self.is_ours else "Detached: the program runs on")
 
     def last_tape(self) -> str | None:
@@ -175,6 +182,17 @@ class Link:
             await trio.sleep(_LOOK_SECONDS)
             if self._is_outdated():
                 self.launch(start=False)
+
+    async def _welcome(self) -> None:
+        """Join whoever calls while there is no target."""
+        while True:
+            await self._bench.changes.until(self._is_idle)
+            record = await self.reception.next_target(or_a_newcomer=True)
+            if self._is_idle():
+                self.attach(record.address)
+
+    def _is_idle(self) -> bool:
+        return self.state not in ("connecting", "connected") and self._bench.session is None
 
     def _headline(self, error: ClientError) -> str:
         folder = os.path.join(os.path.dirname(self.program.path), "") if self.program else ""
@@ -229,14 +247,33 @@ class Link:
         self._end("lost", f"The program died of signal {_signal_name(child.killer)}")
 
     async def _attach(self, target: str) -> None:
-        async with connecting.attach(target) as client:
-            session = Session(client)
-            try:
-                await self._bench.work_with(session, partial(self._begin, session))
-            finally:
-                await self._bench.breakpoints.set.withdraw_from(client)
-                await self._bench.watchpoints.set.withdraw_from(client)
+        address, token, self.record = self._locate(target)
+        self.reception.note_joining(self.record)
+        is_final = True
+        try:
+            async with connecting.connect(address, token) as client:
+                session = Session(client)
+                try:
+                    await self._bench.work_with(session, partial(self._begin, session))
+                finally:
+                    self.reception.note_parting(is_final=session.lost is None)
+                    await self._bench.breakpoints.set.withdraw_from(client)
+                    await self._bench.watchpoints.set.withdraw_from(client)
+        except ClientError as error:
+            is_final = isinstance(error, Unauthorized)
+            raise
+        finally:
+            self.record = None
+            self.reception.note_parting(is_final=is_final)
         self._end_with(session)
+
+    def _locate(self, target: str) -> tuple[str, str, TargetRecord | None]:
+        for record in self.reception.roster.present:
+            if record.address == target:
+                return record.address, record.token, record
+        address, token = connecting.locate(target)
+        records = (each for each in connecting.running_targets() if each.address == address)
+        return address, token, next(records, None)
 
     async def _begin(self, session: Session) -> None:
         await trio.lowlevel.checkpoint_if_cancelled()

@@ -56,9 +56,18 @@ async def _serve(plan: Plan, listener: socket.socket, opens_browser: bool) -> No
     config.bind = [f"fd://{listener.detach()}"]
     config.loglevel = "WARNING"
     config.websocket_max_message_size = _MOST_MESSAGE_BYTES
-    async with in_background() as tasks:
+
+    def tell(news: str) -> None:
+        bench.console.complain(news)
+        with suppress(OSError):
+            print(news, file=sys.stderr)
+
+    async with bench.link.reception.opened(tell), in_background() as tasks:
         await tasks.start(hypercorn.trio.serve, cast(Any, app), config)
         print(f"The editor is at {site}/{token}/", flush=True)
+        for invitation in bench.link.reception.invitations:
+            print(*map(safe, invitation.lines), sep="\n")
+            bench.console.remark("\n".join(invitation.lines))
         print("Ctrl-C ends it.", flush=True)
         if opens_browser:
             _open_browser(f"{site}/{app.new_ticket()}")

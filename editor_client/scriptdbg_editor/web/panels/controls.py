@@ -15,6 +15,7 @@ from scriptdbg_editor.web.panels.findings import headline_of, title_of
 from scriptdbg_protocol import events, replies, requests, tapes
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event, Request
+from scriptdbg_protocol.targets import TargetRecord
 
 if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
@@ -32,7 +33,7 @@ class Controls(Panel):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self._targets: list[Json] = []
+        self._targets: list[TargetRecord] = []
         self._stepper = ""
         self._journey = ""
         self._resuming = trio.StrictFIFOLock()
@@ -45,6 +46,10 @@ class Controls(Panel):
             phase, text = self._phase(session)
         else:
             phase, session = state, None
+            if state != "connecting" and (invitations := link.reception.invitations):
+                awaited = f"for a program {' or '.join(each.summary for each in invitations)}"
+                phase = "waiting" if state == "none" else state
+                text = f"{text} · waiting {awaited}" if text else awaited
         hang = max(self.bench.findings.standing(), key=lambda each: each.certain, default=None)
         if hang and phase == "running":
             text = headline_of(hang).removeprefix(f"{title_of(hang)}: ")
@@ -63,9 +68,18 @@ class Controls(Panel):
                 "no_back": self.bench.tape.why_not_back(),
                 "launches": link.program is not None,
                 "ours": link.is_ours,
-                "targets": self._targets,
+                "label": connecting.label_of(link.record) if link.record else None,
+                "targets": [_choice(each) for each in self._targets if not self._is_joined(each)],
+                "waits": [each.summary for each in link.reception.invitations],
             }
         )
+
+    def _is_joined(self, record: TargetRecord) -> bool:
+        link, session = self.bench.link, self.bench.session
+        if link.state != "connected" or session is None:
+            return False
+        is_our_child = link.is_ours and record.via is None and record.pid == session.model.pid
+        return is_our_child or record == link.record
 
     def _phase(self, session: Session) -> tuple[str, str]:
         model = session.model
@@ -94,10 +108,10 @@ class Controls(Panel):
         while True:
             await self.bench.changes.until(lambda: self.bench.pages)
             with suppress(ConnectError):
-                found = connecting.running_targets()
-                self._targets = [{"pid": each.pid, "name": each.name} for each in found]
+                self._targets = connecting.running_targets()
             self.bench.changed(self)
-            await trio.sleep(_LOOK_SECONDS)
+            with trio.move_on_after(_LOOK_SECONDS):
+                await self.bench.link.reception.roster.changes.wait()
 
     @command
     async def start(self) -> None:
@@ -124,10 +138,10 @@ class Controls(Panel):
             await self.bench.link.start(stop_on_entry=True)
 
     @command
-    async def run_to(self, path: str, line: int) -> None:
+    async def run_to(self, path: str, line: int, anchor: str | None = None) -> None:
         if self.bench.require_session().model.stop is None:
             raise Refusal("pause the program first")
-        await self._resume(requests.RunTo, path=path, line=line)
+        await self._resume(requests.RunTo, path=path, line=None if anchor else line, anchor=anchor)
 
     @command
     async def step_back(self, how: Literal["over", "into", "out"]) -> None:
@@ -167,8 +181,8 @@ class Controls(Panel):
             self.bench.link.stop()
 
     @command
-    async def attach(self, pid: int) -> None:
-        self.bench.link.attach(str(pid))
+    async def attach(self, target: str) -> None:
+        self.bench.link.attach(target)
 
     async def _go_back(self, whither: str, way: type[requests.Resume], **fields: object) -> None:
         if why := self.bench.tape.why_not_back():
@@ -202,6 +216,12 @@ class Controls(Panel):
             with suppress(ConnectionLost):  # The end may overtake the reply.
                 await session.ask(way(stop=stop.stop, **fields))
                 await session.until(lambda: session.model.stop is not stop)
+
+
+def _choice(record: TargetRecord) -> Json:
+    """Only a target of this machine has a pid to itself."""
+    key = record.address if record.via else str(record.pid)
+    return {"key": key, "name": record.name, "label": connecting.label_of(record)}
 
 
 def _why(stop: events.DebugEnterThread) -> str:

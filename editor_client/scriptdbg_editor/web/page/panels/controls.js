@@ -18,11 +18,14 @@ import { showFinding } from "./findings.js";
  * @property {string | null} no_back Why the run cannot go back.
  * @property {boolean} launches
  * @property {boolean} ours
- * @property {{pid: number, name: string}[]} targets
+ * @property {string | null} label The pid, with its host if that is another.
+ * @property {{key: string, name: string, label: string}[]} targets The others that are running.
+ * @property {string[]} waits Where programs with no port can reach us.
  */
 
 const LABELS = {
   none: "No target",
+  waiting: "Waiting",
   connecting: "Starting",
   ready: "Ready",
   running: "Running",

@@ -11,7 +11,7 @@ menu.addEventListener("click", (event) => {
   const item = items().find((each) => event.composedPath().includes(each));
   if (!item) return;
   menu.hidePopover();
-  tell("controls.attach", { pid: Number(item.value) });
+  tell("controls.attach", { target: item.value });
 });
 menu.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -23,14 +23,15 @@ menu.addEventListener("keydown", (event) => {
 });
 
 onView("controls", (/** @type {import("./controls.js").Controls} */ view) => {
-  const others = view.targets.filter((each) => each.pid !== view.pid);
+  const others = view.targets;
   element("#target span").textContent =
     view.pid !== null
-      ? `${view.name} (${view.pid})`
+      ? `${view.name} (${view.label ?? view.pid})`
       : view.name || (others.length ? "Pick a program…" : "No program is running");
-  const choices = others.map(({ pid, name }) =>
-    make("button", { role: "menuitem", value: pid }, name, make("small", {}, `${pid}`)),
+  const choices = others.map(({ key, name, label }) =>
+    make("button", { role: "menuitem", value: key }, name, make("small", {}, label)),
   );
   const none = make("p", {}, "Programs started with “scriptdbg run” show here.");
-  fill(menu, choices.length ? choices : [none]);
+  const waits = view.waits.map((where) => make("p", {}, `Waiting for programs ${where}`));
+  fill(menu, choices.length || waits.length ? [...choices, ...waits] : [none]);
 });
