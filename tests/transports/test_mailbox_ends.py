@@ -267,6 +267,16 @@ def test_neither_a_slow_peer_nor_our_own_sleep_ends_a_connection(world):
     world.check_talk(near, far)
 
 
+def test_a_peer_whose_lock_shows_may_be_silent_for_any_time(world):
+    near, far = world.pair()
+    for slow in world.target, world.client:
+        world.suspend(slow)
+        world.run(100, step=1)
+        world.running.append(slow)
+        world.check_talk(near, far)
+
+
+@pytest.mark.usefixtures("no_locks")
 def test_a_client_that_was_given_up_learns_so_and_can_come_again(world):
     near, far = world.pair()
     world.suspend(world.client)

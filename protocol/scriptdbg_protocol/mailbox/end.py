@@ -41,7 +41,7 @@ class Side(NamedTuple):
     reads: str
     rival: str
     patience: float
-    """The seconds of silence after which the other side has gone."""
+    """The seconds of silence after which the other side has gone, unless its lock shows."""
     is_target: bool
 
 
@@ -86,7 +86,7 @@ class End:
         self._silence += min(now - self._polled_at, LONGEST_GAP_SECONDS)
         self._polled_at = now
         trouble = self._read(now)
-        if self.pairing and self._silence > self._side.patience:
+        if self.pairing and self._silence > self._side.patience and not self._is_peer_locked():
             self._part()
         self._write(now)
         self.trouble = self._write_trouble or trouble
@@ -120,7 +120,7 @@ class End:
                 reader.stop_waiting()
             if (pairing := self.pairing) and now >= self._probed_at + IDLE_SECONDS:
                 self._probed_at = now
-                if reader.has_writer_died():
+                if reader.is_writer_alive() is False:
                     reader.read(writer.lowest, finishes_old_file=hears_last_words)
                     if self.pairing is pairing:
                         self._part()
@@ -131,6 +131,11 @@ class End:
         elif reader.damage:
             return f"cannot use the mailbox {self._folder}: {reader.damage}"
         return None
+
+    def _is_peer_locked(self) -> bool:
+        with suppress(OSError):
+            return bool(self._reader.is_writer_alive())
+        return False
 
     def _meet(self, header: Header) -> None:
         if header.run != self._peer:

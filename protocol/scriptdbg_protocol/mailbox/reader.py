@@ -58,12 +58,13 @@ class Reader:
         if self._decoder.is_within_record:
             self.damage = self.damage or BrokenStream("a record was never finished")
 
-    def has_writer_died(self) -> bool:
-        """Only if its lock proves so. It also unlocks a file that it has replaced."""
+    def is_writer_alive(self) -> bool | None:
+        """None unless its lock proves the answer. It also unlocks a file that it has replaced."""
         file, header = self._file, self._header
         if not (file and header and header.lock_name == file.lock_name):
-            return False
-        return file.is_locked() is False and file.matches(files.status_of(self.path))
+            return None
+        is_locked = file.is_locked()
+        return is_locked if file.matches(files.status_of(self.path)) else None
 
     def close(self) -> None:
         if self._file:
