@@ -56,7 +56,7 @@ class WebSocket:
                     break
         except (utilities.ProtocolError, UnicodeError) as error:
             if not self._incoming.client:
-                self._reject(400, "this is scriptdbg, which waits for a target's WebSocket")
+                self._reject("400 Bad Request", "scriptdbg waits here for a target's WebSocket")
             raise BrokenStream(f"bad WebSocket handshake: {error}") from error
         return bytes(carried)
 
@@ -98,16 +98,15 @@ class WebSocket:
     def _answer(self, request: events.Request) -> None:
         if any(name == b"origin" for name, _ in request.extra_headers):
             why = "its handshake has an Origin, as a web page's does"
-            self._reject(403, why)
+            self._reject("403 Forbidden", why)
             raise Refused(why)
         if request.target != self._path:
-            self._reject(404, "no debugger waits at this path")
+            self._reject("404 Not Found", "no debugger waits at this path")
             raise Refused(f"it asked for the path {request.target[:80]}, not {self._path}")
         self.unsent += self._incoming.send(events.AcceptConnection())
         self.is_open = True
 
-    def _reject(self, status: int, text: str) -> None:
-        body = f"{text}\n".encode()
-        headers = [(b"content-type", b"text/plain"), (b"content-length", b"%d" % len(body))]
-        self.unsent += self._incoming.send(events.RejectConnection(status, headers, has_body=True))
-        self.unsent += self._incoming.send(events.RejectData(body))
+    def _reject(self, status: str, text: str) -> None:
+        """Not by wsproto, which raises if the request is one whose answer has no body."""
+        head = f"HTTP/1.1 {status}\r\nContent-Type: text/plain\r\nConnection: close\r\n"
+        self.unsent += f"{head}\r\n{text}\n".encode()

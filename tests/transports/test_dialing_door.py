@@ -224,14 +224,8 @@ def test_with_no_threads_a_name_must_resolve_at_the_start(monkeypatch):
         Dialer("editor.invalid:9", threads=False)
 
 
-def test_a_call_keeps_clear_of_low_descriptors_and_is_kept_alive(dial, cleanup):
-    desk = cleanup.enter_context(Desk()).open()
-    with ExitStack() as reserved:
-        low = [reserved.enter_context(socket.socket()).fileno() for _ in range(8)]
-        dialer = dial(desk.destination)
-    settle(dialer)
-    descriptor = dialer.readiness().readable
-    assert descriptor not in low
+def test_a_call_is_kept_alive_and_not_inherited(idle_call):
+    descriptor = idle_call("")[0].readiness().readable
     assert not os.get_inheritable(descriptor)
     with socket.socket(fileno=os.dup(descriptor)) as call:
         assert call.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)

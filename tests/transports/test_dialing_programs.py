@@ -228,14 +228,14 @@ def test_a_short_program_ends_in_silence_though_nobody_answers(scheme, program, 
 
 @slow
 @pytest.mark.parametrize("scheme", both_schemes)
-def test_a_call_imports_nothing_late_and_nothing_of_the_programs(scheme, run, tmp_path):
+def test_a_call_leaves_the_program_its_modules_and_its_low_descriptors(scheme, run, tmp_path):
     source = """
-        import sys
+        import os, sys
         before = set(sys.modules)
         print("ready", flush=True)
         sys.stdin.readline()
         print(sorted(set(sys.modules) - before), [it for it in before if it.endswith(".wsproto")])
-        print({"_hashlib", "wsproto", "h11"} & before)
+        print({"_hashlib", "wsproto", "h11"} & before, [os.dup(1) for _ in range(3)])
         """
     for name in "wsproto", "h11", "hashlib", "base64", "stringprep":
         write_script(tmp_path / f"{name}.py", "raise SystemExit('the program has its own')")
@@ -245,6 +245,6 @@ def test_a_call_imports_nothing_late_and_nothing_of_the_programs(scheme, run, tm
         wire = desk.open().answer()
         wire.ask("identify", nonce=b"n" * 16)
         wire.ask("hello", protocol=1, token=TOKEN)
-        wire.close()
+        desk.answer().ask("identify", nonce=b"n" * 16)
         loaded = ["_scriptdbg_private.wsproto"] if scheme else []
-        assert process.communicate("\n", HANG_SECONDS) == (f"[] {loaded}\nset()\n", "")
+        assert process.communicate("\n", HANG_SECONDS) == (f"[] {loaded}\nset() [3, 4, 5]\n", "")
