@@ -7,15 +7,17 @@ import os
 import shlex
 import socket
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import trio
 
 from scriptdbg_editor.connecting import is_named
+from scriptdbg_editor.errors import ConnectionLost
 from scriptdbg_editor.launched import new_token
 from scriptdbg_editor.remote.roster import Roster
+from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_protocol.address import Address, Destination
 from scriptdbg_protocol.targets import TOKEN_VARIABLE, TargetRecord
@@ -67,9 +69,7 @@ class Reception:
         self._expected = expected
         self._last: TargetRecord | None = None
         self._bystanders: set[_Identity] = set()
-        """Those that were there when we joined the last one, so that none is its next run."""
-        self._latecomers: set[_Identity] = set()
-        """Those that were there when we parted from it."""
+        """Those that ran beside the last one, so that none is its next run."""
         self._has_parted = False
         self._finished: TargetRecord | None = None
         self._delay = RETRY_SECONDS
@@ -101,12 +101,21 @@ class Reception:
         self._last, self._finished, self._has_parted = record, None, False
         self._bystanders = self._others()
 
+    async def note_bystanders(self, session: Session) -> None:
+        """Run it beside the session. A program's next run may call before we know that the last
+        one is dead, so only an answer shows that the two ran side by side."""
+        with suppress(ConnectionLost):
+            while True:
+                await self.roster.changes.until(lambda: self._others() - self._bystanders)
+                others = self._others()
+                await session.sync()
+                self._bystanders |= others
+
     def note_parting(self, *, is_final: bool) -> None:
         """It is final if the program has ended or the user has left it. The first word counts."""
         if self._has_parted:
             return
         self._has_parted = True
-        self._latecomers = self._others()
         self._finished = self._last if is_final else None
         self._not_before = trio.current_time() + self._delay
 
@@ -125,20 +134,14 @@ class Reception:
         """The one that we have joined, or would join next."""
         last, wanted = self._last, self._expected.target
         present = [each for each in self.roster.present if each is not self._finished]
-        named = [each for each in present if wanted is None or is_named(each, wanted)]
-        known = self._bystanders | self._latecomers
-        newcomers = [each for each in named if _identity(each) not in known]
+        strangers = [each for each in present if _identity(each) not in self._bystanders]
+        newcomers = [each for each in strangers if wanted is None or is_named(each, wanted)]
         if last is None:
             return next(iter(newcomers), None)
-        namesakes = [it for it in present if it.name == last.name]
-        # A container has a new host name in each run.
         choices = (
-            *(it for it in reversed(namesakes) if _identity(it) == _identity(last)),
-            *(
-                it
-                for it in namesakes
-                if _identity(it) not in (self._bystanders if it.host == last.host else known)
-            ),
+            *(each for each in reversed(present) if _identity(each) == _identity(last)),
+            *(each for each in strangers if (each.name, each.host) == (last.name, last.host)),
+            *(each for each in strangers if each.name == last.name),  # As in a new container.
             *(newcomers if or_a_newcomer else ()),
         )
         return next(iter(choices), None)

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 import trio
+import trio.testing
 from click.testing import CliRunner
 
 from scriptdbg.cli import main
@@ -14,6 +15,7 @@ from scriptdbg_editor.connecting import locate
 from scriptdbg_editor.errors import ConnectError
 from scriptdbg_editor.reception import RETRY_SECONDS, Expectation, Reception
 from scriptdbg_editor.remote.roster import enrolled
+from scriptdbg_editor.tasks import in_background
 from scriptdbg_protocol.targets import TOKEN_VARIABLE, TargetRecord, published
 
 
@@ -76,6 +78,14 @@ def test_targets_with_one_pid_are_told_apart(monkeypatch):
             assert [f"{pid}@phone", "game.gd", "127.0.0.1:1", "tcp"] in rows
 
 
+class Answering:
+    sync = staticmethod(trio.lowlevel.checkpoint)
+
+
+class Silent:
+    sync = staticmethod(trio.sleep_forever)
+
+
 class Stage:
     """Callers that come and go, with no connection."""
 
@@ -103,7 +113,9 @@ async def test_the_one_that_is_named_is_joined_and_then_only_its_next_run():
     stage.come(1, "phone", "server.gd")
     first, twin = stage.come(2, "phone"), stage.come(3, "phone")
     assert await stage.join() is first
-    stage.come(2, "watch")
+    async with in_background(lambda: stage.reception.note_bystanders(Answering())):
+        stage.come(4, "phone")
+        await trio.testing.wait_all_tasks_blocked()
     stage.reception.note_parting(is_final=True)
     assert stage.reception.candidate(or_a_newcomer=True) is None
     stage.go(twin)
@@ -117,7 +129,10 @@ async def test_a_restart_that_calls_before_the_old_run_is_missed_is_joined():
     stage = Stage()
     first = stage.come(1, "phone")
     await stage.join()
-    second = stage.come(2, "phone")
+    async with in_background(lambda: stage.reception.note_bystanders(Silent())):
+        stage.come(2, "watch")
+        second = stage.come(2, "phone")
+        await trio.testing.wait_all_tasks_blocked()
     stage.go(first)
     stage.reception.note_parting(is_final=False)
     assert await stage.join() is second

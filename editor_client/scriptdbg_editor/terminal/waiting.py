@@ -95,7 +95,8 @@ class _Host:
     async def _visit(self, record: TargetRecord) -> Shell:
         async def give_way() -> None:
             """The prompt may stay after the end, for the user to read what is left."""
-            await shell.session.until(lambda: False)
+            async with in_background(lambda: self.reception.note_bystanders(shell.session)):
+                await shell.session.until(lambda: False)
             self._note_end(shell)
             await self.reception.next_target()
             talking.cancel()

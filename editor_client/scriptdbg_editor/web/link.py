@@ -192,7 +192,7 @@ class Link:
                 self.attach(record.address)
 
     def _is_idle(self) -> bool:
-        return self.state not in ("connecting", "connected") and self._bench.session is None
+        return self.state not in ("connecting", "connected")
 
     def _headline(self, error: ClientError) -> str:
         folder = os.path.join(os.path.dirname(self.program.path), "") if self.program else ""
@@ -254,7 +254,8 @@ class Link:
             async with connecting.connect(address, token) as client:
                 session = Session(client)
                 try:
-                    await self._bench.work_with(session, partial(self._begin, session))
+                    async with in_background(partial(self.reception.note_bystanders, session)):
+                        await self._bench.work_with(session, partial(self._begin, session))
                 finally:
                     self.reception.note_parting(is_final=session.lost is None)
                     await self._bench.breakpoints.set.withdraw_from(client)

@@ -58,11 +58,13 @@ async def _serve(plan: Plan, listener: socket.socket, opens_browser: bool) -> No
     config.websocket_max_message_size = _MOST_MESSAGE_BYTES
 
     def tell(news: str) -> None:
-        bench.console.complain(news)
+        (bench.console.complain if is_open else bench.console.remark)(news)
         with suppress(OSError):
             print(news, file=sys.stderr)
 
+    is_open = False  # Until then, trouble is raised.
     async with bench.link.reception.opened(tell), in_background() as tasks:
+        is_open = True
         await tasks.start(hypercorn.trio.serve, cast(Any, app), config)
         print(f"The editor is at {site}/{token}/", flush=True)
         for invitation in bench.link.reception.invitations:
