@@ -5,12 +5,18 @@ Importing this loads nothing else, so a program can keep the import and pay only
 PYTEST_DONT_REWRITE: we ship a pytest plug-in, and pytest would warn if this were imported first.
 """
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import os
+
 __all__ = ["listen", "trace_this_thread"]
 
 
 def listen(
     address: str | int | tuple[str, int] | None = None,
     *,
+    connect: str | None = None,
+    mailbox: "str | os.PathLike[str] | None" = None,
     wait: bool = False,
     follow_forks: bool = False,
     track_locks: bool = False,
@@ -22,11 +28,21 @@ def listen(
     client has sent `start`. With `follow_forks`, each later child process becomes a target too.
     With `track_locks`, deadlocks are reported; call it before the program makes its locks.
 
+    Instead of an address, `connect` calls a waiting client at `[ws://]HOST:PORT`, and `mailbox`
+    talks through that folder if it has the marker. Those give an empty text.
+
     Any thread may call it. It raises `ValueError` for a bad address, or else `OSError`.
     """
     from scriptdbg.process import entry
 
-    return entry.listen(address, wait=wait, follow_forks=follow_forks, track_locks=track_locks)
+    return entry.listen(
+        address,
+        connect=connect,
+        mailbox=mailbox,
+        wait=wait,
+        follow_forks=follow_forks,
+        track_locks=track_locks,
+    )
 
 
 def trace_this_thread() -> None:

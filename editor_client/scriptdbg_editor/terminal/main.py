@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, nullcontext, suppress
 from dataclasses import dataclass
 from itertools import dropwhile
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import trio
 
@@ -23,18 +23,21 @@ from scriptdbg_editor.tasks import ENDING_SIGNALS, in_background
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.commands import TABLE
 from scriptdbg_editor.terminal.keyboard import Keyboard, open_keyboard
-from scriptdbg_editor.terminal.output import JsonOutput, TextOutput, json_lines
+from scriptdbg_editor.terminal.output import JsonOutput, TextOutput
 from scriptdbg_editor.terminal.relay import relay
 from scriptdbg_editor.terminal.restarting import take_over
 from scriptdbg_editor.terminal.script import LineReader, run_script
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.stalls import pause_when_stuck
-from scriptdbg_editor.terminal.text import columns, styled, titles
+from scriptdbg_editor.terminal.text import columns, styled
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.trace import TraceStore
 from scriptdbg_editor.wiring import Wiring, through_pipes, through_pty
 from scriptdbg_protocol import requests
 from scriptdbg_protocol.targets import TargetRecord
+
+if TYPE_CHECKING:
+    from scriptdbg_editor.reception import Expectation
 
 _STDIN = 0
 _NO_CONNECTION = 1
@@ -77,24 +80,15 @@ def attach(target: str | None, options: Options) -> int:
     return trio.run(front.run, lambda: front.attach(target))
 
 
+def attach_arrivals(expected: Expectation, options: Options) -> int:
+    """Wait for a target that has no port, and debug it. Gives the exit code."""
+    front = _Front(options)
+    return trio.run(front.run, lambda: front.attach_arrivals(expected))
+
+
 def report_bad_usage(message: str, code: str = "launch_failed") -> None:
     """Tell a reader of JSON why there will be no session."""
     JsonOutput().show([reports.Failure(code=code, message=message)])
-
-
-def list_targets(*, json: bool) -> None:
-    """Show the running targets, without their tokens."""
-    found = [
-        {"pid": record.pid, "name": record.name, "address": record.address}
-        for record in connecting.running_targets()
-    ]
-    if json:
-        print(json_lines(found), end="")
-    elif found:
-        rows = [[str(value) for value in target.values()] for target in found]
-        TextOutput().write_lines(columns([titles("Pid", "Name", "Address"), *rows]))
-    else:
-        print("No target is running.")
 
 
 class _Front:
@@ -188,6 +182,18 @@ class _Front:
             shell = Shell(Session(client), TABLE, self._output)
             await self._converse(shell)
             return 0 if shell.session.lost is None else _NO_CONNECTION
+
+    async def attach_arrivals(self, expected: Expectation) -> int:
+        from scriptdbg_editor.terminal.waiting import debug_arrivals
+
+        async def converse(shell: Shell, before: Shell | None) -> None:
+            self._restarted = before
+            try:
+                await self._converse(shell)
+            finally:
+                self._shell = None
+
+        return await debug_arrivals(expected, self._output, converse, again=self._interactive)
 
     def _wiring(self) -> Wiring:
         stdin = self._program_stdin()
