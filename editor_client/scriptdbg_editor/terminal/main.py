@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import trio
 
 from scriptdbg_editor import connecting
+from scriptdbg_editor.builds import warning_of
 from scriptdbg_editor.child import Child, open_child
 from scriptdbg_editor.errors import ConnectError, LaunchError, Unauthorized
 from scriptdbg_editor.session import Session
@@ -223,6 +224,7 @@ class _Front:
             shell.session.following(batching=True),
             in_background(lambda: pause_when_stuck(shell), shell.console.keep_telling),
         ):
+            await _warn_of_stale_build(shell)
             await (self._reopen(shell, self._restarted) if self._restarted else self._open(shell))
             if self._interactive:
                 from scriptdbg_editor.terminal.prompt import run_prompt  # Slow to import.
@@ -307,6 +309,12 @@ class _Front:
             return error.exit_code or _NO_CONNECTION
         _write_stderr(f"Error: {error}")
         return _NO_CONNECTION
+
+
+async def _warn_of_stale_build(shell: Shell) -> None:
+    if not shell.launched and (stale := await shell.session.stale_files()):
+        files = tuple(reports.StaleFile(**each._asdict()) for each in stale)
+        shell.output.show([reports.StaleBuild(files=files, message=warning_of(stale))])
 
 
 async def _join_console(shell: Shell) -> None:

@@ -94,7 +94,7 @@ class Shell:
         """The text of the last warning or error that was shown."""
         self.language = next(iter(session.client.hello.languages), "")
         """That of the frame that was last selected."""
-        self.has_engine = session.client.hello.languages == ("gdscript",)
+        self.has_engine = session.client.hello.languages[:1] == ("gdscript",)
         """The program is a script, whose main thread runs frames."""
         self.world = reports.World(frozen=False, frame=None)
         """As it was when a command last watched it."""

@@ -14,6 +14,7 @@ from scriptdbg_editor.terminal.text import (
     line,
     paragraph,
     styled,
+    wrapped,
 )
 
 _OUTPUT_STYLES = {"warning": "yellow", "error": "red", "stderr": "red", "log": "cyan"}
@@ -61,6 +62,16 @@ def _capture(report: reports.Capture, page: Page) -> Lines:
 def _child(report: reports.Child, page: Page) -> Lines:
     command = f"`scriptdbg attach {report.pid}`"
     yield styled(f"New process {report.name}: {command} debugs it.", "yellow")
+
+
+@render.register
+def _waiting(report: reports.Waiting, page: Page) -> Lines:
+    yield from paragraph(report.text)
+
+
+@render.register
+def _stale_build(report: reports.StaleBuild, page: Page) -> Lines:
+    yield from wrapped([], report.message, "bold yellow", page.width)
 
 
 @render.register

@@ -69,7 +69,10 @@ from scriptdbg_editor.terminal.reports.messages import (
     Help,
     Notice,
     Output,
+    StaleBuild,
+    StaleFile,
     Topic,
+    Waiting,
 )
 from scriptdbg_editor.terminal.reports.profiling import (
     Branch,
@@ -143,6 +146,8 @@ __all__ = [
     "SourceLine",
     "Stack",
     "Stacks",
+    "StaleBuild",
+    "StaleFile",
     "Stop",
     "Tape",
     "Thread",
@@ -156,6 +161,7 @@ __all__ = [
     "Value",
     "Variable",
     "Variables",
+    "Waiting",
     "WatchHit",
     "WatchLog",
     "Watchpoint",

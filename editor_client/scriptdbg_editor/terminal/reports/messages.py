@@ -60,6 +60,31 @@ class Child(Report, type="child"):
     name: str
 
 
+class Waiting(Report, type="waiting"):
+    """`attach --listen` or `--mailbox` waits at `place`. `command` is what to run on the device;
+    `token` is null unless it was made up here."""
+
+    via: str
+    place: str
+    token: str | None
+    command: str
+    text: str
+
+
+class StaleFile(Struct):
+    """One source, as the target calls it and as this machine does."""
+
+    target_path: str
+    own_path: str
+
+
+class StaleBuild(Report, type="stale_build"):
+    """The target that was joined runs other text than you have in these files."""
+
+    files: tuple[StaleFile, ...]
+    message: str
+
+
 class Dropped(Report, type="dropped"):
     """`count` prints, messages or logged values were lost in a flood."""
 
