@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from scriptdbg_vm.runtime.script import Script
     from scriptdbg_vm.runtime.symbols import Constant
 
+_STRETCH = 32
 _patch_lock = threading.Lock()
 
 
@@ -118,6 +119,8 @@ class Code:
         self.memo = -1
         """A last register, which no instruction uses. A probe may keep there what it knows of the
         frame's callers: it is null in a new frame, and again after an `await`."""
+        self._stretches: tuple[list[Local] | None, list[list[Local]]] = None, []
+        """The list that was indexed, and those of it in each stretch of instructions."""
         self._hasty_ops: dict[int, Op] = {}
         self._listeners: dict[int, tuple[Listener, ...]] = {}
         self._patches: Counter[int] = Counter()
@@ -128,7 +131,20 @@ class Code:
         return min(self.safepoints, default=None)
 
     def locals_at(self, pc: int) -> list[Local]:
-        return [local for local in self.locals if local.start <= max(pc, 0) < local.end]
+        pc = max(pc, 0)
+        near = self.locals if len(self.locals) <= _STRETCH else self._locals_near(pc)
+        return [local for local in near if local.start <= pc < local.end]
+
+    def _locals_near(self, pc: int) -> list[Local]:
+        """A graph has locals for every node, so searching them all would take quadratic time."""
+        indexed, stretches = self._stretches
+        if indexed is not self.locals:
+            stretches = [[] for _ in range(len(self.instructions) // _STRETCH + 1)]
+            for local in self.locals:
+                for stretch in stretches[local.start // _STRETCH : local.end // _STRETCH + 1]:
+                    stretch.append(local)
+            self._stretches = self.locals, stretches
+        return stretches[pc // _STRETCH]
 
     def awaits_result_of(self, pc: int) -> bool:
         return self.instructions[pc + 1].opcode.name == "await"

@@ -23,7 +23,7 @@ class ModError(Exception):
         self.mod = mod
         self.message = message
         self.stack = tuple(stack)
-        """Innermost first. Each entry has `function`, `path` and `line`."""
+        """Innermost first. Each entry has `function`, `path`, `line` and a graph's `node`."""
 
 
 class BudgetExceeded(ModError):

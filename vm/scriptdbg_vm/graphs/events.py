@@ -46,7 +46,7 @@ class GraphCompiler(Inputs):
         self._returns: defaultdict[WayBack | None, Label] = defaultdict(Label)
         self._told: defaultdict[Node, int] = defaultdict(self.out.fresh_register)
         """Where chains join: the register that holds the way back."""
-        self._ends: defaultdict[Node | None, Label] = defaultdict(Label)
+        self._ends: defaultdict[Node, Label] = defaultdict(Label)
         """By loop."""
 
     # Whole functions
@@ -188,7 +188,8 @@ class GraphCompiler(Inputs):
                 self._follow_all(node)
             case "break":
                 self.out.safepoint()
-                self.out.emit(flow.jump, self._ends[self._route.loops.get(node)])
+                if (loop := self._route.loops.get(node)) is not None:
+                    self.out.emit(flow.jump, self._ends[loop])
             case "branch":
                 self._branch(node, Label())
             case "while":

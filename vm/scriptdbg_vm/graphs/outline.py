@@ -19,6 +19,8 @@ from scriptdbg_vm.values.types import NIL, VARIANT, Type
 if TYPE_CHECKING:
     from scriptdbg_vm.compiler.compilation import Compilation
 
+_DRIVEN_BY = {"ready": ("Node",), "process": ("Node", "MainLoop")}
+
 
 class GraphOutline(Outline):
     def __init__(self, compilation: Compilation, cls: ScriptClass, reading: Reading) -> None:
@@ -56,9 +58,8 @@ class GraphOutline(Outline):
     def compile_bodies(self) -> None:
         events = [route.event for route in reversed(self._routes.values())]
         handlers = [each for each in events if each.type.name == "signal" and each.is_whole]
-        for event in handlers:
-            if "name" not in event.settings and self.compilation.find(self.base(), event.method):
-                self.refuse(event, f'The parent has a method "{event.method}". Give this a "name".')
+        for event in events:
+            self._check_event(event)
         variables = [each for each in self._graph.variables if each.value is not None]
         self._setup("@implicit_new", variables, [e for e in handlers if "source" not in e.settings])
         self._setup("@implicit_ready", [], [e for e in handlers if "source" in e.settings])
@@ -74,6 +75,15 @@ class GraphOutline(Outline):
         unreached.sort(key=lambda node: node.type.role is Role.DATA and bool(node.readers))
         names = {each.name for event in events for each in event.settings.get("locals", ())}
         GraphCompiler(self, self._bare_code("", 1, VARIANT)).check_unreached(unreached, names)
+
+    def _check_event(self, event: Node) -> None:
+        bases = {cls.name for cls in self.compilation.ancestry(self.cls)}
+        kind, method = event.type.name, event.method
+        if kind in _DRIVEN_BY and bases.isdisjoint(_DRIVEN_BY[kind]):
+            self.refuse(event, 'Nothing would run this. The graph needs "extends": "Node".')
+        is_unnamed_handler = kind == "signal" and "name" not in event.settings
+        if is_unnamed_handler and self.compilation.find(self.base(), method):
+            self.refuse(event, f'The parent has a method "{method}". Give this event a "name".')
 
     def _setup(self, name: str, variables: list[ast.Variable], handlers: list[Node]) -> None:
         positions = [each.line for each in variables] + [each.position for each in handlers]

@@ -10,7 +10,7 @@ from scriptdbg_vm.graphs.document import JsonList, JsonObject
 from scriptdbg_vm.graphs.fields import Fields, Refused
 from scriptdbg_vm.graphs.model import Feed, Graph, Literal, Node, Output, at
 from scriptdbg_vm.graphs.node_types import NODE_TYPES, TARGET, Role
-from scriptdbg_vm.graphs.routes import Route, plan_routes
+from scriptdbg_vm.graphs.routes import TOO_LARGE, Route, TooLarge, plan_routes
 from scriptdbg_vm.graphs.source import GraphSource
 from scriptdbg_vm.graphs.wording import listed, shown, suggestion
 from scriptdbg_vm.syntax import ast
@@ -35,7 +35,10 @@ def read_graph(text: Source) -> Reading:
     """Raises `CompileError` if nothing at all can be made of it."""
     reader = _Reader(GraphSource(text.name, text.text))
     reader.read(document.parse(reader.source))
-    routes = plan_routes(reader.graph, reader.problem)
+    try:
+        routes = plan_routes(reader.graph, reader.problem)
+    except TooLarge as error:
+        raise reader.source.error(TOO_LARGE, error.args[0].position) from None
     return Reading(reader.source, reader.graph, routes, reader.errors)
 
 

@@ -31,6 +31,10 @@ _EVERYTHING = -1
 _CYCLE_SHOWN = 8
 
 
+class TooLarge(Exception):
+    """Its argument is the event at which the count passed the limit."""
+
+
 class WayBack(NamedTuple):
     """Where to go when a chain ends: on from this output of a sequence or a loop."""
 
@@ -59,15 +63,14 @@ class Route:
 
 
 def plan_routes(graph: Graph, problem: _Problem) -> list[Route]:
-    """Cut and report any cycle, and then check and plan each event."""
+    """Cut and report any cycle, and then check and plan each event. Raises `TooLarge`."""
     planner = _Planner(graph, problem)
     routes, size = [], 0
     for node in graph.nodes.values():
         if node.type.role is Role.EVENT:
             routes.append(planner.route(node))
             if (size := size + len(routes[-1].nodes)) > MAX_COMPILED:
-                problem(node.position, TOO_LARGE)
-                return [Route(each.event, []) for each in routes]
+                raise TooLarge(node)
     return routes
 
 

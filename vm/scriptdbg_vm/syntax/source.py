@@ -121,7 +121,7 @@ class CompileError(Exception):
     def __str__(self) -> str:
         name = self.source.name
         node = f"{os.path.basename(name)}#{self.node}: " if self.node else ""
-        heading = f"{name}:{self.line}:{self.column}: error: {node}{self.message}"
+        heading = f"{name}:{self.line}:{self.column}: error: {node}{_printable(self.message)}"
         lines = self.source.lines
         if not 1 <= self.line <= len(lines) or not lines[self.line - 1].strip():
             return heading
