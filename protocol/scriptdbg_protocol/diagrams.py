@@ -57,7 +57,8 @@ class GetDiagram(Request[Diagram], name="get_diagram"):
 
 class Instance(Struct):
     """A node of the scene, with its script's own `variables`. `last` is where it last ran that
-    script while the script was traced, or where it is stopped now."""
+    script while the script was traced, or where it is stopped now. The instances of a reply share
+    room for 10,000 variables equally."""
 
     node_id: int
     node_path: str
@@ -73,6 +74,6 @@ class Instances(Reply, name="scene:instances"):
 
 
 class RequestInstances(Request[Instances], name="scene:request_instances"):
-    """List the nodes of the scene that run this script or graph."""
+    """List the nodes of the scene that run this script or graph, or one that extends it."""
 
     path: str

@@ -10,12 +10,14 @@ from scriptdbg_protocol.schema import Struct
 
 
 class Profiled(Struct):
-    """A section or a function. Only a function has a `path` and a `line`."""
+    """A section or a function. Only a function has a `path` and a `line`, and only a graph's event
+    an `anchor`."""
 
     kind: Literal["section", "function"]
     name: str
     path: str | None = None
     line: int | None = None
+    anchor: str | None = None
 
 
 class ThreadProfile(Struct):

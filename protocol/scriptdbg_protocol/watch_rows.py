@@ -13,7 +13,7 @@ ROW_VERSION = 1
 
 
 def watch_row(entry: WatchEntry) -> str:
-    """One line of ASCII, with its newline. Every key is always there, if only as null."""
+    """One line of ASCII, with its newline. All keys but `anchor` are there, if only as null."""
     row = {
         "version": ROW_VERSION,
         "index": entry.index,
@@ -36,4 +36,5 @@ def watch_row(entry: WatchEntry) -> str:
 def _place(frame: StackFrame | None) -> dict[str, Any] | None:
     if frame is None:
         return None
-    return {"function": frame.function, "path": frame.path, "line": frame.line}
+    place = {"function": frame.function, "path": frame.path, "line": frame.line}
+    return place | {"anchor": frame.anchor} if frame.anchor else place

@@ -177,9 +177,9 @@ def _caller(stack: tuple[Location, ...]) -> Location | None:
     return next(own, stack[0] if stack else None)
 
 
-def _site(stack: tuple[Location, ...]) -> tuple[str, int] | None:
+def _site(stack: tuple[Location, ...]) -> tuple[str, int, str] | None:
     where = _caller(stack)
-    return where and (where.path, where.line)
+    return where and where.position()
 
 
 def _shorten(resource: str) -> str:

@@ -107,4 +107,4 @@ class Findings(Feature):
 
 
 def place(where: Location | None) -> str:
-    return f"{os.path.basename(where.path)}:{where.line}" if where else "an unknown place"
+    return os.path.basename(where.path) + where.mark() if where else "an unknown place"

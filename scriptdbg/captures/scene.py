@@ -110,6 +110,15 @@ class SceneSource(ABC):
     def properties(self, node: object) -> Sequence[Variable]:
         """Runs no script."""
 
+    def scripts_of(self, node: object) -> Sequence[str]:
+        """The paths of its script and of those that this extends. Runs no script."""
+        script = self.describe(node).script
+        return [script] if script else []
+
+    def own_variables(self, node: object) -> Sequence[Variable]:
+        """The properties that its scripts declare. Runs no script."""
+        return self.properties(node)
+
     @abstractmethod
     def set_property(self, node: object, name: str, plain_value: Any, leash: Leash) -> None: ...
 

@@ -30,6 +30,14 @@ class Location(NamedTuple):
     anchor: str | None = None
     """The position, in a source that names its positions, as a graph does its nodes."""
 
+    def mark(self) -> str:
+        """What follows the file's name in a text."""
+        return f"#{self.anchor}" if self.anchor else f":{self.line}"
+
+    def position(self) -> tuple[str, int, str]:
+        """It tells places apart, and puts them in order."""
+        return self.path, self.line, self.anchor or ""
+
 
 class StackCopy(NamedTuple):
     """Where some calls were, innermost first. It keeps none of their variables alive."""
@@ -93,7 +101,7 @@ class Source(ABC):
 
     @abstractmethod
     def place_line(self, line: int) -> Placement | None:
-        """The first line with code, from this one on."""
+        """The first line with code, from this one on, or the anchor whose text has this line."""
 
     def place_anchor(self, anchor: str) -> Placement | None:
         """The position of that name, if it has code."""
@@ -204,6 +212,8 @@ class Language(ABC):
     """Nothing here runs script, and the work on a value is bounded whatever its size."""
 
     name: str
+    dialects: tuple[str, ...] = ()
+    """Other languages that compile to its code, and that its locations may name."""
     script_suffixes: tuple[str, ...] = ()
 
     @abstractmethod

@@ -74,10 +74,11 @@ class Sources:
         unloaded = filter(None, (each.unloaded_source(pattern.path) for each in self.languages))
         found = set()
         for source in self.matching(pattern) or unloaded:
-            line = first
-            while (placement := source.place_line(line)) and line <= placement.line <= last:
-                found.add(placement.line)
-                line = placement.line + 1
+            line, end = first, min(last, source.text.count("\n") + source.text.count("\r") + 1)
+            while line <= end and (placement := source.place_line(line)):
+                if first <= placement.line <= last:
+                    found.add(placement.line)
+                line = max(line, placement.line) + 1  # An anchor may begin above this line.
         return tuple(sorted(found))
 
     def text(self, spelling: str) -> tuple[str, str]:

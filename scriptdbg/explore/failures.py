@@ -32,7 +32,7 @@ class Remark(NamedTuple):
 
 class Failure(NamedTuple):
     kind: Kind
-    places: frozenset[tuple[str, int]]
+    places: frozenset[tuple[str, str]]
     """With the kind, this is what makes two failures the same."""
     headline: str
     remarks: tuple[Remark, ...]
@@ -58,7 +58,7 @@ def of_finding(finding: Finding) -> Failure:
     """A race, or a clash of claims."""
     headline, *lines = finding.text.split("\n")
     tops = (party.stack[0] for party in finding.parties if party.stack)
-    places = frozenset((top.path, top.line) for top in tops)
+    places = frozenset((top.path, top.mark()) for top in tops)
     remarks = tuple(Remark(line.removeprefix("  ")) for line in lines)
     return Failure(Kind(finding.kind), places, headline, remarks)
 
@@ -112,5 +112,5 @@ def _deadlock(scheduler: Scheduler, why: str, runners: Sequence[Runner]) -> Fail
     return Failure(Kind.DEADLOCK, places, f"Deadlock: {why}.", remarks)
 
 
-def _places(spots: Iterable[Spot | None]) -> frozenset[tuple[str, int]]:
-    return frozenset((spot.file, spot.line) for spot in spots if spot)
+def _places(spots: Iterable[Spot | None]) -> frozenset[tuple[str, str]]:
+    return frozenset((spot.file, spot.mark) for spot in spots if spot)

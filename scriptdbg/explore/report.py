@@ -53,7 +53,7 @@ def _source(spot: Spot | None, indent: int) -> list[str]:
     if spot is None:
         return []
     text = _clipped(spot.text.replace("\t", " "), _MAX_SOURCE)
-    return [f"{' ' * indent}{spot.file}:{spot.line}  {text}"]
+    return [f"{' ' * indent}{spot.file}{spot.mark}  {text}".rstrip()]
 
 
 def _advice(search: Search, has_frames: bool) -> Iterator[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from scriptdbg.languages.gdscript.naming import name_of
+from scriptdbg.languages.gdscript.places import location
 from scriptdbg_vm.bytecode import access
 from scriptdbg_vm.bytecode.probe import Site
 from scriptdbg_vm.engine.locks import Mutex
@@ -32,15 +33,16 @@ _VERBS = {
 
 class Spot(NamedTuple):
     file: str
-    line: int
+    mark: str
+    """What follows the file's name: its line, or its node."""
     function: str
     text: str
 
     @classmethod
     def of(cls, site: Site) -> Spot:
-        source, line = site.code.script.source, site.line
-        text = "".join(source.lines[line - 1 : line]).strip()
-        return cls(source.name, line, site.code.qualified_name, text)
+        script, where = site.code.script, location(site.code, site.line)
+        quoted = () if script.is_graph else script.source.lines[where.line - 1 : where.line]
+        return cls(script.source.name, where.mark(), where.function, "".join(quoted).strip())
 
 
 def site_of(context: Context | None) -> Site | None:
@@ -83,7 +85,7 @@ def waits_for(scheduler: Scheduler, runner: Runner) -> str:
         if not (owners := mutex.holders()):
             return title
         spot = Spot.of(Site(*mutex.taken_at)) if mutex.taken_at else None
-        where = f" at {spot.file}:{spot.line}" if spot else ""
+        where = f" at {spot.file}{spot.mark}" if spot else ""
         return f"{title}, locked{where} by {holders or f'{owners[0].name}, which has ended'}"
     if wait.kind == "semaphore" and isinstance(wait.resource, Object):
         return _title(scheduler, "semaphore", wait.resource)

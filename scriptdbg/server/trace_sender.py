@@ -31,7 +31,7 @@ class TraceSender:
         self._session = session
         self._debugger = session.hub.debugger
         self._trace = self._debugger.feature(Trace)
-        self._recording = Recording(self._debugger)
+        self._recording = Recording(self._debugger, self._trace.last_places)
 
     @property
     def selection(self) -> Selection:

@@ -106,4 +106,6 @@ def _row(line: str) -> Field:
 
 
 def _place(place: Field) -> str:
-    return f"{place['function'].text()} at {place['path'].text()}:{place['line'].number()}"
+    anchor = place["anchor"].optional(Field.text) if "anchor" in place.mapping() else None
+    mark = f"#{anchor}" if anchor else f":{place['line'].number()}"
+    return f"{place['function'].text()} at {place['path'].text()}{mark}"

@@ -19,7 +19,8 @@ BOTH_TRANSPORTS = pytest.mark.parametrize(
 
 def test_hello(debug):
     client = debug(samples.JOINED_WORKER)
-    wanted = {"protocol": 1, "pid": client.debuggee.process.pid, "languages": ["gdscript"]}
+    languages = ["gdscript", "graph"]
+    wanted = {"protocol": 1, "pid": client.debuggee.process.pid, "languages": languages}
     assert client.hello.matches("hello", {**wanted, "name": "main.gd"})
     assert client.debuggee.record.address.startswith("127.0.0.1:")
     assert "already" in client.refusal("hello", protocol=1, token="").message

@@ -120,7 +120,7 @@ def _cause(start: Blocked, blocked: Mapping[int, Blocked], known: dict[int, Hash
 
 
 def _stack_lines(stack: Sequence[Location]) -> list[str]:
-    lines = [f"  at {each.function} ({each.path}:{each.line})" for each in stack]
+    lines = [f"  at {each.function} ({each.path}{each.mark()})" for each in stack]
     if (hidden := len(lines) - _INNERMOST - _OUTERMOST) > 1:
         lines[_INNERMOST:-_OUTERMOST] = [f"  ... {hidden} more frames"]
     return lines

@@ -26,9 +26,7 @@ class Side(NamedTuple):
 def describe(subject: str, first: Side, second: Side, live_threads: Container[int]) -> Finding:
     """`second` is about to happen, on the calling thread."""
     sides = first, second
-    tops = sorted(
-        (side.stack[0] for side in sides if side.stack), key=lambda at: (at.path, at.line)
-    )
+    tops = sorted((side.stack[0] for side in sides if side.stack), key=Location.position)
     places = " and ".join(dict.fromkeys(map(place, tops))) or place(None)
     lines = [f"Data race on {subject}, at {places}."]
     for side in sides:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from scriptdbg.analysis.locks.graph import LockGraph
 from scriptdbg.analysis.locks.model import Actor, Waiting
 from scriptdbg.analysis.trace.feed import Feed, Interests
+from scriptdbg.analysis.trace.last_places import LastPlaces
 from scriptdbg.analysis.trace.selection import Chooser, Selection
 from scriptdbg.analysis.trace.tracks import Recording
 from scriptdbg.core import own_threads
@@ -29,6 +30,7 @@ class Trace(Feature):
         self._feeds: list[Feed] = []
         self._selections: dict[Recording, Selection] = {}  # Replaced whole.
         self.chooser = Chooser(debugger, self._feeds)
+        self.last_places = LastPlaces()
 
     def add_feed(self, feed: Feed) -> None:
         self._feeds.append(feed)
@@ -71,7 +73,11 @@ class Trace(Feature):
     def source_added(self, source: Source) -> None:
         self._revise(self.chooser.with_files_placed)
 
+    def detached(self) -> None:
+        self.last_places.clear()
+
     def landed(self) -> None:
+        self.last_places.clear()
         for recording in self._selections:
             recording.forget_calls()
 

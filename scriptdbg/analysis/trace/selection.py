@@ -106,7 +106,7 @@ class Chooser:
         suffixes = {it for each in self._debugger.languages for it in each.script_suffixes}
         if os.path.isdir(file.path):
             raise BadRequest(f"{spelling} is a folder; name the scripts in it")
-        if file.path.suffix not in suffixes:
+        if not file.path.name.endswith(tuple(suffixes)):
             endings = " or ".join(sorted(suffixes))
             raise BadRequest(f"{spelling} is not a script: its name does not end in {endings}")
         is_placed = file.path.is_absolute() and not self._is_in_guest(spelling)

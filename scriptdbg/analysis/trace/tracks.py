@@ -13,6 +13,7 @@ from contextlib import suppress
 from time import perf_counter_ns
 from typing import NamedTuple
 
+from scriptdbg.analysis.trace.last_places import Bookmark, LastPlaces
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.language import Location
 from scriptdbg.core.thread import DebugThread
@@ -45,7 +46,7 @@ class Run(NamedTuple):
 
 
 class _Call:
-    __slots__ = ("key", "node", "wait", "where")
+    __slots__ = ("bookmark", "key", "node", "wait", "where")
 
     def __init__(self, key: int, node: int, where: Location) -> None:
         self.key = key
@@ -53,6 +54,7 @@ class _Call:
         self.node = node
         self.where = where
         self.wait: tuple[int, str] | None = None
+        self.bookmark: Bookmark | None = None
 
 
 class Track:
@@ -90,8 +92,12 @@ class Track:
                 self.older_call = None
                 self._end_older_wait(older)
             calls.append(_Call(key, node_of(frame), where))
+            if node := calls[-1].node:
+                calls[-1].bookmark = self._recording.last_places.bookmark(node, where.path)
         call = calls[-1]
         call.where, call.wait = where, None
+        if kind == LINE and call.bookmark:
+            call.bookmark.where = where
         self._add(kind, len(calls) - 1, call, name, value)
         if kind in _ENDINGS:
             calls.pop()
@@ -147,8 +153,9 @@ def _unwind(calls: list[_Call], key: int) -> bool:
 
 
 class Recording:
-    def __init__(self, debugger: Debugger) -> None:
+    def __init__(self, debugger: Debugger, last_places: LastPlaces | None = None) -> None:
         self.debugger = debugger
+        self.last_places = last_places or LastPlaces()
         self.began = perf_counter_ns()
         self.room = CAPACITY
         """In each track."""

@@ -25,7 +25,7 @@ class ClassMember(NamedTuple):
 
 def parse_target(text: str) -> ClassMember:
     found = _TARGET.fullmatch(check_length(text).strip())
-    if found is None or found[2] == "gd":
+    if found is None or found[0].endswith((".gd", ".graph.json")):
         raise BadRequest(f"{text[:80]!r} is not of the form Class.member, such as Player.hp")
     return ClassMember(found[1], found[2])
 

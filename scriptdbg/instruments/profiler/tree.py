@@ -22,21 +22,31 @@ Kind = Literal["section", "function"]
 class Subject:
     """A section or a function. Get it from `subject`, since it is compared by identity."""
 
-    __slots__ = ("__weakref__", "kind", "line", "name", "path")
+    __slots__ = ("__weakref__", "anchor", "kind", "line", "name", "path")
 
-    def __init__(self, kind: Kind, name: str, path: str | None, line: int | None) -> None:
+    def __init__(
+        self, kind: Kind, name: str, path: str | None, line: int | None, anchor: str | None
+    ) -> None:
         self.kind = kind
         self.name = name
         self.path = path
         self.line = line
+        self.anchor = anchor
 
 
 _subjects: weakref.WeakValueDictionary[object, Subject] = weakref.WeakValueDictionary()
 
 
-def subject(kind: Kind, name: str, path: str | None = None, line: int | None = None) -> Subject:
+def subject(
+    kind: Kind,
+    name: str,
+    path: str | None = None,
+    line: int | None = None,
+    anchor: str | None = None,
+) -> Subject:
     """It is slow, so keep the result."""
-    return _subjects.setdefault((kind, name, path, line), Subject(kind, name, path, line))
+    key = kind, name, path, line, anchor
+    return _subjects.setdefault(key, Subject(*key))
 
 
 _OTHERS = subject("section", "(others)")

@@ -6,6 +6,7 @@ import os
 import threading
 from pathlib import Path
 
+import scriptdbg_vm.graphs.drawing  # noqa: F401  # Now, since nothing may be imported later.
 from scriptdbg.captures.registry import Captures
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.host import Host
@@ -13,8 +14,9 @@ from scriptdbg.core.state import MAIN
 from scriptdbg.languages.gdscript import feeds
 from scriptdbg.languages.gdscript.captures import CapturingHooks
 from scriptdbg.languages.gdscript.guests import ErrandHooks, GuestContext, GuestHooks
-from scriptdbg.languages.gdscript.language import GDScript, ScriptSource
+from scriptdbg.languages.gdscript.language import GDScript
 from scriptdbg.languages.gdscript.mods_scene import ModsScene
+from scriptdbg.languages.gdscript.sources import source_of
 from scriptdbg.languages.gdscript.stack import ScriptContext
 from scriptdbg.languages.gdscript.supply import supply_instruments
 from scriptdbg_vm import hooks
@@ -83,7 +85,7 @@ class _Watcher(watching.Watcher):
     def _publish(self, scripts: list[Script]) -> None:
         """Several mods may load one file. Its breakpoints go in all that have the newest text."""
         twins = (each for each in scripts if each.source.text == scripts[-1].source.text)
-        self.debugger.add_source(ScriptSource(self.language, *twins))
+        self.debugger.add_source(source_of(self.language, *twins))
 
 
 class _ModHooks(CapturingHooks):

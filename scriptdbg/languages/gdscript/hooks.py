@@ -15,9 +15,10 @@ from scriptdbg.core.thread import DebugThread
 from scriptdbg.instruments.kit import Instruments
 from scriptdbg.languages.gdscript import feeds
 from scriptdbg.languages.gdscript.captures import CapturingHooks
-from scriptdbg.languages.gdscript.language import GDScript, ScriptSource
+from scriptdbg.languages.gdscript.language import GDScript
 from scriptdbg.languages.gdscript.program_hooks import ProgramHooks
 from scriptdbg.languages.gdscript.scene import EngineScene
+from scriptdbg.languages.gdscript.sources import source_of
 from scriptdbg.languages.gdscript.stack import ScriptContext
 from scriptdbg.languages.gdscript.supply import dedicate, supply_instruments
 from scriptdbg.languages.gdscript.travel.flight import FlightTimeline
@@ -91,7 +92,7 @@ class DebugHooks(CapturingHooks):
         return thread_hooks
 
     def script_loaded(self, script: Script) -> None:
-        self._debugger.add_source(ScriptSource(self._language, script))
+        self._debugger.add_source(source_of(self._language, script))
 
     def program_ready(self) -> None:
         self._on_ready()

@@ -1,35 +1,39 @@
-"""GDScript's sources and values, as the core asks for them."""
+"""GDScript and node graphs, as the core asks for them. To it they are one language: the VM's."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
-import scriptdbg_vm
-from scriptdbg.core.language import Language, Placement, Preview, Site, Source, Variable
+from scriptdbg.core.diagram import Box, Diagram, Pin, Wire
+from scriptdbg.core.errors import BadRequest
+from scriptdbg.core.language import Language, Preview, Site, Variable
 from scriptdbg.languages.gdscript import values
+from scriptdbg.languages.gdscript.places import GRAPH, NAME
 from scriptdbg_vm.bytecode.code import Code
-from scriptdbg_vm.runtime.script import Script
+from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.syntax import source as syntax
 from scriptdbg_vm.values.equality import truth
 
-NAME = "gdscript"
-_VM_FOLDER = Path(os.path.realpath(scriptdbg_vm.__file__)).parent
 
-
-def _decode(data: bytes) -> str:
+def decode(data: bytes) -> str:
     try:
         return syntax.Source.decode("", data).text
     except syntax.CompileError as error:  # It cannot run, but can be shown.
         return error.source.text
 
 
+def _pins(pins: Iterable[tuple[str, bool, str | None]]) -> tuple[Pin, ...]:
+    return tuple(map(Pin._make, pins))
+
+
 class GDScript(Language):
     name = NAME
-    script_suffixes = (".gd",)
+    dialects = (GRAPH,)
+    script_suffixes = syntax.SCRIPT_SUFFIXES
 
     def __init__(self, *roots: Path) -> None:
         self.roots = tuple(root.resolve() for root in roots)
@@ -41,13 +45,28 @@ class GDScript(Language):
 
     def project_text(self, path: Path) -> str | None:
         is_inside = any(map(path.is_relative_to, self.roots)) and ".." not in path.parts
-        if path.suffix in self.script_suffixes and is_inside:
+        if syntax.is_script(path) and is_inside:
             with suppress(OSError):
-                return _decode(path.read_bytes()) if path.is_file() else None
+                return decode(path.read_bytes()) if path.is_file() else None
         return None
 
     def project_folders(self) -> Sequence[Path]:
         return self.roots
+
+    def diagram(self, path: str, text: str) -> Diagram | None:
+        if not syntax.is_graph(path):
+            return None
+        from scriptdbg_vm.graphs.drawing import describe  # Most programs have no graph.
+
+        try:
+            drawing = describe(path, text)
+        except CompileFailed as failure:
+            raise BadRequest(str(failure)) from None
+        boxes = (
+            Box(*box[:4], _pins(box.inputs), _pins(box.outputs), box.position, box.can_stop)
+            for box in drawing.boxes
+        )
+        return Diagram(tuple(boxes), tuple(map(Wire._make, drawing.wires)))
 
     def arm(self, site: Site) -> None:
         code, pc = cast(tuple[Code, int], site)
@@ -68,39 +87,3 @@ class GDScript(Language):
 
     def to_text(self, value: object) -> str:
         return values.log_text(value)
-
-
-class ScriptSource(Source):
-    def __init__(self, language: GDScript, script: Script, *twins: Script) -> None:
-        """`twins` are the same text, as other machines compiled it."""
-        self.language = language
-        self.path = str(script.path)
-        self.text = script.source.text
-        self.is_library = script.path.is_relative_to(_VM_FOLDER)  # A bundled stub.
-        self._script = script
-        self.scripts = (script, *twins)
-        self._codes = [code for each in self.scripts for code in each.codes]
-        self._sites_by_line: dict[int, list[Site]] = {}
-        for code in self._codes:
-            for pc, line in code.safepoints.items():
-                self._sites_by_line.setdefault(line, []).append((code, pc))
-
-    def matches_file(self, data: bytes) -> bool:
-        return _decode(data) == self.text
-
-    def place_line(self, line: int) -> Placement | None:
-        if line not in self._sites_by_line:
-            line = min((each for each in self._sites_by_line if each > line), default=0)
-        return Placement(self.path, line, tuple(self._sites_by_line[line])) if line else None
-
-    def place_function(self, name: str) -> list[Placement]:
-        sites_by_line: dict[int, list[Site]] = {}
-        for code in self._codes:
-            if name in self._names_of(code) and (pc := code.entry_safepoint) is not None:
-                sites_by_line.setdefault(code.safepoints[pc], []).append((code, pc))
-        return [Placement(self.path, line, tuple(sites)) for line, sites in sites_by_line.items()]
-
-    def _names_of(self, code: Code) -> list[str]:
-        owners = (self._script.main_class.global_name, self._script.path.stem)
-        qualified = code.qualified_name
-        return [code.name, qualified, *(f"{owner}.{qualified}" for owner in owners if owner)]

@@ -16,6 +16,7 @@ from scriptdbg_vm.embedding import watching
 from scriptdbg_vm.embedding.machine import ModMachine
 from scriptdbg_vm.engine.node import Node
 from scriptdbg_vm.runtime.objects import Object
+from scriptdbg_vm.syntax.source import script_stem
 
 _ROOT_ID, _ROOT_NAME, _ROOT_TYPE = 1, "mods", "Mods"
 _MOD_TYPE = "Mod"
@@ -80,6 +81,12 @@ class ModsScene(SceneSource):
     def properties(self, node: object) -> Sequence[Variable]:
         return [] if node is self else self._scene_of(node).properties(node)
 
+    def scripts_of(self, node: object) -> Sequence[str]:
+        return [] if node is self else self._scene_of(node).scripts_of(node)
+
+    def own_variables(self, node: object) -> Sequence[Variable]:
+        return self._scene_of(node).own_variables(node)
+
     def set_property(self, node: object, name: str, plain_value: Any, leash: Leash) -> None:
         self._scene_of(node).set_property(node, name, plain_value, leash)
 
@@ -118,5 +125,5 @@ def _is_mod(instance: Object) -> bool:
 
 def _name(instance: Object) -> str:
     if not isinstance(instance, Node):
-        return _machine_of(instance).mod.path.stem
+        return script_stem(_machine_of(instance).mod.path)
     return _machine_of(instance).mod.name if _is_mod(instance) else str(instance.name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.feature import Feature
 from scriptdbg.core.language import Source
-from scriptdbg.languages.gdscript.language import ScriptSource
+from scriptdbg.languages.gdscript.sources import ScriptSource
 from scriptdbg_vm.bytecode.probe import Probe
 from scriptdbg_vm.probes.probe_set import ProbeSet
 from scriptdbg_vm.runtime.script import Script

@@ -85,6 +85,14 @@ class EngineScene(SceneSource):
     def properties(self, node: object) -> Sequence[Variable]:
         return values.properties(cast(Object, node))
 
+    def scripts_of(self, node: object) -> Sequence[str]:
+        return [*filter(None, map(_script_of, cast(Object, node).cls.ancestry))]
+
+    def own_variables(self, node: object) -> Sequence[Variable]:
+        instance = cast(Object, node)
+        pairs = zip(instance.cls.fields, instance.members, strict=False)  # It may be freed by now.
+        return [Variable(field.name, value) for field, value in pairs]
+
     def set_property(self, node: object, name: str, plain_value: Any, leash: Leash) -> None:
         self._set(cast(Object, node), name, from_plain(plain_value), leash)
 

@@ -12,7 +12,8 @@ from scriptdbg.core.language import Context, Frame, Location, Scope, StackCopy, 
 from scriptdbg.core.leash import Leash
 from scriptdbg.core.thread import DebugThread
 from scriptdbg.languages.gdscript import values
-from scriptdbg.languages.gdscript.language import NAME, GDScript
+from scriptdbg.languages.gdscript.language import GDScript
+from scriptdbg.languages.gdscript.places import location_at
 from scriptdbg.languages.gdscript.thread_hooks import LeashedHooks
 from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.compiler.problems import CompileFailed
@@ -25,10 +26,6 @@ from scriptdbg_vm.runtime.frames import Continuation
 from scriptdbg_vm.runtime.objects import Object
 
 _position_and_target = attrgetter("code", "pc", "target")
-
-
-def _location(code: Code, pc: int) -> Location:
-    return Location(code.qualified_name, str(code.script.path), code.lines[max(pc, 0)], NAME)
 
 
 class ScriptFrame(Frame):
@@ -44,7 +41,7 @@ class ScriptFrame(Frame):
         return id(self.vm)
 
     def location(self) -> Location:
-        return _location(self.vm.code, self.vm.pc)
+        return location_at(self.vm.code, self.vm.pc)
 
     def variables(self, scope: Scope) -> Sequence[Variable]:
         if scope is Scope.LOCAL:
@@ -101,7 +98,7 @@ class ScriptContext(Context):
 
     def whereabouts(self) -> Location | None:
         for code, pc, _ in [*map(_position_and_target, self.vm.frames[-1:])]:
-            return _location(code, pc)
+            return location_at(code, pc)
         return None
 
     def copy_stack(self) -> StackCopy:
@@ -111,10 +108,10 @@ class ScriptContext(Context):
         known: dict[tuple[Code, int], Location] = {}  # A deep stack repeats a few places.
         for code, pc, target in [*map(_position_and_target, self.vm.frames[::-1])]:
             if (where := known.get((code, pc))) is None:
-                where = known[code, pc] = _location(code, pc)
+                where = known[code, pc] = location_at(code, pc)
             running.append(where)
             if isinstance(target, Continuation) and (first := target.awaiter()):
-                awaiting += (_location(each.code, each.pc) for each in (first, *first.awaiters()))
+                awaiting += (location_at(each.code, each.pc) for each in (first, *first.awaiters()))
         return StackCopy(tuple(running), tuple(awaiting))
 
     def frames(self) -> list[Frame]:

@@ -13,8 +13,8 @@ from scriptdbg.core.language import Location
 from scriptdbg.core.state import MAIN
 from scriptdbg.core.thread import DebugThread
 from scriptdbg.core.wait import Wait as CoreWait
-from scriptdbg.languages.gdscript.language import NAME
 from scriptdbg.languages.gdscript.naming import name_of
+from scriptdbg.languages.gdscript.places import location_at
 from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.engine.locks import Mutex
 from scriptdbg_vm.engine.pool import WorkerThreadPool
@@ -81,6 +81,8 @@ class ScriptLock(Lock):
 
     def name_at(self, place: Hashable) -> str | None:
         code, pc = cast(Place, place)
+        if code.script.is_graph:
+            return None
         lines, number = code.script.source.lines, code.lines[max(pc, 0)]
         found = _LOCK_CALL.findall("".join(lines[number - 1 : number])[:_MAX_LINE])
         return found[0] if len(found) == 1 else None
@@ -88,8 +90,7 @@ class ScriptLock(Lock):
     def locate(self, place: Hashable) -> Location | None:
         if place is None:
             return None
-        code, pc = cast(Place, place)
-        return Location(code.qualified_name, str(code.script.path), code.lines[max(pc, 0)], NAME)
+        return location_at(*cast(Place, place))
 
     def is_gone(self) -> bool:
         return self.mutex() is None

@@ -23,7 +23,7 @@ NAME = "python"
 
 class PythonLanguage(Language):
     name = NAME
-    script_suffixes: tuple[str, ...] = (".py", ".gd")
+    script_suffixes: tuple[str, ...] = (".py", ".gd", ".graph.json")
     """A mod's scripts are the project's too, before any of them is loaded."""
 
     def __init__(self, debugger: Debugger, on_settled: Callable[[], None]) -> None:
@@ -48,7 +48,7 @@ class PythonLanguage(Language):
         """Likewise, for a program in a language whose plug-in is yet to be loaded."""
         real_path = Path(os.path.realpath(path))
         self._roots.insert(0, real_path.parent)
-        self.script_suffixes += (real_path.suffix,)
+        self.script_suffixes += (real_path.suffix or real_path.name,)
 
     def reread_script(self) -> None:
         """The user may have edited it while the program waited to start."""
@@ -82,7 +82,7 @@ class PythonLanguage(Language):
 
     def project_text(self, path: Path) -> str | None:
         is_inside = ".." not in path.parts and any(map(path.is_relative_to, self._roots))
-        is_script = is_inside and path.suffix in self.script_suffixes and os.path.isfile(path)
+        is_script = is_inside and path.name.endswith(self.script_suffixes) and os.path.isfile(path)
         return read_text(str(path)) if is_script else None
 
     def unloaded_source(self, path: Path) -> Source | None:

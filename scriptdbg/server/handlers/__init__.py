@@ -17,6 +17,7 @@ from scriptdbg.server.handlers import (  # noqa: F401
     breakpoints,
     console,
     control,
+    diagrams,
     evaluation,
     findings,
     locks,

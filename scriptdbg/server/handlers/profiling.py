@@ -58,6 +58,7 @@ def _message(timings: Timings) -> profiling.Profile:
             name=encodable(each.name[:_MAX_NAME]),
             path=each.path and encodable(each.path),
             line=each.line,
+            anchor=each.anchor,
         )
         for each in indices
     )

@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Iterable
+
+from scriptdbg.analysis.trace import Trace
+from scriptdbg.captures.instances import find_instances, stopped_places
 from scriptdbg.captures.scene import MAX_DEPTH, MAX_NODES, SceneSource
 from scriptdbg.core.errors import BadRequest
+from scriptdbg.core.language import Variable
 from scriptdbg.core.leash import Leash
+from scriptdbg.core.sources import real_path
 from scriptdbg.core.state import MAIN
+from scriptdbg.core.triggers import check_length
 from scriptdbg.server import convert
 from scriptdbg.server.exchange import Exchange
 from scriptdbg.server.handlers.evaluation import ASSIGNED, EVALUATED, checked_timeout
 from scriptdbg.server.handlers.table import Served, admits, handles
-from scriptdbg_protocol import replies, requests, structs
+from scriptdbg_protocol import diagrams, replies, requests, structs
 
 MAX_NAME = 100
 """Characters. One long name must not make the whole tree too large to send."""
+MAX_LISTED_VARIABLES = 10_000
+"""Of all the instances in one reply."""
 
 
 def _shortened(name: str) -> str:
@@ -53,7 +63,8 @@ def _tree(
 
 
 @admits(requests.PollSceneTree)
-def _admit_poll(request: requests.PollSceneTree, exchange: Exchange) -> None:
+@admits(diagrams.RequestInstances)
+def _admit_poll(request: object, exchange: Exchange) -> None:
     """The main of a program with no scene may never come to say so."""
     _scene(exchange)
 
@@ -77,18 +88,48 @@ def _poll(
     )
 
 
+@handles(Served.BY_MAIN, diagrams.RequestInstances)
+def _instances(
+    request: diagrams.RequestInstances, exchange: Exchange, leash: Leash
+) -> diagrams.Instances:
+    scene, debugger, spellings = _scene(exchange), exchange.debugger, exchange.session.spellings
+    with debugger.lock:
+        sources = debugger.sources.copy()
+    file = sources.pattern(check_length(request.path))
+    is_wanted = functools.cache(lambda path: file.matches(real_path(path)))
+    found, omitted = find_instances(scene, is_wanted)
+    stopped = stopped_places(debugger, is_wanted) if found else {}
+    last_places, listed = debugger.feature(Trace).last_places, []
+    for each in found:
+        last = stopped.get(each.id) or last_places.of(each.id, each.script)
+        own = scene.own_variables(each.node)[: MAX_LISTED_VARIABLES // len(found)]
+        listed.append(
+            diagrams.Instance(
+                node_id=each.id,
+                node_path=each.path,
+                variables=_variables(scene, own),
+                last=last and convert.stack_frame(last, spellings),
+            )
+        )
+    return diagrams.Instances(instances=tuple(listed), omitted=omitted)
+
+
+def _variables(scene: SceneSource, variables: Iterable[Variable]) -> tuple[structs.Variable, ...]:
+    return tuple(
+        structs.Variable(name=each.name, **convert.value_fields(scene.language, each.value, None))
+        for each in variables
+    )
+
+
 @handles(Served.BY_MAIN, requests.InspectObject)
 def _inspect(
     request: requests.InspectObject | requests.SetObjectProperty, exchange: Exchange, leash: Leash
 ) -> replies.SceneObject:
     scene = _scene(exchange)
     node = scene.find(request.node_id)
-    properties = (
-        structs.Variable(name=each.name, **convert.value_fields(scene.language, each.value, None))
-        for each in scene.properties(node)
-    )
+    properties = _variables(scene, scene.properties(node))
     return replies.SceneObject(
-        node_id=request.node_id, type=scene.describe(node).type, properties=tuple(properties)
+        node_id=request.node_id, type=scene.describe(node).type, properties=properties
     )
 
 

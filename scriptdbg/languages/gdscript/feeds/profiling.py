@@ -9,6 +9,7 @@ from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.language import Context
 from scriptdbg.instruments.profiler import Profiler
 from scriptdbg.instruments.profiler.tree import Subject, subject
+from scriptdbg.languages.gdscript.places import location
 from scriptdbg.languages.gdscript.probes import Probes
 from scriptdbg.languages.gdscript.stack import ScriptContext
 from scriptdbg.telemetry.profiling import FunctionTimer, Profiling
@@ -41,7 +42,8 @@ class _Timer(FunctionTimer, CallProbe):
 
     def _subject(self, code: Code) -> Subject:
         if (found := self._subjects.get(code)) is None:
-            found = subject("function", code.qualified_name, str(code.script.path), code.first_line)
+            start = location(code, code.first_line)
+            found = subject("function", start.function, start.path, start.line, start.anchor)
             self._subjects[code] = found
         return found
 

@@ -16,8 +16,8 @@ from scriptdbg.languages.gdscript.feeds.races.accepted import Accepted
 from scriptdbg.languages.gdscript.feeds.races.recorder import Recorder
 from scriptdbg.languages.gdscript.feeds.races.reporter import Reporter
 from scriptdbg.languages.gdscript.feeds.races.strands import Crossings, ScriptStrand, Strands
-from scriptdbg.languages.gdscript.language import ScriptSource
 from scriptdbg.languages.gdscript.probes import Probes
+from scriptdbg.languages.gdscript.sources import ScriptSource
 from scriptdbg.telemetry import Telemetry
 from scriptdbg_vm.runtime.machine import Machine
 

@@ -16,6 +16,7 @@ from scriptdbg_vm.runtime.classes import ScriptClass
 from scriptdbg_vm.runtime.context import Context, Frame
 from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.runtime.symbols import Field, Property
+from scriptdbg_vm.syntax.source import script_stem
 from scriptdbg_vm.values.containers import Array, BaseArray, Dictionary, from_key
 from scriptdbg_vm.values.types import type_name
 
@@ -35,7 +36,7 @@ class Name(NamedTuple):
 def variable_name(holder: Object, symbol: Field | Property) -> str:
     cls = symbol.owner if isinstance(symbol, Field) else holder.cls
     if isinstance(cls, ScriptClass) and not (cls.outer or cls.global_name):
-        return f"{cls.script.path.stem}.{symbol.name}"
+        return f"{script_stem(cls.script.path)}.{symbol.name}"
     return f"{cls.name}.{symbol.name}"
 
 

@@ -12,15 +12,13 @@ from scriptdbg.analysis.races.history import PEEK, POKE, READ, Access, Race
 from scriptdbg.analysis.races.order import Who
 from scriptdbg.analysis.races.report import MAX_FRAMES, Side, describe
 from scriptdbg.core.debugger import Debugger
-from scriptdbg.core.language import Location
 from scriptdbg.languages.gdscript.feeds.races.accepted import Accepted
 from scriptdbg.languages.gdscript.feeds.races.names import Name, Search, subscript, variable_name
 from scriptdbg.languages.gdscript.feeds.races.recorder import WHOLE
 from scriptdbg.languages.gdscript.feeds.races.shadow import is_accepted
-from scriptdbg.languages.gdscript.language import NAME
+from scriptdbg.languages.gdscript.places import location_at
 from scriptdbg.languages.gdscript.program_hooks import ProgramHooks
 from scriptdbg_vm.bytecode.access import set_attribute, set_index
-from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.bytecode.probe import Site
 from scriptdbg_vm.probes.accesses import Container
 from scriptdbg_vm.probes.wrappers import call_of
@@ -110,10 +108,10 @@ def _sides(
             does = f"{verb} {name}{element}"
         else:
             does = f"reads from {name}" if kind == PEEK else f"writes an element of {name}"
-        stack = [] if site is None else [_location(site.code, site.pc)]
+        stack = [] if site is None else [location_at(site.code, site.pc)]
         while callers and len(stack) < MAX_FRAMES:
             code, pc, callers = callers
-            stack.append(_location(code, pc))
+            stack.append(location_at(code, pc))
         held = cast(tuple[tuple[Any, Hashable], ...], locks)
         holds = tuple(Holding(lock.name(at), lock.id, lock.locate(at)) for lock, at in held)
         return Side(cast(Who, moment.who), does, tuple(stack), holds)
@@ -128,7 +126,3 @@ def _whole_access(name: str, is_read: bool, site: Site | None) -> str:
         return f"reads all of {name}{means}"
     is_store = site is not None and site.opcode in (set_index, set_attribute)
     return f"adds a key to {name}" if is_store else f"changes {name}{means}"
-
-
-def _location(code: Code, pc: int) -> Location:
-    return Location(code.qualified_name, str(code.script.path), code.lines[max(pc, 0)], NAME)

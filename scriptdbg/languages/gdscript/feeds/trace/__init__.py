@@ -14,7 +14,7 @@ from scriptdbg.languages.gdscript import values
 from scriptdbg.languages.gdscript.feeds.trace.flow import Flow
 from scriptdbg.languages.gdscript.feeds.trace.scribe import Scribe
 from scriptdbg.languages.gdscript.feeds.trace.writes import LocalWrites, SharedWrites
-from scriptdbg.languages.gdscript.language import NAME
+from scriptdbg.languages.gdscript.places import NAME
 from scriptdbg.languages.gdscript.probes import Probes
 from scriptdbg_vm.engine.node import Node
 from scriptdbg_vm.engine.state import engine_of

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from scriptdbg.languages.gdscript.places import is_pin
 from scriptdbg_vm.bytecode import access, flow
 from scriptdbg_vm.bytecode.code import Code, Local
 from scriptdbg_vm.bytecode.probe import Site
 
 
 def local_in(code: Code, pc: int, register: int) -> Local | None:
-    return next((each for each in code.locals_at(pc) if each.register == register), None)
+    """A pin is no variable: it only carries a value to its node."""
+    found = (each for each in code.locals_at(pc) if each.register == register)
+    return next((each for each in found if not is_pin(code, each)), None)
 
 
 def local_written(site: Site) -> Local | None:
@@ -18,7 +21,7 @@ def local_written(site: Site) -> Local | None:
         return None
     if site.opcode is flow.next_:
         return local_in(code, site.operands["body"], register)
-    if local := local_in(code, pc, register):
+    if (local := local_in(code, pc, register)) or code.script.is_graph:
         return local
     for later in range(pc + 1, len(code.instructions)):
         for each in code.locals:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from scriptdbg.analysis.trace.feed import NO_VALUE, Audience, Feed, Interests
 from scriptdbg.core.language import Location
 from scriptdbg.core.sources import real_path
-from scriptdbg.languages.gdscript.language import NAME
+from scriptdbg.languages.gdscript.places import location
 from scriptdbg.languages.gdscript.program_hooks import ProgramHooks
 from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.runtime.context import Context
@@ -20,7 +20,7 @@ from scriptdbg_vm.runtime.frames import Frame
 class _Function(NamedTuple):
     audience: Audience | None
     places: dict[int, Location]
-    """By line."""
+    """By position."""
     reference: weakref.ref[Code]
     """It forgets all this when the code goes, as an unloaded mod's does."""
 
@@ -56,8 +56,7 @@ class Scribe:
         if audience is not None and isinstance(hooks, ProgramHooks):
             line = line or frame.line
             if (where := places.get(line)) is None:
-                where = Location(code.qualified_name, str(code.script.path), line, NAME)
-                places[line] = where
+                where = places[line] = location(code, line)
             audience.note(hooks.thread, kind, frame, where, name, value)
 
     def _add_function(self, code: Code) -> _Function:

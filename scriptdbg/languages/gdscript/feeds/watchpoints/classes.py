@@ -12,6 +12,7 @@ from scriptdbg_vm.runtime.classes import ScriptClass
 from scriptdbg_vm.runtime.native import Class
 from scriptdbg_vm.runtime.script import Script
 from scriptdbg_vm.runtime.symbols import Constant, Field, Property, SignalName
+from scriptdbg_vm.syntax.source import script_stem
 from scriptdbg_vm.values.containers import BaseArray, Dictionary
 
 _STORES = (access.set_member, access.set_static, access.add_to_member)
@@ -37,8 +38,9 @@ def is_spelled(cls: Class, spelling: str) -> bool:
     inner = f".{cls.qualifier}".removesuffix(".")
     if inner.endswith(f".{spelling}"):
         return True
-    script, path = cls.script, cls.script.path.as_posix()
-    tops = script.main_class.global_name, script.resource_path, path, path.removesuffix(".gd")
+    script, path = cls.script, cls.script.path
+    bare = f"{path.parent.as_posix()}/{script_stem(path)}"
+    tops = script.main_class.global_name, script.resource_path, path.as_posix(), bare
     return any(f"/{top}{inner}".endswith(f"/{spelling}") for top in tops if top)
 
 

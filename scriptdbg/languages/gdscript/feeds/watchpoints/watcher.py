@@ -19,8 +19,8 @@ from scriptdbg.languages.gdscript.feeds.watchpoints import access, classes, plac
 from scriptdbg.languages.gdscript.feeds.watchpoints.places import Element, LastingElement, Member
 from scriptdbg.languages.gdscript.feeds.watchpoints.seats import Holdings, Seat
 from scriptdbg.languages.gdscript.feeds.watchpoints.sensors import ReadSensor, WriteSensor
-from scriptdbg.languages.gdscript.language import ScriptSource
 from scriptdbg.languages.gdscript.probes import Probes
+from scriptdbg.languages.gdscript.sources import ScriptSource
 from scriptdbg.languages.gdscript.stack import ScriptContext, ScriptFrame
 from scriptdbg_vm.probes.accesses import AccessProbe, Container, value_of
 from scriptdbg_vm.probes.effects import CONTAINERS
@@ -28,6 +28,7 @@ from scriptdbg_vm.runtime.native import Class
 from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.runtime.script import Script
 from scriptdbg_vm.runtime.symbols import Field, Property
+from scriptdbg_vm.syntax.source import script_stem
 
 _NAME_CHARACTERS = 60
 _NOTHING = frozenset[str](), False, False
@@ -93,7 +94,7 @@ class ScriptWatcher(Watcher):
 
     def names(self, owner: str) -> Iterable[str]:
         for script in self._scripts:
-            yield from (script.path.stem, *map(classes.spelling_of, script.classes))
+            yield from (script_stem(script.path), *map(classes.spelling_of, script.classes))
             yield from (cls.name for cls in script.classes[1:])
 
     def doubt(self, watchpoint: Watchpoint) -> str | None:
