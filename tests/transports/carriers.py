@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 import pytest
 
@@ -47,7 +48,7 @@ def carried(carrier, script, *options):
             for name in "VIRTUAL_ENV", "CONDA_PREFIX":
                 patch.delenv(name, raising=False)
             if carrier == "pair":
-                host = [sys.executable, "-m", "tests.transports.paired_host"]
+                host = [sys.executable, "-P", str(Path(__file__).with_name("paired_host.py"))]
                 patch.setattr(debuggee, "SCRIPTDBG", host)
             elif carrier != "listen":
                 options += calling_words(stack.enter_context(gateway(carrier, script.parent)))

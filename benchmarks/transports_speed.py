@@ -1,0 +1,134 @@
+"""Each transport beside plain TCP: a step, throughput, and what a target costs while it waits.
+
+The gateway shares the client's process, as it does in `attach` and `edit`.
+"""
+
+from __future__ import annotations
+
+import os
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import trio
+
+from scriptdbg_editor import Client, connect, launch
+from scriptdbg_editor.launched import new_token
+from scriptdbg_editor.reception import Expectation, Reception
+from scriptdbg_protocol import events, requests
+from scriptdbg_protocol.targets import TOKEN_VARIABLE
+
+RUN = [sys.executable, "-m", "scriptdbg", "run"]
+STEPS = 300
+FETCHES = 30
+IDLE_SECONDS = 5
+MIB = 1024 * 1024
+
+LOOP = """extends Node
+func _ready():
+	var table := {"name": "loop", "at": Vector2(1, 2)}
+	var passes := 0
+	breakpoint
+	while true:
+		passes += 1
+"""
+IDLER = f"""import time
+time.sleep(1)
+began = time.process_time()
+time.sleep({IDLE_SECONDS})
+print((time.process_time() - began) / {IDLE_SECONDS})
+"""
+
+
+@asynccontextmanager
+async def awaited(expected: Expectation) -> AsyncIterator[tuple[Reception, list[str]]]:
+    """With the options that send `run` there."""
+    reception = Reception(expected)
+    async with reception.opened(print):
+        (invitation,) = reception.invitations
+        yield reception, ["--mailbox" if expected.mailboxes else "--connect", invitation.place]
+
+
+@asynccontextmanager
+async def reached(expected: Expectation, script: Path) -> AsyncIterator[Client]:
+    async with awaited(expected) as (reception, words):
+        with subprocess.Popen([*RUN, *words, "--wait", script]) as target:
+            try:
+                record = await reception.next_target()
+                async with connect(record.address, record.token) as client:
+                    yield client
+            finally:
+                target.kill()
+
+
+async def next_stop(client: Client) -> None:
+    async for event in client.events:
+        if isinstance(event, events.DebugEnterThread):
+            return
+    raise RuntimeError("the program ended before it stopped")
+
+
+async def report_speed(name: str, client: Client) -> None:
+    await client.request(requests.Start())
+    await next_stop(client)
+    times = []
+    for _ in range(STEPS):
+        began = time.perf_counter()
+        await client.request(requests.Next())
+        await next_stop(client)
+        await client.request(requests.GetStackDump())
+        _, variables = await client.variables(requests.GetStackFrameVars(frame=0))
+        times.append((time.perf_counter() - began) * 1000)
+        assert {"table", "passes"} <= {each.name for each in variables}
+    began = time.perf_counter()
+    for _ in range(FETCHES):
+        assert len((await client.request(requests.GetSource(path="large.gd"))).text) == MIB
+    rate = FETCHES / (time.perf_counter() - began)
+    print(f"{name:<22}{statistics.median(times):>8.1f} ms{max(times):>8.1f} ms{rate:>8.0f} MiB/s")
+
+
+async def report_idle(name: str, words: Sequence[str], idler: Path) -> None:
+    share = float((await trio.run_process([*RUN, *words, idler], capture_stdout=True)).stdout)
+    print(f"{name:<40}{share:>8.2%}")
+
+
+async def main(folder: Path) -> None:
+    os.environ[TOKEN_VARIABLE] = new_token()
+    script, idler, box = folder / "loop.gd", folder / "idler.py", folder / "mailbox"
+    script.write_text(LOOP)
+    idler.write_text(IDLER)
+    (folder / "large.gd").write_text("#" * MIB)
+    ways = {
+        "--connect": Expectation(addresses=(":0",)),
+        "--connect ws://": Expectation(addresses=("ws://:0",)),
+        "--mailbox": Expectation(mailboxes=(box,)),
+    }
+
+    print(f"A step with its stack and variables (median and worst of {STEPS}), and 1 MiB replies")
+    async with launch([*RUN, "--wait", str(script)]) as client:
+        await report_speed("listening TCP", client)
+    for name, expected in ways.items():
+        async with reached(expected, script) as client:
+            await report_speed(name, client)
+
+    print(f"\nThe share of a core that a sleeping Python target takes, over {IDLE_SECONDS} s")
+    await report_idle("listening TCP", [], idler)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        nobody = ["--connect", f":{silent.getsockname()[1]}"]
+        await report_idle("--connect, with nobody there", nobody, idler)
+    for name in "--connect", "--mailbox":
+        async with awaited(ways[name]) as (_, words):
+            await report_idle(f"{name}, present with no client", words, idler)
+    await report_idle("--mailbox, with nobody there", ["--mailbox", str(box)], idler)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        trio.run(main, Path(scratch))
