@@ -37,7 +37,7 @@ class Hub(Listener):
         self.debugger = debugger
         self.captures = captures
         self.name = name
-        self.token = token.encode(errors="replace")
+        self._token = token
         self.exit_code: int | None = None
         self.on_timers_changed: Callable[[], None] = lambda: None
         self.traffic: Traffic | None = None
@@ -57,8 +57,9 @@ class Hub(Listener):
         for client in self.clients:
             client.abandon()
 
-    def connect(self, notify: Callable[[], None]) -> Session:
-        session = Session(self, notify)
+    def connect(self, notify: Callable[[], None], token: str | None = None) -> Session:
+        """`token` is that of the client's door, if it has its own."""
+        session = Session(self, notify, (token or self._token).encode(errors="replace"))
         silent = replies.Error(code="unauthorized", message="no hello came in time")
         with self.debugger.lock:
             if len(self._strangers) == MAX_STRANGERS:
@@ -86,7 +87,9 @@ class Hub(Listener):
                     protocol=VERSION,
                     pid=os.getpid(),
                     name=self.name,
-                    languages=tuple(language.name for language in debugger.languages),
+                    languages=tuple(
+                        name for it in debugger.languages for name in (it.name, *it.dialects)
+                    ),
                     started=debugger.is_started,
                     cwd=_working_folder(),
                 )

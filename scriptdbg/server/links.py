@@ -2,7 +2,8 @@
 
 A `Door` is a way in, and gives a `Link` for each client. A `Transport` is the loop that waits for
 both, so each way in works with threads and without. Only that loop's thread calls these methods,
-`abandon` aside, and it may call them when nothing is ready.
+`abandon` aside, and it may call them when nothing is ready. The loop without threads hears a ring
+from another thread only while it waits for no descriptor.
 """
 
 from __future__ import annotations
@@ -72,7 +73,7 @@ class Door(ABC):
     address: str | None = None
     """Where clients on this machine connect, if they can. It goes into the target's record."""
     token: str | None = None
-    """The one that clients must bring, if the door decides that."""
+    """The one that its clients must bring. The server sets it, unless the door has."""
     ring: Callable[[], None] = staticmethod(_unheard)
     """Set by the transport. Any thread may call it, to have `admit` called."""
 

@@ -1,4 +1,4 @@
-"""Opening a debugger to clients: its door, its token and its record."""
+"""Opening a debugger to clients: its doors, its token and its record."""
 
 from __future__ import annotations
 
@@ -21,12 +21,7 @@ class Server:
     ) -> None:
         """Clients that come are not answered before `start`."""
         self.debugger = debugger
-        self.record = TargetRecord(
-            pid=os.getpid(),
-            name=name,
-            address=door.address or "",
-            token=door.token or os.environ.get(TOKEN_VARIABLE) or secrets.token_urlsafe(32),
-        )
+        self.record = _record_for(door, name)
         self._door = door
         self._hub = Hub(debugger, captures, name, self.record.token)
         self._transport = _transport(threads)(self._hub, door)
@@ -40,12 +35,16 @@ class Server:
         self._door.begin(self.record)
         self._transport.start()
         self._is_started = True
-        if not self.record.address:
-            return
-        try:
-            self._publication.enter_context(published(self.record))
-        except OSError as error:
-            raise DoorError(f"clients will not find this target by name: {error}") from error
+        self._publish(self.record)
+
+    def add(self, door: Door) -> None:
+        """Open one more door, after `start`. It raises as that does."""
+        record = _record_for(door, self.record.name)
+        door.begin(record)
+        self._transport.add(door)
+        if record.address:
+            self.record = record
+        self._publish(record)
 
     def stop(self, exit_code: int) -> None:
         self._publication.close()
@@ -60,6 +59,20 @@ class Server:
         self._publication.close()
         self._transport.abandon()
         self._hub.abandon()
+
+    def _publish(self, record: TargetRecord) -> None:
+        if not record.address:
+            return
+        try:
+            self._publication.enter_context(published(record))
+        except OSError as error:
+            raise DoorError(f"clients will not find this target by name: {error}") from error
+
+
+def _record_for(door: Door, name: str) -> TargetRecord:
+    """It also settles the door's token."""
+    door.token = door.token or os.environ.get(TOKEN_VARIABLE) or secrets.token_urlsafe(32)
+    return TargetRecord(pid=os.getpid(), name=name, address=door.address or "", token=door.token)
 
 
 def _transport(threads: bool) -> Callable[[Hub, Door], Transport]:

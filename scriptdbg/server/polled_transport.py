@@ -11,15 +11,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from scriptdbg.core.parking import PollingParker
+from scriptdbg.core.parking import Parker, PollingParker
 from scriptdbg.server.hub import Hub
 from scriptdbg.server.links import Door, Link
 from scriptdbg.server.session import Session
 from scriptdbg.server.transport import FLUSH_SECONDS, LINGER_SECONDS, Transport
 
 MAX_POLL_SECONDS = 3600.0
-UNWATCHED_SECONDS = 0.005
-"""No descriptor tells of a ring from another thread, so this is how long one may go unheard."""
 
 # These hold no descriptor and no state, so a link may close and its number come again at any time.
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
@@ -85,13 +83,15 @@ class PolledTransport(Transport):
         self._door = door
         self._connections: list[_Connection] = []
         self._is_started = False
-        self._is_rung = True
+        self._bell = Parker()
+        self._is_rung = False
         door.ring = self._ring
         hub.debugger.new_parker = lambda: PollingParker(self.poll)
         hub.debugger.may_start_threads = False
 
     def start(self) -> None:
         self._is_started = True
+        self._ring()  # A client may have come before.
 
     def stop(self) -> None:
         self._door.shut()
@@ -109,10 +109,12 @@ class PolledTransport(Transport):
         # What changed may be a job for the very thread that is polling, or may set it free.
         if not (self._advance_and_send() or self._is_rung or seconds == 0):
             self._wait(MAX_POLL_SECONDS if seconds is None else min(seconds, MAX_POLL_SECONDS))
+        self._bell.forget_post()
         self._is_rung = False
         if self._is_started and (link := self._door.admit()):
             link.ring = self._ring
-            self._connections.append(_Connection(link, self._hub.connect(lambda: None)))
+            session = self._hub.connect(lambda: None, self._door.token)
+            self._connections.append(_Connection(link, session))
             self._ring()
         for connection in self._connections:
             if connection.read() and connection.link.readable is None:
@@ -122,14 +124,13 @@ class PolledTransport(Transport):
 
     def _ring(self) -> None:
         self._is_rung = True
+        self._bell.post()
 
     def _wait(self, seconds: float) -> None:
         with self._hub.debugger.lock:
             deadlines = [self._hub.debugger.timers.next_deadline() or math.inf]
         deadlines += (each.close_at for each in self._connections)
         wanted = [interest for each in self._connections for interest in each.interests()]
-        if any(descriptor is None for descriptor, _ in wanted):
-            seconds = min(seconds, UNWATCHED_SECONDS)
         if self._is_started:
             readable, writable, deadline = self._door.readiness()
             wanted += (readable, selectors.EVENT_READ), (writable, selectors.EVENT_WRITE)
@@ -138,10 +139,14 @@ class PolledTransport(Transport):
         for descriptor, mask in wanted:
             if descriptor is not None:
                 masks[descriptor] = masks.get(descriptor, 0) | mask
+        seconds = min(seconds, min(deadlines) - time.monotonic())
+        if not masks:
+            self._bell.sleep(seconds)
+            return
         with _Selector() as selector:
             for descriptor, mask in masks.items():
                 selector.register(descriptor, mask)
-            selector.select(min(seconds, min(deadlines) - time.monotonic()))
+            selector.select(seconds)
 
     def _advance_and_send(self) -> bool:
         """Say whether a request was begun or a client left."""

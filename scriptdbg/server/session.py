@@ -42,7 +42,7 @@ _Subscription = TypeVar("_Subscription", bound=Subscription)
 
 
 class Session:
-    def __init__(self, hub: Hub, notify: Callable[[], None]) -> None:
+    def __init__(self, hub: Hub, notify: Callable[[], None], token: bytes) -> None:
         """`notify`, which any thread may call, asks the transport to `advance` and to send."""
         self.hub = hub
         self.notify = notify
@@ -55,6 +55,7 @@ class Session:
         self.change_finder = ChangeFinder()
         self.tape_file: TapeFile | None = None
         """A dump that the client has fetched only a part of."""
+        self._token = token
         self._trace: TraceSender | None = None
         self._subscriptions: dict[type[Subscription], Subscription] = {}
         self._decoder = Decoder(MAX_HELLO_BYTES)
@@ -280,7 +281,7 @@ class Session:
         token, version = frame.fields.get("token"), frame.fields.get("protocol")
         if frame.name != requests.Hello.NAME or frame.channel is not Channel.OTHER:
             return _unauthorized("the first frame must be hello, on OTHER")
-        if not (isinstance(token, str) and hmac.compare_digest(token.encode(), self.hub.token)):
+        if not (isinstance(token, str) and hmac.compare_digest(token.encode(), self._token)):
             return _unauthorized("the token is wrong")
         if version != VERSION:
             text = f"this target speaks protocol {VERSION}, not {version!r:.40}"

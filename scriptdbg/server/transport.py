@@ -1,8 +1,10 @@
-"""The loop that joins a door's links to a hub's sessions."""
+"""The loop that joins doors' links to a hub's sessions."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+
+from scriptdbg.server.links import Door
 
 FLUSH_SECONDS = 5.0
 """How long a closing connection has to send what is left."""
@@ -14,6 +16,10 @@ class Transport(ABC):
     @abstractmethod
     def start(self) -> None:
         """Begin to accept clients."""
+
+    def add(self, door: Door) -> None:
+        """Serve one more door. Any thread may call it, between `start` and `stop`."""
+        raise NotImplementedError("only the loop with a thread takes a second door")
 
     @abstractmethod
     def stop(self) -> None:

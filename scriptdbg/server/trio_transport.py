@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import time
 from collections.abc import Awaitable, Callable
@@ -61,11 +62,12 @@ class _Doorbell:
 class TrioTransport(Transport):
     def __init__(self, hub: Hub, door: Door) -> None:
         self._hub = hub
-        self._door = door
+        self._doors = [door]
         self._links: set[Link] = set()
         self._loop_descriptors: list[_Closable] = []
         self._sessions: set[Session] = set()
         self._ask_to_stop: Callable[[], None] = lambda: None
+        self._tell_of_door: Callable[[], None] = lambda: None
         # Not events, which make their locks with whatever the program has patched in by then.
         self._is_running = Parker()
         self._has_ended = Parker()
@@ -73,6 +75,10 @@ class TrioTransport(Transport):
     def start(self) -> None:
         own_threads.start(self._run)
         self._is_running.sleep(None)
+
+    def add(self, door: Door) -> None:
+        self._doors.append(door)
+        self._tell_of_door()
 
     def stop(self) -> None:
         self._ask_to_stop()
@@ -82,7 +88,7 @@ class TrioTransport(Transport):
         for close in (
             *(each.close for each in self._loop_descriptors),
             *(each.abandon for each in self._links),
-            self._door.abandon,
+            *(each.abandon for each in self._doors),
         ):
             with suppress(OSError):
                 close()
@@ -113,21 +119,23 @@ class TrioTransport(Transport):
             with suppress(AttributeError):
                 task = trio.lowlevel.current_task()
                 self._loop_descriptors.append(attrgetter(f"_runner.{place}")(task))
-        stopping = _Doorbell()
-        self._ask_to_stop = stopping.ring
+        stopping, new_door = _Doorbell(), _Doorbell()
+        self._ask_to_stop, self._tell_of_door = stopping.ring, new_door.ring
         async with trio.open_nursery() as last_services:
             async with trio.open_nursery() as connections:
                 async with trio.open_nursery() as services:
                     services.start_soon(self._run_timers)
-                    services.start_soon(self._admit, connections)
+                    services.start_soon(self._keep_doors, new_door, services, connections)
                     self._is_running.post()
                     await stopping.wait()
                     services.cancel_scope.cancel()
-                self._door.shut()
-                last_services.start_soon(self._admit, connections)  # It may carry their bytes.
+                for door in self._doors:
+                    door.shut()
+                    last_services.start_soon(self._admit, door, connections)  # It may carry bytes.
                 connections.cancel_scope.deadline = trio.current_time() + FLUSH_SECONDS
             last_services.cancel_scope.cancel()
-        self._door.close()
+        for door in self._doors:
+            door.close()
 
     async def _run_timers(self) -> None:
         changed = _Doorbell()
@@ -137,21 +145,29 @@ class TrioTransport(Transport):
             with trio.move_on_after(max(0, (deadline or math.inf) - time.monotonic())):
                 await changed.wait()
 
-    async def _admit(self, connections: trio.Nursery) -> None:
+    async def _keep_doors(
+        self, new_door: _Doorbell, services: trio.Nursery, connections: trio.Nursery
+    ) -> None:
+        for number in itertools.count():
+            while number == len(self._doors):
+                await new_door.wait()
+            services.start_soon(self._admit, self._doors[number], connections)
+
+    async def _admit(self, door: Door, connections: trio.Nursery) -> None:
         rung = _Doorbell()
-        self._door.ring = rung.ring
+        door.ring = rung.ring
         while True:
-            if (link := self._door.admit()) is None:
-                await _wait_for(self._door.readiness(), rung)
+            if (link := door.admit()) is None:
+                await _wait_for(door.readiness(), rung)
             else:
                 self._links.add(link)
-                connections.start_soon(self._converse, link)
+                connections.start_soon(self._converse, link, door.token)
                 await trio.lowlevel.checkpoint()
 
-    async def _converse(self, link: Link) -> None:
+    async def _converse(self, link: Link, token: str | None) -> None:
         stream = _LinkStream(link)
         news, more_to_send = _Doorbell(), _Doorbell()
-        session = self._hub.connect(news.ring)
+        session = self._hub.connect(news.ring, token)
         self._sessions.add(session)
         try:
             async with trio.open_nursery() as helpers, trio.open_nursery() as pumps:

@@ -10,12 +10,18 @@ from scriptdbg_protocol.address import LOOPBACK, Address
 from scriptdbg_protocol.targets import TOKEN_VARIABLE
 
 LISTEN, CONNECT, MAILBOX, NOWHERE = "listen", "connect", "mailbox", "nowhere"
+PIPES = "pipes"
 
 
 class Way(NamedTuple):
     kind: str = LISTEN
     place: str = f"{LOOPBACK}:0"
-    """An address, a destination to call, or a folder whose marker has been seen."""
+    """An address, a destination to call, a folder whose marker was seen, or two descriptors."""
+
+    @property
+    def is_private(self) -> bool:
+        """No new client can come by it."""
+        return self.kind in (NOWHERE, PIPES)
 
     @property
     def needs_record(self) -> bool:
@@ -43,6 +49,10 @@ class Way(NamedTuple):
             from scriptdbg.server.mailbox import open_mailbox
 
             return open_mailbox(self.place, is_checked=True) or _Wall()
+        if self.kind == PIPES:
+            from scriptdbg.server.pipes import Pipes
+
+            return Pipes(self.place)
         return _Wall()
 
 

@@ -18,8 +18,6 @@ MAX_NAME = 200
 
 
 class _Link(Link):
-    is_rung_by_other_threads = False
-
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         connection.on_change = lambda: self.ring()  # The transport has yet to set it.
