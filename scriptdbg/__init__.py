@@ -8,8 +8,13 @@ PYTEST_DONT_REWRITE: we ship a pytest plug-in, and pytest would warn if this wer
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import os
+    from collections.abc import Awaitable, Callable
+    from concurrent.futures import Future
+    from typing import TypeVar
 
-__all__ = ["listen", "trace_this_thread"]
+    _T = TypeVar("_T")
+
+__all__ = ["listen", "start_client", "trace_this_thread"]
 
 
 def listen(
@@ -43,6 +48,26 @@ def listen(
         follow_forks=follow_forks,
         track_locks=track_locks,
     )
+
+
+def start_client(
+    function: "Callable[..., Awaitable[_T]]", *args: object, wait: bool = False
+) -> "Future[_T]":
+    """Debug this process from inside it, with no port and no record.
+
+    `await function(client, *args)` runs under trio, with a `scriptdbg_editor.Client`, on a thread
+    that no stop parks and no breakpoint stops. The future gets its result or its exception, once
+    the client has detached.
+
+    The call returns when the client is connected. With `wait`, it returns once a client has sent
+    `start`, or the function has ended. Any thread may call it, any number of times.
+    """
+    from scriptdbg.process import entry
+    from scriptdbg_editor.own_client import OwnClient
+
+    client = OwnClient(function, args)
+    entry.start_client(client.run, wait=wait)
+    return client.future
 
 
 def trace_this_thread() -> None:

@@ -5,7 +5,7 @@ PYTEST_DONT_REWRITE: we ship a pytest plug-in, and pytest would warn if this wer
 
 from scriptdbg_editor.child import launch
 from scriptdbg_editor.client import Client
-from scriptdbg_editor.connecting import attach, connect
+from scriptdbg_editor.connecting import attach, connect, connect_over
 from scriptdbg_editor.errors import (
     ClientError,
     ConnectError,
@@ -25,5 +25,6 @@ __all__ = [
     "Unauthorized",
     "attach",
     "connect",
+    "connect_over",
     "launch",
 ]

@@ -8,8 +8,10 @@ import os
 import signal
 import subprocess
 import sys
+from abc import abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 import trio
@@ -59,26 +61,22 @@ async def launch(
 class Child(Launched):
     """A launched program, and our ends of its streams."""
 
-    def __init__(self, process: trio.Process, token: str, wiring: Wiring, patience: int) -> None:
-        super().__init__(process.pid, token, patience)
-        self.pty = wiring.pty
+    pty: int | None = None
+
+    def __init__(
+        self, pid: int, token: str, patience: int, outputs: dict[str, Any], typed: Any = None
+    ) -> None:
+        """`outputs` has the streams that we read, by name, and `typed` is the one that it reads."""
+        super().__init__(pid, token, patience)
         self.on_text: Callable[[str, str], None] | None = None
         """Gets `stdout` or `stderr`, and each piece of text that the program writes there."""
         self.throttle: Callable[[], Awaitable[None]] = trio.lowlevel.checkpoint
         """Awaited after each piece. While it waits, the program's writes may block."""
         self.written: dict[str, str] = {}
         """The end of what went to each stream while nobody took it."""
-        self._process = process
-        self._abandoned = False
-        self._terminated = False
         self._changes = Changes()
-        self._input: Any = process.stdin
-        self._outputs: dict[str, Any] = {"stdout": process.stdout, "stderr": process.stderr}
-        if sys.platform != "win32" and self.pty is not None:
-            self._outputs["stdout"] = trio.lowlevel.FdStream(self.pty)
-            if wiring.stdin == wiring.stdout:
-                self._input = self._outputs["stdout"]
-        self._outputs = {name: stream for name, stream in self._outputs.items() if stream}
+        self._input = typed
+        self._outputs = {name: stream for name, stream in outputs.items() if stream}
         self._decoders = {name: _Decoder("replace") for name in self._outputs}
         self._open = set(self._outputs)
 
@@ -93,18 +91,7 @@ class Child(Launched):
     @property
     def killer(self) -> int | None:
         """The signal that ended it, if one did."""
-        code = self._process.returncode
-        return -code if code is not None and code < 0 else None
-
-    def has_ended(self) -> bool:
-        return self._process.poll() is not None
-
-    async def wait(self) -> int:
-        code = await self._process.wait()
-        with trio.move_on_after(GRACE_SECONDS):  # A child of its own may hold the pipes open.
-            await self._changes.until(lambda: not self._open)
-        self.catch_up()  # Or the throttle may have kept us from the last of it.
-        return 128 - code if code < 0 else code
+        return None
 
     def catch_up(self) -> None:
         """Pass on at once all that it has written so far. Windows has no way to."""
@@ -123,11 +110,80 @@ class Child(Launched):
             await self._input.send_all(data)
 
     async def end_input(self) -> None:
+        pass
+
+    def interrupt(self) -> None:
+        """Do what Ctrl-C would, if the program had the terminal to itself."""
+
+    @asynccontextmanager
+    async def tended(self) -> AsyncIterator[None]:
+        """Read its streams for the length of the block, and then end it."""
+        drains = (functools.partial(self._drain, name) for name in self._open)
+        try:
+            async with in_background(*drains):
+                yield
+        finally:
+            await self._close()
+
+    @abstractmethod
+    async def _close(self) -> None: ...
+
+    async def _close_streams(self) -> None:
+        with trio.CancelScope(shield=True):
+            for stream in filter(None, [self._input, *self._outputs.values()]):
+                await stream.aclose()
+
+    async def _drain(self, name: str) -> None:
+        with suppress(trio.BrokenResourceError):  # That is how a pseudo-terminal ends.
+            async for data in self._outputs[name]:
+                self._pass_on(name, data)
+                await self.throttle()
+        self._pass_on(name, b"")
+        self._open.remove(name)
+        self._changes.announce()
+
+    def _pass_on(self, name: str, data: bytes) -> None:
+        text = self._decoders[name].decode(data, final=not data)
+        if self.on_text is None:
+            self.remember(name, text)
+        else:
+            self.on_text(name, text)
+
+
+class _ChildProcess(Child):
+    def __init__(self, process: trio.Process, token: str, wiring: Wiring, patience: int) -> None:
+        typed: Any = process.stdin
+        outputs: dict[str, Any] = {"stdout": process.stdout, "stderr": process.stderr}
+        if sys.platform != "win32" and wiring.pty is not None:
+            outputs["stdout"] = trio.lowlevel.FdStream(wiring.pty)
+            if wiring.stdin == wiring.stdout:
+                typed = outputs["stdout"]
+        super().__init__(process.pid, token, patience, outputs, typed)
+        self.pty = wiring.pty
+        self._process = process
+        self._abandoned = False
+        self._terminated = False
+
+    @property
+    def killer(self) -> int | None:
+        code = self._process.returncode
+        return -code if code is not None and code < 0 else None
+
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
+    async def wait(self) -> int:
+        code = await self._process.wait()
+        with trio.move_on_after(GRACE_SECONDS):  # A child of its own may hold the pipes open.
+            await self._changes.until(lambda: not self._open)
+        self.catch_up()  # Or the throttle may have kept us from the last of it.
+        return 128 - code if code < 0 else code
+
+    async def end_input(self) -> None:
         if self._process.stdin is not None:
             await self._process.stdin.aclose()
 
     def interrupt(self) -> None:
-        """Do what Ctrl-C would, if the program had the terminal to itself."""
         if self.has_ended():
             return
         if sys.platform == "win32":
@@ -164,30 +220,13 @@ class Child(Launched):
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
 
-    async def _drain(self, name: str) -> None:
-        with suppress(trio.BrokenResourceError):  # That is how a pseudo-terminal ends.
-            async for data in self._outputs[name]:
-                self._pass_on(name, data)
-                await self.throttle()
-        self._pass_on(name, b"")
-        self._open.remove(name)
-        self._changes.announce()
-
-    def _pass_on(self, name: str, data: bytes) -> None:
-        text = self._decoders[name].decode(data, final=not data)
-        if self.on_text is None:
-            self.remember(name, text)
-        else:
-            self.on_text(name, text)
-
     async def _close(self) -> None:
         has_writers_left = self._abandoned or (self.has_ended() and self.pty is None)
         await self.end()
         for name in self._open if has_writers_left else ():
             discard_from(self._outputs[name].fileno())
+        await self._close_streams()
         with trio.CancelScope(shield=True):
-            for stream in filter(None, [self._input, *self._outputs.values()]):
-                await stream.aclose()
             if not self._abandoned:
                 await self._process.wait()
 
@@ -205,6 +244,7 @@ async def open_child(command: Sequence[str], wiring: Wiring = _UNSEEN) -> AsyncI
             stderr=wiring.stderr,
             env={name: value for name, value in variables.items() if value is not None},
             cwd=wiring.folder,
+            pass_fds=wiring.inherited,
             preexec_fn=wiring.prepare,
             **_OWN_GROUP,
         )
@@ -214,13 +254,33 @@ async def open_child(command: Sequence[str], wiring: Wiring = _UNSEEN) -> AsyncI
         if wiring.pty is not None:
             os.close(wiring.stdout)
     patience = patience_for(command)
-    child = Child(process, token, wiring, patience)
-    drains = (functools.partial(child._drain, name) for name in child._open)
+    child = _ChildProcess(process, token, wiring, patience)
     with killed_with_us(process.pid, patience):
         try:
-            async with in_background(*drains):
+            async with child.tended():
                 yield child
         finally:
-            await child._close()
             with suppress(ConnectError):
                 running_targets()  # Sweeps away the record that a killed target leaves.
+
+
+@asynccontextmanager
+async def open_piped_child(
+    command_for: Callable[[str], Sequence[str]], wiring: Wiring = _UNSEEN
+) -> AsyncIterator[Child]:
+    """As `open_child`, but it is reached by two pipes. `command_for` gets their numbers there."""
+    assert sys.platform != "win32"
+    (they_read, we_write), (we_read, they_write) = os.pipe(), os.pipe()
+    line = trio.StapledStream(trio.lowlevel.FdStream(we_write), trio.lowlevel.FdStream(we_read))
+    theirs = they_read, they_write
+    async with line, AsyncExitStack() as stack:
+        try:
+            opening = open_child(
+                command_for(f"{they_read},{they_write}"), replace(wiring, inherited=theirs)
+            )
+            child = await stack.enter_async_context(opening)
+        finally:
+            for each in theirs:
+                os.close(each)
+        child.line = line
+        yield child

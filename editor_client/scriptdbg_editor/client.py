@@ -75,7 +75,7 @@ class _Call:
 
 
 class Client:
-    """A connection to a target. Get one from `connect`, `attach` or `launch`.
+    """A connection to a target. Get one from `connect`, `connect_over`, `attach` or `launch`.
 
     Any number of tasks may make requests at once. None times out by itself: use a cancel scope.
     """

@@ -25,16 +25,21 @@ async def connect(
 ) -> AsyncIterator[Client]:
     """Connect to `HOST:PORT`, or raise `ConnectError`. Leaving the block detaches."""
     deadline = trio.current_time() + timeout
-    silence = ConnectError(f"{address} did not answer within {timeout:g} s")
     with trio.move_on_at(deadline) as opening:
-        client = Client(await _open(address))
+        stream = await _open(address)
     if opening.cancelled_caught:
-        raise silence
-    async with client._running():
-        with trio.move_on_at(deadline) as greeting:
-            await _greet(client, address, token)
-        if greeting.cancelled_caught:
-            raise silence
+        raise _silence(address, timeout)
+    async with _greeted(stream, address, token, deadline, timeout) as client:
+        yield client
+
+
+@asynccontextmanager
+async def connect_over(
+    stream: trio.abc.Stream, token: str, *, timeout: float = CONNECT_TIMEOUT
+) -> AsyncIterator[Client]:
+    """As `connect`, over a stream that leads to a target. Leaving the block closes it."""
+    deadline = trio.current_time() + timeout
+    async with _greeted(stream, "the peer", token, deadline, timeout) as client:
         yield client
 
 
@@ -69,6 +74,23 @@ async def _open(address: str) -> trio.SocketStream:
             cause = cause.exceptions[0]
         why = "nothing listens there" if isinstance(cause, ConnectionRefusedError) else cause
         raise ConnectError(f"cannot connect to {address}: {why}") from None
+
+
+@asynccontextmanager
+async def _greeted(
+    stream: trio.abc.Stream, peer: str, token: str, deadline: float, timeout: float
+) -> AsyncIterator[Client]:
+    client = Client(stream)
+    async with client._running():
+        with trio.move_on_at(deadline) as greeting:
+            await _greet(client, peer, token)
+        if greeting.cancelled_caught:
+            raise _silence(peer, timeout)
+        yield client
+
+
+def _silence(peer: str, timeout: float) -> ConnectError:
+    return ConnectError(f"{peer} did not answer within {timeout:g} s")
 
 
 async def _greet(client: Client, address: str, token: str) -> None:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import secrets
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 
 import trio
 
 from scriptdbg_editor.client import Client
-from scriptdbg_editor.connecting import connect, running_targets
+from scriptdbg_editor.connecting import connect, connect_over, running_targets
 from scriptdbg_editor.errors import ConnectError, LaunchError
 from scriptdbg_protocol.targets import TargetRecord
 
@@ -38,6 +38,8 @@ class Launched(ABC):
         """Once connected, the target's, which may be a child of the process that we started."""
         self.patience = patience
         """The seconds that `end` gives it."""
+        self.line: trio.abc.Stream | None = None
+        """Leads to a target that has no port."""
         self._token = token
         self._record: TargetRecord | None = None
         self._released = False
@@ -76,10 +78,10 @@ class Launched(ABC):
 
     @asynccontextmanager
     async def connected(self, timeout: float = LAUNCH_TIMEOUT) -> AsyncIterator[Client]:
-        address = await self._find_address(timeout)
+        connection = await self._connection(timeout)
         async with AsyncExitStack() as stack:
             try:
-                client = await stack.enter_async_context(connect(address, self._token))
+                client = await stack.enter_async_context(connection)
             except ConnectError:
                 await self._raise_if_ending()
                 raise
@@ -102,6 +104,11 @@ class Launched(ABC):
     def _records(self) -> list[TargetRecord]:
         """The token is fresh, so unlike a pid it cannot match a stale record."""
         return [record for record in running_targets() if record.token == self._token]
+
+    async def _connection(self, timeout: float) -> AbstractAsyncContextManager[Client]:
+        if self.line is not None:
+            return connect_over(self.line, self._token, timeout=timeout)
+        return connect(await self._find_address(timeout), self._token)
 
     async def _find_address(self, timeout: float) -> str:
         with trio.move_on_after(timeout):

@@ -25,6 +25,8 @@ class Wiring:
     prepare: Callable[[], None] | None = None
     """Runs in the child, ahead of the program."""
     folder: str | None = None
+    inherited: tuple[int, ...] = ()
+    """Other descriptors that it gets."""
 
 
 def through_pipes(stdin: int | None, *, merged: bool) -> Wiring:

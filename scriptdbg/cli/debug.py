@@ -6,8 +6,9 @@ import math
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import click
 from click.core import ParameterSource
@@ -23,6 +24,9 @@ from scriptdbg.cli.options import (
 )
 from scriptdbg_editor.errors import ConnectError
 from scriptdbg_protocol.targets import TOKEN_VARIABLE
+
+if TYPE_CHECKING:
+    from scriptdbg_editor.terminal.main import Launcher
 
 
 class _DebugCommand(DebuggingCommand):
@@ -79,9 +83,14 @@ def _terminal_options(command: Callable[..., None]) -> Callable[..., None]:
     type=click.File("rb"),
     help="Give a Python program FILE as its standard input.",
 )
+@click.option("--local", is_flag=True, help="Open no port, so that no other client can join.")
 @program_options
 def debug(
-    program: ProgramOptions, stdin: BinaryIO | None, scripts: tuple[BinaryIO, ...], json: bool
+    program: ProgramOptions,
+    stdin: BinaryIO | None,
+    local: bool,
+    scripts: tuple[BinaryIO, ...],
+    json: bool,
 ) -> None:
     """Debug a Python program, a script, a graph or a tape in the terminal.
 
@@ -96,7 +105,17 @@ def debug(
     if stdin is not None and not is_python:
         raise program.wrong_language("--stdin", PYTHON)
     options = terminal.Options(scripts, json, stdin=stdin, tape=program.record)
-    sys.exit(terminal.debug(program.to_command("--wait"), options, real_streams=is_python))
+    if local:
+        from scriptdbg.cli.local import debug_locally
+
+        debug_locally(program, options)
+    sys.exit(terminal.debug(_launcher(program), options, real_streams=is_python))
+
+
+def _launcher(program: ProgramOptions) -> Launcher:
+    from scriptdbg_editor.child import open_child
+
+    return partial(open_child, program.to_command("--wait"))
 
 
 @click.command()
@@ -171,4 +190,4 @@ def demo(
     from scriptdbg_editor.terminal import main as terminal
 
     options = terminal.Options(scripts, json, tour.opening(), tour.INTRODUCTION, tour.SUGGESTIONS)
-    sys.exit(terminal.debug(ProgramOptions(str(tour.SCRIPT)).to_command("--wait"), options))
+    sys.exit(terminal.debug(_launcher(ProgramOptions(str(tour.SCRIPT))), options))

@@ -19,6 +19,7 @@ from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.engine.program import Options, Program, UsageError
 
 if TYPE_CHECKING:
+    from scriptdbg.cli.lodging import Lodging
     from scriptdbg.core.debugger import Debugger
     from scriptdbg.server.links import Door
     from scriptdbg.server.ways import Way
@@ -36,10 +37,11 @@ def run(
     way: Way | Door | None,
     wait: bool = False,
     prepare: Callable[[SeededProgram], None] = lambda program: None,
+    lodging: Lodging | None = None,
 ) -> int:
     """Give the exit code. `way` may be a door that is open already. `prepare` gets a seeded program
-    just before it runs."""
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+    just before it runs. With a `lodging`, the process's streams and signals are left alone."""
+    if lodging is None and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         # End at once, as Godot does. KeyboardInterrupt could land inside any lock, or be missed.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.setswitchinterval(SWITCH_SECONDS)
@@ -52,10 +54,14 @@ def run(
     exit_code = BadInput.exit_code
     try:
         options = replace(options, hooks=hooks)
+        if debugger is not None and lodging is not None:
+            options = lodging.take_in(options, debugger)
         if debugger is not None and given.profile is not None:
-            _profile(given, options, debugger)
+            _profile(given, options, debugger, lodging)
         if debugger is not None and given.is_seeded:
             prepare(program := _seeded(given, options, tape, debugger))
+            if given.record is not None:
+                _record(program, Path(given.record), debugger, lodging)
             exit_code = _run(program)
             _tell_of_the_cut(program)
         else:
@@ -103,8 +109,6 @@ def _seeded(
     timeline = SeededTimeline(debugger, program)
     for text in cautions(tape) if tape else ():
         timeline.warn(text)
-    if given.record is not None:
-        _record(program, Path(given.record), debugger)
     return program
 
 
@@ -117,23 +121,33 @@ def _tell_of_the_cut(program: SeededProgram) -> None:
             say(f"The tape ends here, at its failure: {line}")
 
 
-def _profile(given: ProgramOptions, options: Options, debugger: Debugger) -> None:
+def _profile(
+    given: ProgramOptions, options: Options, debugger: Debugger, lodging: Lodging | None
+) -> None:
     from scriptdbg.server.profile_file import ProfileFile
 
     file = debugger.feature(ProfileFile)
     file.begin(Path(given.file).name)
-    if given.record is None:  # Or else the recording has the signals.
+    if given.record is not None:  # The recording writes both, and has the signals.
+        return
+    if lodging is not None:
+        lodging.save = file.write
+    else:
         interruption = file.write_on_signals()
         if options.threads:
             interruption.keep_main_awake()
 
 
-def _record(program: SeededProgram, path: Path, debugger: Debugger) -> None:
+def _record(
+    program: SeededProgram, path: Path, debugger: Debugger, lodging: Lodging | None
+) -> None:
     """Every way to end, a deadlock's too, goes through `stop_serving`."""
     from scriptdbg.cli.recording import Recording
     from scriptdbg.server.profile_file import ProfileFile
 
-    recording = Recording(program, path, debugger.feature(ProfileFile).write)
+    recording = Recording(program, path, debugger.feature(ProfileFile).write, lodging is None)
+    if lodging is not None:
+        lodging.save = recording.cut_short
     stop_serving = debugger.stop_serving
 
     def write_and_stop(exit_code: int) -> None:
@@ -151,7 +165,7 @@ def _run(program: Program) -> int:
     except UsageError as error:
         raise BadInput(str(error)) from None
     except CompileFailed as failure:
-        click.echo(str(failure), err=True)
+        click.echo(str(failure), program.options.stderr, err=True)
         return BadInput.exit_code
 
 

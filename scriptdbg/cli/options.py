@@ -190,11 +190,12 @@ class ProgramOptions:
             f"{option} is for {language}, and {self.file} runs as {self.language}."
         )
 
-    def to_command(self, option: str) -> list[str]:
-        """The command that runs the program, with one of `run`'s own options."""
+    def to_command(self, *options: str) -> list[str]:
+        """The command that runs the program, with some of `run`'s own options."""
         # -P keeps the user's folder, and any `trio.py` in it, off the child's import path.
         # -u lets a script's output through as it comes.
-        return [sys.executable, "-P", "-u", "-m", "scriptdbg", "run", option, *self.to_arguments()]
+        python = [sys.executable, "-P", "-u", "-m", "scriptdbg"]
+        return [*python, "run", *options, *self.to_arguments()]
 
     def to_arguments(self) -> list[str]:
         """The words that give these options to `scriptdbg run`."""

@@ -25,9 +25,14 @@ _HALT_SECONDS = 0.3
 
 class Recording:
     def __init__(
-        self, program: SeededProgram, path: Path, write_others: Callable[[], None] = lambda: None
+        self,
+        program: SeededProgram,
+        path: Path,
+        write_others: Callable[[], None] = lambda: None,
+        takes_signals: bool = True,
     ) -> None:
-        """Make it on the main thread. `write_others` is for what else a signal must wait for."""
+        """If it `takes_signals`, make it on the main thread. `write_others` is for what else a
+        signal must wait for."""
         self.has_failed = False
         self._program = program
         self._path = path
@@ -35,8 +40,9 @@ class Recording:
         self._lock = _thread.allocate_lock()
         self._is_done = False
         signals = (each for each in FATAL_SIGNALS if signal.getsignal(each) != signal.SIG_IGN)
-        self._interruption = Interruption(signals, self._halt)
-        if program.options.threads:
+        self._interruption = Interruption(signals if takes_signals else (), self._halt)
+        self._is_cut_short = False
+        if takes_signals and program.options.threads:
             self._interruption.keep_main_awake()
 
     def finish(self, exit_code: int) -> None:
@@ -50,9 +56,15 @@ class Recording:
                 self._is_done = True
                 self._interruption.conclude()
 
+    def cut_short(self) -> None:
+        """Do as for SIGTERM, but return once the tape is written."""
+        self._is_cut_short = True
+        self._program.halt()
+        self._finish_anyway()
+
     @property
     def _signal(self) -> int | None:
-        return self._interruption.number
+        return signal.SIGTERM if self._is_cut_short else self._interruption.number
 
     def _has_begun(self) -> bool:
         """If not, an older tape of that name is worth more."""

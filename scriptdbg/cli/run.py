@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     is_flag=True,
     help="Open no port, and run with no debugger unless a check such as --races needs it.",
 )
+@click.option("--pipes", hidden=True)  # For `debug --local`.
 @click.option("--wait", is_flag=True, help="Hold the program until a client starts it.")
 @program_options
 def run(
@@ -49,6 +50,7 @@ def run(
     connect: str | None,
     mailbox: str | None,
     no_listen: bool,
+    pipes: str | None,
     wait: bool,
 ) -> None:
     """Run a Python program, a Node or SceneTree script or a graph, open to debugger clients.
@@ -79,7 +81,11 @@ def run(
     if program.debugpy and (connect is not None or mailbox is not None):
         raise click.UsageError(f"--debugpy opens a port, so it cannot go with {given[0]}.")
     way = None
-    if not no_listen:
+    if pipes is not None:
+        from scriptdbg.server import ways
+
+        way = ways.Way(ways.PIPES, pipes)
+    elif not no_listen:
         from scriptdbg.process.choosing import choose
 
         try:

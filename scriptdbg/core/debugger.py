@@ -93,6 +93,8 @@ class Debugger:
         self.lock = SettlingLock(self.settle)
         self.listener = Listener()
         self.stop_serving: Callable[[int], None] = lambda exit_code: None
+        self.before_exit: Callable[[int], None] = lambda exit_code: None
+        """Whoever shares the process with the program can keep `end_process` here for ever."""
         self.new_parker: Callable[[], Parker] = Parker
         self.may_start_threads = True
         self.is_started = not hold_at_start
@@ -140,7 +142,12 @@ class Debugger:
 
     def end_process(self, exit_code: int) -> None:
         """The program can never go on. Call it without the lock, on a thread of ours."""
-        ending.end_process(exit_code, self.finish, lambda: self.stop_serving(exit_code))
+        ending.end_process(
+            exit_code,
+            self.finish,
+            lambda: self.stop_serving(exit_code),
+            lambda: self.before_exit(exit_code),
+        )
 
     def add_thread(self, name: str, context: Context, number: int | None = None) -> DebugThread:
         """Register a thread; the first is main. It parks at its first safepoint.

@@ -21,6 +21,9 @@ Work = Callable[[], object]
 _SPARES = 4 if (3, 12) <= sys.version_info < (3, 12, 3) else 0
 """Those versions start no thread once main has ended, though the program may run on for long."""
 
+clients: set[object] = set()
+"""The program's own clients, which run on these threads and may wake any of the program's."""
+
 _idents: set[int] = set()
 _idle: deque[_Worker] = deque()
 
@@ -87,5 +90,6 @@ def is_own(ident: int) -> bool:
 
 def forget_all() -> None:
     """In the child of a fork, which has none of them."""
+    clients.clear()
     _idents.clear()
     _idle.clear()

@@ -5,7 +5,13 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 
-_STDERR = 2
+_descriptor = 2
+
+
+def redirect(descriptor: int) -> None:
+    """For a program whose stderr is not the process's."""
+    global _descriptor
+    _descriptor = descriptor
 
 
 def say(text: str) -> None:
@@ -14,4 +20,4 @@ def say(text: str) -> None:
     data = "scriptdbg: {}\n".format("\n".join(lines)).encode(errors="backslashreplace")
     with suppress(OSError):
         while data:
-            data = data[os.write(_STDERR, data) :]
+            data = data[os.write(_descriptor, data) :]

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+    from scriptdbg.process.own_clients import Drive
+
 _SERVING = "scriptdbg.process.serving"
+_OWN_CLIENTS = "scriptdbg.process.own_clients"
 _CHOOSING = "scriptdbg.process.choosing"
 
 
@@ -56,6 +59,10 @@ def listen(
         way, wait=wait, follow_forks=follow_forks, track_locks=track_locks
     )
     return listening_at
+
+
+def start_client(drive: Drive, *, wait: bool) -> None:
+    _load(_OWN_CLIENTS, isolation.library_path()).start(drive, wait)
 
 
 def open_from_outside(libraries: Sequence[str]) -> tuple[str, str]:

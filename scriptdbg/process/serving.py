@@ -14,7 +14,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import scriptdbg.server.handlers.scene
 import scriptdbg.server.handlers.viewport
@@ -43,10 +43,13 @@ from scriptdbg.process.target import Target
 from scriptdbg.server.links import DoorError
 from scriptdbg.server.listening import Server
 from scriptdbg.server.profile_file import ProfileFile
-from scriptdbg.server.ways import Way
+from scriptdbg.server.ways import NOWHERE, Way
 from scriptdbg_protocol.errors import BadMessage
 from scriptdbg_protocol.schema import Struct
 from scriptdbg_protocol.targets import USHER_VARIABLE
+
+if TYPE_CHECKING:
+    from scriptdbg.server.pair import Pair
 
 CHILD_PATIENCE_SECONDS = 15.0
 
@@ -93,6 +96,8 @@ def start_up() -> None:
 def listen(way: Sequence[str], *, wait: bool, follow_forks: bool, track_locks: bool) -> str:
     with target.changing():
         listening = target.current() or _start(program.name(), Way(*way), hold=wait)
+        if listening.way.is_private:
+            _open_beside(listening, Way(*way))
         if track_locks:
             listening.host.track_locks()
         if follow_forks or _family is not None:
@@ -101,6 +106,29 @@ def listen(way: Sequence[str], *, wait: bool, follow_forks: bool, track_locks: b
     if wait:
         listening.host.wait_for_client()
     return listening.server.record.address
+
+
+def paired() -> tuple[Target, Pair]:
+    """The process's target, which is started if need be, and its door for the program itself."""
+    with target.changing():
+        started = target.current() or _start(program.name(), Way(NOWHERE), hold=False)
+        if started.pair is None:
+            with started.host.inside():
+                started.pair = isolation.load("scriptdbg.server.pair").Pair()
+                started.server.add(started.pair)
+        return started, started.pair
+
+
+def _open_beside(started: Target, way: Way) -> None:
+    with started.host.inside():
+        with descriptors.low_numbers_reserved():
+            door = isolation.call(way.open)
+        started.way = way
+        try:
+            with descriptors.low_numbers_reserved():
+                started.server.add(door)
+        except DoorError as error:
+            complain(f"scriptdbg: {error}")
 
 
 def _start_debugpy(port: int) -> _NewHost:

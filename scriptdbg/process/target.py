@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from scriptdbg.core.debugger import Debugger
     from scriptdbg.languages.python.host import PythonHost
     from scriptdbg.server.listening import Server
+    from scriptdbg.server.pair import Pair
     from scriptdbg.server.ways import Way
 
 
@@ -29,6 +30,7 @@ class Target:
         self.host = host
         self.server = server
         self.way = way
+        self.pair: Pair | None = None
 
 
 _lock = _thread.RLock()

@@ -6,17 +6,17 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import AsyncExitStack, nullcontext, suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext, suppress
 from dataclasses import dataclass
 from itertools import dropwhile
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import trio
 
 from scriptdbg_editor import connecting
 from scriptdbg_editor.builds import warning_of
-from scriptdbg_editor.child import Child, open_child
+from scriptdbg_editor.child import Child
 from scriptdbg_editor.errors import ConnectError, LaunchError, Unauthorized
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tapes import position
@@ -26,7 +26,7 @@ from scriptdbg_editor.terminal.commands import TABLE
 from scriptdbg_editor.terminal.keyboard import Keyboard, open_keyboard
 from scriptdbg_editor.terminal.output import JsonOutput, TextOutput
 from scriptdbg_editor.terminal.relay import relay
-from scriptdbg_editor.terminal.restarting import take_over
+from scriptdbg_editor.terminal.restarting import Legacy, take_over
 from scriptdbg_editor.terminal.script import LineReader, run_script
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.stalls import pause_when_stuck
@@ -38,6 +38,8 @@ from scriptdbg_protocol import requests
 from scriptdbg_protocol.targets import TargetRecord
 
 if TYPE_CHECKING:
+    from prompt_toolkit.key_binding import KeyPress
+
     from scriptdbg_editor.reception import Expectation
 
 _STDIN = 0
@@ -64,15 +66,36 @@ class Options:
     """The file that the program writes as it ends."""
 
 
-def debug(command: Sequence[str], options: Options, *, real_streams: bool = False) -> int:
-    """Launch a command that waits for `start`, and debug it. Gives the exit code.
+class Handover(NamedTuple):
+    """All that a `restart` must bring to a new process. It can be pickled."""
+
+    legacy: Legacy
+    trace: TraceStore
+    scripts: list[LineReader]
+    typed_ahead: list[KeyPress]
+
+
+Launcher = Callable[[Wiring], AbstractAsyncContextManager[Child]]
+"""Sets going a program that waits for `start`."""
+
+
+def debug(launch: Launcher, options: Options, *, real_streams: bool = False) -> int:
+    """Launch a program, and debug it. Gives the exit code.
 
     With `real_streams` the program has a stdin, and what it writes is read from its stdout and
     stderr rather than from events.
     """
     front = _Front(options)
     debug_it = front.debug_with_streams if real_streams else front.debug
-    return trio.run(front.run, lambda: front.run_after_run(lambda: debug_it(command)))
+    return trio.run(front.run, lambda: front.run_after_run(lambda: debug_it(launch)))
+
+
+def debug_once(launch: Launcher, options: Options, earlier: Handover | None) -> int | Handover:
+    """As `debug`, for a program that cannot run twice in this process. A `restart` ends it."""
+    front = _Front(options)
+    if earlier is not None:
+        front.take(earlier)
+    return trio.run(front.run_once, launch)
 
 
 def attach(target: str | None, options: Options) -> int:
@@ -102,8 +125,8 @@ class _Front:
         self._command_files = [each.fileno() for each in options.scripts] or [_STDIN]
         self._scripts = [LineReader(each) for each in self._command_files]
         self._trace = TraceStore()
-        self._restarted: Shell | None = None
-        """The shell whose program is to be launched again."""
+        self._restarted: Legacy | None = None
+        """That of the program which is to be launched again."""
         at_terminal = os.isatty(_STDIN) and sys.stdout.isatty()
         self._interactive = at_terminal and not options.scripts and not options.json
 
@@ -136,9 +159,36 @@ class _Front:
             code = await debug()
         return code
 
-    async def debug(self, command: Sequence[str]) -> int:
+    async def run_once(self, launch: Launcher) -> int | Handover:
+        handover = None
+
+        async def work() -> int:
+            nonlocal handover
+            code = await self.debug(launch)
+            if self._restarted is not None:
+                handover = Handover(self._restarted, self._trace, self._scripts, self._take_keys())
+            return code
+
+        code = await self.run(work)
+        return handover or code
+
+    def take(self, earlier: Handover) -> None:
+        self._restarted, self._trace, self._scripts, keys = earlier
+        if keys:
+            from scriptdbg_editor.terminal.typeahead import put_back
+
+            put_back(keys)
+
+    def _take_keys(self) -> list[KeyPress]:
+        if not self._interactive:
+            return []
+        from scriptdbg_editor.terminal.typeahead import take
+
+        return take()
+
+    async def debug(self, launch: Launcher) -> int:
         tape_before = _version_of(self._options.tape)
-        async with open_child(command) as child, in_background() as tasks, AsyncExitStack() as last:
+        async with launch(Wiring()) as child, in_background() as tasks, AsyncExitStack() as last:
             async with child.connected() as client:
                 shell = Shell(
                     Session(client), TABLE, self._output, launched=True, trace=self._trace
@@ -153,9 +203,9 @@ class _Front:
                 await tasks.start(relay, child, self._output, {})
             return self._tell_exit(await child.wait())
 
-    async def debug_with_streams(self, command: Sequence[str]) -> int:
+    async def debug_with_streams(self, launch: Launcher) -> int:
         async with (
-            open_child(command, self._wiring()) as child,
+            launch(self._wiring()) as child,
             open_keyboard(child) if child.takes_input else nullcontext() as keyboard,
             in_background() as tasks,
         ):
@@ -188,7 +238,7 @@ class _Front:
         from scriptdbg_editor.terminal.waiting import debug_arrivals
 
         async def converse(shell: Shell, before: Shell | None) -> None:
-            self._restarted = before
+            self._restarted = Legacy.of(before) if before else None
             try:
                 await self._converse(shell)
             finally:
@@ -234,10 +284,10 @@ class _Front:
                 for script in self._scripts:
                     await run_script(shell, script)
         shell.tell_end()
-        self._restarted = shell if shell.leaving == "restart" else None
+        self._restarted = Legacy.of(shell) if shell.leaving == "restart" else None
         self._shell = None
 
-    async def _reopen(self, shell: Shell, before: Shell) -> None:
+    async def _reopen(self, shell: Shell, before: Legacy) -> None:
         await take_over(shell, before)
         await _join_console(shell)
         if self._interactive:

@@ -4,18 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any, NamedTuple, Self, cast
 
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.model import Model
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands.tracing import observe
+from scriptdbg_editor.terminal.following import Following
 from scriptdbg_editor.terminal.shell import Shell
-from scriptdbg_protocol import events, measuring, profiling, requests, structs, watching
+from scriptdbg_protocol import events, measuring, profiling, requests, structs, tracing, watching
 from scriptdbg_protocol.message import Request
 
 
-async def take_over(shell: Shell, old: Shell) -> None:
+class Legacy(NamedTuple):
+    """It can be pickled, for a next run that replaces this process."""
+
+    model: Model
+    traced: tracing.Tracing
+    following: Following
+
+    @classmethod
+    def of(cls, shell: Shell) -> Self:
+        return cls(shell.model, shell.traced, shell.following)
+
+
+async def take_over(shell: Shell, old: Legacy) -> None:
     """Threads, nodes and objects are a run's own, so whatever names one is left behind."""
     points: dict[int, structs.Breakpoint | watching.Watchpoint] = {
         **old.model.breakpoints,
@@ -64,7 +77,7 @@ def _settings(wanted: events.Settings, now: events.Settings) -> Iterator[Request
     return (each for each in as_requests(wanted) if each not in as_requests(now))
 
 
-def _instruments(old: Shell, shell: Shell) -> Iterator[tuple[str, Request[Any]]]:
+def _instruments(old: Legacy, shell: Shell) -> Iterator[tuple[str, Request[Any]]]:
     following, timed = old.following, old.model.profiling
     if timed != shell.model.profiling:
         request = profiling.SetProfiling(sections=timed.sections, functions=timed.functions)
@@ -83,7 +96,8 @@ async def _set_breakpoint(shell: Shell, old: structs.Breakpoint) -> bool:
     request = requests.AddBreakpoint(
         function=old.function,
         path=None if old.function else old.path,
-        line=None if old.function else old.line,
+        line=None if old.function or old.anchor else old.line,
+        anchor=None if old.function else old.anchor,
         condition=old.condition,
         hit_condition=old.hit_condition,
         log=old.log,

@@ -41,12 +41,15 @@ class Options:
     hooks: Hooks | None = None
     stdout: TextIO | None = None
     stderr: TextIO | None = None
+    has_input: bool = True
+    """If not, it finds stdin empty."""
 
 
 class Program:
     def __init__(self, options: Options) -> None:
         self.options = options
         self.machine = self._new_machine()
+        self.machine.console.has_input = options.has_input
         self._supply_chance()
         self._main = self.machine.main
         self._engine = engine_of(self.machine)

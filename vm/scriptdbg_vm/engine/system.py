@@ -73,6 +73,8 @@ def _read_line(context: Context, _: Object, limit: int) -> str:
 
 
 def _line_of_input(context: Context, limit: int) -> str:
+    if not context.machine.console.has_input:
+        return ""
     # Unbuffered, as Python cannot exit while a thread blocks with the lock of `sys.stdin`.
     line = bytearray()
     with context.host(), suppress(OSError):

@@ -1,4 +1,4 @@
-"""The program's two output streams."""
+"""The program's standard streams."""
 
 from __future__ import annotations
 
@@ -27,6 +27,8 @@ class Console:
     """Writes whole lines from any thread. A stream that is None means the process's own."""
 
     def __init__(self, stdout: TextIO | None, stderr: TextIO | None) -> None:
+        self.has_input = True
+        """Whether the process's stdin is the program's to read."""
         self._stdout = stdout
         self._stderr = stderr
         self._stdout_lock = threading.Lock()

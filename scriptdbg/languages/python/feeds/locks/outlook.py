@@ -28,7 +28,7 @@ _get_handler = sys.modules["_signal"].getsignal
 
 def of(graph: LockGraph, roster: Roster) -> Outlook:
     """Call it with the debugger's lock held."""
-    if not roster.is_open:
+    if not roster.is_open or own_threads.clients:
         return Outlook(can_go_on=True)
     roster.scan()
     main = graph.actors.get(MAIN)
