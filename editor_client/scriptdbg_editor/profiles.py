@@ -32,6 +32,7 @@ class Row:
     own: int = 0
     total: int = 0
     waiting: int = 0
+    anchor: str | None = None
 
 
 def rows(
@@ -69,6 +70,7 @@ def _sum(
             if (row := found.get(node.what)) is None:
                 it = profile.profiled[node.what]
                 row = found[node.what] = Row(it.kind, it.name, it.path, it.line, tag, thread_name)
+                row.anchor = it.anchor
             row.calls += node.calls
             row.own += node.own
             row.waiting += node.waiting

@@ -16,7 +16,6 @@ from scriptdbg_protocol import tape_names, tapes
 _MAX_BYTES = 256 << 20
 _AFTER_ALL_INPUT = 1 << 53
 _FRAME = re.compile(r"([-+]?) *([0-9]{1,15})")
-_SOURCE_SUFFIXES = (".gd", ".py")
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,8 @@ async def save_tape(session: Session, name: str) -> tuple[str, TapeFile]:
     """Write the run so far, whole or not at all, and over no other kind of file. Gives the full
     path too."""
     path = os.path.expanduser(name)
-    if path.endswith(_SOURCE_SUFFIXES) or (os.path.isfile(path) and not tape_names.is_tape(path)):
+    is_source = path.endswith(tape_names.SOURCE_SUFFIXES)
+    if is_source or (os.path.isfile(path) and not tape_names.is_tape(path)):
         raise RequestError("bad_request", f"{name} is no tape; choose a name that ends in .tape")
     tape = await fetch_tape(session)
     return files.save(name, tape.data), tape

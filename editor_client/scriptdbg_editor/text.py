@@ -11,6 +11,8 @@ from pygments.lexers import PythonLexer, get_lexer_for_filename
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, is_token_subtype
 from pygments.util import ClassNotFound
 
+from scriptdbg_protocol.tape_names import GRAPH_SUFFIX
+
 Kind = Literal["", "comment", "keyword", "string", "number", "builtin", "definition"]
 
 # C0 but for tab, DEL, C1, the marks that break or reorder a line, and lone surrogates.
@@ -47,6 +49,21 @@ def short(path: str) -> str:
         return path[library.end() :]
     inside = path.removeprefix(os.path.join(os.getcwd(), ""))
     return inside if inside != path else os.path.basename(path)
+
+
+def spot(file: str, line: int | None, anchor: str | None) -> str:
+    """A place, as it is shown everywhere and as `break` takes it."""
+    return f"{file}:{line}" if anchor is None else f"{file}#{anchor}"
+
+
+def split_anchor(text: str) -> tuple[str, str] | None:
+    """The file and the id in `FILE#ID`. Either may be empty, and a graph needs no suffix. None if
+    there is no `#`, or it is a part of a file's name, as in `c#/main.gd` and `take#2.gd:3`."""
+    file, sign, anchor = text.rpartition("#")
+    if not sign or re.search(r"[/\\:.]", anchor):
+        return None
+    is_bare = file and not os.path.splitext(file)[1] and not os.path.isfile(file)
+    return file + GRAPH_SUFFIX * bool(is_bare), anchor
 
 
 def lexed_lines(path: str, lines: list[str]) -> Iterator[list[tuple[Kind, str]]]:

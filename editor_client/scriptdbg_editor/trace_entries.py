@@ -37,6 +37,8 @@ class Entry(NamedTuple):
         function = self.where.function if self.where else ""
         took = "" if self.duration is None else f" ({format_duration(self.duration)})"
         match self.kind:
+            case "line" if self.where and self.where.anchor is not None:
+                return f"node {self.where.anchor}"
             case "line":
                 return f"line {self.where.line if self.where else ''}"
             case "write":

@@ -7,12 +7,14 @@ would be shorter, but a reader adds `ts` and `dur` as floats, and can round a ch
 from __future__ import annotations
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterator
 from heapq import merge
 from operator import attrgetter, itemgetter
 from typing import Any
 
+from scriptdbg_editor.text import spot
 from scriptdbg_editor.trace import TraceStore
 from scriptdbg_editor.trace_entries import Entry, Span
 from scriptdbg_protocol.structs import StackFrame
@@ -78,8 +80,13 @@ def _instant(entry: Entry) -> _Event:
     args = _place(entry.where) | {"frame": entry.frame}
     args.update(filter(itemgetter(1), {"value": entry.value, "node_id": entry.node_id}.items()))
     name = f"write {entry.name}" if entry.kind == "write" else entry.describe()
+    if entry.kind == "line" and (where := entry.where) and where.anchor is not None:
+        name = spot(os.path.basename(where.path), where.line, where.anchor)
     return {"ph": "i", "s": "t", "name": name, "cat": entry.kind, "ts": entry.time, "args": args}
 
 
 def _place(where: StackFrame | None) -> dict[str, Any]:
-    return {"path": where.path, "line": where.line} if where else {}
+    if where is None:
+        return {}
+    node = {} if where.anchor is None else {"anchor": where.anchor}
+    return {"path": where.path, "line": where.line, **node}

@@ -210,7 +210,8 @@ def _contrast_threads(old: Thread, new: Thread) -> str | None:
 
 
 def _place(frame: StackFrame | None) -> Hashable:
-    return frame and (frame.function, _file(frame.path), frame.line)
+    """A node is the same wherever its file defines it."""
+    return frame and (frame.function, _file(frame.path), frame.anchor or frame.line)
 
 
 def _file(path: str) -> str:

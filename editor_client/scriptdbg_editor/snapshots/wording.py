@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from scriptdbg_editor.snapshots.model import Node, Thread
-from scriptdbg_editor.text import short
+from scriptdbg_editor.text import short, spot
 from scriptdbg_protocol.findings import Holding
 from scriptdbg_protocol.snapshots import EventSummary, SnapshotValue
 from scriptdbg_protocol.structs import StackFrame
@@ -43,7 +43,7 @@ def node(each: Node) -> str:
 
 
 def call(frame: StackFrame) -> str:
-    return f"{frame.function} at {short(frame.path)}:{frame.line}"
+    return f"{frame.function} at {spot(short(frame.path), frame.line, frame.anchor)}"
 
 
 def holding(held: Holding) -> str:

@@ -17,20 +17,20 @@ import trio
 from scriptdbg_editor import profiles
 from scriptdbg_editor.errors import ClientError
 from scriptdbg_editor.names import BUILT_INS, names_like, word_at_end
-from scriptdbg_editor.terminal.commands import console, events, graphs
-from scriptdbg_editor.terminal.commands.arguments import SUFFIXES, current_path, path
+from scriptdbg_editor.terminal.commands import console, events, graphs, places
 from scriptdbg_editor.terminal.commands.threads import MODES
 from scriptdbg_editor.terminal.outline import members, outline
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, Phrase, Table
-from scriptdbg_editor.text import safe
+from scriptdbg_editor.text import safe, split_anchor
 from scriptdbg_protocol import requests
 from scriptdbg_protocol.console import COLORS, CompleteCommand, Completions, GetConsole
+from scriptdbg_protocol.tape_names import GRAPH_SUFFIX, SOURCE_SUFFIXES
 
 _GATHER_SECONDS = 2.0
-_CONTINUED = ("/", os.sep, ":")
+_CONTINUED = ("/", os.sep, ":", "#")
 _EXPRESSIONS = ("variable", "watchable")
-_AFTER_A_SCRIPT = {"file": ":", "script": ""}
+_SCRIPTS = ("file", "script", "source")
 _EXCEPTIONS = [name for name in BUILT_INS if hasattr(getattr(builtins, name), "__traceback__")]
 _FIXED_WORDS = {
     "mode": MODES,
@@ -143,12 +143,12 @@ def local_words(blank: Blank) -> Iterator[str]:
     yield from _FIXED_WORDS.get(blank.kind, ())
     suffix = ".json" if blank.kind == "snapshot" else blank.kind
     is_suffix = suffix.startswith(".")
-    if is_suffix or (blank.kind in _AFTER_A_SCRIPT and blank.start):
+    if is_suffix or (blank.kind in _SCRIPTS and blank.start):
         for found in glob.iglob(glob.escape(blank.start) + "*"):
             if os.path.isdir(found):
                 yield found + os.sep
-            elif not is_suffix and found.endswith(SUFFIXES):
-                yield found + _AFTER_A_SCRIPT[blank.kind]
+            elif not is_suffix and found.endswith(SOURCE_SUFFIXES):
+                yield _start_of_place(found) if blank.kind == "file" else found
             elif is_suffix and found.endswith(suffix):
                 yield found
 
@@ -167,7 +167,7 @@ async def _words_from_target(shell: Shell, blank: Blank) -> Iterable[str]:
             return shell.node_names
         case "file":
             return await _places(shell, blank.start)
-        case "script":
+        case "script" | "source":
             return map(os.path.basename, (await shell.ask(requests.GetSources())).paths)
         case "watchable":
             return await _watchable(shell, blank.start)
@@ -198,16 +198,31 @@ def _quoted(name: str) -> str:
 
 
 async def _places(shell: Shell, start: str) -> list[str]:
-    """Files, and the functions of the file that is named or else of the current one."""
+    """Files, and the functions or nodes of the file that is named or else of the current one."""
+    if (node := split_anchor(start)) and (nodes := await _nodes(shell, node[0])):
+        return [f"{start.rpartition('#')[0]}#{each}" for each in nodes]
     file, colon, _ = start.rpartition(":")
     loaded = () if colon else (await shell.ask(requests.GetSources())).paths
-    files = [f"{os.path.basename(each)}:" for each in loaded]
+    files = [_start_of_place(os.path.basename(each)) for each in loaded]
     if not start or any(each.startswith(start) for each in files):
         return files
-    source = await shell.session.source(path(file) if colon else await current_path(shell))
+    path = await (places.path(shell, file) if colon else places.current_path(shell))
+    if graph := await shell.graph(path):
+        return [file + colon + name for name in graph.methods if name.isidentifier()]
+    source = await shell.session.source(path)
     functions = [each.name for each in outline(source.text) if not each.is_class]
     names = {*functions, *(each.rpartition(".")[2] for each in functions)}
     return [file + colon + name for name in names]
+
+
+def _start_of_place(file: str) -> str:
+    return file + ("#" if file.endswith(GRAPH_SUFFIX) else ":")
+
+
+async def _nodes(shell: Shell, file: str) -> list[str]:
+    paths = [await places.path(shell, file)] if file else await places.graphs_in_sight(shell)
+    outlines = [await shell.graph(each, afresh=True) for each in paths]
+    return [anchor for each in outlines if each for anchor in each.boxes]
 
 
 async def _names(shell: Shell, start: str) -> list[str]:
@@ -223,7 +238,7 @@ async def _watchable(shell: Shell, start: str) -> list[str]:
     if shell.has_engine:
         paths = (await shell.ask(requests.GetSources())).paths
     else:  # Python may have hundreds of modules.
-        paths = (await current_path(shell),)
+        paths = (await places.current_path(shell),)
     for each in paths:
         listed = members((await shell.session.source(each)).text, PurePath(each).stem)
         found += listed if "." in start else (f"{it.partition('.')[0]}." for it in listed)

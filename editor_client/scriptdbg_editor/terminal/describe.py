@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from scriptdbg_editor.model import Model
 from scriptdbg_editor.terminal import reports
+from scriptdbg_editor.terminal.graph_outline import GraphOutline
 from scriptdbg_editor.text import split_lines
 from scriptdbg_editor.trace_entries import Entry
-from scriptdbg_protocol import console, events, findings, measuring, structs, watching
+from scriptdbg_protocol import console, diagrams, events, findings, measuring, structs, watching
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 
@@ -23,6 +24,7 @@ def frames(stack: Iterable[structs.StackFrame]) -> tuple[reports.Frame, ...]:
             awaiting=frame.awaiting,
             language=frame.language,
             library=frame.library,
+            anchor=frame.anchor,
         )
         for index, frame in enumerate(stack)
     )
@@ -78,6 +80,7 @@ def _breakpoint(model: Model, breakpoint: structs.Breakpoint) -> reports.Breakpo
         hits=breakpoint.hits,
         message=breakpoint.message,
         node=breakpoint.node_id,
+        anchor=breakpoint.anchor,
     )
 
 
@@ -220,16 +223,55 @@ def alert(model: Model, number: int) -> reports.Alert:
 def source_lines(
     model: Model, path: str, text: str, wanted: range, current: reports.Frame | None
 ) -> tuple[reports.SourceLine, ...]:
-    marked = {
-        breakpoint.line
-        for breakpoint in model.breakpoints.values()
-        if breakpoint.path == path and breakpoint.state == "enabled"
-    }
+    marked = {each.line for each in _enabled_in(model, path)}
     here = current.line if current and current.path == path else None
     lines = split_lines(text)
     return tuple(
         reports.SourceLine(line=n, text=lines[n - 1], current=n == here, breakpoint=n in marked)
         for n in range(max(wanted.start, 1), min(wanted.stop, len(lines) + 1))
+    )
+
+
+def graph_nodes(
+    model: Model, graph: GraphOutline, anchors: Iterable[str], current: reports.Frame | None
+) -> tuple[reports.GraphNode, ...]:
+    marked = {each.anchor for each in _enabled_in(model, graph.path)}
+    here = current.anchor if current and current.path == graph.path else None
+
+    def graph_node(box: diagrams.Box) -> reports.GraphNode:
+        into = [(it.input, it.source, it.output) for it in graph.wires_into[box.anchor]]
+        out_of = [(it.output, it.target, it.input) for it in graph.wires_out_of[box.anchor]]
+        return reports.GraphNode(
+            anchor=box.anchor,
+            kind=box.kind,
+            title=box.title,
+            line=box.line,
+            inputs=tuple(_pin(each, into) for each in box.inputs),
+            outputs=tuple(_pin(each, out_of) for each in box.outputs),
+            current=box.anchor == here,
+            breakpoint=box.anchor in marked,
+            reached=box.can_stop,
+        )
+
+    return tuple(graph_node(graph.boxes[each]) for each in anchors)
+
+
+def _pin(pin: diagrams.Pin, wires: Iterable[tuple[str, str, str]]) -> reports.Pin:
+    """Each wire is the name of its pin here, and the node and pin at its far end."""
+    ends = (reports.WireEnd(anchor=node, pin=far) for near, node, far in wires if near == pin.name)
+    return reports.Pin(name=pin.name, flow=pin.flow, value=pin.value, wires=tuple(ends))
+
+
+def _enabled_in(model: Model, path: str) -> Iterator[structs.Breakpoint]:
+    return (it for it in model.breakpoints.values() if it.path == path and it.state == "enabled")
+
+
+def instance(given: diagrams.Instance) -> reports.Instance:
+    return reports.Instance(
+        id=given.node_id,
+        path=given.node_path,
+        variables=variables(given.variables),
+        last=_frame(given.last),
     )
 
 

@@ -8,12 +8,19 @@ from itertools import groupby
 
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.text import Line, line, styled
-from scriptdbg_editor.text import short
+from scriptdbg_editor.text import short, spot
 
 
 def place(frame: reports.Frame, *, base: bool = False) -> Line:
     file = os.path.basename(frame.path) if base and not frame.library else short(frame.path)
-    return styled(f"{file}:{frame.line}", "dim" if frame.library else "cyan")
+    return styled(spot(file, frame.line, frame.anchor), "dim" if frame.library else "cyan")
+
+
+def margin(row: reports.SourceLine | reports.GraphNode) -> Line:
+    return line(
+        styled("●", "red") if row.breakpoint else " ",
+        styled("→", "bold green") if row.current else " ",
+    )
 
 
 def saved(path: str) -> Line:

@@ -10,10 +10,12 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import trio
 
+from scriptdbg_editor.builds import _listens_here
 from scriptdbg_editor.console import ConsoleFeed
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.model import Model, Thread
@@ -21,12 +23,15 @@ from scriptdbg_editor.session import Session
 from scriptdbg_editor.tapes import Cautions, fetch_state
 from scriptdbg_editor.terminal import describe, python_lines, reports
 from scriptdbg_editor.terminal.following import Following
+from scriptdbg_editor.terminal.graph_outline import GraphOutline
 from scriptdbg_editor.terminal.output import Output
 from scriptdbg_editor.terminal.table import Command, CommandError, Table, UsageError
 from scriptdbg_editor.trace import TraceStore
 from scriptdbg_protocol import console, events, measuring, requests, structs, tapes, tracing
+from scriptdbg_protocol.diagrams import GetDiagram
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
+from scriptdbg_protocol.tape_names import GRAPH_SUFFIX
 
 PYTHON = "python"
 
@@ -46,7 +51,7 @@ class View:
     steps: bool = False
     """The thread was chosen for the focus, which it is to be given at the next step."""
     listed: tuple[str, range] | None = None
-    """What `list` showed last."""
+    """What `list` showed last: lines, or positions in a graph's outline."""
     next_page: Callable[[], Awaitable[reports.Report]] | None = None
 
 
@@ -59,6 +64,7 @@ class Sight:
     inside: reports.Frame | None = None
     """The library call that the frame is making."""
     native: structs.ThreadRow | None = None
+    nodes: tuple[reports.GraphNode, ...] = ()
 
     @property
     def waiting_on(self) -> str | None:
@@ -90,6 +96,8 @@ class Shell:
         """What an empty line at the prompt stands for."""
         self.node_names: tuple[str, ...] = ()
         """From the last scene tree that was shown."""
+        self.graphs: dict[str, GraphOutline] = {}
+        """Those that have been fetched, by path."""
         self.last_complaint = ""
         """The text of the last warning or error that was shown."""
         self.language = next(iter(session.client.hello.languages), "")
@@ -116,6 +124,11 @@ class Shell:
         session.listener = self._show_messages
         output.sources = session.sources
         output.has_python = PYTHON in session.client.hello.languages
+
+    @cached_property
+    def is_remote(self) -> bool:
+        """Its pid and its paths may mean nothing on this machine."""
+        return not (self.launched or _listens_here(self.session.client.hello))
 
     @property
     def view(self) -> View:
@@ -249,11 +262,13 @@ class Shell:
             return Sight()
         frame = stack[index] if index is not None else next(filter(self.is_own, stack), stack[0])
         view.frame, self.language = frame.index, frame.language
+        nodes = await self._nodes_around(frame)
         return Sight(
             frame,
-            await self._source_around(frame),
+            () if nodes else await self._source_around(frame),
             stack[frame.index - 1] if index is None and frame.index else None,
             await self.native_row(view.thread) if index is None else None,
+            nodes,
         )
 
     def is_own(self, frame: reports.Frame) -> bool:
@@ -263,7 +278,38 @@ class Shell:
         rows = (await self.ask(requests.GetThreads())).threads
         return next((r for r in rows if r.number == thread.number and r.state == "native"), None)
 
+    async def graph(
+        self, path: str, *, afresh: bool = False, sure: bool = False
+    ) -> GraphOutline | None:
+        """None for a script, and for a graph that does not compile. It goes by the file's name,
+        unless a node's id has made the caller `sure`."""
+        if path in self.graphs and not afresh:
+            return self.graphs[path]
+        if not (sure or path in self.graphs or path.endswith(GRAPH_SUFFIX)):
+            return None
+        try:
+            graph = GraphOutline(await self.ask(GetDiagram(path=path)))
+        except RequestError:
+            self.graphs.pop(path, None)
+            return None
+        self.graphs[graph.path] = graph
+        return graph
+
+    async def graph_at(self, frame: reports.Frame) -> GraphOutline | None:
+        """One that has the frame's node. It may have been loaded again since it was fetched."""
+        known = self.graphs.get(frame.path)
+        box = known.boxes.get(frame.anchor or "") if known else None
+        graph = await self.graph(frame.path, afresh=not box or box.line != frame.line, sure=True)
+        return graph if graph and frame.anchor in graph.boxes else None
+
+    async def _nodes_around(self, frame: reports.Frame) -> tuple[reports.GraphNode, ...]:
+        if frame.anchor is None or (graph := await self.graph_at(frame)) is None:
+            return ()
+        return describe.graph_nodes(self.model, graph, graph.around(frame.anchor), frame)
+
     async def _source_around(self, frame: reports.Frame) -> tuple[reports.SourceLine, ...]:
+        if frame.path.endswith(GRAPH_SUFFIX):  # Its JSON may be one endless line.
+            return ()
         try:
             source = await self.session.source(frame.path)
         except RequestError:  # A place is worth telling even without its text.
@@ -325,6 +371,7 @@ class Shell:
             finding=stop.finding_id,
             watchpoint=stop.watchpoint_id,
             tape_frame=tape_frame,
+            nodes=sight.nodes,
         )
 
     async def wait_for_news(self, or_else: Callable[[], bool] = bool) -> None:

@@ -105,7 +105,7 @@ def test_a_value_that_does_not_fit_in_the_watch_log_gets_a_line_of_its_own(monke
     monkeypatch.setenv("COLUMNS", "60")
     monkeypatch.setenv("FORCE_COLOR", "1")  # A pipe has no width.
     monkeypatch.setenv("TERM", "xterm")
-    where = replace(filled(reports.Frame), path="/bank.py", line=14)
+    where = replace(filled(reports.Frame), path="/bank.py", line=14, anchor=None)
     texts = {"target": "Account.balance", "object": "<Account at 0x7f4cbe1efed0>", "label": None}
     hit = replace(filled(reports.WatchHit), where=where, caller=None, old="9", new="100", **texts)
     log = reports.WatchLog(hits=(hit,), total=1, lost=0)

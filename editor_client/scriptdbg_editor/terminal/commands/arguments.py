@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 
 from scriptdbg_editor.model import Thread
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, UsageError
-from scriptdbg_protocol import requests
-
-SUFFIXES = (".gd", ".py")
+from scriptdbg_protocol.tape_names import SOURCE_SUFFIXES
 
 _TOKEN = re.compile(
     r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?P<operator>\*\*|//|<<|>>|[-+*/%&|^@])=|[<>!=]=|."""
@@ -24,7 +21,8 @@ def is_number(text: str) -> bool:
 
 def is_function(text: str) -> bool:
     """Whether it is a name, perhaps dotted, and not a file's."""
-    return all(part.isidentifier() for part in text.split(".")) and not text.endswith(SUFFIXES)
+    is_name = all(part.isidentifier() for part in text.split("."))
+    return is_name and not text.endswith(SOURCE_SUFFIXES)
 
 
 def number(
@@ -116,28 +114,3 @@ def thread(shell: Shell, text: str) -> Thread:
     if wanted not in shell.model.threads:
         raise CommandError(f"there is no thread {wanted}; `threads` lists them")
     return shell.model.threads[wanted]
-
-
-def path(text: str) -> str:
-    """The target cannot know the user's folder. Any other spelling is its to resolve."""
-    expanded = os.path.expanduser(text)
-    return os.path.abspath(expanded) if os.path.isfile(expanded) else text
-
-
-async def current_path(shell: Shell) -> str:
-    """The file that a bare line number is in: the last one listed, or stopped in, or the first."""
-    if shell.view.listed:
-        return shell.view.listed[0]
-    if frame := await shell.selected_frame():
-        return frame.path
-    if paths := (await shell.ask(requests.GetSources())).paths:
-        return paths[0]
-    raise CommandError("no script is loaded yet; give FILE:LINE")
-
-
-async def place(shell: Shell, text: str) -> tuple[str, int] | None:
-    """Read `FILE:LINE` or `LINE`. Gives None for anything else."""
-    file, _, line = text.rpartition(":")
-    if not is_number(line):
-        return None
-    return path(file) if file else await current_path(shell), number(line, "the line")

@@ -10,15 +10,16 @@ from typing import Any
 
 from scriptdbg_editor.errors import RequestError
 from scriptdbg_editor.terminal import describe, reports
-from scriptdbg_editor.terminal.commands import arguments, scene
+from scriptdbg_editor.terminal.commands import arguments, places, scene
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
 from scriptdbg_protocol import requests, structs, watching
+from scriptdbg_protocol.tape_names import stem_of
 
 GROUP = Group("Breakpoints")
 
 _BREAK = "[PLACE] [thread THREAD] [node NODE] [if CONDITION]"
-_NO_PLACE = re.compile(r"(thread|if)(?![\w.:/])|node\s+(?!(thread|node|if)\s)")
+_NO_PLACE = re.compile(r"(thread|if)(?![\w.:/#])|node\s+(?!(thread|node|if)\s)")
 _CONDITION = re.compile(r"if\b\s*(.+)")
 _TRAILING_THREAD = re.compile(r"(if\b.+?)\s+(thread\s+\d+)")
 _PDB_CONDITION = re.compile(r"([^\s,(\"]+)\s*,\s*(.+)")
@@ -29,12 +30,12 @@ _CATCH_WHEN = {"never": "never", "escaping": "escaping", "always": "always", "th
 async def break_(shell: Shell, text: str) -> reports.Report:
     """Set a breakpoint.
 
-    PLACE is `FILE:LINE`, `LINE`, `FUNCTION` or `FILE:FUNCTION`, and by default the selected
-    frame's line. FUNCTION may be `Class.method`. FILE may be any unique end of a path, in double
-    quotes if it has spaces; before a function, only its name counts. A line with no code gives way
-    to the next that has some. `thread THREAD` may also follow the condition, and pdb's
-    `PLACE, CONDITION` will do too. With NODE, which is as for `scene`, it stops only where `self`
-    is that node.
+    PLACE is `FILE:LINE`, `LINE`, `FUNCTION` or `FILE:FUNCTION`, or for a graph's node `FILE#ID` or
+    `#ID`. By default it is the selected frame's line or node. FUNCTION may be `Class.method`. FILE
+    may be any unique end of a path, in double quotes if it has spaces; before a function, only its
+    name counts. A line with no code gives way to the next that has some. `thread THREAD` may also
+    follow the condition, and pdb's `PLACE, CONDITION` will do too. With NODE, which is as for
+    `scene`, it stops only where `self` is that node.
     """
     return await _add(shell, **await _break_options(shell, text))
 
@@ -119,10 +120,12 @@ async def clear(shell: Shell, text: str) -> reports.Report:
     PLACE is as for `break`.
     """
     place = await _place(shell, text.replace('"', ""))
+    spellings = [place]  # A pending breakpoint keeps its path as it was given.
     if "path" in place:
-        with suppress(RequestError):  # A pending breakpoint keeps its path as it was given.
-            place["path"] = (await shell.session.source(place["path"])).path
-    chosen = [number for number, each in shell.model.breakpoints.items() if _is_at(each, **place)]
+        with suppress(RequestError):
+            spellings.append(place | {"path": (await shell.session.source(place["path"])).path})
+    held = shell.model.breakpoints.items()
+    chosen = [number for number, each in held if any(_is_at(each, **it) for it in spellings)]
     if not chosen:
         raise CommandError(f"there is no breakpoint at {text or 'this line'}")
     return await _remove(shell, chosen)
@@ -215,25 +218,36 @@ async def _place(shell: Shell, text: str) -> dict[str, Any]:
     if not text:
         if (frame := await shell.selected_frame()) is None:
             raise UsageError("there is no current line, so give a place")
-        return {"path": frame.path, "line": frame.line}
-    if place := await arguments.place(shell, text):
-        return {"path": place[0], "line": place[1]}
+        line = frame.line if frame.anchor is None else None
+        return places.Place(frame.path, line, frame.anchor)._asdict()
+    if place := await places.place(shell, text):
+        return place._asdict()
     file, _, function = text.rpartition(":")
-    if PurePath(file).stem and arguments.is_function(function):
-        return {"function": f"{PurePath(file).stem}.{function}"}
+    if _stem(file) and arguments.is_function(function):
+        return {"function": f"{_stem(file)}.{function}"}
     if not arguments.is_function(text):
-        raise UsageError(f"{text!r} is not FILE:LINE, a line or a function")
+        raise UsageError(f"{text!r} is not FILE:LINE, FILE#ID, a line or a function")
     return {"function": text}
 
 
+def _stem(path: str) -> str:
+    return stem_of(PurePath(path).name)
+
+
 def _is_at(
-    breakpoint: structs.Breakpoint, path: str = "", line: int = 0, function: str = ""
+    breakpoint: structs.Breakpoint,
+    path: str = "",
+    line: int | None = None,
+    anchor: str | None = None,
+    function: str = "",
 ) -> bool:
+    if anchor is not None:
+        return (breakpoint.path, breakpoint.anchor) == (path, anchor)
     if not function:
         return (breakpoint.path, breakpoint.line) == (path, line)
     if breakpoint.function is None:
         return False
-    in_its_file = f".{PurePath(breakpoint.path or '').stem}.{breakpoint.function}"
+    in_its_file = f".{_stem(breakpoint.path or '')}.{breakpoint.function}"
     return in_its_file.endswith(f".{function}")
 
 

@@ -183,6 +183,7 @@ def _branches(
             name=timed.name,
             path=timed.path,
             line=timed.line,
+            anchor=timed.anchor,
             thread=thread.thread,
             thread_name=thread.name,
             calls=node.calls,

@@ -13,7 +13,7 @@ from scriptdbg_editor.errors import ConnectionLost
 from scriptdbg_editor.model import Thread
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.terminal import describe, reports
-from scriptdbg_editor.terminal.commands import arguments
+from scriptdbg_editor.terminal.commands import arguments, places
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.stalls import explain_stall, show_journeys
 from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
@@ -52,10 +52,11 @@ async def start(shell: Shell, text: str) -> reports.Report:
 async def restart(shell: Shell, text: str) -> reports.Report:
     """Kill the program, and launch it again.
 
-    It reads its files anew, and waits for `run` or `start`. Settings, breakpoints, watchpoints on
-    a class and traced files are set again, and numbered afresh. Those that name a thread, a node
-    or one object are not. The profiler, the console's filter, and the events that are logged,
-    watched or tied stay as they were. It refuses a program that was attached to.
+    It reads its files anew, and waits for `run` or `start`. Settings, breakpoints, watchpoints on a
+    class and traced files are set again, and numbered afresh; one on a graph's node goes by its id.
+    Those that name a thread, a node of the scene or one object are not. The profiler, the console's
+    filter, and the events that are logged, watched or tied stay as they were. It refuses a program
+    that was attached to.
     """
     if not shell.launched:
         raise CommandError("only a program that `debug` launched can be restarted")
@@ -101,19 +102,18 @@ async def finish(shell: Shell, text: str) -> reports.Report:
     return await leave_frame(shell, requests.Out, text)
 
 
-@GROUP.command("until", "[FILE:]LINE [&]", aliases=("u", "advance"), completes=("file",))
+@GROUP.command("until", "PLACE [&]", aliases=("u", "advance"), completes=("file",))
 async def until(shell: Shell, text: str) -> reports.Report:
-    """Run the focused thread to a line.
+    """Run the focused thread to a line or a node.
 
-    Breakpoints on the way still stop it.
+    PLACE is `[FILE:]LINE` or `[FILE]#ID`. Breakpoints on the way still stop it.
     """
     text, background = split_ampersand(text)
     shell.require_stop()
-    place = await arguments.place(shell, text.replace('"', ""))
+    place = await places.place(shell, text.replace('"', ""))
     if place is None:
-        raise UsageError("give a line")
-    path, line = place
-    return await resume(shell, functools.partial(requests.RunTo, path=path, line=line), background)
+        raise UsageError("give a line or a node")
+    return await resume(shell, functools.partial(requests.RunTo, **place._asdict()), background)
 
 
 @GROUP.command("libraries", "[on | off]", completes=("switch",))

@@ -36,8 +36,8 @@ async def kill(shell: Shell, text: str) -> reports.Report:
     It refuses a program that was attached to.
     """
     if not shell.launched:
-        pid = shell.model.pid
-        raise CommandError(f"only a program that `debug` launched is killed; this one is pid {pid}")
+        which = "may be on another machine" if shell.is_remote else f"is pid {shell.model.pid}"
+        raise CommandError(f"only a program that `debug` launched is killed; this one {which}")
     shell.leaving = "quit"
     return reports.Done(message=f"Killed {shell.model.name}.")
 

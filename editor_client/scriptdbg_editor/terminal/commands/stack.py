@@ -3,23 +3,19 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Collection
 
 from scriptdbg_editor.errors import RequestError
 from scriptdbg_editor.terminal import describe, reports
-from scriptdbg_editor.terminal.commands import arguments
+from scriptdbg_editor.terminal.commands import arguments, listing
 from scriptdbg_editor.terminal.commands.running import pause
-from scriptdbg_editor.terminal.outline import outline
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
-from scriptdbg_editor.text import split_lines
-from scriptdbg_protocol import replies, requests, structs
+from scriptdbg_protocol import requests, structs
 
 GROUP = Group("Stack and source")
 
 _FRAMES_SHOWN = 50
-_LINES_LISTED = 10
 
 
 @GROUP.command("bt", "[full] [raw] [COUNT]", aliases=("backtrace", "where", "w", "info stack"))
@@ -78,26 +74,20 @@ async def down(shell: Shell, text: str) -> reports.Report:
 async def list_(shell: Shell, text: str) -> reports.Report:
     """Show source.
 
-    PLACE is `LINE`, `FILE:LINE`, `FILE` or a function, as for `break`; `.` is the selected frame,
-    and `-` is what comes before the last listing. With no place, it goes on from there.
+    PLACE is as for `break`, or a `FILE`; `.` is the selected frame, and `-` is what comes before
+    the last listing. With no place, it goes on from there. A graph is shown as its nodes, along
+    the flow.
     """
-    current = await shell.selected_frame()
-    path, lines = await _lines_to_list(shell, text.replace('"', ""), current)
-    return _listing(shell, await shell.session.source(path), lines, current)
+    return await listing.list_from(shell, text.replace('"', ""))
 
 
 @GROUP.command("longlist", aliases=("ll",))
 async def longlist(shell: Shell, text: str) -> reports.Report:
-    """Show all of the selected frame's function."""
+    """Show all of the selected frame's function or event."""
     thread = shell.require_stop()
     if (current := await shell.selected_frame()) is None:
         raise CommandError(f"thread {thread.number} is outside any script")
-    source = await shell.session.source(current.path)
-    lines = range(1, sys.maxsize)
-    for each in outline(source.text):
-        if each.first <= current.line <= each.last and current.function != "<module>":
-            lines = range(each.first, each.last + 1)
-    return _listing(shell, source, lines, current)
+    return await listing.list_function(shell, current)
 
 
 async def select_frame(shell: Shell, index: int | None) -> reports.Report:
@@ -111,6 +101,7 @@ async def select_frame(shell: Shell, index: int | None) -> reports.Report:
         source=sight.source,
         inside=sight.inside,
         waiting_on=sight.waiting_on,
+        nodes=sight.nodes,
     )
 
 
@@ -122,17 +113,6 @@ async def _move(shell: Shell, text: str, *, outwards: bool) -> reports.Report:
         raise CommandError(f"this is the {'outermost' if outwards else 'innermost'} frame")
     stops = list(filter(shell.is_own, ahead)) or ahead
     return await select_frame(shell, stops[min(count, len(stops)) - 1].index)
-
-
-def _listing(
-    shell: Shell, source: replies.Source, lines: range, current: reports.Frame | None
-) -> reports.Report:
-    shown = describe.source_lines(shell.model, source.path, source.text, lines, current)
-    if not shown:
-        length = len(split_lines(source.text))
-        raise CommandError(f"there is nothing more to list: the file has lines 1 to {length}")
-    shell.view.listed = source.path, range(shown[0].line, shown[-1].line + 1)
-    return reports.Source(path=source.path, source=shown)
 
 
 async def _stacks(
@@ -187,42 +167,3 @@ async def _locals(shell: Shell, tid: bytes, index: int) -> tuple[reports.Variabl
     except RequestError:  # A native thread may have left the frame since.
         return ()
     return describe.variables(variables)
-
-
-async def _lines_to_list(
-    shell: Shell, text: str, current: reports.Frame | None
-) -> tuple[str, range]:
-    if shell.view.listed and text in ("", "-"):
-        path, last = shell.view.listed
-        first = last.start - _LINES_LISTED if text else last.stop
-        return path, range(first, first + _LINES_LISTED)
-    if text in ("", "-", "."):
-        path = current.path if current else await arguments.current_path(shell)
-        return path, _centred(current.line if current else 1)
-    start, comma, end = (part.strip() for part in text.rpartition(","))
-    if not (comma and arguments.is_number(end)):
-        start, end = text, ""
-    path, line = await arguments.place(shell, start) or await _find(shell, start)
-    return path, range(line, int(end) + 1) if end else _centred(line)
-
-
-def _centred(line: int) -> range:
-    first = max(1, line - _LINES_LISTED // 2)
-    return range(first, first + _LINES_LISTED)
-
-
-async def _find(shell: Shell, name: str) -> tuple[str, int]:
-    """Where a function or class is declared, or else the top of the file of that name."""
-    file, _, function = name.rpartition(":")
-    if not arguments.is_function(function):
-        return arguments.path(name), 1
-    if file:
-        paths = [arguments.path(file)]
-    else:
-        loaded = (await shell.ask(requests.GetSources())).paths
-        paths = [await arguments.current_path(shell), *loaded]
-    for path in paths:
-        for each in outline((await shell.session.source(path)).text):
-            if each.is_named(function):
-                return path, each.first
-    raise CommandError(f"no loaded script has a function named {name!r}")

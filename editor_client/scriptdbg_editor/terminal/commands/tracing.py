@@ -11,7 +11,7 @@ from pathlib import Path
 from scriptdbg_editor.errors import ClientError
 from scriptdbg_editor.files import save
 from scriptdbg_editor.terminal import describe, reports
-from scriptdbg_editor.terminal.commands import arguments, scene
+from scriptdbg_editor.terminal.commands import arguments, places, scene
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
 from scriptdbg_editor.text import split_lines
@@ -39,7 +39,8 @@ async def trace(shell: Shell, text: str) -> reports.Report:
             _check_script(each)
         now = shell.traced
         node_ids = [await scene.live_node(shell, each) for each in nodes]
-        await observe(shell, [*now.paths, *map(arguments.path, paths)], [*now.node_ids, *node_ids])
+        paths = [await places.path(shell, each) for each in paths]
+        await observe(shell, [*now.paths, *paths], [*now.node_ids, *node_ids])
     return _state(shell)
 
 
@@ -53,7 +54,7 @@ async def off(shell: Shell, text: str) -> reports.Report:
     paths, node_ids = (list(now.paths), list(now.node_ids)) if text else ([], [])
     files, nodes = _split(text)
     for file in files:
-        paths.remove(_traced_path(paths, file))
+        paths.remove(await _traced_path(shell, paths, file))
     for node in nodes:
         with scene.waiting_for_main():
             node_id = await scene.find_node(shell, node)
@@ -76,10 +77,14 @@ async def show(shell: Shell, text: str) -> reports.Report:
     store = shell.trace
     matching = [each for each in store.entries if thread in (None, each.thread)]
     shown, lost, forgotten = matching[-count:], store.lost, store.forgotten
-    paths = {each.where.path for each in shown if each.where}
-    sources = {path: await _source_lines(shell, path) for path in paths}
+    wheres = [each.where for each in shown if each.where]
+    scripts = {each.path for each in wheres if each.anchor is None}
+    sources = {path: await _source_lines(shell, path) for path in scripts}
+    for path in {each.path for each in wheres if each.anchor is not None}:
+        with suppress(ClientError):
+            await shell.graph(path, sure=True)
     return reports.Trace(
-        entries=tuple(describe.trace_entry(each, _code(each, sources)) for each in shown),
+        entries=tuple(describe.trace_entry(each, _code(shell, each, sources)) for each in shown),
         total=len(matching),
         lost=lost,
         forgotten=forgotten,
@@ -124,7 +129,7 @@ async def observe(shell: Shell, paths: Iterable[str], node_ids: Iterable[int] = 
     shell.traced = await shell.ask(request)
     for path in shell.traced.paths:
         with suppress(ClientError):  # Its lines may be wanted after the program has ended.
-            await shell.session.source(path)
+            await shell.graph(path) or await shell.session.source(path)
 
 
 def _state(shell: Shell) -> reports.Tracing:
@@ -159,10 +164,11 @@ def _check_script(word: str) -> None:
         raise CommandError(f"{word!r} is not the name of a script{hint}", "usage")
 
 
-def _traced_path(paths: list[str], file: str) -> str:
-    if (whole := arguments.path(file)) in paths:
-        return whole
-    found = [each for each in paths if Path(each).as_posix().endswith(f"/{file}")]
+async def _traced_path(shell: Shell, paths: list[str], file: str) -> str:
+    if (spelled := await places.path(shell, file)) in paths:
+        return spelled
+    ends = f"/{file}", f"/{spelled}"
+    found = [each for each in paths if Path(each).as_posix().endswith(ends)]
     if len(found) != 1:
         raise CommandError(
             f"{file} could be {' or '.join(found)}" if found else f"{file} is not traced"
@@ -179,8 +185,11 @@ async def _source_lines(shell: Shell, path: str) -> list[str]:
     return []
 
 
-def _code(entry: Entry, sources: dict[str, list[str]]) -> str | None:
+def _code(shell: Shell, entry: Entry, sources: dict[str, list[str]]) -> str | None:
     if entry.kind != "line" or entry.where is None:
         return None
+    if (anchor := entry.where.anchor) is not None:
+        graph = shell.graphs.get(entry.where.path)
+        return graph.boxes[anchor].title if graph and anchor in graph.boxes else None
     number = entry.where.line
     return "".join(sources[entry.where.path][number - 1 : number]).strip() or None

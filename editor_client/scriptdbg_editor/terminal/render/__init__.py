@@ -8,6 +8,7 @@ from scriptdbg_editor.terminal.render import (  # noqa: F401
     findings,
     measuring,
     messages,
+    nodes,
     profiling,
     snapshots,
     stops,

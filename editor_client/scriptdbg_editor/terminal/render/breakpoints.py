@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.render.page import Lines, Page, render
 from scriptdbg_editor.terminal.text import Line, columns, line, styled, wrapped
-from scriptdbg_editor.text import short
+from scriptdbg_editor.text import short, spot
 
 _ACCESSES = {"access": "read or write"}
 
@@ -64,7 +64,8 @@ def _row(point: reports.Breakpoint | reports.Watchpoint) -> list[str | Line]:
 
 
 def _breakpoint_place(breakpoint: reports.Breakpoint) -> Line:
-    place = f"{short(breakpoint.path)}:{breakpoint.line}" if breakpoint.path else None
+    path = breakpoint.path
+    place = spot(short(path), breakpoint.line, breakpoint.anchor) if path else None
     return styled(" at ".join(filter(None, [breakpoint.function, place])), "cyan")
 
 

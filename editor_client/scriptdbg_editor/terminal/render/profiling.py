@@ -8,7 +8,7 @@ from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.places import saved
 from scriptdbg_editor.terminal.render.page import Lines, Page, render
 from scriptdbg_editor.terminal.text import Line, clipped, columns, line, styled, titles
-from scriptdbg_editor.text import short
+from scriptdbg_editor.text import short, spot
 
 _FIGURES = ("calls", "own", "total", "waiting")
 _DEEPEST = 16
@@ -87,7 +87,7 @@ def _thread(timing: reports.Timing) -> str:
 def _where(timing: reports.Timing) -> Line:
     if timing.path is None:
         return styled(f"({timing.kind})", "magenta")
-    return styled(f"{short(timing.path)}:{timing.line}", "cyan")
+    return styled(spot(short(timing.path), timing.line, timing.anchor), "cyan")
 
 
 def _fitted(rows: Sequence[Sequence[str | Line]], page: Page) -> Lines:

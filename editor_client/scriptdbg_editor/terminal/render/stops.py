@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.highlight import highlighted
-from scriptdbg_editor.terminal.places import place
+from scriptdbg_editor.terminal.places import margin, place
+from scriptdbg_editor.terminal.render.nodes import node_rows
 from scriptdbg_editor.terminal.render.page import Lines, Page, render
 from scriptdbg_editor.terminal.render.threads import thread_table, thread_title
 from scriptdbg_editor.terminal.text import (
@@ -48,6 +49,7 @@ def _stop(report: reports.Stop, page: Page) -> Lines:
     yield from _cause(report, "red" if trouble else "yellow")
     yield from _activity(report)
     yield from _source(report.frame, report.source, page)
+    yield from node_rows(report.nodes, page)
     if report.threads:
         yield from thread_table(report.threads[:_THREADS_AT_A_STOP], report.thread, page)
     if (rest := len(report.threads) - _THREADS_AT_A_STOP) > 0:
@@ -87,12 +89,14 @@ def _selection(report: reports.Selection, page: Page) -> Lines:
     yield line(who, f", frame {report.frame.index}," if report.frame else "", _within(report.frame))
     yield from _activity(report)
     yield from _source(report.frame, report.source, page)
+    yield from node_rows(report.nodes, page)
 
 
 @render.register
 def _listing(report: reports.Source, page: Page) -> Lines:
     yield styled(short(report.path), "cyan")
     yield from _source(report, report.source, page)
+    yield from node_rows(report.nodes, page)
 
 
 @render.register
@@ -152,8 +156,7 @@ def _source(
     for each in lines:
         text = highlighted(file.path, whole.text).line(each.line) if whole else each.text
         yield line(
-            styled("●", "red") if each.breakpoint else " ",
-            styled("→", "bold green") if each.current else " ",
+            margin(each),
             styled(f"{each.line:>{digits}}", "bold" if each.current else "dim"),
             line("  ", text) if each.text else "",
         )

@@ -74,6 +74,7 @@ from scriptdbg_editor.terminal.reports.messages import (
     Topic,
     Waiting,
 )
+from scriptdbg_editor.terminal.reports.nodes import GraphNode, Instance, Instances, Pin, WireEnd
 from scriptdbg_editor.terminal.reports.profiling import (
     Branch,
     Profile,
@@ -112,9 +113,12 @@ __all__ = [
     "Findings",
     "Found",
     "Frame",
+    "GraphNode",
     "Graphs",
     "Help",
     "Holding",
+    "Instance",
+    "Instances",
     "Listening",
     "Locker",
     "Locks",
@@ -126,6 +130,7 @@ __all__ = [
     "Party",
     "Pattern",
     "Picture",
+    "Pin",
     "Profile",
     "ProfileTree",
     "Profiling",
@@ -166,5 +171,6 @@ __all__ = [
     "WatchLog",
     "Watchpoint",
     "Watchpoints",
+    "WireEnd",
     "World",
 ]

@@ -9,8 +9,8 @@ from scriptdbg_protocol.schema import Struct
 
 class Frame(Struct):
     """One call; `index` 0 is the innermost. An `awaiting` one is suspended until the frame before
-    it finishes. `language` is `python` or `gdscript`, and `library` marks code that is not the
-    program's own."""
+    it finishes. `language` is `python`, `gdscript` or `graph`, and `library` marks code that is not
+    the program's own. In a graph, `anchor` is the node's id and `line` is where it is defined."""
 
     index: int
     function: str
@@ -19,6 +19,7 @@ class Frame(Struct):
     awaiting: bool
     language: str
     library: bool
+    anchor: str | None = None
 
 
 class SourceLine(Struct):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from scriptdbg_editor.terminal.reports.base import Frame, Report, SourceLine
 from scriptdbg_editor.terminal.reports.data import Variable
+from scriptdbg_editor.terminal.reports.nodes import GraphNode
 from scriptdbg_editor.terminal.reports.watching import Watchpoint
 from scriptdbg_protocol.schema import Struct
 
@@ -39,7 +40,7 @@ class Stack(Struct):
 class Breakpoint(Struct):
     """`state` is `enabled`, `disabled`, `pending` (its source is not loaded) or `unmatched` (no
     code is there), and `message` explains the last two. `node` is the id of the node that it is
-    limited to."""
+    limited to, in the scene. `anchor` is the id of the graph's node that it is on."""
 
     id: int
     state: str
@@ -54,6 +55,7 @@ class Breakpoint(Struct):
     hits: int
     message: str | None
     node: int | None = None
+    anchor: str | None = None
 
 
 class Stop(Report, type="stop"):
@@ -63,7 +65,8 @@ class Stop(Report, type="stop"):
     script. `inside` is the library call that it is making, and `waiting_on` what a native thread
     waits for. If a pause finds it waiting, and there are others, `threads` lists them all. In
     a seeded run or a tape, `tape_frame` frames have ended, and `reason` may also be `seek`,
-    `write`, `start` or `end`."""
+    `write`, `start` or `end`. In a graph `source` is empty, and `nodes` has the frame's node and
+    its neighbours."""
 
     thread: int
     thread_name: str
@@ -79,6 +82,7 @@ class Stop(Report, type="stop"):
     finding: int | None = None
     watchpoint: int | None = None
     tape_frame: int | None = None
+    nodes: tuple[GraphNode, ...] = ()
 
 
 class Alert(Report, type="alert"):
@@ -127,8 +131,8 @@ class Stacks(Report, type="stacks"):
 
 
 class Selection(Report, type="frame"):
-    """The thread and frame that commands now look at. `inside` and `waiting_on` are as in
-    `stop`."""
+    """The thread and frame that commands now look at. `inside`, `waiting_on` and `nodes` are as
+    in `stop`."""
 
     thread: int
     thread_name: str
@@ -137,13 +141,15 @@ class Selection(Report, type="frame"):
     source: tuple[SourceLine, ...]
     inside: Frame | None = None
     waiting_on: str | None = None
+    nodes: tuple[GraphNode, ...] = ()
 
 
 class Source(Report, type="source"):
-    """Lines of a script."""
+    """Lines of a script, or else `nodes` of a graph."""
 
     path: str
     source: tuple[SourceLine, ...]
+    nodes: tuple[GraphNode, ...] = ()
 
 
 class Breakpoints(Report, type="breakpoints"):

@@ -9,7 +9,8 @@ from scriptdbg_protocol.schema import Struct
 class Timing(Struct):
     """`kind` is `section` or `function`, and only a function has a `path` and a `line`. Times are
     in nanoseconds: `own` and `waiting` were spent in it, and `total` adds all below it. A sum over
-    all threads has no `thread`, and thread 0 stands for many that have ended."""
+    all threads has no `thread`, and thread 0 stands for many that have ended. A graph's event has
+    its node's id as `anchor`."""
 
     kind: str
     name: str
@@ -21,6 +22,7 @@ class Timing(Struct):
     own: int
     total: int
     waiting: int
+    anchor: str | None = None
 
 
 class Branch(Struct):
