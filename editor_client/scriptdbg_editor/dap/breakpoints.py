@@ -18,12 +18,13 @@ from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.places import Places
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.session import Session
+from scriptdbg_editor.text import split_anchor
 from scriptdbg_protocol import requests, structs
 
 
 class Wish(NamedTuple):
     place: int | str
-    """A line, or a function's name."""
+    """A line, a function's name, or `FILE#ID` for a graph's node."""
     condition: str
     hit_condition: str
     log: str
@@ -123,15 +124,20 @@ class Breakpoints:
                 change = requests.ChangeBreakpoint(breakpoint_id=held.breakpoint_id, **options)
                 await self._session.ask(change)
                 return
-            if entry.file is None:
-                options["function"] = wish.place
-            else:
-                options |= {"path": self._places.target_path(entry.file), "line": wish.place}
-            added = await self._session.ask(requests.AddBreakpoint(**options))
+            added = await self._session.ask(requests.AddBreakpoint(**options, **self._place(entry)))
             entry.target_id = added.breakpoints[0].breakpoint_id
         except RequestError as error:
             entry.failure = str(error)
             await self._withdraw(entry)
+
+    def _place(self, entry: Entry) -> Json:
+        if entry.file is not None:
+            return {"path": self._places.target_path(entry.file), "line": entry.wish.place}
+        if (node := split_anchor(str(entry.wish.place))) is None:
+            return {"function": entry.wish.place}
+        if not all(node):
+            raise RequestError("bad_request", "give a file and an id, as in door.graph.json#open")
+        return {"path": self._places.target_path(node[0]), "anchor": node[1]}
 
     async def _withdraw(self, entry: Entry) -> None:
         held, entry.target_id = self._held(entry), None

@@ -42,6 +42,9 @@ class Conversation:
         self.is_over = False
         self.goes_back = False
         """What the editor has been told of `supportsStepBack`."""
+        self.remote_pids: dict[str, str] = {}
+        """`PID@HOST` for each `PID` that has meant a target behind a gateway. Once that has gone,
+        a restart must not take the number for a process of this machine, and break into it."""
         self._held: deque[Callable[[], object]] | None = None
         self.initialize(Arguments({}))
 

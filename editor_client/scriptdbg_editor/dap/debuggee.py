@@ -233,7 +233,7 @@ class Debuggee:
         if not stack:
             self._editor.print(category, f"{entry.text}\n")
             return
-        trace = "".join(f"  at {it.function} ({it.path}:{it.line})\n" for it in stack)
+        trace = "".join(f"  at {self.places.call(it)}\n" for it in stack)
         source, line = self.places.source(stack[0].path), self.places.editor_line(stack[0].line)
         self._editor.print(
             category, f"{entry.kind}: {entry.text}\n{trace}", source=source, line=line

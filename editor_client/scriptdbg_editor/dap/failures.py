@@ -8,7 +8,7 @@ from scriptdbg_editor.dap.arguments import Refusal
 from scriptdbg_editor.dap.debuggee import Debuggee
 from scriptdbg_editor.dap.findings import as_exception
 from scriptdbg_editor.dap.framing import Json
-from scriptdbg_editor.dap.stacks import PYTHON
+from scriptdbg_editor.dap.stacks import PYTHON, title_of
 from scriptdbg_editor.dap.stops import FAILURES
 from scriptdbg_editor.errors import RequestError
 from scriptdbg_protocol import replies, requests
@@ -29,7 +29,7 @@ async def describe_failure(debuggee: Debuggee, number: int) -> Json:
     while debuggee.stacks.just_my_code and len(frames) > 1 and frames[-1].library:
         frames.pop()  # How Python starts a thread or a module is of no interest.
     trace = "".join(
-        f'  File "{it.path}", line {it.line}, in {it.function}\n' for it in frames[::-1]
+        f'  File "{it.path}", line {it.line}, in {title_of(it)}\n' for it in frames[::-1]
     )
     kind, message = "Deadlock" if failure.reason == "deadlock" else "Script error", failure.text
     details: Json = {}

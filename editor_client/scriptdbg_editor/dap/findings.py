@@ -51,14 +51,13 @@ def as_exception(finding: Finding, places: Places, *, just_my_code: bool) -> Jso
 
 
 def _account(party: Party, places: Places, just_my_code: bool) -> Iterator[str]:
-    def at(frame: StackFrame) -> str:
-        return f"{frame.function} ({places.editor_path(frame.path)}:{frame.line})"
-
     yield _deed(party)
     for held in party.holds:
-        yield f"  holds {held.lock}" + (f", taken in {at(held.where)}" if held.where else "")
+        yield f"  holds {held.lock}" + (
+            f", taken in {places.call(held.where)}" if held.where else ""
+        )
     frames = _own(party.frames) if just_my_code else party.frames
-    yield from (f"  at {at(frame)}" for frame in frames[:_FRAMES_A_PARTY])
+    yield from (f"  at {places.call(frame)}" for frame in frames[:_FRAMES_A_PARTY])
     if len(frames) > _FRAMES_A_PARTY:
         yield f"  … {len(frames) - _FRAMES_A_PARTY} more"
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
+from pathlib import Path, PurePath
 from urllib.parse import urlsplit
 
+from scriptdbg_editor.builds import remote_path
 from scriptdbg_editor.dap.arguments import Arguments, Refusal
 from scriptdbg_editor.dap.framing import Json
+from scriptdbg_editor.text import spot
+from scriptdbg_protocol.structs import StackFrame
 
 
 class Places:
@@ -23,7 +26,9 @@ class Places:
     def map_folders(self, mappings: Iterable[tuple[str, str]], target_folder: str | None) -> None:
         """A remote folder that is relative, as `.` often is, lies in the target's own."""
         base = target_folder or "/"
-        self._mappings = [(PurePath(local), _remote(base) / remote) for local, remote in mappings]
+        self._mappings = [
+            (PurePath(local), remote_path(base) / remote) for local, remote in mappings
+        ]
 
     def editor_line(self, line: int) -> int:
         return max(line - self._line_offset, 0)
@@ -55,10 +60,14 @@ class Places:
 
     def editor_path(self, target_path: str) -> str:
         mappings = [pair[::-1] for pair in self._mappings]
-        return _translate(_remote(target_path), mappings) or target_path
+        return _translate(remote_path(target_path), mappings) or target_path
+
+    def call(self, frame: StackFrame) -> str:
+        """As a line of a stack trace."""
+        return f"{frame.function} ({spot(self.editor_path(frame.path), frame.line, frame.anchor)})"
 
     def source(self, target_path: str) -> Json:
-        remote = _remote(target_path)
+        remote = remote_path(target_path)
         if not remote.is_absolute():  # Code with no file, such as `<string>`.
             return {"name": target_path, "presentationHint": "deemphasize"}
         path = self.editor_path(target_path)
@@ -66,11 +75,6 @@ class Places:
             return {"name": remote.name, "path": Path(path).as_uri() if self._uses_uris else path}
         reference = self._references.setdefault(target_path, len(self._references) + 1)
         return {"name": remote.name, "path": target_path, "sourceReference": reference}
-
-
-def _remote(path: str) -> PurePath:
-    """The target may be on another kind of system."""
-    return PureWindowsPath(path) if PureWindowsPath(path).drive else PurePosixPath(path)
 
 
 def _translate(path: PurePath, mappings: Iterable[tuple[PurePath, PurePath]]) -> str | None:

@@ -9,9 +9,10 @@ from dataclasses import replace
 
 import trio
 
+from scriptdbg_editor.builds import _listens_here, warning_of
 from scriptdbg_editor.child import Child
 from scriptdbg_editor.client import Client
-from scriptdbg_editor.connecting import connect, locate
+from scriptdbg_editor.connecting import connect, label_of, locate, running_targets
 from scriptdbg_editor.dap.children import children_waiting, usher_children
 from scriptdbg_editor.dap.configuration import Attach, Launch
 from scriptdbg_editor.dap.conversation import Conversation
@@ -24,6 +25,7 @@ from scriptdbg_editor.errors import ClientError, ConnectionLost
 from scriptdbg_editor.launched import GRACE_SECONDS, Launched
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
+from scriptdbg_editor.text import safe
 from scriptdbg_editor.whole_lines import WholeLines
 from scriptdbg_protocol import requests
 
@@ -134,15 +136,24 @@ class Run:
         return present({**chosen, "request": "attach", "adapterToken": self._conversation.token})
 
     async def _attach(self, attach: Attach) -> None:
-        open_process = self._conversation.host.open_process
-        opened = None
-        if attach.target is not None:
-            opened = await trio.to_thread.run_sync(open_process, attach.target)
-        async with connect(*opened or locate(attach.target, attach.token)) as client:
+        async with connect(*await self._locate(attach)) as client:
             session = await self._debug(client, client.hello.name)
         self._exit_code = session.model.exit_code
         if session.lost is not None:
             self._editor.print("console", f"{session.lost}\n")
+
+    async def _locate(self, attach: Attach) -> tuple[str, str]:
+        if attach.target is None:
+            return locate(None)
+        remote_pids = self._conversation.remote_pids
+        target = remote_pids.get(attach.target, attach.target)
+        if opened := await trio.to_thread.run_sync(self._conversation.host.open_process, target):
+            return opened
+        address, token = locate(target, attach.token)
+        for record in running_targets():
+            if record.via is not None and (record.address, str(record.pid)) == (address, target):
+                remote_pids[target] = label_of(record)
+        return address, token
 
     async def _debug(self, client: Client, name: str) -> Session:
         conversation, session = self._conversation, Session(client)
@@ -165,7 +176,10 @@ class Run:
             if tape := session.model.tape:
                 written = self._program.stderr if self._program else ""
                 conversation.in_turn(lambda: debuggee.tell_cautions(tape, but_for=written))
-            self._become_ready(name, client.hello.pid)
+            if self._program is None:
+                tasks.start_soon(self._warn_of_stale_build, session)
+            is_here = self._program is not None or _listens_here(client.hello)
+            self._become_ready(name, client.hello.pid if is_here else None)
             try:
                 with self._connection:
                     await session.until(lambda: False)
@@ -188,11 +202,18 @@ class Run:
         await session.ask(requests.SetStepIntoLibraries(enabled=not configuration.just_my_code))
         await self._conversation.breakpoints.install(session)
 
-    def _become_ready(self, name: str, pid: int) -> None:
+    async def _warn_of_stale_build(self, session: Session) -> None:
+        if stale := await session.stale_files(self._conversation.places.editor_path):
+            text = f"{safe(warning_of(stale))}\n"
+            self._conversation.in_turn(lambda: self._editor.print("important", text))
+
+    def _become_ready(self, name: str, pid: int | None) -> None:
+        """An editor may signal the `pid`, so it gets none that is another machine's."""
         if self._lines is not None:
             relay_output(self._lines, self._editor)
         method = "launch" if self._program else "attach"
-        body = {"name": name, "systemProcessId": pid, "startMethod": method}
+        where = {"isLocalProcess": False} if pid is None else {"systemProcessId": pid}
+        body = {"name": name, "startMethod": method, **where}
         self._conversation.in_turn(lambda: self._editor.tell("process", **body))
         goes_back = self.debuggee is not None and self.debuggee.session.model.tape is not None
         self._conversation.offer_going_back(goes_back)  # VS Code looks as the response comes.

@@ -145,12 +145,17 @@ class Stacks:
             return {**row, "name": "awaited by", "presentationHint": "label"}
         return {
             **row,
-            "name": frame.function,
+            "name": title_of(frame),
             "source": self._places.source(frame.path),
             "line": self._places.editor_line(frame.line),
             "column": self._places.first_column,
             "presentationHint": "subtle" if frame.library else "normal",
         }
+
+
+def title_of(frame: structs.StackFrame) -> str:
+    """An editor adds only the file and the line, which may hold many nodes."""
+    return frame.function if frame.anchor is None else f"{frame.function} #{frame.anchor}"
 
 
 def _title(row: structs.ThreadRow) -> str:

@@ -14,9 +14,12 @@ function defaultToOpenFile(configuration) {
   if (configuration.type || configuration.request) return configuration;
   const document = vscode.window.activeTextEditor?.document;
   const isProgram =
-    ["python", "gdscript"].includes(document?.languageId) || document?.fileName.endsWith(".tape");
+    ["python", "gdscript"].includes(document?.languageId) ||
+    /\.(graph\.json|tape)$/.test(document?.fileName);
   if (!isProgram || document.isUntitled) {
-    throw new Error("Open a saved Python or GDScript file or a tape, or create a launch.json.");
+    throw new Error(
+      "Open a saved Python or GDScript file, a graph or a tape, or create a launch.json.",
+    );
   }
   const program = document.fileName;
   const name = path.basename(program);
@@ -34,7 +37,7 @@ async function completeConfiguration(folder, configuration) {
   const root = folder?.uri.fsPath;
 
   completed.cwd ||= root ?? (path.isAbsolute(program) ? path.dirname(program) : undefined);
-  if (!/\.(gd|tape)$/.test(program)) {
+  if (!/\.(gd|graph\.json|tape)$/.test(program)) {
     completed.python ||= completed.pythonPath || (await selectedInterpreter(folder));
     completed.console ??= "integratedTerminal";
     const envFile = root && path.join(root, ".env");

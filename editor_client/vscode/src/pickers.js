@@ -5,13 +5,15 @@ const { promisify } = require("node:util");
 const vscode = require("vscode");
 const { findCommand } = require("./command");
 
-/** @returns {Promise<string | undefined>} The pid of a listed target, or one that is typed. */
+/** A target behind a gateway goes by its address, since its pid is another machine's. */
+function asChoice({ pid, name, address, via, host }) {
+  if (!via) return { label: name, description: `pid ${pid}, ${address}`, target: String(pid) };
+  return { label: name, description: `pid ${pid}@${host ?? via}, by ${via}`, target: address };
+}
+
+/** @returns {Promise<string | undefined>} What names a listed target, or a pid that is typed. */
 async function pickProcess() {
-  const targets = (await listTargets()).map(({ pid, name, address }) => ({
-    label: name,
-    description: `pid ${pid}, ${address}`,
-    pid: String(pid),
-  }));
+  const targets = (await listTargets()).map(asChoice);
   const picker = vscode.window.createQuickPick();
   picker.placeholder = targets.length
     ? "Choose a program, or type the pid of a Python 3.14 or later"
@@ -21,17 +23,17 @@ async function pickProcess() {
   picker.items = targets;
   picker.onDidChangeValue((text) => {
     const pid = text.trim();
-    const isNew = /^\d+$/.test(pid) && !targets.some((target) => target.pid === pid);
-    picker.items = isNew ? [{ label: `Attach to pid ${pid}`, pid }, ...targets] : targets;
+    const isNew = /^\d+$/.test(pid) && !targets.some(({ target }) => target === pid);
+    picker.items = isNew ? [{ label: `Attach to pid ${pid}`, target: pid }, ...targets] : targets;
   });
   return new Promise((resolve) => {
-    picker.onDidAccept(() => picker.selectedItems[0] && resolve(picker.selectedItems[0].pid));
+    picker.onDidAccept(() => picker.selectedItems[0] && resolve(picker.selectedItems[0].target));
     picker.onDidHide(() => resolve(undefined));
     picker.show();
   }).finally(() => picker.dispose());
 }
 
-/** @returns {Promise<{pid: number, name: string, address: string}[]>} */
+/** @returns {Promise<{pid: number, name: string, address: string, via?: string, host?: string}[]>} */
 async function listTargets() {
   // VS Code does not tell a variable's command which folder the configuration is from.
   const open = vscode.window.activeTextEditor?.document.uri;
@@ -55,4 +57,4 @@ async function pickArgs(memory) {
   return args;
 }
 
-module.exports = { pickArgs, pickProcess };
+module.exports = { asChoice, pickArgs, pickProcess };

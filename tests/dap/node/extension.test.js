@@ -13,6 +13,7 @@ const SOURCE = "../../../editor_client/vscode/src";
 const { findCommand } = require(`${SOURCE}/command`);
 const { completeConfiguration, defaultToOpenFile } = require(`${SOURCE}/configuration`);
 const { describeAdapter } = require(`${SOURCE}/extension`);
+const { asChoice } = require(`${SOURCE}/pickers`);
 const { lastWrite, saveTape, seek } = require(`${SOURCE}/tapes`);
 
 let root, folder, settings;
@@ -92,6 +93,22 @@ test("with no launch.json, the open script is the program", () => {
   assert.deepEqual([request, program, noDebug], ["launch", "/game/main.gd", true]);
   document.languageId = "markdown";
   assert.throws(() => defaultToOpenFile({}), /Open a saved Python or GDScript file/);
+});
+
+test("a graph is a program for the VM, and other JSON is none", async () => {
+  const document = { languageId: "json", fileName: "/game/door.graph.json" };
+  vscode.window.activeTextEditor = { document };
+  const { program } = defaultToOpenFile({});
+  assert.deepEqual(await launch({ program }), { request: "launch", program, cwd: root });
+  document.fileName = "/game/package.json";
+  assert.throws(() => defaultToOpenFile({}), /Open a saved/);
+});
+
+test("a target behind a gateway is picked by its address, never by its pid", () => {
+  const here = { pid: 7, name: "main.gd", address: "127.0.0.1:4000" };
+  assert.equal(asChoice(here).target, "7");
+  const { target, description } = asChoice({ ...here, via: "ws", host: "phone" });
+  assert.deepEqual([target, description], [here.address, "pid 7@phone, by ws"]);
 });
 
 test("Python gets debugpy's defaults, and GDScript only a folder", async () => {
