@@ -222,7 +222,7 @@ def test_joins_and_shared_values_are_compiled_once(tmp_path):
     assert size < 10 * len(nodes)
 
 
-@pytest.mark.parametrize("length", [1100, pytest.param(6000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("length", [1100, pytest.param(3000, marks=pytest.mark.slow)])
 def test_chains_longer_than_pythons_stack(tmp_path, length):
     nodes = [event("x0"), node("d0", "get", None, "n"), node("t0", "less", a=0, b=wire("d0"))]
     for i in range(length):

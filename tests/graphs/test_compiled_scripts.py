@@ -15,9 +15,12 @@ from scriptdbg_vm.graphs.node_types import NODE_TYPES
 from scriptdbg_vm.hooks import ThreadHooks
 from scriptdbg_vm.project import tools
 from scriptdbg_vm.runtime.aside import Aside
+from scriptdbg_vm.seeded import checkpoints
 from scriptdbg_vm.seeded.program import SeededProgram
+from tests.support.debuggee import scriptdbg
 from tests.support.gdscript import write_files
 from tests.support.graph_building import event, graph, node, run_graph, wire
+from tests.support.retakes import AT_EVERY_FRAME, Retakes
 from tests.support.stepping import Watcher
 
 FIXTURES = Path(__file__).parent / "format1"
@@ -249,3 +252,43 @@ def test_a_drawing_comes_from_the_text_alone():
     assert call.inputs == (Pin("in", True), Pin("target", False), Pin("text", False, '"hi"'))
     assert (me.can_stop, stray.can_stop) == (True, False)
     assert wires[:2] == (Wire("test", "next", "call", "in"), Wire("me", "result", "call", "target"))
+
+
+def test_a_checkpoint_takes_a_worker_up_in_the_middle_of_joined_chains(tmp_path, monkeypatch):
+    for name, value in AT_EVERY_FRAME.items():
+        monkeypatch.setattr(checkpoints, name, value)
+    text = graph(
+        node("start", "ready", "thread"),
+        node("thread", "new", "run", "Thread"),
+        node("job", "get", None, "work"),
+        node("run", "call", "keep", "start", target=wire("thread"), job=wire("job")),
+        node("keep", "set", None, "worker", value=wire("thread")),
+        node("work", "custom", "loop"),
+        node("loop", "for_range", {"body": "twice"}, end=2),
+        node("twice", "sequence", ["rest", "rest"]),
+        node("rest", "call", "say", "OS.delay_msec", msec=20),
+        node("say", "print", value=wire("loop")),
+        node("leave", "custom", "join", "_exit_tree"),
+        node("join", "call", None, "worker.wait_to_finish"),
+        extends="Node",
+        variables={"worker": {"type": "Thread"}},
+    )
+    write_files(tmp_path, {"a.graph.json": text})
+    program = Retakes(Options(tmp_path / "a.graph.json", frames=6))
+
+    assert len(program.check()) > 3
+    assert [each[2].strip() for each in program.takes[0].events if each[1] == "output"] == list(
+        "0011"
+    )
+
+
+@pytest.mark.slow
+def test_a_recorded_graph_mod_replays_and_its_tape_notices_a_change(tmp_path):
+    text = graph(node("test", "custom", "say"), node("say", "print", value="hi"), extends="Node")
+    write_files(tmp_path, {"hi.graph.json": text})
+    with Mods(stdout=io.StringIO()) as mods:
+        mods.load(tmp_path / "hi.graph.json", record=tmp_path / "hi.tape").call("test")
+
+    assert scriptdbg("tape", "replay", tmp_path / "hi.tape").stdout == "hi\n"
+    write_files(tmp_path, {"hi.graph.json": text.replace("hi", "ho")})
+    assert "recorded: hi.graph.json" in scriptdbg("tape", "replay", tmp_path / "hi.tape").stderr

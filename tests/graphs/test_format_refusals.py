@@ -147,7 +147,7 @@ FILES = {
     'a JSON object with "format": 1': "[]",
     "format 2, and only 1 is known. Upgrade": '{"format": 2, "boxes": []}',
     "format true": '{"format": true}',
-    'a list of "nodes"': '{"format": 1}',
+    'a list of "nodes"': '{"format": 1.0}',
     'Did you mean "variables"?': '{"format": 1, "nodes": [], "varibles": {}}',
     'The key "nodes" is given twice': '{"format": 1, "nodes": [], "nodes": []}',
     "must be like": '{"format": 1, "nodes": [], "variables": {"hp": 3}}',

@@ -73,8 +73,8 @@ class Inputs(FunctionCompiler):
         self.outline = outline
         self.outputs: dict[Output, Slot] = {}
         """Those of events and execution nodes. Each has a register for the whole call."""
-        self.lasting = {0}
-        """The registers of those and of self, which keep their objects alive in any case."""
+        self.lasting: set[int] = set()
+        """The registers of those, which keep their objects alive in any case."""
         self.computed: dict[Node, Operand] = {}
         """The data nodes with several readers that the current execution node has computed."""
         self.held: dict[int, bool] = {}

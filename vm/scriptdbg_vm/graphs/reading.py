@@ -63,7 +63,7 @@ class _Reader(Fields):
     def _top(self, top: object) -> JsonObject:
         if not isinstance(top, JsonObject) or "format" not in top:
             raise self.source.error(f'A graph is a JSON object with "format": {FORMAT}.', 1)
-        if type(top["format"]) is not int or top["format"] != FORMAT:
+        if top["format"] is True or top["format"] != FORMAT:  # Some writers give 1.0.
             message = f"This graph has format {shown(top['format'])}, and only {FORMAT} is known."
             is_newer = type(top["format"]) is int and top["format"] > FORMAT
             raise self.source.error(message + " Upgrade scriptdbg." * is_newer, top.start)
