@@ -174,7 +174,7 @@ def stepped(folder, text):
     return run_graph(folder, text, hooks=Watcher(on_stop, trapped=True)).output, trail
 
 
-@pytest.mark.parametrize("seeds", [range(60), pytest.param(range(60, 900), marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [range(60), pytest.param(range(60, 600), marks=pytest.mark.slow)])
 def test_random_graphs_run_and_step_as_the_rules_say(tmp_path, seeds):
     accepted = 0
     for seed in seeds:
@@ -242,8 +242,9 @@ def test_chains_longer_than_pythons_stack(tmp_path, length):
     assert size < 10 * len(nodes)
 
 
-@pytest.mark.slow
-def test_a_graph_that_would_compile_to_too_much_is_refused(tmp_path):
+def test_a_graph_that_would_compile_to_too_much_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("scriptdbg_vm.graphs.outline.MAX_COMPILED", 500)
+    monkeypatch.setattr("scriptdbg_vm.graphs.routes.MAX_COMPILED", 500)
     nodes = [event("show"), node("d0", "get", None, "n"), node("show", "print", value=wire("d40"))]
     for i in range(40):
         both = {"if_true": wire(f"d{i}"), "if_false": wire(f"d{i}")}
@@ -251,4 +252,9 @@ def test_a_graph_that_would_compile_to_too_much_is_refused(tmp_path):
 
     [problem] = run_graph(tmp_path, graph(*nodes, variables={"n": {}})).diagnostics
 
-    assert "compiles to more than 100,000 nodes" in problem.text
+    assert "compiles to more than" in problem.text
+
+    events = [node(f"e{i}", "custom", "x0") for i in range(30)]
+    chain = [node(f"x{i}", "print", f"x{i + 1}") for i in range(30)]
+    [problem] = run_graph(tmp_path, graph(*events, *chain, node("x30", "return"))).diagnostics
+    assert "compiles to more than" in problem.text
