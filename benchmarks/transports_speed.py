@@ -11,6 +11,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -18,8 +19,13 @@ from pathlib import Path
 
 import trio
 
+from scriptdbg.cli import gdscript
+from scriptdbg.cli.options import ProgramOptions
+from scriptdbg.server.pair import Pair
 from scriptdbg_editor import Client, connect, launch
+from scriptdbg_editor.connecting import connect_over
 from scriptdbg_editor.launched import new_token
+from scriptdbg_editor.pair_stream import PairStream
 from scriptdbg_editor.reception import Expectation, Reception
 from scriptdbg_protocol import events, requests
 from scriptdbg_protocol.targets import TOKEN_VARIABLE
@@ -50,7 +56,7 @@ print((time.process_time() - began) / {IDLE_SECONDS})
 async def awaited(expected: Expectation) -> AsyncIterator[tuple[Reception, list[str]]]:
     """With the options that send `run` there."""
     reception = Reception(expected)
-    async with reception.opened(print):
+    async with reception.opened(lambda news: None):
         (invitation,) = reception.invitations
         yield reception, ["--mailbox" if expected.mailboxes else "--connect", invitation.place]
 
@@ -93,6 +99,21 @@ async def report_speed(name: str, client: Client) -> None:
     print(f"{name:<22}{statistics.median(times):>8.1f} ms{max(times):>8.1f} ms{rate:>8.0f} MiB/s")
 
 
+def report_pair(script: str) -> None:
+    """It takes a process of its own, whose main thread is the program's."""
+    pair = Pair()
+
+    async def converse() -> None:
+        end = pair.connect()
+        async with connect_over(PairStream(end, end.close), os.environ[TOKEN_VARIABLE]) as client:
+            await report_speed("in-process pair", client)
+            sys.stdout.flush()
+            os._exit(0)
+
+    threading.Thread(target=trio.run, args=(converse,), daemon=True).start()
+    gdscript.run(ProgramOptions(script), pair, wait=True)
+
+
 async def report_idle(name: str, words: Sequence[str], idler: Path) -> None:
     share = float((await trio.run_process([*RUN, *words, idler], capture_stdout=True)).stdout)
     print(f"{name:<40}{share:>8.2%}")
@@ -116,6 +137,8 @@ async def main(folder: Path) -> None:
     for name, expected in ways.items():
         async with reached(expected, script) as client:
             await report_speed(name, client)
+    sys.stdout.flush()
+    await trio.run_process([sys.executable, __file__, script])
 
     print(f"\nThe share of a core that a sleeping Python target takes, over {IDLE_SECONDS} s")
     await report_idle("listening TCP", [], idler)
@@ -130,5 +153,8 @@ async def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        trio.run(main, Path(scratch))
+    if len(sys.argv) > 1:
+        report_pair(sys.argv[1])
+    else:
+        with tempfile.TemporaryDirectory() as scratch:
+            trio.run(main, Path(scratch))

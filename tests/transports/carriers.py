@@ -1,18 +1,21 @@
 """A real target behind each transport, and a loopback port at which the wire client reaches it."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from scriptdbg_protocol.targets import FOLDER_VARIABLE, TOKEN_VARIABLE
 from tests.support import debuggee
 from tests.support.terminal import process
+from tests.support.wire import HANG_SECONDS
 
 CARRIERS = ("listen", "tcp", "ws", "mailbox", "pair")
 LOOPS = {"trio": (), "polled": ("--no-threads",)}
@@ -55,6 +58,32 @@ def carried(carrier, script, *options):
             started = debuggee.Debuggee(script, (*options, "--wait"))
             stack.callback(started.close)
         yield started
+
+
+@contextmanager
+def piped(script):
+    """The one client of a target that inherits its connection, as a Python program does under
+    `debug --local`. Two copies of a socket stand for the pipes, since the client needs a socket."""
+    ours, theirs = socket.socketpair()
+    ours.settimeout(HANG_SECONDS)
+    with ours, theirs, theirs.dup() as copy:
+        inherited = theirs.fileno(), copy.fileno()
+        words = "run", "--pipes", "{},{}".format(*inherited), "--wait", script
+        variables = os.environ | {TOKEN_VARIABLE: "conformance"}
+        with process(*words, pass_fds=inherited, env=variables, stdout=subprocess.DEVNULL) as child:
+            theirs.close()
+            copy.close()
+            target = SimpleNamespace(
+                script=script,
+                lines=debuggee.labelled_lines(script),
+                record=SimpleNamespace(address=ours),
+                process=child,
+                has_threads=True,
+                wait=lambda: child.wait(HANG_SECONDS),
+            )
+            with closing(debuggee.Client(target)) as client:
+                client.hello = client.ask("hello", protocol=1, token="conformance")
+                yield client
 
 
 class Cable:

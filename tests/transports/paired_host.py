@@ -1,4 +1,4 @@
-"""Stands for `scriptdbg run [--no-threads] --wait SCRIPT`, with an in-process pair as the only door.
+"""Stands for `scriptdbg run [--no-threads] --wait SCRIPT`, with an in-process pair as its door.
 
 It copies bytes between each end of the pair and a socket, so that the wire client can reach it.
 """

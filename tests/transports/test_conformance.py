@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.debuggee import write_script
 from tests.support.wire import DISCARDABLE, MAIN, OTHER, frame, until
-from tests.transports.carriers import CARRIERS, LOOPS, carried
+from tests.transports.carriers import CARRIERS, LOOPS, carried, piped
 
 MIB = 1024 * 1024
 FLOOD = 3000
@@ -52,7 +52,7 @@ _jobs = itertools.count()
 
 def everywhere(is_quick=lambda carrier, loop: False):
     return [
-        pytest.param((*each,), id="-".join(each), marks=() if is_quick(*each) else slow)
+        pytest.param(each, id="-".join(each), marks=() if is_quick(*each) else slow)
         for each in itertools.product(CARRIERS, LOOPS)
     ]
 
@@ -266,7 +266,21 @@ def test_a_held_program_starts_and_its_last_output_and_its_end_reach_every_clien
 
 
 @slow
-@pytest.mark.parametrize("carrier", [each for each in CARRIERS if each != "pair"])
+def test_pipes_pass_all_that_needs_only_one_client(tmp_path):
+    with piped(write_script(tmp_path / "main.gd", GAME)) as client:
+        client.ask("start")
+        client.expect("test:ready")
+        test_each_channel_carries_its_own_messages(lambda: client)
+        test_a_worker_stops_shows_its_stack_and_variables_steps_and_goes_on(
+            client.debuggee, lambda: client
+        )
+        test_order_holds_within_each_channel(lambda: client)
+        test_the_largest_frames_pass_both_ways(lambda: client)
+        test_a_flood_of_output_comes_ahead_of_the_stop(lambda: client)
+
+
+@slow
+@pytest.mark.parametrize("carrier", ["listen", "tcp", "ws", "mailbox", "pipes"])
 def test_a_python_program_is_debugged_to_its_end(tmp_path, carrier):
     source = """
         import sys, threading
@@ -278,9 +292,15 @@ def test_a_python_program_is_debugged_to_its_end(tmp_path, carrier):
         worker.join()
         sys.exit(5)
     """
-    with carried(carrier, write_script(tmp_path / "main.py", source)) as target:
-        client = target.attach()
+    script = write_script(tmp_path / "main.py", source)
+    with ExitStack() as stack:
+        if carrier == "pipes":
+            client = stack.enter_context(piped(script))
+        else:
+            client = stack.enter_context(carried(carrier, script)).attach()
         assert not client.run_to("double").is_main
         assert client.trail("next") == ["print"]
         assert client.locals() == {"number": "21", "twice": "42"}
-        assert (client.finish(), client.printed()) == (5, ["42"])
+        client.set_breakpoints()
+        client.send("continue")
+        assert (client.exit_code(), client.printed()) == (5, ["42"])
