@@ -34,7 +34,7 @@ class StaleFile(NamedTuple):
 
 async def stale_files(client: Client, own_path: OwnPath = str) -> list[StaleFile]:
     """A file of which we have no copy is not stale."""
-    is_remote = not _listens_here(client.hello)
+    is_remote = not listens_here(client.hello)
     with trio.move_on_after(PATIENCE_SECONDS), suppress(ConnectionLost, RequestError):
         hashes = await client.request(GetSourceHashes(unloaded=is_remote))
         folders = (hashes.root, client.hello.cwd) if is_remote else ()
@@ -57,14 +57,12 @@ def remote_path(path: str) -> PurePath:
     return PureWindowsPath(path) if PureWindowsPath(path).drive else PurePosixPath(path)
 
 
-def _listens_here(hello: replies.Hello) -> bool:
+def listens_here(hello: replies.Hello) -> bool:
     """Then its paths are ours, and a file of the same name in our folder is another program's."""
-    if hello.pid == os.getpid():
-        return True
     with suppress(OSError):
-        records = (each for each in read_records() if each.via is None)
-        return any((each.pid, each.name) == (hello.pid, hello.name) for each in records)
-    return False
+        if records := [it for it in read_records() if (it.pid, it.name) == (hello.pid, hello.name)]:
+            return all(each.via is None for each in records)
+    return hello.pid == os.getpid()  # It is our own process, which writes no record.
 
 
 def _compare(hashes: SourceHashes, own_path: OwnPath, folders: list[str]) -> list[StaleFile]:

@@ -7,10 +7,11 @@ import shutil
 import pytest
 
 from scriptdbg_editor import attach, connect
-from scriptdbg_editor.builds import StaleFile, stale_files, warning_of
+from scriptdbg_editor.builds import StaleFile, listens_here, stale_files, warning_of
 from scriptdbg_editor.session import Session
 from scriptdbg_protocol.builds import hash_of_text, hashes_of_file
-from scriptdbg_protocol.targets import FOLDER_VARIABLE
+from scriptdbg_protocol.replies import Hello
+from scriptdbg_protocol.targets import FOLDER_VARIABLE, TargetRecord, published
 
 MAIN = 'extends Node\nconst Part = preload("parts/part.gd")\nfunc _ready(): print("é")\n'
 FILES = {"parts/part.gd": "var size := 1\n", "later.gd": "var late := 1\n"}
@@ -92,3 +93,10 @@ async def test_a_module_that_was_edited_before_the_debugger_came_is_stale(launch
         assert [os.path.basename(each.own_path) for each in await stale_files(client)] == [
             "edited.py"
         ]
+
+
+def test_a_target_behind_a_gateway_is_not_here_even_with_our_pid():
+    hello = Hello(protocol=1, pid=os.getpid(), name="app.py", languages=())
+    assert listens_here(hello)
+    with published(TargetRecord(pid=hello.pid, name="app.py", address=":1", token="", via="tcp")):
+        assert not listens_here(hello)

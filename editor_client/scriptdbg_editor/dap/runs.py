@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import trio
 
-from scriptdbg_editor.builds import _listens_here, warning_of
+from scriptdbg_editor.builds import listens_here, warning_of
 from scriptdbg_editor.child import Child
 from scriptdbg_editor.client import Client
 from scriptdbg_editor.connecting import connect, label_of, locate, running_targets
@@ -178,7 +178,7 @@ class Run:
                 conversation.in_turn(lambda: debuggee.tell_cautions(tape, but_for=written))
             if self._program is None:
                 tasks.start_soon(self._warn_of_stale_build, session)
-            is_here = self._program is not None or _listens_here(client.hello)
+            is_here = self._program is not None or listens_here(client.hello)
             self._become_ready(name, client.hello.pid if is_here else None)
             try:
                 with self._connection:

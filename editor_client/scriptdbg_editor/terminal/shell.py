@@ -15,7 +15,7 @@ from typing import Literal
 
 import trio
 
-from scriptdbg_editor.builds import _listens_here
+from scriptdbg_editor.builds import listens_here
 from scriptdbg_editor.console import ConsoleFeed
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.model import Model, Thread
@@ -128,7 +128,7 @@ class Shell:
     @cached_property
     def is_remote(self) -> bool:
         """Its pid and its paths may mean nothing on this machine."""
-        return not (self.launched or _listens_here(self.session.client.hello))
+        return not (self.launched or listens_here(self.session.client.hello))
 
     @property
     def view(self) -> View:
