@@ -99,7 +99,8 @@ class Reception:
         is_retry = record is self._last
         self._delay = min(2 * self._delay, LONGEST_RETRY_SECONDS) if is_retry else RETRY_SECONDS
         self._last, self._finished, self._has_parted = record, None, False
-        self._bystanders = self._others()
+        if not is_retry:  # Or else it may be dead, with its next run here already.
+            self._bystanders = self._others()
 
     async def note_bystanders(self, session: Session) -> None:
         """Run it beside the session. A program's next run may call before we know that the last

@@ -157,3 +157,15 @@ async def test_a_target_that_stays_is_tried_again_ever_more_slowly(autojump_cloc
         times.append(trio.current_time() / RETRY_SECONDS)
         stage.reception.note_parting(is_final=False)
     assert times == [0, 1, 3, 7]
+
+
+async def test_trying_a_dead_run_again_does_not_make_its_successor_a_bystander(autojump_clock):
+    stage = Stage()
+    dead = stage.come(1, "phone")
+    await stage.join()
+    stage.reception.note_parting(is_final=False)
+    successor = stage.come(2, "phone")
+    assert await stage.join() is dead
+    stage.go(dead)
+    stage.reception.note_parting(is_final=False)
+    assert stage.reception.candidate() is successor
