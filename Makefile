@@ -51,6 +51,8 @@ bench: $(VENV)/.installed-test
 	$(BIN)/python -m benchmarks.trace_speed
 	$(BIN)/python -m benchmarks.tapes_speed
 	$(BIN)/python -m benchmarks.live_speed
+	$(BIN)/python -m benchmarks.graphs_speed
+	$(BIN)/python -m benchmarks.transports_speed
 	$(BIN)/python benchmarks/vm_speed.py
 
 stdlib: $(VENV)/.installed
