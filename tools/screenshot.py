@@ -1,11 +1,11 @@
-"""Takes the docs' pictures of the editor, which shows the demo. See `make screenshot`."""
+"""Takes the docs' pictures of the editor, on the demo and the graphs. See `make screenshot`."""
 
 from __future__ import annotations
 
 import io
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PIL import Image
@@ -13,6 +13,7 @@ from playwright.sync_api import Page, expect
 
 from tools.browser import open_chromium, serve_editor
 
+_HOUSE = Path(__file__).parents[1] / "examples" / "graphs" / "game.gd"
 _CHARTING_MS = 2500
 _GRAPHING_MS = 15_000
 _COURSE = ("d", 900), ("w", 500), ("a", 700), ("s", 400), ("a", 300)
@@ -76,10 +77,26 @@ def _graph_a_minute(page: Page) -> None:
     page.hover("#cards [data-name=frame_time] .area")
 
 
-def _take(file: Path, stage: Callable[[Page], None]) -> None:
+def _stop_in_a_graph(page: Page) -> None:
+    expect(page.locator("#status b")).to_have_text("Ready")
+    page.set_viewport_size({"width": 1600, "height": 860})
+    page.click("#threads .fold")
+    page.click("#files .row:has-text('alarm.graph.json') .name")
+    page.click("#diagram [data-anchor=report] b")
+    expect(page.locator("#observe")).to_be_checked()
+    page.keyboard.press("F5")
+    expect(page.locator("#status b")).to_have_text("Paused")
+    page.select_option("#diagram select", index=1)
+    expect(page.locator("#diagram .last")).to_be_visible()
+    page.click("#diagram [data-key='0']")
+    page.mouse.move(0, 0)
+    page.wait_for_timeout(_CHARTING_MS)
+
+
+def _take(file: Path, words: Sequence[object], stage: Callable[[Page], None]) -> None:
     with (
         tempfile.TemporaryDirectory() as state,
-        serve_editor(["demo"], Path(state)) as served,
+        serve_editor(words, Path(state)) as served,
         open_chromium() as chromium,
     ):
         page = chromium.new_page(
@@ -91,12 +108,16 @@ def _take(file: Path, stage: Callable[[Page], None]) -> None:
     picture.save(file, optimize=True)  # A palette of 256 would tint the greys.
 
 
-_STAGES = {"editor.png": _stop_in_a_worker, "live.png": _graph_a_minute}
+_STAGES: dict[str, tuple[Sequence[object], Callable[[Page], None]]] = {
+    "editor.png": (["demo"], _stop_in_a_worker),
+    "live.png": (["demo"], _graph_a_minute),
+    "graph.png": (["edit", _HOUSE], _stop_in_a_graph),
+}
 
 
 def main(*files: str) -> None:
     for file in map(Path, files):
-        _take(file, _STAGES[file.name])
+        _take(file, *_STAGES[file.name])
 
 
 if __name__ == "__main__":

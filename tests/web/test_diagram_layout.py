@@ -101,6 +101,20 @@ def test_positions_that_are_too_close_keep_their_arrangement():
     assert ({each["y"] for each in at.values()}, overlaps(at)) == ({0}, [])
 
 
+def test_a_wire_goes_round_the_boxes_in_its_way():
+    wires = (*DOOR_WIRES, wire("ready.delta tell.a"), wire("tell.next ask.in"))
+    picture = Drawing(Diagram(path="", boxes=tuple(DOOR), wires=wires)).picture
+    boxes = picture["boxes"]
+    routes = {
+        (boxes[each["source"]]["anchor"], boxes[each["target"]]["anchor"]): each["route"]
+        for each in picture["wires"]
+    }
+    assert routes["ready", "ask"] is None
+    for lane, *ends in routes["ready", "tell"], routes["tell", "ask"]:
+        passed = [it for it in boxes if min(ends) < right(it) and it["x"] < max(ends)]
+        assert passed and not any(it["y"] <= lane <= bottom(it) for it in passed)
+
+
 def test_a_graph_of_any_depth_is_laid_out():
     count = 1200  # More than Python's limit on recursion.
     boxes = [box(f"{kind}{n}", kind) for kind in ("do", "value") for n in range(count)]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import trio
 
 from scriptdbg_editor.text import Kind, lexed_lines, safe, split_lines
-from scriptdbg_editor.web.diagrams.drawing import Drawing
+from scriptdbg_editor.web.diagrams.drawing import GRAPH_SUFFIX, Drawing
 
 _SLICE_SECONDS = 0.002
 """A long file takes seconds to lex, and a step must not wait for that."""
@@ -26,6 +26,9 @@ class Document:
         """Of a graph that has no drawing."""
         self._lexed: list[list[tuple[Kind, str]]] = []
         self._lexing = lexed_lines(path, [_cut(each) for each in self.lines])
+
+    def refuse_drawing(self, why: str) -> None:
+        self.drawing, self.why_not_drawn = None, why if self.path.endswith(GRAPH_SUFFIX) else None
 
     def pieces(self, index: int) -> list[tuple[Kind, str]]:
         if index < len(self._lexed):

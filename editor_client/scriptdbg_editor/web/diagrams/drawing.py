@@ -6,6 +6,7 @@ import itertools
 from collections.abc import Sequence
 
 from scriptdbg_editor.web.diagrams.placing import place
+from scriptdbg_editor.web.diagrams.routing import routes
 from scriptdbg_editor.web.diagrams.shapes import Point, Shape, label, pin_height, shapes_of
 from scriptdbg_editor.web.panel import Json
 from scriptdbg_protocol.diagrams import Diagram, Pin
@@ -24,6 +25,7 @@ class Drawing:
         self._lines = {box.line: box.anchor for box in reversed(self.boxes)}
         shapes = shapes_of(diagram)
         places = place(shapes)
+        ways = routes(places)
         numbers = {shape: index for index, shape in enumerate(shapes)}
         self.picture: Json = {
             "serial": self.serial,
@@ -35,6 +37,7 @@ class Drawing:
                     "from": pin_height(link.output),
                     "to": pin_height(link.input),
                     "flow": link.is_flow,
+                    "route": ways.get(link),
                 }
                 for shape in shapes
                 for link in shape.outgoing

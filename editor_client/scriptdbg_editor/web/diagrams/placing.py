@@ -5,9 +5,9 @@ from __future__ import annotations
 import heapq
 import itertools
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
+from scriptdbg_editor.web.diagrams.grid import Area, Grid
 from scriptdbg_editor.web.diagrams.layering import BAND_GAP, layered
 from scriptdbg_editor.web.diagrams.shapes import Point, Shape
 
@@ -15,41 +15,27 @@ _STRETCHES = (1, 1.25, 1.5, 2)
 """The tool that placed the boxes may draw them smaller than we do."""
 _FARTHEST = 1e6
 _CLEARANCE = 8
-_CELL = 200
 
 
 class _Floor:
-    """The boxes that have places, in a grid that finds those near a point."""
+    """The boxes that have places."""
 
     def __init__(self) -> None:
         self.places: dict[Shape, Point] = {}
-        self._cells: dict[tuple[int, int], list[Shape]] = defaultdict(list)
+        self._grid = Grid()
         self._piles: dict[Point, float] = {}
         """Where the last that wanted each point went, so that a heap is not searched again."""
 
-    def obstacle(self, shape: Shape, at: Point) -> Shape | None:
-        for other in (each for cell in _cells_of(shape, at) for each in self._cells.get(cell, ())):
-            x, y = self.places[other]
-            is_across = x - shape.width - _CLEARANCE < at.x < x + other.width + _CLEARANCE
-            if is_across and y - shape.height - _CLEARANCE < at.y < y + other.height + _CLEARANCE:
-                return other
-        return None
+    def obstacles(self, shape: Shape, at: Point) -> set[Area]:
+        return self._grid.within(shape.area(at).grown(_CLEARANCE))
 
     def put(self, shape: Shape, wanted: Point) -> None:
         """There, or in the first room below."""
         at = Point(wanted.x, self._piles.get(wanted, wanted.y))
-        while other := self.obstacle(shape, at):
-            at = Point(at.x, self.places[other].y + other.height + 2 * _CLEARANCE)
+        while others := self.obstacles(shape, at):
+            at = Point(at.x, max(each.bottom for each in others) + 2 * _CLEARANCE)
         self.places[shape], self._piles[wanted] = at, at.y
-        for cell in _cells_of(shape, at):
-            self._cells[cell].append(shape)
-
-
-def _cells_of(shape: Shape, at: Point) -> Iterator[tuple[int, int]]:
-    def span(start: float, length: int) -> range:
-        return range(int((start - _CLEARANCE) // _CELL), int((start + length) // _CELL) + 1)
-
-    return itertools.product(span(at.x, shape.width), span(at.y, shape.height))
+        self._grid.add(shape.area(at))
 
 
 def place(shapes: Sequence[Shape]) -> dict[Shape, Point]:
@@ -77,7 +63,7 @@ def _spread(given: dict[Shape, Point]) -> _Floor:
     for stretch in _STRETCHES:
         floor = _Floor()
         for shape, (x, y) in given.items():
-            if floor.obstacle(shape, at := Point(round(x * stretch), round(y * stretch))):
+            if floor.obstacles(shape, at := Point(round(x * stretch), round(y * stretch))):
                 break
             floor.put(shape, at)
         else:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from scriptdbg_editor.text import safe
+from scriptdbg_editor.web.diagrams.grid import Area
 from scriptdbg_protocol.diagrams import Box, Diagram, Pin
 
 HEAD, ROW, FOOT = 26, 20, 4
@@ -19,6 +20,7 @@ _LETTER = 6.7
 _LEAST_WIDTH, _MOST_WIDTH = 90, 300
 _LONGEST_TEXT = 200
 _LONGEST_VALUE = 24
+_READING = 36
 
 
 class Point(NamedTuple):
@@ -48,6 +50,9 @@ class Shape:
     @property
     def has_flow(self) -> bool:
         return any(pin.flow for pin in (*self.box.inputs, *self.box.outputs))
+
+    def area(self, at: Point) -> Area:
+        return Area(at.x, at.y, at.x + self.width, at.y + self.height)
 
 
 def pin_height(row: int) -> int:
@@ -83,9 +88,14 @@ def shapes_of(diagram: Diagram) -> list[Shape]:
 def _measured(box: Box) -> Shape:
     rows = list(itertools.zip_longest(box.inputs, box.outputs))
     head = _width_of(box.title) * 1.1 + _width_of(box.anchor) * 0.85 + 44
-    widest = max([head, *(_pin_width(left) + _pin_width(right) + 12 for left, right in rows)])
+    widest = max([head, *(_input_width(left) + _pin_width(right) + 12 for left, right in rows)])
     width = min(max(math.ceil(widest / 10) * 10, _LEAST_WIDTH), _MOST_WIDTH)
     return Shape(box, width, HEAD + len(rows) * ROW + FOOT)
+
+
+def _input_width(pin: Pin | None) -> float:
+    """One with a wire has room for a short value, which a stop shows."""
+    return _pin_width(pin) + (_READING if pin and not pin.flow and pin.value is None else 0)
 
 
 def _pin_width(pin: Pin | None) -> float:

@@ -37,6 +37,8 @@ class Diagram(Panel):
         """What the input pins hold, in a call."""
         self._goal: Goal | None = None
         self._reveal: Reveal | None = None
+        self._serial = 0
+        """The drawing whose box that is."""
 
     def view(self) -> View:
         document = self.bench.source.document
@@ -112,6 +114,8 @@ class Diagram(Panel):
 
     def _reveal_in(self, path: str, drawing: Drawing) -> Reveal | None:
         goal = self.bench.source.goal
+        if drawing.serial != self._serial:
+            self._serial, self._reveal = drawing.serial, None
         if goal is not self._goal and path == self.bench.source.path and goal:
             anchor = goal.anchor or (drawing.anchor_around(goal.line) if goal.line > 1 else None)
             index = drawing.indexes.get(anchor or "")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import trio
 
 from scriptdbg_editor.session import Session
-from scriptdbg_editor.text import safe, short
+from scriptdbg_editor.text import safe, short, spot
 from scriptdbg_editor.web.panel import Json, Panel, Refusal, View, command
 from scriptdbg_protocol import requests, structs
 
@@ -53,7 +53,7 @@ class Files(Panel):
         return self.position(frame.path, frame.line, frame.anchor)
 
     def position(self, path: str, line: int, anchor: str | None) -> str:
-        return self.name(path) + (f":{line}" if anchor is None else f"#{safe(anchor)}")
+        return spot(self.name(path), line, anchor and safe(anchor))
 
     def describe(self, frame: structs.StackFrame) -> Json:
         return {

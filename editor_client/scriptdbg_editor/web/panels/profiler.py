@@ -242,10 +242,10 @@ class Profiler(Tab):
 
     def _describe(self, what: Profiled | profiles.Row) -> Json:
         path, line = what.path, what.line or 1
-        place = path and safe(f"{self.bench.files.name(path)}:{line}")
+        place = path and safe(self.bench.files.position(path, line, what.anchor))
         return {
             "name": safe(what.name[:_LONGEST_NAME]),
-            "where": {"path": path, "line": line, "place": place} if path else None,
+            "where": path and {"path": path, "line": line, "anchor": what.anchor, "place": place},
             "section": what.kind == "section",
             "matches": self._matches(what),
         }

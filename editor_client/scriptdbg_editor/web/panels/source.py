@@ -53,6 +53,7 @@ class Source(Panel):
         self.document: Document | None = None
         self._documents: dict[str, Document] = {}
         self._stamps: dict[str, object] = {}
+        self._loading: dict[str, trio.Lock] = defaultdict(trio.Lock)
         self._problem: str | None = None
         self._settled: str | None = None
         """The path that the document, or the problem, is of."""
@@ -126,6 +127,8 @@ class Source(Panel):
     def point_out(self, fault: Fault) -> None:
         self._fault, self._fault_stamp = fault, stamp_of(fault.path)
         self._faulty.add(fault.path)
+        if fault.path in self._documents:
+            self._documents[fault.path].refuse_drawing(fault.headline())
         self.show(fault.path, fault.line)
         self.bench.changed()
 
@@ -148,6 +151,15 @@ class Source(Panel):
 
     async def greet(self, session: Session) -> None:
         self._session, self._fault = session, None
+        if self.path and self.path.endswith(GRAPH_SUFFIX):  # A short run would end too soon.
+            await self.fetch(self.path)
+
+    async def follow(self, session: Session) -> None:
+        """Use the wait for the start, so that other graphs can be opened after the end too."""
+        graphs = [each for each in self.bench.files.paths if each.endswith(GRAPH_SUFFIX)]
+        for path in graphs[: _DOCUMENTS_KEPT // 2]:
+            if not session.model.started:
+                await self.fetch(path)
 
     def part(self) -> None:
         self._session, self._is_changed = None, False
@@ -236,10 +248,17 @@ class Source(Panel):
 
     def _stamp(self, path: str) -> object:
         """While this stays the same, so does the text that we would be given."""
-        session = self._session
-        return session and session.model.started, stamp_of(path)
+        if (session := self._session) is None:
+            return None, stamp_of(path)
+        # A graph that was refused is tried at each stop. A Python host may have had no VM yet.
+        is_refused = path in self._documents and self._documents[path].why_not_drawn
+        return session.model.started, stamp_of(path), is_refused and session.model.stop
 
     async def _load(self, path: str) -> Document:
+        async with self._loading[path]:  # So that a large graph is laid out once.
+            return await self._load_alone(path)
+
+    async def _load_alone(self, path: str) -> Document:
         if self._fault and self._fault_stamp != stamp_of(self._fault.path):
             self._fault = None
             self.bench.changed(self)
@@ -266,24 +285,21 @@ class Source(Panel):
 
     async def _draw(self, document: Document) -> None:
         """Only a target can read a graph. Its drawing stands for as long as its text does."""
-        old, why = document.drawing, "it is drawn once a program is being debugged"
         if self._session:
             try:
                 diagram = await self._session.ask(GetDiagram(path=document.path))
             except RequestError as error:
-                document.drawing, why = None, safe(str(error))
+                document.refuse_drawing(safe(str(error)))
             else:
-                if old is None or old.diagram != diagram:
-                    lay_out = partial(Drawing, diagram)
-                    document.drawing = await trio.to_thread.run_sync(
-                        lay_out, abandon_on_cancel=True
+                if document.drawing is None or document.drawing.diagram != diagram:
+                    drawing = await trio.to_thread.run_sync(
+                        Drawing, diagram, abandon_on_cancel=True
                     )
+                    document.drawing, document.why_not_drawn = drawing, None
         elif self._fault and self._fault.path == document.path:
-            document.drawing, why = None, self._fault.headline()
-        elif document.why_not_drawn:
-            return
-        is_missed = document.drawing is None and document.path.endswith(GRAPH_SUFFIX)
-        document.why_not_drawn = why if is_missed else None
+            document.refuse_drawing(self._fault.headline())
+        elif not (document.drawing or document.why_not_drawn):
+            document.refuse_drawing("it is drawn once a program is being debugged")
         self.bench.changed()
 
     def _text_with_no_target(self, path: str) -> str:

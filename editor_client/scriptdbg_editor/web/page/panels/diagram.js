@@ -25,7 +25,6 @@ const PAN_PIXELS = 80;
 const NEAR_SCALE = 0.25; // From further out, or with more in sight, boxes are plain blocks.
 const MOST_BOXES = 400;
 const OVERHANG = 200; // How far a box's marks may stick out.
-const GRID = 24;
 const CURSOR_ID = "diagram-cursor";
 
 const frame = element("#diagram .frame");
@@ -110,7 +109,7 @@ frame.addEventListener("click", (event) => {
   const target = /** @type {Element} */ (event.target);
   if (camera.hasDragged) return;
   if (target.closest(".markers")) return chooseMarked(event);
-  if (target.closest(".reading, .fault, .last") || !pointAt(event)) return;
+  if (target.closest(".fault, .last") || !pointAt(event)) return;
   if (!painted.size) moveTo(cursor);
   else if (target.closest(".run")) tell("controls.run_to", diagramPlace() ?? {});
   else toggle();
@@ -154,12 +153,13 @@ function isCurrent() {
 
 async function fetchPicture() {
   if (isFetching || !view || isCurrent()) return;
+  const wanted = view.serial;
   isFetching = true;
   /** @type {Picture | null} */
   const fresh = await hint("diagram.picture");
   isFetching = false;
-  // Otherwise the editor has moved on, and its next view asks again.
   if (fresh && fresh.serial === view?.serial) take(fresh, view.path);
+  else if (view?.serial !== wanted) fetchPicture(); // Or else the editor's next view asks again.
 }
 
 /**
@@ -213,9 +213,6 @@ function draw() {
   drawDiagram(canvas, picture, camera, view, isNear ? [] : seen.map((it) => picture.boxes[it]));
   paintBoxes(isNear ? seen : [], view);
   sheet.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${scale})`;
-  const pitch = GRID * scale * 2 ** Math.max(Math.ceil(-Math.log2(scale * 1.5)), 0);
-  frame.style.backgroundSize = `${pitch}px ${pitch}px`;
-  frame.style.backgroundPosition = `${x % pitch}px ${y % pitch}px`;
   button('#diagram [data-key="0"]').textContent = `${Number((scale * 100).toPrecision(2))}%`;
 }
 

@@ -11,7 +11,10 @@ import { paintMarkers } from "./thread_markers.js";
  *   anchor: string, name: string, title: string, kind: string, line: number, stops: boolean,
  *   role: "event" | "control" | "action" | "value", inputs: Pin[], outputs: Pin[],
  * }} Box
- * @typedef {{source: number, target: number, from: number, to: number, flow: boolean}} Wire
+ * @typedef {[lane: number, start: number, end: number]} Route
+ * @typedef {{
+ *   source: number, target: number, from: number, to: number, flow: boolean, route: Route | null,
+ * }} Wire
  * @typedef {{serial: number, boxes: Box[], wires: Wire[]}} Picture
  * @typedef {import("./thread_markers.js").Marked & {
  *   breakpoint?: import("./breakpoints.js").Breakpoint, current?: "top" | "caller",
@@ -79,7 +82,8 @@ function paintPin({ name, flow, wired, value }, held) {
     `div.pin.${flow ? "flow" : "data"}.${wired ? "wired" : ""}`,
     { "data-pin": name },
     make("span.name", {}, name),
-    value !== null && make("code.literal", { title: value }, value),
-    isHeld && make("code.reading", { title: `${name} is ${held}` }, held),
+    isHeld
+      ? make("span.slot", {}, make("code.reading", { title: `${name} is ${held}` }, held))
+      : value !== null && make("code.literal", { title: value }, value),
   );
 }

@@ -6,6 +6,7 @@ const MOST_SCALE = 2;
 const LEGIBLE_SCALE = 0.7;
 const LEAST_FIRST_SCALE = 0.5; // A graph that fits at this is first shown whole.
 const MARGIN = 24;
+const NEAR_EDGE = 300;
 const WHEEL_PIXELS = 400; // So far zooms by two.
 const PINCH_PIXELS = 70;
 const LINE_PIXELS = 20;
@@ -50,7 +51,10 @@ export class Camera {
     this.fit();
     if (this.scale >= LEAST_FIRST_SCALE) return;
     this.scale = LEGIBLE_SCALE;
-    this.#moveTo(MARGIN - start.x * this.scale, MARGIN - start.y * this.scale);
+    const { bounds, scale } = this;
+    const x = start.x - bounds.x < NEAR_EDGE ? bounds.x : start.x;
+    const y = start.y - bounds.y < NEAR_EDGE ? bounds.y : start.y;
+    this.#moveTo(MARGIN - x * scale, MARGIN - y * scale);
   }
 
   fit() {

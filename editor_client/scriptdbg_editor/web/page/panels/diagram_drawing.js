@@ -9,12 +9,16 @@ import { boundsOf, overlap } from "./diagram_camera.js";
  * @typedef {import("./diagram_camera.js").Camera} Camera
  * @typedef {import("../canvas.js").Pen} Pen
  * @typedef {import("../canvas.js").Palette} Palette
+ * @typedef {[x: number, y: number]} Point
  * @typedef {{marks: Record<number, import("./diagram_box.js").Marks>, trail: number[]}} Marking
  */
 
 const HUES = { event: "green", control: "purple", action: "blue", value: "teal" }; // As in diagram.css.
 const MOST_BEND = 120;
+const SWING = 30;
+const DETOUR = 250; // How far a wire may stray from its boxes.
 const BEACON_PIXELS = 4;
+const DOT_PITCH = 24;
 
 /**
  * @param {HTMLCanvasElement} canvas
@@ -28,6 +32,7 @@ export function drawDiagram(canvas, picture, camera, marking, blocks) {
   const pen = freshPen(canvas, frame.clientWidth, frame.clientHeight);
   if (!pen) return;
   const palette = paletteOf(canvas);
+  drawDots(pen, palette, camera);
   pen.transform(scale, 0, 0, scale, camera.x, camera.y);
   drawWires(pen, palette, picture, camera, marking.trail);
   for (const { role, x, y, width, height } of blocks) {
@@ -35,6 +40,20 @@ export function drawDiagram(canvas, picture, camera, marking, blocks) {
     block(pen, palette[HUES[role]], x, y, Math.max(width, least), Math.max(height, least), 0.55);
   }
   if (blocks.length) drawBeacons(pen, palette, picture, scale, marking);
+}
+
+/**
+ * They show a pan where there is nothing else. Every other one goes as they get close.
+ * @param {Pen} pen
+ * @param {Palette} palette
+ * @param {Camera} camera
+ */
+function drawDots(pen, palette, { x, y, scale, frame: { clientWidth, clientHeight } }) {
+  const pitch = DOT_PITCH * scale * 2 ** Math.max(Math.ceil(-Math.log2(scale)), 0);
+  pen.fillStyle = palette.line;
+  for (let left = x % pitch; left < clientWidth; left += pitch)
+    for (let top = y % pitch; top < clientHeight; top += pitch)
+      pen.fillRect(Math.round(left), Math.round(top), 1.5, 1.5);
 }
 
 /**
@@ -47,40 +66,51 @@ export function drawDiagram(canvas, picture, camera, marking, blocks) {
 function drawWires(pen, palette, { boxes, wires }, { sight, scale }, trail) {
   for (const wire of wires) {
     const [source, target] = [boxes[wire.source], boxes[wire.target]];
-    if (!overlap(boundsOf([source, target]), sight, MOST_BEND)) continue;
+    if (!overlap(boundsOf([source, target]), sight, DETOUR)) continue;
     const age = trail.indexOf(wire.target);
-    // Between two nodes that ran in turn come those that gave the second its values.
-    const before = trail.slice(age + 1).find((each) => !wire.flow || boxes[each].role !== "value");
-    const isLit = wire.flow && age >= 0 && before === wire.source;
+    const isLit = wire.flow && age >= 0 && trail.includes(wire.source, age + 1);
     pen.strokeStyle = isLit ? palette.amber : wire.flow ? palette.faint : palette.teal;
     pen.globalAlpha = wire.flow ? 1 : 0.7;
     pen.lineWidth = Math.max(isLit ? 3.5 : wire.flow ? 2 : 1.4, 0.6 / scale);
     pen.beginPath();
-    curve(pen, source.x + source.width, source.y + wire.from, target.x, target.y + wire.to);
+    trace(
+      pen,
+      [source.x + source.width, source.y + wire.from],
+      [target.x, target.y + wire.to],
+      wire.route,
+    );
     pen.stroke();
   }
   pen.globalAlpha = 1;
 }
 
 /**
- * One that goes backwards swings round above, where it is not hidden by its own boxes.
  * @param {Pen} pen
- * @param {number} x0
- * @param {number} y0
- * @param {number} x1
- * @param {number} y1
+ * @param {Point} from
+ * @param {Point} to
+ * @param {import("./diagram_box.js").Route | null} route
  */
-function curve(pen, x0, y0, x1, y1) {
-  pen.moveTo(x0, y0);
-  if (x1 >= x0) {
-    const bend = Math.min(Math.max((x1 - x0) / 2, Math.abs(y1 - y0) / 3), MOST_BEND);
-    return pen.bezierCurveTo(x0 + bend, y0, x1 - bend, y1, x1, y1);
-  }
-  const [swing, rise] = [36, 50];
-  const level = Math.abs(y1 - y0) > 2 * rise ? (y0 + y1) / 2 : Math.min(y0, y1) - rise;
-  pen.bezierCurveTo(x0 + swing, y0, x0 + swing, level, x0, level);
-  pen.lineTo(x1, level);
-  pen.bezierCurveTo(x1 - swing, level, x1 - swing, y1, x1, y1);
+function trace(pen, from, to, route) {
+  pen.moveTo(...from);
+  if (!route) return curve(pen, from, to);
+  const [lane, start, end] = route;
+  const isBackwards = to[0] < from[0];
+  if (isBackwards) pen.bezierCurveTo(start + SWING, from[1], start + SWING, lane, start, lane);
+  else curve(pen, from, [start, lane]);
+  pen.lineTo(end, lane);
+  if (isBackwards) pen.bezierCurveTo(end - SWING, lane, end - SWING, to[1], ...to);
+  else curve(pen, [end, lane], to);
+}
+
+/**
+ * It is level at both ends.
+ * @param {Pen} pen
+ * @param {Point} from
+ * @param {Point} to
+ */
+function curve(pen, [x0, y0], [x1, y1]) {
+  const bend = Math.min(Math.abs(x1 - x0) * 0.7, MOST_BEND);
+  pen.bezierCurveTo(x0 + bend, y0, x1 - bend, y1, x1, y1);
 }
 
 /**
