@@ -69,7 +69,7 @@ reference: $(VENV)/.installed
 	$(BIN)/python -m tools.reference
 
 screenshot: $(VENV)/.installed-test
-	$(BIN)/python -m tools.screenshot docs/editor.png docs/live.png
+	$(BIN)/python -m tools.screenshot docs/editor.png docs/live.png docs/graph.png
 
 vsix: $(EXTENSION)/node_modules/.installed
 	mkdir -p dist
