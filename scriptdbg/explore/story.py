@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from scriptdbg.explore.failures import Kind
 from scriptdbg.explore.strategies import Retracing, ticks_until
-from scriptdbg.explore.whereabouts import Spot, coming_access, site_of, waits_for, who
+from scriptdbg.explore.whereabouts import Spot, coming_access, site_of, unit_at, waits_for, who
 from scriptdbg_vm.bytecode.probe import Site
 from scriptdbg_vm.engine.roster import MAIN_THREAD_ID
 from scriptdbg_vm.seeded.clock import TICKS_PER_SECOND
@@ -82,7 +82,7 @@ class Narrator(Retracing):
         elif slice_is_over:
             does = "runs on past its time slice" if chosen is runner else "uses up its time slice"
         else:
-            does = "is preempted before this line"
+            does = f"is preempted before this {unit_at(site)}"
         if late := ticks_until(scheduler, chosen):
             whose = "" if can_stay else f"{who(default)} "
             does += f", and {whose}gets no turn for {late * 1000 / TICKS_PER_SECOND:.3g} ms"

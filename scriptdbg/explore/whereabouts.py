@@ -55,6 +55,10 @@ def spot_of(context: Context | None) -> Spot | None:
     return Spot.of(site) if (site := site_of(context)) else None
 
 
+def unit_at(site: Site | None) -> str:
+    return "node" if site is not None and site.code.script.is_graph else "line"
+
+
 def who(runner: Runner) -> str:
     return "main" if runner.number == MAIN_THREAD_ID else f"thread {runner.number} ({runner.name})"
 

@@ -55,7 +55,7 @@ def test_a_worker_goes_node_by_node_and_breakpoints_have_all_their_options(debug
     assert not client.do("start").is_main
     assert (spots(client), client.locals()) == (["survey#measure"], {"rooms": "5", "area": "0"})
     assert trail(client, "next step next next") == ["survey#each_room", "survey#add_room"] * 2
-    assert client.stack(client.main)[0]["function"] == "_ready"
+    assert until(lambda: spots(client, client.main)) == ["_ready"]
 
     cellar = instances(client, DOOR)["Cellar"]["node_id"]
     add(client, DOOR, "locked", node_id=cellar)  # A data node.
