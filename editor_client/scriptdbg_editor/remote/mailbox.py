@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import os
 import time
 from collections.abc import Callable
@@ -121,7 +122,8 @@ class _Waiter:
                 raise ConnectError(str(error)) from None
 
         try:
-            async with relaying(self._identify(pairing), open_stream):
+            # However slowly a client reads, it gets the last bytes.
+            async with relaying(self._identify(pairing), open_stream, linger=math.inf):
                 await self._polls.until(lambda: pairing.is_over)
         except ConnectError as error:
             self._tell(str(error))
