@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from scriptdbg_protocol import events, findings, profiling, replies, structs, tapes, watching
 from scriptdbg_protocol.message import Event
+
+Point = structs.Breakpoint | watching.Watchpoint
 
 
 @dataclass
@@ -143,3 +145,8 @@ class Model:
         if thread := self.thread(tid):
             del self.threads[thread.number]
             self.alerts.pop(thread.number, None)
+
+
+def is_same_point(old: Point, new: Point | None) -> bool:
+    """Whether it has outlasted our last connection, as it does if the target was never alone."""
+    return new is not None and replace(old, hits=new.hits) == new

@@ -37,7 +37,7 @@ class Expectation:
     target: str | None = None
     """The only one to join unasked, as `attach` names it."""
     patience: float = math.inf
-    """How many seconds the terminal waits for the first."""
+    """How many seconds the terminal waits for the first, and a script for its return."""
 
 
 @dataclass(frozen=True)
@@ -63,10 +63,11 @@ class Invitation:
 class Reception:
     """It remembers the last target, so that the same program is joined when it comes back."""
 
-    def __init__(self, expected: Expectation) -> None:
+    def __init__(self, expected: Expectation, *, follows_restarts: bool = True) -> None:
         self.invitations: list[Invitation] = []
         self.roster = Roster()
         self._expected = expected
+        self._follows_restarts = follows_restarts
         self._last: TargetRecord | None = None
         self._bystanders: set[_Identity] = set()
         """Those that ran beside the last one, so that none is its next run."""
@@ -139,8 +140,11 @@ class Reception:
         newcomers = [each for each in strangers if wanted is None or is_named(each, wanted)]
         if last is None:
             return next(iter(newcomers), None)
+        itself = [each for each in reversed(present) if _identity(each) == _identity(last)]
+        if not self._follows_restarts:
+            return next(iter(itself), None)
         choices = (
-            *(each for each in reversed(present) if _identity(each) == _identity(last)),
+            *itself,
             *(each for each in strangers if (each.name, each.host) == (last.name, last.host)),
             *(each for each in strangers if each.name == last.name),  # As in a new container.
             *(newcomers if or_a_newcomer else ()),

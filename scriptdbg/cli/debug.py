@@ -147,7 +147,8 @@ def attach(
     SCRIPTDBG_TOKEN. When you leave, it runs on.
 
     With --listen or --mailbox it waits for a program that has no port, or for the one that TARGET
-    names. At a prompt, it joins that program again whenever it comes back.
+    names. At a prompt, it joins that program again whenever it comes back. Other commands outlast
+    only a broken connection.
     """
     from scriptdbg_editor.terminal import main as terminal
 

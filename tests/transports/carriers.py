@@ -94,6 +94,8 @@ class Cable:
         self.address = "{}:{}".format(*self._listener.getsockname())
         self._far = "127.0.0.1", port
         self._ends = []
+        self._fuses = []
+        self._unaware = None
         self._lock = threading.Lock()
         threading.Thread(target=self._accept, daemon=True).start()
 
@@ -102,6 +104,17 @@ class Cable:
             for end in self._ends:
                 with suppress(OSError):
                     end.shutdown(socket.SHUT_RDWR)
+
+    def cut_unnoticed(self):
+        """Only the first connection, which the caller goes on thinking is there."""
+        with self._lock:
+            self._unaware, far = self._ends[:2]
+            far.shutdown(socket.SHUT_RDWR)
+
+    def cut_at(self, data):
+        """Once, in place of carrying those bytes. Gives an event that is set then."""
+        self._fuses.append((data, blown := threading.Event()))
+        return blown
 
     def close(self):
         with suppress(OSError):
@@ -122,6 +135,11 @@ class Cable:
     def _carry(self, source, sink):
         with suppress(OSError):
             while data := source.recv(1 << 16):
+                for fuse, blown in self._fuses:
+                    if fuse in data and not blown.is_set():
+                        self.cut()
+                        blown.set()
                 sink.sendall(data)
         with suppress(OSError):
-            sink.shutdown(socket.SHUT_WR)
+            if sink is not self._unaware:
+                sink.shutdown(socket.SHUT_WR)

@@ -7,12 +7,12 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
 from scriptdbg_protocol.targets import TOKEN_VARIABLE, read_records
-from tests.e2e.test_terminal_prompt import Terminal
+from tests.e2e.test_terminal_prompt import CTRL_D, DRAWING, Terminal
 from tests.support.debuggee import scriptdbg, write_script
 from tests.support.terminal import driving, process
 from tests.support.wire import HANG_SECONDS, until
@@ -71,12 +71,12 @@ def test_waiting_ends_at_a_signal_or_a_timeout_and_shows_no_token_that_was_given
     assert (late.returncode, late.stderr) == (1, "Error: no target came within 0.01 s\n")
 
 
-def test_a_prompt_joins_again_after_a_break_and_after_a_restart(tmp_path, token):
-    pty = pytest.importorskip("pty")
-    script = write_script(tmp_path / "main.gd", GAME)
-    ours, theirs = pty.openpty()
+@contextmanager
+def prompting(folder):
+    """`attach --listen` at a prompt, and a cable to it."""
+    ours, theirs = pytest.importorskip("pty").openpty()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    env = os.environ | {"HOME": str(tmp_path), "XDG_STATE_HOME": str(tmp_path), "TERM": "xterm"}
+    env = os.environ | {"HOME": str(folder), "XDG_STATE_HOME": str(folder), "TERM": "xterm"}
     with (
         open(ours, "rb"),
         open(theirs, "rb"),
@@ -86,19 +86,96 @@ def test_a_prompt_joins_again_after_a_break_and_after_a_restart(tmp_path, token)
         screen.expect("--wait FILE")
         port = int(screen.everything.partition(b"127.0.0.1:")[2].partition(b".")[0])
         with closing(Cable(port)) as cable:
-            command = "run", "--connect", cable.address, "--wait", script
-            with process(*command) as first:
-                screen.enter("break main.gd:4", "Breakpoint 1")
-                screen.enter("run", "frames += 1")
-                cable.cut()
-                screen.expect(f"main.gd (pid {first.pid})")
-                screen.expect("frames += 1")
-            screen.expect("waiting for main.gd to come back")
-            with process(*command) as second:
-                screen.expect(f"main.gd (pid {second.pid}) waits")
-                screen.enter("run", "frames += 1")
-                screen.enter("quit", "")
-                assert front.wait(HANG_SECONDS) == 0
+            yield screen, cable
+
+
+@contextmanager
+def stopped_behind_a_cable(folder, *options):
+    script = write_script(folder / "main.gd", GAME)
+    with driving("attach", "--listen", ":0", *options) as debug:
+        port = int(debug.event("waiting")["place"].rpartition(":")[2])
+        with (
+            closing(Cable(port)) as cable,
+            process("run", "--connect", cable.address, "--wait", script) as game,
+        ):
+            debug("break main.gd:4")
+            assert debug("run")["frame"]["line"] == 4
+            yield debug, cable, game
+
+
+def test_a_prompt_joins_again_after_a_break_and_after_a_restart(tmp_path, token):
+    script = write_script(tmp_path / "main.gd", GAME)
+    with prompting(tmp_path) as (screen, cable):
+        command = "run", "--connect", cable.address, "--wait", script
+        with process(*command) as first:
+            screen.enter("break main.gd:4", "Breakpoint 1")
+            screen.enter("run", "frames += 1")
+            cable.cut()
+            screen.expect(f"main.gd (pid {first.pid})")
+            screen.expect("frames += 1")
+        screen.expect("waiting for main.gd to come back")
+        with process(*command) as second:
+            screen.expect(f"main.gd (pid {second.pid}) waits")
+            screen.enter("run", "frames += 1")
+            screen.enter("quit", "")
+            assert screen.process.wait(HANG_SECONDS) == 0
+
+
+def test_a_prompt_that_lingers_says_that_it_waits_and_ends_at_ctrl_d(tmp_path, token):
+    script = write_script(tmp_path / "main.gd", ONCE + "        get_tree().quit()\n")
+    with prompting(tmp_path) as (screen, cable):
+        for commands in ["profile on functions", "run"], ["run"]:
+            with process("run", "--connect", cable.address, "--wait", script) as game:
+                screen.expect(f"main.gd (pid {game.pid}) waits")
+                screen.enter("\r".join(commands), "Waiting for main.gd to come back. Until then")
+                assert game.wait(HANG_SECONDS) == 0
+        screen.expect(DRAWING)
+        screen.press(CTRL_D)
+        assert screen.process.wait(HANG_SECONDS) == 0
+
+
+def test_a_pipe_keeps_its_breakpoints_and_commands_through_a_break_amid_joining(tmp_path, token):
+    with stopped_behind_a_cable(tmp_path, "--timeout", HANG_SECONDS) as (debug, cable, _):
+        second_break = cable.cut_at(b"add_breakpoint")
+        cable.cut()
+        assert second_break.wait(HANG_SECONDS)
+        debug.event("lost")
+        debug.event("lost")
+        debug.event("notice", text="main.gd is back")
+        assert [each["line"] for each in debug("breakpoints")["breakpoints"]] == [4]
+        assert debug("continue")["frame"]["line"] == 4
+        debug("delete")
+        debug("print get_tree().quit(5)")
+        assert debug("continue")["type"] == "exit"
+        assert debug("bt")["code"] == "ended"
+        assert debug.finish() == 0
+
+
+def test_breakpoints_that_outlasted_the_break_are_not_set_twice(tmp_path, token):
+    """The target has not noticed that the old connection is dead."""
+    with stopped_behind_a_cable(tmp_path, "--timeout", HANG_SECONDS) as (debug, cable, _):
+        cable.cut_unnoticed()
+        debug.event("lost")
+        assert [each["id"] for each in debug("breakpoints")["breakpoints"]] == [1]
+
+
+def test_a_pipe_takes_no_other_run_and_gives_up(tmp_path, token):
+    with stopped_behind_a_cable(tmp_path) as (debug, cable, game):
+        game.kill()
+        debug.event("lost")
+        with process("run", "--connect", cable.address, "--wait", tmp_path / "main.gd"):
+            assert debug("bt")["code"] == "ended"
+            debug.event("notice", text="main.gd has not come back")
+            assert debug.finish() == 1
+
+
+@pytest.mark.parametrize("last_words", ["", "# Enough.\nquit"])
+def test_a_pipe_with_nothing_left_to_do_does_not_wait(tmp_path, token, last_words):
+    with stopped_behind_a_cable(tmp_path, "--timeout", 3600) as (debug, _, game):
+        game.kill()
+        debug.event("lost")
+        debug.send(last_words)
+        assert (debug.process.wait(HANG_SECONDS) if last_words else debug.finish()) == 1
 
 
 @pytest.mark.parametrize("name", ["main.gd", "main.py"])

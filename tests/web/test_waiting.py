@@ -43,7 +43,8 @@ def test_callers_are_joined_listed_shared_and_joined_again(visit, tmp_path, monk
                 "data-stop", re.compile(f"^(?!{stop}$).")
             )
             editor.expect_stop("frame")
-        editor.expect_state("Lost")
+        # It is Lost, and then Failed if the dead run is still listed and so is tried again.
+        expect(editor("#status")).to_contain_text("waiting for a program")
 
         with process(*command) as again:
             editor.expect_state("Ready")
@@ -63,3 +64,20 @@ def test_callers_are_joined_listed_shared_and_joined_again(visit, tmp_path, monk
             expect(editor("#targets button")).to_contain_text(["main.gd"])
             expect(editor("#targets button")).to_have_count(1)
             editor.expect_state("Ended")
+
+
+def test_a_breakpoint_that_outlasted_a_break_is_not_set_twice(visit, tmp_path, monkeypatch):
+    monkeypatch.setenv(TOKEN_VARIABLE, "shared")
+    script = write_script(tmp_path / "main.gd", GAME)
+    editor = visit("edit", "--listen", ":0", script=script)
+    editor.expect_state("Waiting")
+    port = int(re.search(r"127.0.0.1:(\d+)", editor("#status").text_content())[1])
+    with closing(Cable(port)) as cable, process("run", "--connect", cable.address, script):
+        editor.expect_state("Running")
+        editor.break_at("frame")
+        editor.expect_stop("frame")
+        cable.cut_unnoticed()
+        expect(editor("#console")).to_contain_text(re.compile("target is gone.*main.gd, pid", re.S))
+        editor.expect_stop("frame")
+        editor.move("F5", "frame")
+        expect(editor("#breakpoints .row")).to_have_count(1)

@@ -244,7 +244,8 @@ class _Front:
             finally:
                 self._shell = None
 
-        return await debug_arrivals(expected, self._output, converse, again=self._interactive)
+        scripts = None if self._interactive else self._scripts
+        return await debug_arrivals(expected, self._output, converse, scripts)
 
     def _wiring(self) -> Wiring:
         stdin = self._program_stdin()
@@ -290,7 +291,7 @@ class _Front:
     async def _reopen(self, shell: Shell, before: Legacy) -> None:
         await take_over(shell, before)
         await _join_console(shell)
-        if self._interactive:
+        if self._interactive and not shell.session.ended:
             self._output.write_lines(map(styled, _greeting(shell)))
         await shell.tell_news()
 

@@ -53,10 +53,15 @@ async def _linger(shell: Shell, editor: LineEditor) -> None:
     shell.tell_end()
     readers = ", ".join(f"`{each}`" for each in shell.readers)
     ways_on = "`restart` or `quit`" if shell.launched else "`quit`"
-    shell.output.write_lines([styled(f"You can still use {readers}; then {ways_on}.", "dim")])
+    advice = f"You can still use {readers}; then {ways_on}."
+    if shell.awaits_return:
+        waiting = f"Waiting for {shell.model.name} to come back."
+        advice = f"{waiting} Until then you can use {readers}, or `quit`."
+    shell.output.write_lines([styled(advice, "dim")])
     editor.set_prompt(shell.prompt)
     while shell.leaving is None and (typed := await editor.read()) is not None:
         await _execute(shell, typed.split("\n"))
+    shell.leaving = shell.leaving or "quit"  # At Ctrl-D.
 
 
 async def _execute(shell: Shell, lines: list[str]) -> None:

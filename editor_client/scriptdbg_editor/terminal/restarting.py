@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple, Self, cast
 
 from scriptdbg_editor.errors import ConnectionLost, RequestError
-from scriptdbg_editor.model import Model
+from scriptdbg_editor.model import Model, Point, is_same_point
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands.tracing import observe
 from scriptdbg_editor.terminal.following import Following
@@ -30,17 +30,18 @@ class Legacy(NamedTuple):
 
 async def take_over(shell: Shell, old: Legacy) -> None:
     """Threads, nodes and objects are a run's own, so whatever names one is left behind."""
-    points: dict[int, structs.Breakpoint | watching.Watchpoint] = {
-        **old.model.breakpoints,
-        **old.model.watchpoints,
-    }
+    points, there = _points_of(old.model), _points_of(shell.model)
+    survivors = [number for number in points if is_same_point(points[number], there.get(number))]
     left = [f"the trace of node #{each}" for each in old.traced.node_ids]
     shell.following = old.following
     with suppress(ConnectionLost):
         for request in _settings(old.model.settings, shell.model.settings):
-            await shell.ask(request)
-        given = list(shell.model.watchpoints.values())
+            with suppress(RequestError):  # A program that is ending cancels it.
+                await shell.ask(request)
+        given = [it for it in shell.model.watchpoints.values() if it.watchpoint_id not in survivors]
         for number, point in sorted(points.items()):
+            if number in survivors:
+                continue
             try:
                 if isinstance(point, structs.Breakpoint):
                     left += [] if await _set_breakpoint(shell, point) else [f"breakpoint {number}"]
@@ -58,9 +59,14 @@ async def take_over(shell: Shell, old: Legacy) -> None:
                 await shell.ask(request)
             except RequestError as error:
                 _notice(shell, f"{what} cannot be set again: {error}")
+        shell.has_taken_over = not shell.session.ended
     if left:
         _notice(shell, f"gone with the last run's threads and objects: {', '.join(left)}")
     _show_points(shell, shell.model)
+
+
+def _points_of(model: Model) -> dict[int, Point]:
+    return {**model.breakpoints, **model.watchpoints}
 
 
 def _settings(wanted: events.Settings, now: events.Settings) -> Iterator[Request[Any]]:

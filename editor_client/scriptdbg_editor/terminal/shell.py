@@ -92,6 +92,10 @@ class Shell:
         self.launched = launched
         """The program is our child, so that `quit` kills it."""
         self.leaving: Literal["quit", "detach", "restart"] | None = None
+        self.awaits_return = False
+        """If the program goes, the front waits for it to come back."""
+        self.has_taken_over = False
+        """All that an earlier session left has been set again."""
         self.repeat_line = ""
         """What an empty line at the prompt stands for."""
         self.node_names: tuple[str, ...] = ()

@@ -17,6 +17,7 @@ import trio
 
 from scriptdbg_editor.client import Client
 from scriptdbg_editor.errors import ClientError, RequestError
+from scriptdbg_editor.model import is_same_point
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import split_lines
 from scriptdbg_editor.web.anchors import Anchor, anchors_of, relocate
@@ -63,7 +64,8 @@ class BreakpointSet:
         self._bench = bench
         self._ours: dict[int, _Own] = {}
         self._own_ids = itertools.count(-1, -1)
-        self._planted: tuple[int, ...] = ()
+        self._planted: dict[int, Breakpoint] = {}
+        """Those that the last target may still have."""
 
     def all(self) -> dict[int, Breakpoint]:
         ours = {number: each.shown for number, each in self._ours.items()}
@@ -82,21 +84,29 @@ class BreakpointSet:
 
     async def enter(self, session: Session) -> None:
         self.session = session
+        await self._clear_leftovers(session)
         await self.follow_edits(self.paths())
         await self._plant_all(list(self._ours.values()))
 
     def leave(self) -> None:
         before, self._ours, self.session = self._ours, {}, None
-        self._planted = tuple(each for each in before if each > 0)
+        self._planted = {number: each.shown for number, each in before.items() if number > 0}
         for each in before.values():
             self._hold(each.to_keep())
 
     async def withdraw_from(self, client: Client) -> None:
         """If the target has other clients, it would keep them, and stop for nobody's reason."""
-        planted, self._planted = self._planted, ()
         with trio.move_on_after(WITHDRAW_SECONDS, shield=True), suppress(ClientError):
-            for number in planted:
+            for number in list(self._planted):
                 await client.request(requests.RemoveBreakpoint(breakpoint_id=number))
+                del self._planted[number]
+
+    async def _clear_leftovers(self, session: Session) -> None:
+        """A connection that broke could not withdraw them, and they are about to be set again."""
+        for number, old in self._planted.items():
+            if is_same_point(old, session.model.breakpoints.get(number)):
+                with suppress(RequestError):
+                    await session.ask(requests.RemoveBreakpoint(breakpoint_id=number))
 
     async def follow_edits(self, paths: Iterable[str]) -> None:
         """Move those that are in no target to where their code is now."""

@@ -15,6 +15,7 @@ import trio
 
 from scriptdbg_editor.client import Client
 from scriptdbg_editor.errors import ClientError, RequestError
+from scriptdbg_editor.model import is_same_point
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.breakpoint_set import WITHDRAW_SECONDS
 from scriptdbg_editor.web.store import KeptWatchpoint
@@ -39,7 +40,8 @@ class WatchpointSet:
         self._bench = bench
         self._ours: dict[int, Watchpoint] = {}
         self._own_ids = itertools.count(-1, -1)
-        self._planted: tuple[int, ...] = ()
+        self._planted: dict[int, Watchpoint] = {}
+        """Those that the last target may still have."""
 
     def all(self) -> dict[int, Watchpoint]:
         return self._ours | (self.session.model.watchpoints if self.session else {})
@@ -54,18 +56,27 @@ class WatchpointSet:
 
     async def enter(self, session: Session) -> None:
         self.session = session
+        await self._clear_leftovers(session)
         await self._plant_all(list(self._ours.values()))
 
     def leave(self) -> None:
-        self._planted, self.session = tuple(each for each in self._ours if each > 0), None
+        self._planted = {number: each for number, each in self._ours.items() if number > 0}
+        self.session = None
         self.load()
 
     async def withdraw_from(self, client: Client) -> None:
         """If the target has other clients, it would keep them, and stop for nobody's reason."""
-        planted, self._planted = self._planted, ()
         with trio.move_on_after(WITHDRAW_SECONDS, shield=True), suppress(ClientError):
-            for number in planted:
+            for number in list(self._planted):
                 await client.request(RemoveWatchpoint(watchpoint_id=number))
+                del self._planted[number]
+
+    async def _clear_leftovers(self, session: Session) -> None:
+        """A connection that broke could not withdraw them, and they are about to be set again."""
+        for number, old in self._planted.items():
+            if is_same_point(old, session.model.watchpoints.get(number)):
+                with suppress(RequestError):
+                    await session.ask(RemoveWatchpoint(watchpoint_id=number))
 
     def note_change(self, new: Watchpoint) -> None:
         if new.watchpoint_id in self._ours:
