@@ -201,6 +201,8 @@ def test_a_graph_is_as_fast_again_once_its_breakpoints_are_gone(tmp_path):
     assert sum(a is not b for a, b in zip(hasty, code.unpatched, strict=True)) == 2
 
     code.patch(0)
+    code.patch(last := max(code.safepoints))
+    code.unpatch(last)
     assert code.ops[1:] == code.unpatched[1:]
     code.unpatch(0)
     assert code.ops == hasty
@@ -292,3 +294,17 @@ def test_a_recorded_graph_mod_replays_and_its_tape_notices_a_change(tmp_path):
     assert scriptdbg("tape", "replay", tmp_path / "hi.tape").stdout == "hi\n"
     write_files(tmp_path, {"hi.graph.json": text.replace("hi", "ho")})
     assert "recorded: hi.graph.json" in scriptdbg("tape", "replay", tmp_path / "hi.tape").stderr
+
+
+@pytest.mark.slow
+def test_the_command_line_calls_one_event_with_arguments(tmp_path):
+    twice = node("twice", "custom", "say", {"parameters": ["n: int"]})
+    nodes = node("sum", "multiply", a=wire("twice"), b=2), node("say", "print", value=wire("sum"))
+    write_files(tmp_path, {"a.graph.json": graph(twice, *nodes)})
+
+    def call(name, argument):
+        return scriptdbg("run", "--call", name, tmp_path / "a.graph.json", argument)
+
+    assert call("twice", "21").stdout == "42\n"
+    assert 'not a valid int for the parameter "n"' in call("twice", "x").stderr
+    assert 'no method "say". It has: twice.' in call("say", "1").stderr

@@ -18,14 +18,14 @@ class Probes(Feature):
         super().__init__(debugger)
         self._set = ProbeSet()
 
-    def attach(self, probe: Probe) -> None:
-        """Attach it again whenever it would choose other instructions."""
+    def attach(self, *probes: Probe) -> None:
+        """Attach one again whenever it would choose other instructions."""
         with self.debugger.lock:
-            self._set.attach(probe)
+            self._set.attach(*probes)
 
-    def detach(self, probe: Probe) -> None:
+    def detach(self, *probes: Probe) -> None:
         with self.debugger.lock:
-            self._set.detach(probe)
+            self._set.detach(*probes)
 
     def scripts(self) -> list[Script]:
         with self.debugger.lock:

@@ -104,6 +104,8 @@ class Code:
         self.locals: list[Local] = []
         self.safepoints: dict[int, int] = {}
         """The line of each safepoint, by pc."""
+        self.entry_safepoint: int | None = None
+        """The one that each call passes first, and only once."""
         self.entries: list[int] = []
         """Where to start when given none of the optional arguments, one, and so on."""
         self.short_cuts: dict[int, tuple[ShortCut, int]] = {}
@@ -124,11 +126,6 @@ class Code:
         self._hasty_ops: dict[int, Op] = {}
         self._listeners: dict[int, tuple[Listener, ...]] = {}
         self._patches: Counter[int] = Counter()
-
-    @property
-    def entry_safepoint(self) -> int | None:
-        """The safepoint that each call passes first, and only once."""
-        return min(self.safepoints, default=None)
 
     def locals_at(self, pc: int) -> list[Local]:
         pc = max(pc, 0)
@@ -151,6 +148,7 @@ class Code:
 
     def link(self) -> None:
         self.before_body = self.entries[-1] - 1
+        self.entry_safepoint = min(self.safepoints, default=None)
         self.memo = len(self.template)
         self.template.append(None)
         self.unpatched = [self._link(pc) for pc in range(len(self.instructions))]
@@ -239,9 +237,11 @@ class Code:
         if pc not in self.safepoints:
             raise ValueError(f"{self.qualified_name} has no safepoint at {pc}")
         with _patch_lock:
+            is_first = not self._patches
             self._patches[pc] += 1
+            if is_first:
+                self._install_hasty()
             self._install(pc)
-            self._install_hasty()
 
     def unpatch(self, pc: int) -> None:
         with _patch_lock:
@@ -249,7 +249,8 @@ class Code:
             if self._patches[pc] <= 0:
                 del self._patches[pc]
             self._install(pc)
-            self._install_hasty()
+            if not self._patches:
+                self._install_hasty()
 
     def _install_hasty(self) -> None:
         for pc in self._hasty_ops:

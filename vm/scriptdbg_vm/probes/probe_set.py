@@ -23,19 +23,19 @@ class ProbeSet:
             self._scripts.add(script)
             self._relink(script)
 
-    def attach(self, probe: Probe) -> None:
-        """Attach it again whenever it would choose other instructions."""
-        if probe not in self._probes:
-            self._probes += (probe,)
+    def attach(self, *probes: Probe) -> None:
+        """Attach one again whenever it would choose other instructions. Several at once cost one
+        linking."""
+        self._probes += tuple(each for each in probes if each not in self._probes)
         for script in self.scripts():
-            self._relink(script, probe)
+            self._relink(script, probes)
 
-    def detach(self, probe: Probe) -> None:
-        self._probes = tuple(each for each in self._probes if each is not probe)
+    def detach(self, *probes: Probe) -> None:
+        self._probes = tuple(each for each in self._probes if each not in probes)
         for script in self.scripts():
             self._relink(script)
 
-    def _relink(self, script: Script, changed: Probe | None = None) -> None:
+    def _relink(self, script: Script, changed: tuple[Probe, ...] = ()) -> None:
         machine = script.main_class.machine
         # A switch of threads comes first, so that the others see an access when it really happens.
         points = () if machine.scheduler is None else (machine.scheduler.probe,)
@@ -43,5 +43,5 @@ class ProbeSet:
         machine.heard_names, machine.probes = HeardNames(heard), heard
         for code in script.codes:
             probes = (*(each for each in self._probes if each.covers(code)), *points)
-            if probes != code.probes or changed in probes:
+            if probes != code.probes or any(each in probes for each in changed):
                 code.instrument(probes)

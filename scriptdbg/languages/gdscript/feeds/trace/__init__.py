@@ -40,11 +40,10 @@ class _ScriptFeed(Feed):
 
     def changed(self, interests: Interests | None) -> None:
         self._scribe.serve(interests)
-        for probe in self._own:
-            if interests is None:
-                self._probes.detach(probe)
-            else:
-                self._probes.attach(probe)
+        if interests is None:
+            self._probes.detach(*self._own)
+        else:
+            self._probes.attach(*self._own)
 
     def files_of(self, node: object) -> Iterable[Path]:
         ancestry = node.cls.ancestry if _is_object(node) else ()
