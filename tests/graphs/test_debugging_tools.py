@@ -67,6 +67,15 @@ def test_the_trace_watchpoints_and_going_back_are_node_by_node(debug):
     assert (spots(client), client.locals()["value"]) == (["survey#add_room"], "30")
 
 
+def test_setting_a_graph_up_traces_its_writes_and_no_call(debug):
+    text = graph(node("go", "custom", "say"), node("say", "print"), variables={"n": {"value": 3}})
+    client = debug(main_with("tools.go()"), files={"tools.graph.json": text})
+    client.ask("set_trace", paths=["tools.graph.json"])
+    add(client, "tools.graph.json", "say")
+    client.do("start")
+    assert [each.kind for each in store_of(client).entries] == ["write", "call", "line", "line"]
+
+
 def test_an_error_an_await_and_a_deadlock(debug):
     program = main_with(
         "tools.fail(0); await tools.nap(process_frame)",

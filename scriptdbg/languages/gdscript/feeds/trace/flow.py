@@ -18,7 +18,8 @@ class Flow(FlowProbe):
         self._local_writes = local_writes
 
     def covers(self, code: Code) -> bool:
-        return self._scribe.observes(code)
+        """What sets a graph's first values has no statement, so it would return uncalled."""
+        return code.entry_safepoint is not None and self._scribe.observes(code)
 
     def called(self, context: Context, frame: Frame) -> None:
         self._local_writes.forget(frame)
