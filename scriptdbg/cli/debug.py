@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 from click.core import ParameterSource
 
+from scriptdbg.cli.describing import describe_graph
 from scriptdbg.cli.edit import editor_options, open_editor
 from scriptdbg.cli.expecting import waiting_options
 from scriptdbg.cli.opening import NOTICE_SECONDS, open_process
@@ -104,7 +105,9 @@ def debug(
     is_python = program.language == PYTHON
     if stdin is not None and not is_python:
         raise program.wrong_language("--stdin", PYTHON)
-    options = terminal.Options(scripts, json, stdin=stdin, tape=program.record)
+    options = terminal.Options(
+        scripts, json, stdin=stdin, tape=program.record, describer=describe_graph
+    )
     if local:
         from scriptdbg.cli.local import debug_locally
 
@@ -152,13 +155,14 @@ def attach(
     """
     from scriptdbg_editor.terminal import main as terminal
 
+    options = terminal.Options(scripts, json, describer=describe_graph)
     if listen or mailbox:
         from scriptdbg_editor.reception import Expectation
 
         source = click.get_current_context().get_parameter_source("timeout")
         patience = math.inf if source is ParameterSource.DEFAULT else timeout
         expected = Expectation(listen, mailbox, target, patience)
-        sys.exit(terminal.attach_arrivals(expected, terminal.Options(scripts, json)))
+        sys.exit(terminal.attach_arrivals(expected, options))
     try:
         if target is not None and (opened := open_process(target, timeout)):
             target, os.environ[TOKEN_VARIABLE] = opened
@@ -166,7 +170,7 @@ def attach(
         if json:
             terminal.report_bad_usage(str(error), code="cannot_connect")
         raise click.ClickException(str(error)) from None
-    sys.exit(terminal.attach(target, terminal.Options(scripts, json)))
+    sys.exit(terminal.attach(target, options))
 
 
 @click.command()

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
+from scriptdbg.cli.describing import describe_graph
 from scriptdbg.cli.expecting import waiting_options
 from scriptdbg.cli.opening import open_process
 from scriptdbg.cli.options import (
@@ -91,7 +92,8 @@ def open_editor(
             if opened := open_process(target):
                 target, os.environ[TOKEN_VARIABLE] = opened
             locate(target)  # A mistake is better told here than in a browser.
-        plan = Plan(None, target, starts, bool(options and options.races), expected=expected)
+        races = bool(options and options.races)
+        plan = Plan(None, target, starts, races, expected=expected, describer=describe_graph)
         with tempfile.TemporaryDirectory(prefix="scriptdbg-") as scratch:
             if options is not None and options.language == PYTHON:
                 plan = replace(plan, program=program_of(options, options.file))

@@ -3,6 +3,9 @@
 import json
 from pathlib import Path
 
+from tests.support.debuggee import write_script
+from tests.support.graph_building import graph, node, wire
+
 EXAMPLE = Path(__file__).parents[2] / "examples/graphs"
 DOOR, ALARM, SURVEY = "door.graph.json", "alarm.graph.json", "survey.graph.json"
 
@@ -15,6 +18,25 @@ def house(debug, *options, main="main.gd", respell=None, **settings):
         if respell is not None:
             files[name] = json.dumps(json.loads(files[name]), **respell)
     return debug(files[main], *options, files=files, name=main, **settings)
+
+
+def write_host(folder):
+    """A Python program, and beside it a mod that is a graph on one line."""
+    bell = graph(
+        node("ring", "custom", "count", {"parameters": ["times: int"]}),
+        node("more", "add", a=wire("ring"), b=1),
+        node("count", "set", None, "rings", value=wire("more")),
+        variables={"rings": {"type": "int"}},
+    )
+    host = """
+        from pathlib import Path
+        from scriptdbg_vm import Mods
+        bell = Mods({}).load(Path(__file__).with_name("bell.graph.json"))
+        for times in 2, 4:
+            bell.call("ring", times)
+    """
+    write_script(folder / "bell.graph.json", bell)
+    return write_script(folder / "host.py", host)
 
 
 def add(client, path, anchor=None, **options):

@@ -19,7 +19,7 @@ from scriptdbg_editor.terminal.render.nodes import node_rows
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.text import split_anchor
 from scriptdbg_protocol.diagrams import Box, Diagram, Pin, Wire
-from tests.graphs.debugging import DOOR, EXAMPLE, house
+from tests.graphs.debugging import DOOR, EXAMPLE, house, write_host
 from tests.support.terminal import driving
 
 
@@ -126,9 +126,9 @@ def test_a_breakpoint_follows_its_node_over_a_restart(tmp_path):
         (by_id,) = debug(f"break {project / DOOR}#open")["breakpoints"]
         (by_line,) = debug(f"break {project / DOOR}:{by_id['line']}")["breakpoints"]
         assert by_id["anchor"] == by_line["anchor"] == "open"
-        graph = json.loads((project / DOOR).read_text())
-        graph["nodes"].reverse()
-        (project / DOOR).write_text(json.dumps(graph, indent=1))
+        door = json.loads((project / DOOR).read_text())
+        door["nodes"].reverse()
+        (project / DOOR).write_text(json.dumps(door, indent=1))
         debug("restart")
         stop = debug("run")
         assert (stop["breakpoints"], stop["source"]) == ([1, 2], [])
@@ -187,3 +187,18 @@ def test_pins_that_do_not_fit_go_on_below():
         "              result → #t.a, #u.a, #v.a, #w.a and 2 more",
         "              (no event reaches it)",
     ]
+
+
+@pytest.mark.slow
+def test_a_mods_graph_is_listed_before_its_host_has_imported_the_vm(tmp_path):
+    host = write_host(tmp_path)
+    (tmp_path / "bad.graph.json").write_text(
+        (tmp_path / "bell.graph.json").read_text().replace('"next": "count"', '"next": "x"')
+    )
+    with driving("debug", host) as debug:
+        listed = debug(f"list {tmp_path / 'bell.graph.json'}")["nodes"]
+        assert [each["anchor"] for each in listed] == ["ring", "more", "count"]
+        assert debug("break #count")["breakpoints"][0]["state"] == "pending"
+        assert "bad.graph.json#ring" in debug(f"list {tmp_path / 'bad.graph.json'}#ring")["message"]
+        assert debug("run")["frame"]["anchor"] == "count"
+        assert debug.value("value") == "3"

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests.graphs.debugging import write_host
 from tests.support.debuggee import write_script
 from tests.support.samples import SPINNERS
 from tests.support.wire import until
@@ -172,7 +173,9 @@ def test_breakpoints_keep_to_their_nodes_through_edits_and_launches(visit, tmp_p
     editor = visit("edit", script)
     editor.expect_state("Ready")
     expect_dot(editor, "one", "disabled")
+    expect(editor("#observe")).to_be_checked()
     move(editor, "F5", "two")
+    expect(node(editor, "one")).to_have_attribute("data-age", "1")
     move(editor, "F5", "three")
 
 
@@ -244,6 +247,44 @@ def test_a_caller_another_thread_and_an_error_are_marked_on_their_nodes(visit, t
     go_to(editor, "it")
     editor("#console .link", "job.graph.json#fail").first.click()
     expect_cursor(editor, "fail")
+
+
+@pytest.mark.slow
+def test_a_mod_is_drawn_with_or_without_a_vm_and_each_tab_leads_to_its_nodes(visit, tmp_path):
+    host = write_host(tmp_path / "project")
+    editor = visit("edit", host)
+    editor.expect_state("Ready")
+    open_graph(editor, "bell.graph.json")
+    node(editor, "count").locator("b").click()
+    expect_dot(editor, "count", "pending")
+    editor.tab("profiler")
+    editor("#profiler [name=functions]").click()
+    move(editor, "F5", "count")
+    expect(editor("#stack .place")).to_have_text(["bell.graph.json#count", "host.py:5"])
+    expect(node(editor, "ring")).to_have_attribute("data-age", "1")
+    editor.tab("watchlog")
+    editor.enter("#watchlog .adder input", "bell.rings")
+    expect(editor.row("breakpoints", "bell.rings")).to_be_visible()
+    move(editor, "F5", "count")
+
+    def leads(link, name):
+        go_to(editor, "more")
+        link.click()
+        expect_cursor(editor, name)
+
+    leads(editor("#watchlog .link", "bell.graph.json#count"), "count")
+    editor.tab("profiler")
+    leads(editor.row("profiler", "ring"), "ring")
+    editor.tab("snapshots")
+    editor("#take").click()
+    editor("#snapshots [type=search]").fill("ring")
+    leads(editor.row("snapshot", "ring"), "count")
+
+    editor.press("Shift+F5")
+    editor.expect_state("Ended")
+    bell = host.with_name("bell.graph.json")
+    bell.write_text(bell.read_text().replace('"more"', '"extra"'), encoding="utf-16")
+    expect(node(editor, "extra")).to_be_visible()
 
 
 def test_a_stale_build_is_told_for_as_long_as_its_target_is_shown(launch, visit):

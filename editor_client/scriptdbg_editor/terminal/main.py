@@ -17,6 +17,7 @@ import trio
 from scriptdbg_editor import connecting
 from scriptdbg_editor.builds import warning_of
 from scriptdbg_editor.child import Child
+from scriptdbg_editor.diagrams import Describer
 from scriptdbg_editor.errors import ConnectError, LaunchError, Unauthorized
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tapes import position
@@ -64,6 +65,7 @@ class Options:
     """What a program with real streams reads, in place of our own stdin."""
     tape: str | None = None
     """The file that the program writes as it ends."""
+    describer: Describer | None = None
 
 
 class Handover(NamedTuple):
@@ -270,7 +272,7 @@ class _Front:
                 self._output.show(reports.Child(pid=each.pid, name=each.name) for each in new)
 
     async def _converse(self, shell: Shell, keyboard: Keyboard | None = None) -> None:
-        self._shell = shell
+        self._shell, shell.describer = shell, self._options.describer
         async with (
             shell.session.following(batching=True),
             in_background(lambda: pause_when_stuck(shell), shell.console.keep_telling),

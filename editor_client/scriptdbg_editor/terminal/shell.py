@@ -17,6 +17,7 @@ import trio
 
 from scriptdbg_editor.builds import listens_here
 from scriptdbg_editor.console import ConsoleFeed
+from scriptdbg_editor.diagrams import Describer, diagram_of
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.model import Model, Thread
 from scriptdbg_editor.session import Session
@@ -28,7 +29,6 @@ from scriptdbg_editor.terminal.output import Output
 from scriptdbg_editor.terminal.table import Command, CommandError, Table, UsageError
 from scriptdbg_editor.trace import TraceStore
 from scriptdbg_protocol import console, events, measuring, requests, structs, tapes, tracing
-from scriptdbg_protocol.diagrams import GetDiagram
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 from scriptdbg_protocol.tape_names import GRAPH_SUFFIX
@@ -102,6 +102,7 @@ class Shell:
         """From the last scene tree that was shown."""
         self.graphs: dict[str, GraphOutline] = {}
         """Those that have been fetched, by path."""
+        self.describer: Describer | None = None
         self.last_complaint = ""
         """The text of the last warning or error that was shown."""
         self.language = next(iter(session.client.hello.languages), "")
@@ -292,7 +293,7 @@ class Shell:
         if not (sure or path in self.graphs or path.endswith(GRAPH_SUFFIX)):
             return None
         try:
-            graph = GraphOutline(await self.ask(GetDiagram(path=path)))
+            graph = GraphOutline(await diagram_of(self.session, path, self.describer))
         except RequestError:
             self.graphs.pop(path, None)
             return None

@@ -7,7 +7,8 @@ from collections.abc import Callable
 import trio
 
 from scriptdbg_editor.text import Kind, lexed_lines, safe, split_lines
-from scriptdbg_editor.web.diagrams.drawing import GRAPH_SUFFIX, Drawing
+from scriptdbg_editor.web.diagrams.drawing import Drawing
+from scriptdbg_protocol.tape_names import GRAPH_SUFFIX
 
 _SLICE_SECONDS = 0.002
 """A long file takes seconds to lex, and a step must not wait for that."""

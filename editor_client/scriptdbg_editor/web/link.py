@@ -15,6 +15,7 @@ import trio
 
 from scriptdbg_editor import connecting
 from scriptdbg_editor.child import Child, open_child
+from scriptdbg_editor.diagrams import Describer
 from scriptdbg_editor.errors import ClientError, Unauthorized
 from scriptdbg_editor.reception import Expectation, Reception
 from scriptdbg_editor.session import Session
@@ -46,6 +47,7 @@ class Plan:
     checks_races: bool = False
     reruns: Reruns | None = None
     expected: Expectation | None = None
+    describer: Describer | None = None
 
 
 class Link:

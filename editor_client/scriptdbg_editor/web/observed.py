@@ -26,8 +26,8 @@ class Observed:
         self._sent = SetTrace()
         self._editing = trio.StrictFIFOLock()
 
-    def forget(self) -> None:
-        self.paths = self.nodes = ()
+    def start_over(self, paths: tuple[str, ...]) -> None:
+        self.paths, self.nodes = paths, ()
 
     async def enter(self, session: Session) -> None:
         self._session, self._sent = session, SetTrace()

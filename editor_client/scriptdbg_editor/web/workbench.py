@@ -89,7 +89,7 @@ class Workbench:
         self.watches = Watches(self)
         self.threads = Threads(self)
         self.stack = Stack(self)
-        self.source = Source(self)
+        self.source = Source(self, plan.describer)
         self.diagram = Diagram(self)
         self.variables = Variables(self)
         self.scene = Scene(self)
@@ -138,7 +138,7 @@ class Workbench:
             self.breakpoints.set.load()
             self.watchpoints.set.load()
             self.settings.load()
-            self.trace.observed.forget()
+            self.trace.observed.start_over(self.breakpoints.graphs_to_observe())
             self.source.close()
 
     def begin(self, command: _Work) -> None:

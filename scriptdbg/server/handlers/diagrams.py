@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from scriptdbg.core.diagram import Box, Pin
+from scriptdbg.core.diagram import Box, Diagram, Pin
 from scriptdbg.core.errors import BadRequest
 from scriptdbg.server.exchange import Exchange
 from scriptdbg.server.handlers.table import Served, handles
@@ -19,12 +19,15 @@ def _get(request: diagrams.GetDiagram, exchange: Exchange) -> Callable[[], diagr
         path, text = sources.text(request.path)
         for language in sources.languages:
             if (found := language.diagram(path, text)) is not None:
-                wires = (diagrams.Wire(**each._asdict()) for each in found.wires)
-                boxes = tuple(map(_box, found.boxes))
-                return diagrams.Diagram(path=spell(path), boxes=boxes, wires=tuple(wires))
+                return on_the_wire(spell(path), found)
         raise BadRequest(f"no language of this program draws {request.path}")
 
     return draw
+
+
+def on_the_wire(path: str, diagram: Diagram) -> diagrams.Diagram:
+    wires = (diagrams.Wire(**each._asdict()) for each in diagram.wires)
+    return diagrams.Diagram(path=path, boxes=tuple(map(_box, diagram.boxes)), wires=tuple(wires))
 
 
 def _box(box: Box) -> diagrams.Box:

@@ -6,6 +6,7 @@ import difflib
 import sys
 from collections.abc import Sequence
 
+from scriptdbg_editor.diagrams import diagram_of
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands import arguments, places
 from scriptdbg_editor.terminal.commands.places import Place
@@ -15,7 +16,6 @@ from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError
 from scriptdbg_editor.text import short, split_lines
 from scriptdbg_protocol import requests
-from scriptdbg_protocol.diagrams import GetDiagram
 
 _LISTED = 10
 
@@ -30,7 +30,7 @@ async def list_from(shell: Shell, text: str) -> reports.Source:
     graph = await shell.graph(place.path, afresh=True, sure=place.anchor is not None)
     if graph is None or not graph.boxes:
         if place.anchor is not None and place.line is None:
-            await shell.ask(GetDiagram(path=place.path))  # Its refusal has the cause.
+            await diagram_of(shell.session, place.path, shell.describer)  # It raises the cause.
             raise CommandError(f"{short(place.path)} has no nodes")
         first = place.line or 1
         lines = _centred(first) if last is None else range(first, last + 1)

@@ -11,8 +11,6 @@ from scriptdbg_editor.web.diagrams.shapes import Point, Shape, label, pin_height
 from scriptdbg_editor.web.panel import Json
 from scriptdbg_protocol.diagrams import Diagram, Pin
 
-GRAPH_SUFFIX = ".graph.json"
-
 _serials = itertools.count(1)
 
 

@@ -11,7 +11,6 @@ import trio
 from scriptdbg_editor.errors import RequestError
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.breakpoint_set import BreakpointSet, without_blanks
-from scriptdbg_editor.web.diagrams.drawing import GRAPH_SUFFIX
 from scriptdbg_editor.web.panel import Json, Panel, Refusal, View, command
 from scriptdbg_editor.web.stamps import Stamps
 from scriptdbg_editor.web.store import KeptBreakpoint
@@ -19,6 +18,7 @@ from scriptdbg_protocol import events, requests
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 from scriptdbg_protocol.structs import Breakpoint
+from scriptdbg_protocol.tape_names import GRAPH_SUFFIX
 
 if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
@@ -61,6 +61,11 @@ class Breakpoints(Panel):
 
     def by_anchor(self, path: str) -> dict[str | None, Json]:
         return {row["anchor"]: row for row in self._ranked_in(path)}
+
+    def graphs_to_observe(self) -> tuple[str, ...]:
+        """Those that would be, had the kept breakpoints just been set."""
+        kept = (each for each in self.bench.notebook.kept.breakpoints if each.enabled)
+        return tuple({each.path or "": None for each in kept if _ticks_its_file(each)})
 
     def limits_in(self, path: str) -> set[int | None]:
         """The instances that ours in a file are limited to, with None for any."""
@@ -271,8 +276,7 @@ class Breakpoints(Panel):
         anchor = anchor or self._anchor_on(path, line)
         kept = KeptBreakpoint(path=path, line=None if anchor else line, graph_node=anchor)
         observed = self.bench.trace.observed
-        is_graph = anchor is not None or path.endswith(GRAPH_SUFFIX)
-        ticks = is_graph and os.path.isabs(path) and path not in observed.paths
+        ticks = _ticks_its_file(kept) and path not in observed.paths
         if ticks:  # First, or a running program could stop before it is traced.
             await observed.tick_script(path, True)
         try:
@@ -291,3 +295,8 @@ class Breakpoints(Panel):
         """The program's file that ends so. Any other spelling is for the target to resolve."""
         found = self.bench.files.ending_in(spelling)
         return found[0] if len(found) == 1 else spelling
+
+
+def _ticks_its_file(kept: KeptBreakpoint) -> bool:
+    path = kept.path or ""
+    return os.path.isabs(path) and (kept.graph_node is not None or path.endswith(GRAPH_SUFFIX))

@@ -8,7 +8,6 @@ from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.census import innermost_own
 from scriptdbg_editor.web.cycles import Link, cycle_of
-from scriptdbg_editor.web.diagrams.drawing import GRAPH_SUFFIX
 from scriptdbg_editor.web.mentions import Piece, linked_lines
 from scriptdbg_editor.web.panel import Json, Refusal, Reveal, Tab, Tally, View, command
 from scriptdbg_protocol import events
@@ -16,6 +15,7 @@ from scriptdbg_protocol.findings import Finding, Found, Holding, Party
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 from scriptdbg_protocol.structs import StackFrame
+from scriptdbg_protocol.tape_names import GRAPH_SUFFIX
 from scriptdbg_protocol.tapes import TapeChanged
 
 if TYPE_CHECKING:

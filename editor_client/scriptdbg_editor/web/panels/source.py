@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import defaultdict
 from contextlib import suppress
@@ -11,19 +12,21 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import trio
 
+from scriptdbg_editor.diagrams import Describer, diagram_from_text, diagram_of
 from scriptdbg_editor.errors import ClientError, RequestError
 from scriptdbg_editor.names import as_path
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.census import Sighting
-from scriptdbg_editor.web.diagrams.drawing import GRAPH_SUFFIX, Drawing
+from scriptdbg_editor.web.diagrams.drawing import Drawing
 from scriptdbg_editor.web.document import Document
 from scriptdbg_editor.web.panel import Json, Panel, Refusal, Reveal, View, command
 from scriptdbg_editor.web.printed import Fault
 from scriptdbg_editor.web.stamps import stamp_of
 from scriptdbg_protocol import requests
-from scriptdbg_protocol.diagrams import GetDiagram
+from scriptdbg_protocol.diagrams import Diagram
 from scriptdbg_protocol.structs import StackFrame
+from scriptdbg_protocol.tape_names import GRAPH_SUFFIX
 
 if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
@@ -46,8 +49,9 @@ class Goal(NamedTuple):
 class Source(Panel):
     NAME = "source"
 
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, bench: Workbench, describer: Describer | None) -> None:
         super().__init__(bench)
+        self._describer = describer
         self.path: str | None = None
         self.goal: Goal | None = None
         self.document: Document | None = None
@@ -250,9 +254,7 @@ class Source(Panel):
         """While this stays the same, so does the text that we would be given."""
         if (session := self._session) is None:
             return None, stamp_of(path)
-        # A graph that was refused is tried at each stop. A Python host may have had no VM yet.
-        is_refused = path in self._documents and self._documents[path].why_not_drawn
-        return session.model.started, stamp_of(path), is_refused and session.model.stop
+        return session.model.started, stamp_of(path)
 
     async def _load(self, path: str) -> Document:
         async with self._loading[path]:  # So that a large graph is laid out once.
@@ -284,31 +286,36 @@ class Source(Panel):
         return document
 
     async def _draw(self, document: Document) -> None:
-        """Only a target can read a graph. Its drawing stands for as long as its text does."""
-        if self._session:
-            try:
-                diagram = await self._session.ask(GetDiagram(path=document.path))
-            except RequestError as error:
-                document.refuse_drawing(safe(str(error)))
-            else:
-                if document.drawing is None or document.drawing.diagram != diagram:
-                    drawing = await trio.to_thread.run_sync(
-                        Drawing, diagram, abandon_on_cancel=True
-                    )
-                    document.drawing, document.why_not_drawn = drawing, None
-        elif self._fault and self._fault.path == document.path:
+        """Its drawing stands for as long as its text does."""
+        try:
+            diagram = await self._diagram_of(document)
+        except RequestError as error:
+            document.refuse_drawing(safe(str(error)))
+        else:
+            if diagram and (document.drawing is None or document.drawing.diagram != diagram):
+                drawing = await trio.to_thread.run_sync(Drawing, diagram, abandon_on_cancel=True)
+                document.drawing, document.why_not_drawn = drawing, None
+        if self._session is None and self._fault and self._fault.path == document.path:
             document.refuse_drawing(self._fault.headline())
-        elif not (document.drawing or document.why_not_drawn):
-            document.refuse_drawing("it is drawn once a program is being debugged")
         self.bench.changed()
+
+    async def _diagram_of(self, document: Document) -> Diagram | None:
+        path = document.path
+        if self._session:
+            return await diagram_of(self._session, path, self._describer)
+        if self._describer and path.endswith(GRAPH_SUFFIX) and document.drawing is None:
+            return await diagram_from_text(path, document.text, self._describer)
+        return None
 
     def _text_with_no_target(self, path: str) -> str:
         """What the next launch will load. Any other file is as the last target gave it."""
         if self.bench.link.is_ours and (path in self.bench.files.paths or path in self._faulty):
             try:
-                return Path(path).read_bytes().decode(errors="replace")
+                data = Path(path).read_bytes()
             except OSError as error:
                 raise Refusal(f"cannot read {path}: {error.strerror}") from None
+            encoding = json.detect_encoding(data) if path.endswith(GRAPH_SUFFIX) else "utf-8"
+            return data.decode(encoding, errors="replace")
         if path in self._documents:
             return self._documents[path].text
         raise Refusal("it can be shown once a program is being debugged")

@@ -14,13 +14,13 @@ from scriptdbg_editor.trace import TraceStore
 from scriptdbg_editor.trace_entries import GAP, Entry
 from scriptdbg_editor.trace_export import chrome_trace
 from scriptdbg_editor.web import timeline
-from scriptdbg_editor.web.diagrams.drawing import GRAPH_SUFFIX
 from scriptdbg_editor.web.observed import Observed
 from scriptdbg_editor.web.pacing import Pacer
 from scriptdbg_editor.web.panel import Json, Refusal, Reveal, Tab, Tally, View, command
 from scriptdbg_protocol.events import DebugEnterThread
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
+from scriptdbg_protocol.tape_names import GRAPH_SUFFIX
 from scriptdbg_protocol.tracing import TraceBatch
 
 if TYPE_CHECKING:
