@@ -1,11 +1,14 @@
 """Where a graph's boxes go."""
 
+import re
 from bisect import bisect_left
 from dataclasses import replace
+from pathlib import Path
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from scriptdbg_editor import web
 from scriptdbg_editor.web.diagrams.drawing import Drawing
 from scriptdbg_protocol.diagrams import Box, Diagram, Pin, Wire
 
@@ -144,3 +147,23 @@ def test_no_two_boxes_ever_overlap(graph):
     at = laid_out(*graph)
     assert (len(at), overlaps(at)) == (len(graph[0]), [])
     assert all(abs(each["x"]) + abs(each["y"]) < 1e5 for each in at.values())
+
+
+def test_a_literal_has_room_even_below_the_last_output():
+    def width(*inputs):
+        outputs = (Pin(name="next", flow=True),)
+        only = Box(anchor="a", kind="", title="", line=1, inputs=inputs, outputs=outputs)
+        return Drawing(Diagram(path="", boxes=(only,), wires=())).picture["boxes"][0]["width"]
+
+    way_in, literal = Pin(name="in", flow=True), Pin(name="value", value="123456")
+    assert width(way_in, literal) == width(literal, way_in) > width(way_in)
+
+
+def test_no_style_rule_makes_a_pan_restyle_every_box():
+    """Chromium restyles whatever a rule names after `:has()`, page-wide, as boxes come and go."""
+    page = Path(web.__file__).with_name("page")
+    painter = (page / "panels/diagram_box.js").read_text()
+    parts = set(re.findall(r'["`](?:div|span|code)\.(\w+)', painter))
+    styles = "\n".join(each.read_text() for each in page.glob("styles/*.css"))
+    named = set(re.findall(r"^[^/\n]*:has\(.*\) .*?\.(\w+)\S*(?: \{|,)$", styles, re.MULTILINE))
+    assert {"name", "dot"} <= parts and named and not named & parts

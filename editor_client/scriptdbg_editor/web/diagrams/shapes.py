@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 import unicodedata
 from dataclasses import dataclass, field
@@ -86,21 +85,22 @@ def shapes_of(diagram: Diagram) -> list[Shape]:
 
 
 def _measured(box: Box) -> Shape:
-    rows = list(itertools.zip_longest(box.inputs, box.outputs))
+    """Inputs and outputs are two columns, each as wide as its widest pin."""
+    rows = max(len(box.inputs), len(box.outputs))
     head = _width_of(box.title) * 1.1 + _width_of(box.anchor) * 0.85 + 44
-    widest = max([head, *(_input_width(left) + _pin_width(right) + 12 for left, right in rows)])
+    left = max(map(_input_width, box.inputs), default=0)
+    right = max(map(_pin_width, box.outputs), default=0)
+    widest = max(head, left + right + 12)
     width = min(max(math.ceil(widest / 10) * 10, _LEAST_WIDTH), _MOST_WIDTH)
-    return Shape(box, width, HEAD + len(rows) * ROW + FOOT)
+    return Shape(box, width, HEAD + rows * ROW + FOOT)
 
 
-def _input_width(pin: Pin | None) -> float:
+def _input_width(pin: Pin) -> float:
     """One with a wire has room for a short value, which a stop shows."""
-    return _pin_width(pin) + (_READING if pin and not pin.flow and pin.value is None else 0)
+    return _pin_width(pin) + (_READING if not pin.flow and pin.value is None else 0)
 
 
-def _pin_width(pin: Pin | None) -> float:
-    if pin is None:
-        return 0
+def _pin_width(pin: Pin) -> float:
     value = 0 if pin.value is None else _width_of(pin.value[:_LONGEST_VALUE]) + 14
     return 12 + _width_of(pin.name) + value
 

@@ -44,6 +44,7 @@ let unrevealed = null;
 let isAimed = false;
 let isFetching = false;
 let isDrawDue = false;
+let drawnScale = 0;
 /** @type {Map<number, {node: HTMLElement, text: string}>} */
 let painted = new Map();
 /** @type {Map<string, {x: number, y: number, scale: number, anchor: string}>} */
@@ -212,7 +213,11 @@ function draw() {
   const isNear = scale >= NEAR_SCALE && seen.length <= MOST_BOXES;
   drawDiagram(canvas, picture, camera, view, isNear ? [] : seen.map((it) => picture.boxes[it]));
   paintBoxes(isNear ? seen : [], view);
+  // On a layer of their own the boxes pan with no repainting, but would zoom blurred.
+  sheet.style.willChange = scale === drawnScale ? "transform" : "";
   sheet.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${scale})`;
+  if (scale === drawnScale) return; // Writing even the same text would lay the page out.
+  drawnScale = scale;
   button('#diagram [data-key="0"]').textContent = `${Number((scale * 100).toPrecision(2))}%`;
 }
 
