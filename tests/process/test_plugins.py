@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.process.support import run
+from tests.support.terminal import driving
 
 MANUAL = Path(__file__).parents[2] / "docs/languages.md"
 FILES = dict(re.findall(r"```\w+\n# (\S+)\n(.*?)```", MANUAL.read_text(), re.DOTALL))
@@ -104,3 +105,40 @@ def test_a_plug_in_that_knows_nothing_of_editors_has_stacks_and_files(
     script.write_bytes(b"call inner.tally\r\n")
     inner.write_text("part = 6")
     assert client.ask("get_changed_sources", paths=[str(inner), str(script)]).paths == [str(inner)]
+
+
+ANCHORS = """
+
+def name_on(call, line):
+    name, sign, _ = call.statements.get(line, "").partition(" = ")
+    return name if sign else None
+
+
+def place_anchor(self, anchor):
+    lines = [each for each in self.call.statements if name_on(self.call, each) == anchor]
+    return self.place_line(lines[0])._replace(anchor=anchor) if lines else None
+
+
+File.place_anchor = place_anchor
+File.why_unmatched = lambda self, position: f"nothing sets {position}"
+Frame.location = lambda self, plain=Frame.location: plain(self)._replace(
+    anchor=name_on(self.call, self.call.line)
+)
+"""
+
+
+@pytest.mark.slow
+def test_a_plug_in_may_name_its_positions(write, site):
+    install_tally(site, tally_debug=FILES["tally_debug.py"] + ANCHORS)
+    script = write("sums.tally", "one = 1\ntwo = one + 1\nthree = two + 1\nprint three")
+    with driving("debug", script) as debug:
+        for name in "two", "ten":
+            assert debug(f"break {script}#{name}")["breakpoints"][0]["state"] == "pending"
+        stop = debug("run")
+        assert (stop["frame"]["anchor"], stop["frame"]["line"]) == ("two", 2)
+        assert [each["line"] for each in stop["source"] if each["current"]] == [2]
+        two, ten = debug("breakpoints")["breakpoints"]
+        assert (two["state"], two["line"]) == ("enabled", 2)
+        assert (ten["state"], ten["message"]) == ("unmatched", "nothing sets ten")
+        assert len(debug("list")["source"]) == 4
+        assert debug(f"until {script}#three")["frame"]["anchor"] == "three"
