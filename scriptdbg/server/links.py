@@ -45,6 +45,10 @@ class Link(ABC):
     def send(self, data: memoryview) -> int:
         """Say how much has gone. After `BlockingIOError` it is called again with the same data."""
 
+    def keep_little_unsent(self) -> None:  # noqa: B027
+        """For a loop that sends as soon as there is room. What the link has not taken yet can
+        still be dropped, or be overtaken by a stop."""
+
     @abstractmethod
     def end_sending(self) -> None:
         """The peer reads all that was sent, and then the end."""

@@ -15,6 +15,10 @@ if sys.platform != "win32":
     import fcntl
 
 ACCEPT_RETRY_SECONDS = 0.1
+UNSENT_BYTES = 16 * 1024
+"""Left to itself, the system queues megabytes for a slow client."""
+UNSENT_OPTION = getattr(socket, "TCP_NOTSENT_LOWAT", 25 if sys.platform == "linux" else None)
+"""A Python that was built for old systems lacks the name."""
 
 _REACHED_AT = {"0.0.0.0": LOOPBACK, "::": "::1"}
 
@@ -34,11 +38,20 @@ class SocketLink(Link):
         # A program may have restored SIGPIPE, which would end it.
         return self._socket.send(data, getattr(socket, "MSG_NOSIGNAL", 0))
 
+    def keep_little_unsent(self) -> None:
+        self._limit_unsent(UNSENT_BYTES)
+
     def end_sending(self) -> None:
         self._socket.shutdown(socket.SHUT_WR)
 
     def close(self) -> None:
         self._socket.close()
+
+    def _limit_unsent(self, limit: int) -> None:
+        """0 is no limit."""
+        if UNSENT_OPTION:
+            with suppress(OSError):
+                self._socket.setsockopt(socket.IPPROTO_TCP, UNSENT_OPTION, limit)
 
 
 class Port(Door):

@@ -40,6 +40,7 @@ class _Doorbell:
         self._token = trio.lowlevel.current_trio_token()
         self._event = trio.Event()
         self._is_rung = False
+        self.is_broken = False
 
     def ring(self) -> None:
         if not self._is_rung:
@@ -47,7 +48,7 @@ class _Doorbell:
                 self._is_rung = True
                 self._token.run_sync_soon(lambda: self._event.set())
             except (trio.RunFinishedError, OSError):  # Our descriptors may have been closed.
-                pass
+                self.is_broken = True
             except BaseException:  # A signal handler raised; the next ring must not be lost.
                 self._is_rung = False
                 raise
@@ -66,7 +67,7 @@ class TrioTransport(Transport):
         self._links: set[Link] = set()
         self._loop_descriptors: list[_Closable] = []
         self._sessions: set[Session] = set()
-        self._ask_to_stop: Callable[[], None] = lambda: None
+        self._stopping: _Doorbell | None = None
         self._tell_of_door: Callable[[], None] = lambda: None
         # Not events, which make their locks with whatever the program has patched in by then.
         self._is_running = Parker()
@@ -81,8 +82,10 @@ class TrioTransport(Transport):
         self._tell_of_door()
 
     def stop(self) -> None:
-        self._ask_to_stop()
-        self._has_ended.sleep(FLUSH_SECONDS)
+        if stopping := self._stopping:
+            stopping.ring()
+            if not stopping.is_broken:
+                self._has_ended.sleep(FLUSH_SECONDS)
 
     def abandon(self) -> None:
         for close in (
@@ -120,7 +123,7 @@ class TrioTransport(Transport):
                 task = trio.lowlevel.current_task()
                 self._loop_descriptors.append(attrgetter(f"_runner.{place}")(task))
         stopping, new_door = _Doorbell(), _Doorbell()
-        self._ask_to_stop, self._tell_of_door = stopping.ring, new_door.ring
+        self._stopping, self._tell_of_door = stopping, new_door.ring
         async with trio.open_nursery() as last_services:
             async with trio.open_nursery() as connections:
                 async with trio.open_nursery() as services:
@@ -205,6 +208,7 @@ class _LinkStream:
         self._link = link
         self._can_receive, self._can_send = _Doorbell(), _Doorbell()
         link.ring = self._ring
+        link.keep_little_unsent()
 
     def _ring(self) -> None:
         self._can_receive.ring()

@@ -4,6 +4,7 @@ import os
 import select
 import socket
 import struct
+import sys
 import threading
 from contextlib import ExitStack, suppress
 from types import SimpleNamespace
@@ -242,6 +243,7 @@ def websocket(idle_call, cleanup):
 
 def test_a_full_websocket_takes_no_more_and_loses_nothing(websocket):
     link, peer = websocket
+    link.keep_little_unsent()
     data, sent, heard = os.urandom(1 << 20), 0, []
     with pytest.raises(BlockingIOError):
         while True:
@@ -260,6 +262,18 @@ def test_a_full_websocket_takes_no_more_and_loses_nothing(websocket):
     reader.join()
     assert heard[0] == (data * (sent // len(data) + 1))[:sent]
     assert peer.controls[0] == (calls.PONG, b"there?")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere the limit holds no sender back.")
+def test_a_websocket_that_keeps_little_unsent_still_says_goodbye(websocket):
+    link, peer = websocket
+    link.keep_little_unsent()
+    with pytest.raises(BlockingIOError):
+        while True:
+            link.send(memoryview(bytes(1 << 16)))
+    link.end_sending()
+    peer.read(1 << 40)
+    assert [kind for kind, _ in peer.controls] == [calls.CLOSE]
 
 
 @pytest.mark.parametrize(

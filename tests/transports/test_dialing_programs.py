@@ -248,3 +248,19 @@ def test_a_call_leaves_the_program_its_modules_and_its_low_descriptors(scheme, r
         desk.answer().ask("identify", nonce=b"n" * 16)
         loaded = ["_scriptdbg_private.wsproto"] if scheme else []
         assert process.communicate("\n", HANG_SECONDS) == (f"[] {loaded}\nset() [3, 4, 5]\n", "")
+
+
+@slow
+def test_exit_waits_for_nothing_once_the_program_has_closed_our_descriptors(run):
+    source = """
+        import os, sys
+        sys.modules["scriptdbg.server.trio_transport"].FLUSH_SECONDS = 3600
+        sys.stdin.readline()
+        for number in range(3, 256):
+            os.closerange(number, number + 1)
+        print("ran on")
+        """
+    with Desk() as desk:
+        process = run(desk.open().destination, "main.py", source=source)
+        desk.answer().ask("identify", nonce=b"n" * 16)
+        assert process.communicate("\n", HANG_SECONDS) == ("ran on\n", "")

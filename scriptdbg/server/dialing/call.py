@@ -68,6 +68,7 @@ class Call(SocketLink):
             self.close()
 
     def end_sending(self) -> None:
+        self._limit_unsent(0)  # Nobody will wait for room for a WebSocket's Close.
         with suppress(BlockingIOError):  # All that `send` took has gone, and this is a courtesy.
             self.flush()
         super().end_sending()
