@@ -59,6 +59,9 @@ _UNUSED_PARTS = (
     *("trio._ssl", "trio._subprocess", "trio._unix_pipes", "trio._highlevel_serve_listeners"),
     *("trio._highlevel_open_tcp_listeners", "trio._highlevel_open_tcp_stream"),
     *("trio._highlevel_open_unix_stream", "trio._highlevel_ssl_helpers"),
+    *("trio._highlevel_generic", "trio._highlevel_socket", "trio._socket", "trio.socket"),
+    *("trio._channel", "trio._threads", "trio.from_thread", "trio.to_thread"),
+    *("trio._core._mock_clock", "wsproto.extensions"),
 )
 """Likewise, of the libraries themselves. trio sorts only the tasks that wait in a test."""
 _WITHHELD = "_hashlib"

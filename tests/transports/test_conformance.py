@@ -4,11 +4,13 @@ the product. Most tests share one target, and leave it running with no breakpoin
 import itertools
 import socket
 import struct
+import sys
 from contextlib import ExitStack
 
 import pytest
 
-from tests.support.debuggee import write_script
+from tests.process.support import outcome_of
+from tests.support.debuggee import labelled_lines, scriptdbg, write_script
 from tests.support.wire import DISCARDABLE, MAIN, OTHER, frame, until
 from tests.transports.carriers import CARRIERS, LOOPS, carried, piped
 
@@ -304,3 +306,41 @@ def test_a_python_program_is_debugged_to_its_end(tmp_path, carrier):
         client.set_breakpoints()
         client.send("continue")
         assert (client.exit_code(), client.printed()) == (5, ["42"])
+
+
+@slow
+def test_a_tape_that_calls_can_go_back(tmp_path):
+    source = """
+        extends Node
+        func _ready():
+            var count = 1
+            count += 1  #@add
+            print(count)  #@print
+    """
+    script, tape = write_script(tmp_path / "main.gd", source), tmp_path / "run.tape"
+    assert scriptdbg("run", "--record", tape, script).returncode == 0
+    with carried("ws", tape) as target:
+        client = target.attach()
+        client.ask("add_breakpoint", path=str(script), line=labelled_lines(script)["print"])
+        client.ask("start")
+        client.stop(reason="breakpoint")
+        assert client.locals() == {"count": "2"}
+        client.do("step_back")
+        assert client.locals() == {"count": "1"}
+
+
+@slow
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads /proc.")
+@pytest.mark.parametrize(("carrier", "limit"), [("tcp", 30e6), ("mailbox", 30e6), ("ws", 33e6)])
+def test_the_memory_that_a_python_program_gains_is_bounded(tmp_path, carrier, limit):
+    source = """
+        status = open("/proc/self/status")
+        print(int(status.read().split("VmRSS:")[1].split()[0]) * 1024)  #@here
+    """
+    for run in "compiling", "measured":
+        with carried(carrier, script := write_script(tmp_path / run / "main.py", source)) as target:
+            client = target.attach()
+            client.run_to("here")
+            client.variables()
+            assert client.finish() == 0
+    assert int(target.stdout) - int(outcome_of(sys.executable, script).stdout) <= limit

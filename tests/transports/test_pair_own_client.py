@@ -138,6 +138,27 @@ def test_two_clients_share_a_stop_and_a_fork_has_neither(program):
 
 
 @slow
+def test_a_host_stops_a_thread_of_a_mod_that_it_loaded_before(program, tmp_path):
+    mod = """
+        var worker := Thread.new()
+        func score(number):
+            worker.start(double.bind(number))
+            return worker.wait_to_finish()
+        func double(number):
+            return number * 2
+    """
+    script = program(f"""
+        from scriptdbg_vm import Mods
+
+        with Mods() as mods:
+            mod = mods.load({str(write_script(tmp_path / "mod.gd", mod))!r})
+            seen = scriptdbg.start_client(number_at_stop, wait=True)
+            print(mod.call("score", 21), seen.result())
+    """)
+    assert outcome_of(sys.executable, script) == (0, "42 21\n", "")
+
+
+@slow
 def test_the_example_in_the_manual(tmp_path):
     manual = (Path(__file__).parents[2] / "docs/client.md").read_text("utf-8")
     example = re.search(r"## Inside the program.*?```python\n(.*?)```", manual, re.DOTALL)[1]
