@@ -46,7 +46,7 @@ def hashes_of_file(data: bytes) -> set[str]:
         encodings.add("utf-16")
     if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         encodings.add("utf-32")
-    with suppress(SyntaxError):
+    with suppress(SyntaxError, LookupError, UnicodeError):  # 3.14 tries the codec that is named.
         encodings.add(tokenize.detect_encoding(iter(data.splitlines(keepends=True)).__next__)[0])
     hashes = set()
     for encoding in encodings:
