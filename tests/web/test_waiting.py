@@ -3,6 +3,7 @@
 import re
 from contextlib import closing
 
+import pytest
 from playwright.sync_api import expect
 
 from scriptdbg_protocol.targets import TOKEN_VARIABLE
@@ -19,6 +20,7 @@ GAME = """
 """
 
 
+@pytest.mark.timeout(180)  # It starts four programs in turn. Each wait has its own limit.
 def test_callers_are_joined_listed_shared_and_joined_again(visit, tmp_path, monkeypatch):
     monkeypatch.setenv(TOKEN_VARIABLE, "shared")
     script, box = write_script(tmp_path / "main.gd", GAME), tmp_path / "box"
