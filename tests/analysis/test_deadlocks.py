@@ -135,7 +135,24 @@ def test_a_main_with_empty_frames_is_stalled_only_once_its_last_timer_has_run(tm
     ]
 
 
-def test_a_step_into_a_deadlock_ends_there_and_an_evaluation_can_undo_it(debug):
+LATE_CHECK_IN = """
+    import time
+    from scriptdbg.core.thread import DebugThread
+    wait = DebugThread.wait
+    def wait_late(thread, what):
+        time.sleep(0.3 if any(what.holders()) else 0)
+        wait(thread, what)
+    DebugThread.wait = wait_late
+"""
+
+
+@pytest.mark.parametrize("is_late", [False, True])
+def test_a_step_into_a_deadlock_ends_there_and_an_evaluation_can_undo_it(
+    debug, is_late, tmp_path, monkeypatch
+):
+    if is_late:  # The patrol sees the wait long before its thread has checked in.
+        write_script(tmp_path / "site/sitecustomize.py", LATE_CHECK_IN)
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     client = debug("""
         extends Node
         var guard := Mutex.new()
