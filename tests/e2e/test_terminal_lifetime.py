@@ -184,8 +184,8 @@ def test_the_users_folder_is_not_on_the_childs_import_path(spinner):
 
 def test_the_example_in_the_clients_manual(tmp_path):
     root = Path(__file__).parents[2]
-    manual = (root / "docs/client.md").read_text("utf-8")
-    example = re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1]
+    manual = (root / "docs/protocol.md").read_text("utf-8")
+    example = re.search(r"## The Python client.*?```python\n(.*?)```", manual, re.DOTALL)[1]
     command = [sys.executable, "-c", example, root / "scriptdbg/demo/world.gd"]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert printed == "['build']\n" * 3 + "ended with 0\n"

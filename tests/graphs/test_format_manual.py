@@ -50,7 +50,9 @@ def test_it_lists_every_node_type_setting_and_kind_of_value():
 @pytest.mark.slow
 def test_its_examples_print_what_it_shows(tmp_path):
     write_files(tmp_path, dict(re.findall(r"`([\w.]+)`:\n\n```\w+\n(.*?)```", MANUAL, re.DOTALL)))
-    commands = re.findall(r"^\$ scriptdbg (.*)\n((?:[^$`].*\n)*)", MANUAL, re.MULTILINE)
+    commands = re.findall(
+        r"^\$ scriptdbg ((?:run|check) .*)\n((?:[^$`].*\n)*)", MANUAL, re.MULTILINE
+    )
     assert len(commands) == 3
     for arguments, shown in commands:
         command = [sys.executable, "-m", "scriptdbg", *shlex.split(arguments)]

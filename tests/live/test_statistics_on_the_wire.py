@@ -58,7 +58,8 @@ HOST = """
 def test_a_python_host(debug_python):
     client = debug_python(HOST)
     listed = {each["name"]: each["unit"] for each in client.ask("get_debug_events").events}
-    page = (Path(__file__).parents[2] / "docs/events.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/live.md").read_text()
+    page = page.partition("Built-in events")[2].partition("\n#")[0]
     documented = dict(re.findall(r"^\| `([a-z_/]+)` \| (\S+) \|", page, re.MULTILINE))
     assert documented.items() <= listed.items()
     assert all(it in documented or it.rpartition("/")[2] in page for it in listed)

@@ -9,7 +9,7 @@ from scriptdbg_editor.terminal.reports.base import Report
 
 
 class Snapshot(Report, type="snapshot"):
-    """The `snapshot` is [as its file has it](snapshots.md). One that was read from a file has no
+    """The `snapshot` is [as its file has it](live.md#snapshots). One read from a file has no
     `number`."""
 
     number: int | None
