@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from scriptdbg_editor.trace import TraceStore
+from scriptdbg_editor.trace.store import TraceStore
 from scriptdbg_protocol.targets import read_records
 from scriptdbg_protocol.tracing import TraceBatch
 from tests.support.debuggee import SCRIPTDBG, write_script

@@ -23,10 +23,10 @@ from scriptdbg.cli import gdscript
 from scriptdbg.cli.options import ProgramOptions
 from scriptdbg.server.pair import Pair
 from scriptdbg_editor import Client, connect, launch
-from scriptdbg_editor.connecting import connect_over
-from scriptdbg_editor.launched import new_token
-from scriptdbg_editor.pair_stream import PairStream
-from scriptdbg_editor.reception import Expectation, Reception
+from scriptdbg_editor.connection.connecting import connect_over
+from scriptdbg_editor.connection.pair_stream import PairStream
+from scriptdbg_editor.launching.program import new_token
+from scriptdbg_editor.remote.waiting import Expectation, Reception
 from scriptdbg_protocol import events, requests
 from scriptdbg_protocol.targets import TOKEN_VARIABLE
 

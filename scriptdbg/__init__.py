@@ -63,7 +63,7 @@ def start_client(
     `start`, or the function has ended. Any thread may call it, any number of times.
     """
     from scriptdbg.process import entry
-    from scriptdbg_editor.own_client import OwnClient
+    from scriptdbg_editor.connection.in_process import OwnClient
 
     client = OwnClient(function, args)
     entry.start_client(client.run, wait=wait)

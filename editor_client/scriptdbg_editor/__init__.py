@@ -3,9 +3,8 @@
 PYTEST_DONT_REWRITE: we ship a pytest plug-in, and pytest would warn if this were imported first.
 """
 
-from scriptdbg_editor.child import launch
-from scriptdbg_editor.client import Client
-from scriptdbg_editor.connecting import attach, connect, connect_over
+from scriptdbg_editor.connection.client import Client
+from scriptdbg_editor.connection.connecting import attach, connect, connect_over
 from scriptdbg_editor.errors import (
     ClientError,
     ConnectError,
@@ -14,6 +13,7 @@ from scriptdbg_editor.errors import (
     RequestError,
     Unauthorized,
 )
+from scriptdbg_editor.launching.child import launch
 
 __all__ = [
     "Client",

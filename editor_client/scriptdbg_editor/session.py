@@ -8,8 +8,8 @@ from typing import Any
 
 import trio
 
-from scriptdbg_editor.builds import OwnPath, StaleFile, stale_files
-from scriptdbg_editor.client import Client
+from scriptdbg_editor.connection.client import Client
+from scriptdbg_editor.connection.stale_builds import OwnPath, StaleFile, stale_files
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.model import Model
 from scriptdbg_editor.tasks import Changes, in_background

@@ -116,7 +116,7 @@ def debug(
 
 
 def _launcher(program: ProgramOptions) -> Launcher:
-    from scriptdbg_editor.child import open_child
+    from scriptdbg_editor.launching.child import open_child
 
     return partial(open_child, program.to_command("--wait"))
 
@@ -157,7 +157,7 @@ def attach(
 
     options = terminal.Options(scripts, json, describer=describe_graph)
     if listen or mailbox:
-        from scriptdbg_editor.reception import Expectation
+        from scriptdbg_editor.remote.waiting import Expectation
 
         source = click.get_current_context().get_parameter_source("timeout")
         patience = math.inf if source is ParameterSource.DEFAULT else timeout

@@ -23,12 +23,12 @@ from scriptdbg.cli.options import (
     ProgramOptions,
     program_options,
 )
-from scriptdbg_editor.connecting import locate
+from scriptdbg_editor.connection.connecting import locate
 from scriptdbg_editor.errors import ConnectError
 from scriptdbg_protocol.targets import TOKEN_VARIABLE
 
 if TYPE_CHECKING:
-    from scriptdbg_editor.reception import Expectation
+    from scriptdbg_editor.remote.waiting import Expectation
 
 
 def editor_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -68,7 +68,7 @@ def edit(
     if program is not None and attach is not None:
         raise click.UsageError("--attach cannot go with a FILE.")
     if listen or mailbox:
-        from scriptdbg_editor.reception import Expectation
+        from scriptdbg_editor.remote.waiting import Expectation
 
         open_editor(program, None, port, no_browser, expected=Expectation(listen, mailbox, attach))
     open_editor(program, attach, port, no_browser)

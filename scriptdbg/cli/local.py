@@ -18,7 +18,7 @@ from typing import NoReturn
 import click
 
 from scriptdbg.cli.options import PYTHON, ProgramOptions
-from scriptdbg_editor.child import open_piped_child
+from scriptdbg_editor.launching.child import open_piped_child
 from scriptdbg_editor.terminal import main as terminal
 
 _CANNOT_RESTART = 1

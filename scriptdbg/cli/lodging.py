@@ -24,9 +24,9 @@ from scriptdbg.core import stderr
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.parking import Parker
 from scriptdbg.server.pair import Pair
-from scriptdbg_editor.child import Child
-from scriptdbg_editor.launched import TAPE_SECONDS, new_token
-from scriptdbg_editor.pair_stream import PairStream
+from scriptdbg_editor.connection.pair_stream import PairStream
+from scriptdbg_editor.launching.child import Child
+from scriptdbg_editor.launching.program import TAPE_SECONDS, new_token
 from scriptdbg_vm.engine.program import Options
 
 _CRASHED = 1

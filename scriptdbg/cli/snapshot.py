@@ -76,7 +76,7 @@ def take(
     import trio
 
     from scriptdbg_editor import connect, snapshots
-    from scriptdbg_editor.connecting import locate
+    from scriptdbg_editor.connection.connecting import locate
     from scriptdbg_editor.snapshots.taking import MAIN_SECONDS
     from scriptdbg_editor.text import safe
 

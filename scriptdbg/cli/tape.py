@@ -229,8 +229,8 @@ def dump(target: str | None, out: Path) -> None:
     import trio
 
     from scriptdbg_editor import ClientError, RequestError, attach
+    from scriptdbg_editor.features.tapes import fetch_tape
     from scriptdbg_editor.session import Session
-    from scriptdbg_editor.tapes import fetch_tape
     from scriptdbg_vm.tapes import files
     from scriptdbg_vm.tapes.changes import inexactness
     from scriptdbg_vm.tapes.tape import printable

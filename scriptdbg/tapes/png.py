@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from scriptdbg_editor import ClientError, files
-from scriptdbg_editor.picture import to_png
+from scriptdbg_editor.features.picture import to_png
 from scriptdbg_protocol.structs import DrawList
 from scriptdbg_vm.engine.picture import Picture
 from scriptdbg_vm.engine.program import Program

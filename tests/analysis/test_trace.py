@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from scriptdbg_editor.trace_export import chrome_trace
+from scriptdbg_editor.trace.export import chrome_trace
 from tests.support.tracing import receive_until, slices_of, store_of, told
 from tests.support.wire import DISCARDABLE
 

@@ -13,7 +13,7 @@ from scriptdbg.core.language import Location
 from scriptdbg.core.sources import FilePattern
 from scriptdbg.server import outbox, trace_sender
 from scriptdbg.server.hub import Hub
-from scriptdbg_editor.trace import TraceStore
+from scriptdbg_editor.trace.store import TraceStore
 from scriptdbg_protocol.frames import Decoder
 from scriptdbg_protocol.message import TargetMessage
 from scriptdbg_protocol.replies import Ok

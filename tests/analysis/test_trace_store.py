@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scriptdbg.analysis.trace import tracks as trace_tracks
-from scriptdbg_editor import stream
-from scriptdbg_editor.trace import TraceStore
-from scriptdbg_editor.trace_export import chrome_trace
+from scriptdbg_editor.connection import event_stream
+from scriptdbg_editor.trace.export import chrome_trace
+from scriptdbg_editor.trace.store import TraceStore
 from scriptdbg_protocol.structs import StackFrame
 from scriptdbg_protocol.tracing import KINDS, ROW, TraceBatch, TraceRun
 from tests.support.tracing import slices_of
@@ -148,8 +148,8 @@ def test_what_cannot_be_read_or_has_no_thread_is_a_gap():
 
 
 def test_a_reader_that_falls_behind_gets_the_newest_and_an_exact_gap(monkeypatch):
-    monkeypatch.setattr(stream, "FLOOD_LIMIT", 20)
-    events, store, rows = stream.EventStream(), TraceStore(), calls(100)
+    monkeypatch.setattr(event_stream, "FLOOD_LIMIT", 20)
+    events, store, rows = event_stream.EventStream(), TraceStore(), calls(100)
     events._put(batch(run(0, *rows[:4], thread=2, ended=True)))
     for first in range(0, len(rows), 10):
         events._put(batch(run(first, *rows[first : first + 10])))

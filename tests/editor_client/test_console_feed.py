@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from scriptdbg_editor.console import ConsoleFeed
+from scriptdbg_editor.features.console import ConsoleFeed
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_protocol import replies

@@ -8,8 +8,8 @@ import sys
 import pytest
 from PIL import Image, ImageOps
 
-from scriptdbg_editor import picture
 from scriptdbg_editor.errors import ClientError
+from scriptdbg_editor.features import picture
 from scriptdbg_protocol.structs import DrawList
 
 BLACK, WHITE = 0x000000FF, 0xFFFFFFFF
@@ -124,5 +124,5 @@ def test_painting_gives_up_on_too_much_work(monkeypatch):
 
 
 def test_pillow_is_loaded_only_to_paint():
-    check = "import sys, scriptdbg_editor.picture; sys.exit('PIL' in sys.modules)"
+    check = "import sys, scriptdbg_editor.features.picture; sys.exit('PIL' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 import trio
 
+from scriptdbg_editor.launching.whole_lines import WholeLines
 from scriptdbg_editor.tasks import in_background
-from scriptdbg_editor.whole_lines import WholeLines
 
 
 async def test_the_start_of_a_line_waits_for_its_end_but_not_for_ever(autojump_clock):

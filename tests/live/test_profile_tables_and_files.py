@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from scriptdbg_editor.errors import RequestError
-from scriptdbg_editor.profiles import rows, save_speedscope
+from scriptdbg_editor.features.profiles import rows, save_speedscope
 from scriptdbg_protocol.profiling import Profile, Profiled, ThreadProfile
 from scriptdbg_protocol.speedscope import speedscope_file
 

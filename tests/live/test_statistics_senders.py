@@ -10,7 +10,7 @@ from scriptdbg.server.event_log_sender import EventLogSender
 from scriptdbg.server.hub import Hub
 from scriptdbg.server.series_sender import SeriesSender
 from scriptdbg.telemetry import Telemetry
-from scriptdbg_editor import stream
+from scriptdbg_editor.connection import event_stream
 from scriptdbg_protocol import console, events, measuring, profiling, replies, requests
 from scriptdbg_protocol.frames import Channel, Decoder
 from scriptdbg_protocol.message import VERSION, TargetMessage
@@ -159,7 +159,7 @@ def series(name, time):
 
 
 async def test_the_client_answers_pings_and_bounds_what_is_unread(monkeypatch):
-    monkeypatch.setattr(stream, "FLOOD_LIMIT", 2)
+    monkeypatch.setattr(event_stream, "FLOOD_LIMIT", 2)
     entry = measuring.LoggedEvent(event_id=1, name="a", value=1.0, time=0.0, frame=0)
     logged = measuring.DebugEventBatch(entries=(entry,), dropped=1)
     message = console.ConsoleMessage(message_id=1, text="hi", channel="game", verbosity=1)

@@ -1,6 +1,6 @@
 """Reading the trace that a test's client has received."""
 
-from scriptdbg_editor.trace import TraceStore
+from scriptdbg_editor.trace.store import TraceStore
 from scriptdbg_protocol.tracing import TraceBatch
 
 

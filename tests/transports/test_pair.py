@@ -11,7 +11,7 @@ from scriptdbg.core.debugger import Debugger
 from scriptdbg.server.listening import Server
 from scriptdbg.server.pair import CAPACITY, Pair
 from scriptdbg_editor import ConnectError, Unauthorized, connect_over
-from scriptdbg_editor.pair_stream import PairStream
+from scriptdbg_editor.connection.pair_stream import PairStream
 from scriptdbg_protocol import events
 
 

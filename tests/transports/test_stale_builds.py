@@ -7,7 +7,12 @@ import shutil
 import pytest
 
 from scriptdbg_editor import attach, connect
-from scriptdbg_editor.builds import StaleFile, listens_here, stale_files, warning_of
+from scriptdbg_editor.connection.stale_builds import (
+    StaleFile,
+    listens_here,
+    stale_files,
+    warning_of,
+)
 from scriptdbg_editor.session import Session
 from scriptdbg_protocol.builds import hash_of_text, hashes_of_file
 from scriptdbg_protocol.replies import Hello

@@ -11,10 +11,10 @@ from click.testing import CliRunner
 from scriptdbg.cli import main
 from scriptdbg.cli.opening import open_process
 from scriptdbg.cli.options import GDSCRIPT, PYTHON, ProgramOptions
-from scriptdbg_editor.connecting import locate
+from scriptdbg_editor.connection.connecting import locate
 from scriptdbg_editor.errors import ConnectError
-from scriptdbg_editor.reception import RETRY_SECONDS, Expectation, Reception
 from scriptdbg_editor.remote.roster import enrolled
+from scriptdbg_editor.remote.waiting import RETRY_SECONDS, Expectation, Reception
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_protocol.targets import TOKEN_VARIABLE, TargetRecord, published
 

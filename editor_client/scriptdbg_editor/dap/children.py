@@ -8,11 +8,11 @@ from contextlib import contextmanager, suppress
 
 import trio
 
-from scriptdbg_editor.connecting import connect
+from scriptdbg_editor.connection.connecting import connect
 from scriptdbg_editor.dap.editor import Editor
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.errors import ClientError
-from scriptdbg_editor.launched import Launched
+from scriptdbg_editor.launching.program import Launched
 from scriptdbg_protocol import requests
 from scriptdbg_protocol.targets import USHER_VARIABLE, TargetRecord
 

@@ -19,8 +19,8 @@ from scriptdbg_editor.dap.arguments import Refusal
 from scriptdbg_editor.dap.editor import Editor, present
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.errors import ConnectionLost, RequestError
+from scriptdbg_editor.features.watchpoints import add_watchpoint, is_member_of_class
 from scriptdbg_editor.session import Session
-from scriptdbg_editor.watches import add_watchpoint, is_member_of_class
 from scriptdbg_protocol import watching
 
 Access = Literal["write", "read", "access"]

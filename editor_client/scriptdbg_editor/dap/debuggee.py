@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
-from scriptdbg_editor.console import ConsoleFeed, repeats
 from scriptdbg_editor.dap.breakpoints import Breakpoints
 from scriptdbg_editor.dap.configuration import Configuration
 from scriptdbg_editor.dap.editor import Editor
@@ -18,8 +17,9 @@ from scriptdbg_editor.dap.stacks import Stacks
 from scriptdbg_editor.dap.stops import Stops
 from scriptdbg_editor.dap.variables import Variables
 from scriptdbg_editor.errors import ClientError
+from scriptdbg_editor.features.console import ConsoleFeed, repeats
+from scriptdbg_editor.features.tapes import Cautions
 from scriptdbg_editor.session import Session
-from scriptdbg_editor.tapes import Cautions
 from scriptdbg_editor.text import safe
 from scriptdbg_protocol import console, events, findings, structs, tapes, watching
 from scriptdbg_protocol.frames import Frame

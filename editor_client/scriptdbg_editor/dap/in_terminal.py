@@ -17,7 +17,7 @@ import trio
 from scriptdbg_editor.dap.editor import Editor
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.errors import ConnectError
-from scriptdbg_editor.launched import LAUNCH_TIMEOUT, Launched, new_token, patience_for
+from scriptdbg_editor.launching.program import LAUNCH_TIMEOUT, Launched, new_token, patience_for
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_protocol.address import LOOPBACK
 from scriptdbg_protocol.targets import TOKEN_VARIABLE

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePath
 from urllib.parse import urlsplit
 
-from scriptdbg_editor.builds import remote_path
+from scriptdbg_editor.connection.stale_builds import remote_path
 from scriptdbg_editor.dap.arguments import Arguments, Refusal
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.text import spot

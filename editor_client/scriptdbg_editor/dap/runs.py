@@ -9,10 +9,9 @@ from dataclasses import replace
 
 import trio
 
-from scriptdbg_editor.builds import listens_here, warning_of
-from scriptdbg_editor.child import Child
-from scriptdbg_editor.client import Client
-from scriptdbg_editor.connecting import connect, label_of, locate, running_targets
+from scriptdbg_editor.connection.client import Client
+from scriptdbg_editor.connection.connecting import connect, label_of, locate, running_targets
+from scriptdbg_editor.connection.stale_builds import listens_here, warning_of
 from scriptdbg_editor.dap.children import children_waiting, usher_children
 from scriptdbg_editor.dap.configuration import Attach, Launch
 from scriptdbg_editor.dap.conversation import Conversation
@@ -22,11 +21,12 @@ from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.refreshing import keep_thread_names_live
 from scriptdbg_editor.dap.starting import open_program, relay_output
 from scriptdbg_editor.errors import ClientError, ConnectionLost
-from scriptdbg_editor.launched import GRACE_SECONDS, Launched
+from scriptdbg_editor.launching.child import Child
+from scriptdbg_editor.launching.program import GRACE_SECONDS, Launched
+from scriptdbg_editor.launching.whole_lines import WholeLines
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.text import safe
-from scriptdbg_editor.whole_lines import WholeLines
 from scriptdbg_protocol import requests
 
 

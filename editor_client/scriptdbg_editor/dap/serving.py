@@ -8,12 +8,12 @@ from contextlib import suppress
 
 import trio
 
-from scriptdbg_editor import peers
+from scriptdbg_editor.connection import socket_owner
 from scriptdbg_editor.dap.conversation import Host
 from scriptdbg_editor.dap.dispatch import converse
 from scriptdbg_editor.dap.stdio import take_standard_streams
 from scriptdbg_editor.errors import ConnectError
-from scriptdbg_editor.launched import new_token
+from scriptdbg_editor.launching.program import new_token
 from scriptdbg_editor.tasks import until_signal
 from scriptdbg_protocol.address import LOOPBACK
 
@@ -36,7 +36,7 @@ async def _listen(host: Host, port: int) -> None:
         try:
             with suppress(OSError):  # It has gone already.
                 ends = stream.socket.getpeername(), stream.socket.getsockname()
-                needed = None if peers.is_our_user(*ends) else token
+                needed = None if socket_owner.is_our_user(*ends) else token
                 await converse(stream, host, is_open=True, token=needed)
         except Exception:  # Other editors' sessions go on.
             traceback.print_exc()
@@ -46,6 +46,6 @@ async def _listen(host: Host, port: int) -> None:
     except OSError as error:
         raise ConnectError(f"cannot listen on {LOOPBACK}:{port}: {error.strerror}") from None
     print(f"Listening on {LOOPBACK}:{listeners[0].socket.getsockname()[1]}", flush=True)
-    if not (chosen or peers.can_tell()):
+    if not (chosen or socket_owner.can_tell()):
         print(f'Give launch and attach "adapterToken": "{token}"', flush=True)
     await trio.serve_listeners(serve_editor, listeners)

@@ -9,9 +9,9 @@ from scriptdbg_editor.dap.arguments import NotStopped, Refusal
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.numbering import Numbering
 from scriptdbg_editor.dap.places import Places
+from scriptdbg_editor.features.tapes import fetch_state
 from scriptdbg_editor.model import Thread
 from scriptdbg_editor.session import Session
-from scriptdbg_editor.tapes import fetch_state
 from scriptdbg_protocol import requests, structs
 
 PYTHON = "python"

@@ -6,15 +6,15 @@ import subprocess
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 
-from scriptdbg_editor.child import open_child
 from scriptdbg_editor.dap.arguments import Refusal
 from scriptdbg_editor.dap.configuration import Launch
 from scriptdbg_editor.dap.conversation import Conversation
 from scriptdbg_editor.dap.editor import Editor
 from scriptdbg_editor.dap.in_terminal import open_in_terminal
-from scriptdbg_editor.launched import Launched
-from scriptdbg_editor.whole_lines import WholeLines
-from scriptdbg_editor.wiring import through_pipes
+from scriptdbg_editor.launching.child import open_child
+from scriptdbg_editor.launching.program import Launched
+from scriptdbg_editor.launching.stdio import through_pipes
+from scriptdbg_editor.launching.whole_lines import WholeLines
 from scriptdbg_protocol.targets import FOLDER_VARIABLE, records_folder
 
 

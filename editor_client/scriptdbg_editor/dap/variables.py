@@ -12,7 +12,7 @@ from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.numbering import Numbering
 from scriptdbg_editor.dap.stacks import PYTHON, Call, Stacks
 from scriptdbg_editor.errors import RequestError
-from scriptdbg_editor.names import NOT_RUN, as_path
+from scriptdbg_editor.features.names import NOT_RUN, as_path
 from scriptdbg_editor.session import Session
 from scriptdbg_protocol import replies, requests, structs
 

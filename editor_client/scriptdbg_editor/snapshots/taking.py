@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 import trio
 
-from scriptdbg_editor.client import Client
+from scriptdbg_editor.connection.client import Client
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.snapshots.model import Node, Property, Snapshot, Thread
 from scriptdbg_editor.tasks import in_background

@@ -14,9 +14,9 @@ from pathlib import PurePath
 
 import trio
 
-from scriptdbg_editor import profiles
 from scriptdbg_editor.errors import ClientError
-from scriptdbg_editor.names import BUILT_INS, names_like, word_at_end
+from scriptdbg_editor.features import profiles
+from scriptdbg_editor.features.names import BUILT_INS, names_like, word_at_end
 from scriptdbg_editor.terminal.commands import console, events, graphs, places
 from scriptdbg_editor.terminal.commands.threads import MODES
 from scriptdbg_editor.terminal.outline import members, outline

@@ -8,7 +8,7 @@ from scriptdbg_editor.model import Model
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.graph_outline import GraphOutline
 from scriptdbg_editor.text import split_lines
-from scriptdbg_editor.trace_entries import Entry
+from scriptdbg_editor.trace.entries import Entry
 from scriptdbg_protocol import console, diagrams, events, findings, measuring, structs, watching
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event

@@ -15,7 +15,7 @@ from contextlib import asynccontextmanager, suppress
 
 import trio
 
-from scriptdbg_editor.child import Child
+from scriptdbg_editor.launching.child import Child
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
 

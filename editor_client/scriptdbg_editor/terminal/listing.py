@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from scriptdbg_editor.connecting import label_of, running_targets
+from scriptdbg_editor.connection.connecting import label_of, running_targets
 from scriptdbg_editor.terminal.output import TextOutput, json_lines
 from scriptdbg_editor.terminal.text import columns, titles
 from scriptdbg_protocol.targets import TargetRecord

@@ -14,13 +14,14 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import trio
 
-from scriptdbg_editor import connecting
-from scriptdbg_editor.builds import warning_of
-from scriptdbg_editor.child import Child
-from scriptdbg_editor.diagrams import Describer
+from scriptdbg_editor.connection import connecting
+from scriptdbg_editor.connection.stale_builds import warning_of
 from scriptdbg_editor.errors import ConnectError, LaunchError, Unauthorized
+from scriptdbg_editor.features.diagrams import Describer
+from scriptdbg_editor.features.tapes import position
+from scriptdbg_editor.launching.child import Child
+from scriptdbg_editor.launching.stdio import Wiring, through_pipes, through_pty
 from scriptdbg_editor.session import Session
-from scriptdbg_editor.tapes import position
 from scriptdbg_editor.tasks import ENDING_SIGNALS, in_background
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.commands import TABLE
@@ -33,15 +34,14 @@ from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.stalls import pause_when_stuck
 from scriptdbg_editor.terminal.text import columns, styled
 from scriptdbg_editor.text import safe
-from scriptdbg_editor.trace import TraceStore
-from scriptdbg_editor.wiring import Wiring, through_pipes, through_pty
+from scriptdbg_editor.trace.store import TraceStore
 from scriptdbg_protocol import requests
 from scriptdbg_protocol.targets import TargetRecord
 
 if TYPE_CHECKING:
     from prompt_toolkit.key_binding import KeyPress
 
-    from scriptdbg_editor.reception import Expectation
+    from scriptdbg_editor.remote.waiting import Expectation
 
 _STDIN = 0
 _NO_CONNECTION = 1

@@ -13,10 +13,10 @@ from functools import partial
 
 import trio
 
-from scriptdbg_editor.child import Child
+from scriptdbg_editor.launching.child import Child
+from scriptdbg_editor.launching.whole_lines import WholeLines
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.output import Output
-from scriptdbg_editor.whole_lines import WholeLines
 
 
 async def relay(

@@ -15,19 +15,19 @@ from typing import Literal
 
 import trio
 
-from scriptdbg_editor.builds import listens_here
-from scriptdbg_editor.console import ConsoleFeed
-from scriptdbg_editor.diagrams import Describer, diagram_of
+from scriptdbg_editor.connection.stale_builds import listens_here
 from scriptdbg_editor.errors import ConnectionLost, RequestError
+from scriptdbg_editor.features.console import ConsoleFeed
+from scriptdbg_editor.features.diagrams import Describer, diagram_of
+from scriptdbg_editor.features.tapes import Cautions, fetch_state
 from scriptdbg_editor.model import Model, Thread
 from scriptdbg_editor.session import Session
-from scriptdbg_editor.tapes import Cautions, fetch_state
 from scriptdbg_editor.terminal import describe, python_lines, reports
 from scriptdbg_editor.terminal.following import Following
 from scriptdbg_editor.terminal.graph_outline import GraphOutline
 from scriptdbg_editor.terminal.output import Output
 from scriptdbg_editor.terminal.table import Command, CommandError, Table, UsageError
-from scriptdbg_editor.trace import TraceStore
+from scriptdbg_editor.trace.store import TraceStore
 from scriptdbg_protocol import console, events, measuring, requests, structs, tapes, tracing
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event

@@ -12,7 +12,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from scriptdbg_editor.console import COMMAND_PREFIX
+from scriptdbg_editor.features.console import COMMAND_PREFIX
 from scriptdbg_editor.terminal import reports
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from contextlib import suppress
 
 import trio
 
-from scriptdbg_editor.connecting import connect, label_of
+from scriptdbg_editor.connection.connecting import connect, label_of
 from scriptdbg_editor.errors import ConnectError, Unauthorized
-from scriptdbg_editor.reception import Expectation, Reception
+from scriptdbg_editor.remote.waiting import Expectation, Reception
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.terminal import reports

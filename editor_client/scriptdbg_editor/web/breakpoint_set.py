@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 import trio
 
-from scriptdbg_editor.client import Client
+from scriptdbg_editor.connection.client import Client
 from scriptdbg_editor.errors import ClientError, RequestError
 from scriptdbg_editor.model import is_same_point
 from scriptdbg_editor.session import Session

@@ -14,8 +14,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from scriptdbg_editor import peers
-from scriptdbg_editor.launched import new_token
+from scriptdbg_editor.connection import socket_owner
+from scriptdbg_editor.launching.program import new_token
 
 _TICKET_SECONDS = 120.0
 _LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")
@@ -77,7 +77,9 @@ class Guard:
     def _spend_ticket(self, given: str, scope: Scope) -> bool:
         if self._ticket is None or not _is_same(given, self._ticket):
             return False
-        if peers.can_tell() and not peers.is_our_user(scope["client"], scope["server"]):
+        if socket_owner.can_tell() and not socket_owner.is_our_user(
+            scope["client"], scope["server"]
+        ):
             return False
         self._ticket = None
         return time.monotonic() < self._ticket_ends

@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING, Literal
 
 import trio
 
-from scriptdbg_editor import connecting
-from scriptdbg_editor.child import Child, open_child
-from scriptdbg_editor.diagrams import Describer
+from scriptdbg_editor.connection import connecting
 from scriptdbg_editor.errors import ClientError, Unauthorized
-from scriptdbg_editor.reception import Expectation, Reception
+from scriptdbg_editor.features.diagrams import Describer
+from scriptdbg_editor.launching.child import Child, open_child
+from scriptdbg_editor.launching.stdio import Wiring
+from scriptdbg_editor.remote.waiting import Expectation, Reception
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.web.panel import Refusal
 from scriptdbg_editor.web.program import Program, Reruns
 from scriptdbg_editor.web.stamps import Stamps, stamp_of
-from scriptdbg_editor.wiring import Wiring
 from scriptdbg_protocol.targets import TargetRecord
 
 if TYPE_CHECKING:

@@ -23,7 +23,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
 
 from scriptdbg_editor.errors import ClientError, ConnectError
-from scriptdbg_editor.launched import new_token
+from scriptdbg_editor.launching.program import new_token
 from scriptdbg_editor.tasks import in_background, until_signal
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.guard import Guard

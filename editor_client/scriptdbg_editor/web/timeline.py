@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from scriptdbg_editor.text import safe
-from scriptdbg_editor.trace import TraceStore
-from scriptdbg_editor.trace_entries import Span
-from scriptdbg_editor.trace_lanes import Lane
+from scriptdbg_editor.trace.entries import Span
+from scriptdbg_editor.trace.lanes import Lane
+from scriptdbg_editor.trace.store import TraceStore
 from scriptdbg_editor.web.panel import Json
 from scriptdbg_protocol.structs import StackFrame
 

@@ -10,8 +10,8 @@ from collections.abc import AsyncIterable
 
 import trio
 
-from scriptdbg_editor.child import launch
 from scriptdbg_editor.errors import ClientError
+from scriptdbg_editor.launching.child import launch
 from scriptdbg_editor.web.panel import Refusal
 from scriptdbg_editor.web.program import Program, Reruns
 from scriptdbg_protocol.tape_names import SUFFIX

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Hashable, Sequence
 from functools import partial
 
 from scriptdbg_editor.errors import RequestError
-from scriptdbg_editor.names import NOT_RUN
+from scriptdbg_editor.features.names import NOT_RUN
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.panel import Json, toggle
 from scriptdbg_editor.web.panels.stack import Call

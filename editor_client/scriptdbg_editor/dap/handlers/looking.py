@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from scriptdbg_editor.console import COMMAND_PREFIX
 from scriptdbg_editor.dap.arguments import Arguments
 from scriptdbg_editor.dap.conversation import Conversation
 from scriptdbg_editor.dap.debuggee import Debuggee
@@ -15,7 +14,8 @@ from scriptdbg_editor.dap.handlers.tapes import CONSOLE_COMMAND, run_command
 from scriptdbg_editor.dap.places import Places
 from scriptdbg_editor.dap.stacks import PYTHON, Call
 from scriptdbg_editor.errors import ClientError, RequestError
-from scriptdbg_editor.names import as_path, names_like, word_at_end
+from scriptdbg_editor.features.console import COMMAND_PREFIX
+from scriptdbg_editor.features.names import as_path, names_like, word_at_end
 from scriptdbg_protocol import console, requests
 
 _UTF_16 = "utf-16-le"  # Columns count its units.

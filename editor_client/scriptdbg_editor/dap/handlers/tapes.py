@@ -14,7 +14,7 @@ from scriptdbg_editor.dap.debuggee import Debuggee
 from scriptdbg_editor.dap.editor import present
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.handlers.table import Turn, serves
-from scriptdbg_editor.tapes import (
+from scriptdbg_editor.features.tapes import (
     TapeFile,
     as_caution,
     fetch_summary,

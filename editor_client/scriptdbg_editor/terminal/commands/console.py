@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from scriptdbg_editor.console import COMMAND_PREFIX
+from scriptdbg_editor.features.console import COMMAND_PREFIX
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands import arguments
 from scriptdbg_editor.terminal.shell import Shell

@@ -6,7 +6,7 @@ import difflib
 import sys
 from collections.abc import Sequence
 
-from scriptdbg_editor.diagrams import diagram_of
+from scriptdbg_editor.features.diagrams import diagram_of
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands import arguments, places
 from scriptdbg_editor.terminal.commands.places import Place

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from scriptdbg_editor.builds import remote_path
+from scriptdbg_editor.connection.stale_builds import remote_path
 from scriptdbg_editor.terminal.commands.arguments import is_number, number
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, UsageError

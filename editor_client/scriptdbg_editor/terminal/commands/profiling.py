@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from operator import attrgetter
 
-from scriptdbg_editor import profiles
 from scriptdbg_editor.errors import ConnectionLost
+from scriptdbg_editor.features import profiles
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.commands import arguments
 from scriptdbg_editor.terminal.shell import Shell

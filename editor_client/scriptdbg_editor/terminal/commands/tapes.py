@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from scriptdbg_editor.tapes import fetch_summary, frame_meant, save_tape
+from scriptdbg_editor.features.tapes import fetch_summary, frame_meant, save_tape
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.commands import arguments, running
 from scriptdbg_editor.terminal.shell import Shell

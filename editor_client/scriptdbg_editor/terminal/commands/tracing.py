@@ -15,8 +15,8 @@ from scriptdbg_editor.terminal.commands import arguments, places, scene
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
 from scriptdbg_editor.text import split_lines
-from scriptdbg_editor.trace_entries import GAP, Entry
-from scriptdbg_editor.trace_export import chrome_trace
+from scriptdbg_editor.trace.entries import GAP, Entry
+from scriptdbg_editor.trace.export import chrome_trace
 from scriptdbg_protocol.tracing import SetTrace
 
 GROUP = Group("Trace", yields_prefixes=True)

@@ -8,12 +8,12 @@ from dataclasses import replace
 from typing import Any
 
 from scriptdbg_editor.errors import ConnectionLost
+from scriptdbg_editor.features.watchpoints import add_watchpoint, is_member_of_class
 from scriptdbg_editor.files import save
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands import arguments, scene
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
-from scriptdbg_editor.watches import add_watchpoint, is_member_of_class
 from scriptdbg_protocol import watching
 from scriptdbg_protocol.watch_rows import watch_row
 

@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager, suppress
 import trio
 
 from scriptdbg_editor.errors import ClientError, ConnectionLost
+from scriptdbg_editor.features.picture import to_png
 from scriptdbg_editor.files import save
-from scriptdbg_editor.picture import to_png
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.commands import arguments, running
 from scriptdbg_editor.terminal.commands.scene import waiting_for_main

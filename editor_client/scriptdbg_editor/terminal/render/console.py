@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from scriptdbg_editor.console import COMMAND_PREFIX, repeats
+from scriptdbg_editor.features.console import COMMAND_PREFIX, repeats
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.render.page import Lines, Page, render
 from scriptdbg_editor.terminal.text import colour_style, columns, line, paragraph, styled

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from scriptdbg_editor.tapes import as_caution, position
+from scriptdbg_editor.features.tapes import as_caution, position
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.places import saved
 from scriptdbg_editor.terminal.render.page import Lines, Page, render

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import trio
 
-from scriptdbg_editor.console import COMMAND_PREFIX
 from scriptdbg_editor.errors import ClientError, ConnectionLost, RequestError
-from scriptdbg_editor.names import as_path, names_like, word_at_end
+from scriptdbg_editor.features.console import COMMAND_PREFIX
+from scriptdbg_editor.features.names import as_path, names_like, word_at_end
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.messages import Channels, Folds, Said

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 import trio
 
-from scriptdbg_editor import connecting
+from scriptdbg_editor.connection import connecting
 from scriptdbg_editor.errors import ConnectError, ConnectionLost
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.panel import GRACE_SECONDS, Json, Panel, Refusal, View, command

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Literal
 
 import trio
 
-from scriptdbg_editor import profiles
 from scriptdbg_editor.errors import RequestError
+from scriptdbg_editor.features import profiles
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.flame import ROOT, Flame

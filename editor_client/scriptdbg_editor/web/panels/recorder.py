@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from scriptdbg_editor.tapes import fetch_tape
+from scriptdbg_editor.features.tapes import fetch_tape
 from scriptdbg_editor.web.panel import Panel, Refusal, View, command
 from scriptdbg_editor.web.program import Reruns
 from scriptdbg_editor.web.uploads import Uploads

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import trio
 
-from scriptdbg_editor.diagrams import Describer, diagram_from_text, diagram_of
 from scriptdbg_editor.errors import ClientError, RequestError
-from scriptdbg_editor.names import as_path
+from scriptdbg_editor.features.diagrams import Describer, diagram_from_text, diagram_of
+from scriptdbg_editor.features.names import as_path
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.census import Sighting

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from scriptdbg_editor.builds import warning_of
+from scriptdbg_editor.connection.stale_builds import warning_of
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.panel import Panel, View

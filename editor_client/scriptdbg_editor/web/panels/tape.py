@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import trio
 
 from scriptdbg_editor.errors import RequestError
+from scriptdbg_editor.features.tapes import as_caution, frame_meant
 from scriptdbg_editor.session import Session
-from scriptdbg_editor.tapes import as_caution, frame_meant
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.input_lanes import InputLanes
 from scriptdbg_editor.web.panel import GRACE_SECONDS, Json, Panel, Refusal, View, command

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Literal
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.text import safe
-from scriptdbg_editor.trace import TraceStore
-from scriptdbg_editor.trace_entries import GAP, Entry
-from scriptdbg_editor.trace_export import chrome_trace
+from scriptdbg_editor.trace.entries import GAP, Entry
+from scriptdbg_editor.trace.export import chrome_trace
+from scriptdbg_editor.trace.store import TraceStore
 from scriptdbg_editor.web import timeline
 from scriptdbg_editor.web.observed import Observed
 from scriptdbg_editor.web.pacing import Pacer

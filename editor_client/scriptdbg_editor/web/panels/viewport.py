@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import trio
 
 from scriptdbg_editor.errors import ClientError
-from scriptdbg_editor.picture import to_png
+from scriptdbg_editor.features.picture import to_png
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.web.panel import Json, Panel, Refusal, View, command

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import trio
 
-from scriptdbg_editor.names import as_path
+from scriptdbg_editor.features.names import as_path
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.web.panel import GRACE_SECONDS, Json, View, command, toggle

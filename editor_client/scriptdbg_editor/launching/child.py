@@ -16,19 +16,19 @@ from typing import Any
 
 import trio
 
-from scriptdbg_editor.client import Client
-from scriptdbg_editor.connecting import running_targets
+from scriptdbg_editor.connection.client import Client
+from scriptdbg_editor.connection.connecting import running_targets
 from scriptdbg_editor.errors import ConnectError
-from scriptdbg_editor.launched import (
+from scriptdbg_editor.launching.orphans import discard_from, killed_with_us
+from scriptdbg_editor.launching.program import (
     GRACE_SECONDS,
     LAUNCH_TIMEOUT,
     Launched,
     new_token,
     patience_for,
 )
-from scriptdbg_editor.outliving import discard_from, killed_with_us
+from scriptdbg_editor.launching.stdio import Wiring
 from scriptdbg_editor.tasks import Changes, in_background
-from scriptdbg_editor.wiring import Wiring
 from scriptdbg_protocol.targets import TOKEN_VARIABLE
 
 _WRITTEN_KEPT = 64 * 1024  # Characters.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import trio
 
-from scriptdbg_editor.child import Child
+from scriptdbg_editor.launching.child import Child
 from scriptdbg_editor.tasks import Changes
 
 # How long the start of a line waits for its end. On a terminal it may be the echo of a key.

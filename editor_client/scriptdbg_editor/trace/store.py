@@ -9,8 +9,8 @@ import struct
 from collections.abc import Sequence
 from operator import attrgetter
 
-from scriptdbg_editor.trace_entries import GAP, Entry, Row
-from scriptdbg_editor.trace_lanes import Lane
+from scriptdbg_editor.trace.entries import GAP, Entry, Row
+from scriptdbg_editor.trace.lanes import Lane
 from scriptdbg_protocol.tracing import KINDS, ROW, TraceBatch, TraceRun
 
 CAPACITY = 100_000

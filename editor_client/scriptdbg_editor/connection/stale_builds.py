@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import trio
 
-from scriptdbg_editor.client import Client
+from scriptdbg_editor.connection.client import Client
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_protocol import replies
 from scriptdbg_protocol.builds import GetSourceHashes, SourceHashes, hashes_of_file

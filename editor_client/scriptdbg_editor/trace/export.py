@@ -15,8 +15,8 @@ from operator import attrgetter, itemgetter
 from typing import Any
 
 from scriptdbg_editor.text import spot
-from scriptdbg_editor.trace import TraceStore
-from scriptdbg_editor.trace_entries import Entry, Span
+from scriptdbg_editor.trace.entries import Entry, Span
+from scriptdbg_editor.trace.store import TraceStore
 from scriptdbg_protocol.structs import StackFrame
 
 _Event = dict[str, Any]

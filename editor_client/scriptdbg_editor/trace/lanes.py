@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from operator import attrgetter
 
-from scriptdbg_editor.trace_entries import GAP, Entry, Row, Span, describe_gap
+from scriptdbg_editor.trace.entries import GAP, Entry, Row, Span, describe_gap
 
 MAX_DEPTH = 2048
 """Calls below this are in the list, and not on the timeline."""

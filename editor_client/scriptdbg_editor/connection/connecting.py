@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 
 import trio
 
-from scriptdbg_editor.client import Client
+from scriptdbg_editor.connection.client import Client
 from scriptdbg_editor.errors import ConnectError, ConnectionLost, RequestError, Unauthorized
 from scriptdbg_protocol import requests
 from scriptdbg_protocol.address import LOOPBACK, Address

@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 
 import trio
 
-from scriptdbg_editor.connecting import CONNECT_TIMEOUT, connect_over
-from scriptdbg_editor.pair_stream import End, PairStream
+from scriptdbg_editor.connection.connecting import CONNECT_TIMEOUT, connect_over
+from scriptdbg_editor.connection.pair_stream import End, PairStream
 
 _T = TypeVar("_T")
 

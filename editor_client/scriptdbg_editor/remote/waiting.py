@@ -13,9 +13,9 @@ from pathlib import Path
 
 import trio
 
-from scriptdbg_editor.connecting import is_named
+from scriptdbg_editor.connection.connecting import is_named
 from scriptdbg_editor.errors import ConnectionLost
-from scriptdbg_editor.launched import new_token
+from scriptdbg_editor.launching.program import new_token
 from scriptdbg_editor.remote.roster import Roster
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import in_background

@@ -16,8 +16,8 @@ from typing import Any
 
 import trio
 
+from scriptdbg_editor.connection.event_stream import EventStream
 from scriptdbg_editor.errors import ConnectionLost, RequestError
-from scriptdbg_editor.stream import EventStream
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_protocol import (  # noqa: F401 - a message is parsed only once its module is loaded
     console,

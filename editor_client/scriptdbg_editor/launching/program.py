@@ -9,8 +9,8 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 
 import trio
 
-from scriptdbg_editor.client import Client
-from scriptdbg_editor.connecting import connect, connect_over, running_targets
+from scriptdbg_editor.connection.client import Client
+from scriptdbg_editor.connection.connecting import connect, connect_over, running_targets
 from scriptdbg_editor.errors import ConnectError, LaunchError
 from scriptdbg_protocol.targets import TargetRecord
 

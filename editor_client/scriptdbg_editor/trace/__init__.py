@@ -1,0 +1,1 @@
+"""A client's copy of the execution trace."""
