@@ -41,7 +41,7 @@ _WIRE_TYPES = {
 
 def _requests() -> Iterator[str]:
     yield from heading("Request", "Fields", "Reply", "Meaning")
-    for kind in _defined(Request):
+    for kind in defined(Request):
         if issubclass(kind, Request) and "NAME" in vars(kind):
             reply = f"`{kind.reply_type().NAME}`"
             yield row(f"`{kind.NAME}`", _fields(kind, mark_optional=True), reply, summary(kind))
@@ -49,12 +49,12 @@ def _requests() -> Iterator[str]:
 
 def _table(title: str, base: type[Struct]) -> Iterator[str]:
     yield from heading(title, "Fields", "Meaning")
-    for kind in _defined(base):
+    for kind in defined(base):
         name = kind.NAME if issubclass(kind, Message) else kind.__name__
-        yield row(f"`{name}`", _fields(kind, _is_sent_by_clients(kind)), summary(kind))
+        yield row(f"`{name}`", _fields(kind, is_sent_by_clients(kind)), summary(kind))
 
 
-def _defined(base: type[Struct]) -> list[type[Struct]]:
+def defined(base: type[Struct]) -> list[type[Struct]]:
     """`Struct` stands for those that are no message."""
     return [
         each
@@ -65,7 +65,7 @@ def _defined(base: type[Struct]) -> list[type[Struct]]:
     ]
 
 
-def _is_sent_by_clients(kind: type[Struct]) -> bool:
+def is_sent_by_clients(kind: type[Struct]) -> bool:
     return kind in (structs.BreakpointOptions, structs.LineBreakpoint)
 
 
