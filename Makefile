@@ -15,7 +15,7 @@ PAGE_CHECK := tools/page_check
 PRETTIER := $(PAGE_CHECK)/node_modules/.bin/prettier --log-level warn --print-width 100 $(PAGE)
 HAS_NPM := $(shell command -v npm)
 
-.PHONY: demo test test-slow lint format bench stdlib reference screenshot vsix vscode-check clean
+.PHONY: demo test test-slow lint format bench stress fuzz soak stdlib reference screenshot vsix vscode-check clean
 .SECONDARY:
 
 demo: $(VENV)/.installed
@@ -40,20 +40,16 @@ format: $(VENV)/.installed-lint $(PAGE_CHECK)/node_modules/.installed
 	$(PRETTIER) --write
 
 bench: $(VENV)/.installed-test
-	$(BIN)/python -m benchmarks.python_speed
-	$(BIN)/python -m benchmarks.dap_speed
-	$(BIN)/python -m benchmarks.editor_speed
-	$(BIN)/python benchmarks/debugger_speed.py
-	$(BIN)/python benchmarks/mutex_speed.py
-	$(BIN)/python -m benchmarks.locks_speed
-	$(BIN)/python -m benchmarks.races_speed
-	$(BIN)/python -m benchmarks.watch_speed
-	$(BIN)/python -m benchmarks.trace_speed
-	$(BIN)/python -m benchmarks.tapes_speed
-	$(BIN)/python -m benchmarks.live_speed
-	$(BIN)/python -m benchmarks.graphs_speed
-	$(BIN)/python -m benchmarks.transports_speed
-	$(BIN)/python benchmarks/vm_speed.py
+	$(BIN)/python -m benchmarks
+
+stress: $(VENV)/.installed-test
+	$(BIN)/python -m tools.stress
+
+fuzz: $(VENV)/.installed-fuzz
+	$(BIN)/python -m tools.fuzz
+
+soak: $(VENV)/.installed-test $(if $(HAS_NPM),$(NODE_TESTS)/node_modules/.installed)
+	$(BIN)/python -m tools.soak
 
 stdlib: $(VENV)/.installed
 	$(BIN)/python -m tools.stdlib_check
@@ -64,6 +60,9 @@ test-on-%: $(OTHERS)/%/bin/python
 
 bench-on-%: $(OTHERS)/%/bin/python
 	$(MAKE) bench PYTHON=$< VENV=$(OTHERS)/venv-$*
+
+stress-on-%: $(OTHERS)/%/bin/python
+	$(MAKE) stress PYTHON=$< VENV=$(OTHERS)/venv-$*
 
 reference: $(VENV)/.installed
 	$(BIN)/python -m tools.reference
