@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-import os
-import platform
-import re
 import statistics
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from importlib.metadata import version
-from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
+from benchmarks.goals import judge
+from benchmarks.peers import DEBUGPY
+from benchmarks.processes import resident_megabytes
+from benchmarks.scripts import PROGRAMS, line_marked
 from tests.support.dap import Editor, Pipes
 from tests.support.dap_adapters import ADAPTERS, Family
 from tests.support.wire import HANG_SECONDS
 
-PROGRAM = Path(__file__).resolve().parent / "programs" / "crowd.py"
-BODY_LINE = 1 + [it.endswith("# body") for it in PROGRAM.read_text().splitlines()].index(True)
+PROGRAM = PROGRAMS / "crowd.py"
+BODY_LINE = line_marked(PROGRAM, "body")
 CROWD_SIZE = 200
 HABITS = ("wait", "nap")
 ROUNDS_ALONE, ROUNDS_IN_CROWD = 7, 3
@@ -50,11 +49,6 @@ class Run(NamedTuple):
 
 def milliseconds_since(moment: float) -> float:
     return (perf_counter() - moment) * 1000
-
-
-def resident_megabytes(pid: int) -> float:
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) / 1024
 
 
 @contextmanager
@@ -112,28 +106,28 @@ def time_stacks(run: Run, habit: str, count: int, *, at_once: bool = False) -> f
 
 def alone(adapter: str) -> Samples:
     with stopped_in_the_loop(adapter, 0, "wait") as run:
-        yield Figure("the first stop, from starting the adapter", 1), run.since_start
-        yield Figure("the first stop, from the launch request", 1), run.since_launch
+        yield Figure("The first stop, from starting the adapter", 1), run.since_start
+        yield Figure("The first stop, from the launch request", 1), run.since_launch
         for elapsed in time_steps(run, 0):
-            yield Figure("a step, with its stack and variables", 1 / 10), elapsed
-        yield Figure("the adapter's memory", unit="MB"), resident_megabytes(run.editor.process.pid)
+            yield Figure("A step, with its stack and variables", 1 / 10), elapsed
+        yield Figure("The adapter's memory", unit="MB"), resident_megabytes(run.editor.process.pid)
         total = sum(map(resident_megabytes, run.family.living()))
-        yield Figure("with the program's and any launcher's", unit="MB"), total
+        yield Figure("With the program's and any launcher's", unit="MB"), total
 
 
 def in_crowd(adapter: str, habit: str) -> Samples:
     crowd = f"{CROWD_SIZE} threads that {habit}"
     with stopped_in_the_loop(adapter, CROWD_SIZE, habit) as run:
         for elapsed in time_steps(run, CROWD_SIZE):
-            yield Figure(f"a step beside {crowd}", 1 / 5), elapsed
+            yield Figure(f"A step beside {crowd}", 1 / 5), elapsed
         if habit == "nap":
-            yield Figure(f"the stacks of {crowd}", 1 / 20), time_stacks(run, habit, CROWD_SIZE)
+            yield Figure(f"The stacks of {crowd}", 1 / 20), time_stacks(run, habit, CROWD_SIZE)
             at_once = time_stacks(run, habit, CROWD_SIZE, at_once=True)
-            yield Figure("the same, all asked for at once"), at_once
+            yield Figure("The same, all asked for at once"), at_once
         else:
             count = SAMPLE_SIZE if adapter == "debugpy" else CROWD_SIZE
             for_all = time_stacks(run, habit, count) * CROWD_SIZE / count
-            yield Figure(f"the stacks of {crowd} *", 1 / 20), for_all
+            yield Figure(f"The stacks of {crowd} *", 1 / 20), for_all
 
 
 def compare(rounds: int, measure: Callable[[str], Samples]) -> None:
@@ -144,24 +138,19 @@ def compare(rounds: int, measure: Callable[[str], Samples]) -> None:
                 samples[figure][adapter].append(value)
     for (name, goal, unit), values in samples.items():
         ours, theirs = (statistics.median(values[it]) for it in ("scriptdbg", "debugpy"))
-        verdict = (
-            "" if goal is None else f"{goal:6.2f}{'' if ours <= goal * theirs else ', missed'}"
-        )
-        row = f"  {name:<42}{ours:8.1f} {unit}{theirs:9.1f} {unit}{ours / theirs:8.3f}{verdict}"
-        print(row, flush=True)
+        beside = f"{name}, {ours:.1f} {unit} beside debugpy's {theirs:.1f}"
+        judge(beside, ours / theirs, at_most=goal)
 
 
 def main() -> None:
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    if not DEBUGPY.is_here():
+        return
     for adapter in ADAPTERS:
         list(alone(adapter))  # Fill the bytecode caches.
-    build = "" if getattr(sys, "_is_gil_enabled", lambda: True)() else " with no GIL"
-    print(f"Python {platform.python_version()}{build}, debugpy {version('debugpy')}, medians")
-    print(f"{'scriptdbg':>55}{'debugpy':>12}{'ratio':>8}{'goal':>6}")
     compare(ROUNDS_ALONE, alone)
     for habit in HABITS:
         compare(ROUNDS_IN_CROWD, partial(in_crowd, habit=habit))
-    print(f"  * For debugpy, scaled up from the time for {SAMPLE_SIZE} of them.")
+    print(f"All are medians. * For debugpy, scaled up from the time for {SAMPLE_SIZE} of them.")
 
 
 if __name__ == "__main__":

@@ -1,23 +1,22 @@
-"""What the debugger costs, and how fast it answers. A client on TCP drives real processes."""
+"""What the debugger costs GDScript, and how fast it answers a client on TCP."""
 
 from __future__ import annotations
 
 import statistics
-import sys
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
-from typing import TypeVar
 
 import trio
 
+from benchmarks.goals import judge
+from benchmarks.processes import RUN
+from benchmarks.scripts import PROGRAMS, line_marked
+from benchmarks.sessions import next_event
 from scriptdbg_editor import Client, launch
 from scriptdbg_protocol import events, requests
 
-PROGRAMS = Path(__file__).parent / "programs"
 HOT_LOOP, CROWD = PROGRAMS / "hot_loop.gd", PROGRAMS / "crowd.gd"
-RUN = [sys.executable, "-m", "scriptdbg", "run"]
 
 LOOP_ROUNDS = 500_000
 LOOP_REPEATS = 11
@@ -25,20 +24,6 @@ STEPS = 300
 CROWD_SIZE = 200
 PAUSES = 15
 HABITS = ("wait", "spin")
-
-EventT = TypeVar("EventT")
-
-
-def line_marked(script: Path, comment: str) -> int:
-    lines = script.read_text().splitlines()
-    return next(number for number, line in enumerate(lines, 1) if line.endswith(f"# {comment}"))
-
-
-async def next_event(client: Client, kind: type[EventT]) -> EventT:
-    async for event in client.events:
-        if isinstance(event, kind):
-            return event
-    raise RuntimeError(f"the program ended before any {kind.__name__}")
 
 
 async def loop_undebugged() -> float:
@@ -58,12 +43,12 @@ async def loop_attached(condition: str | None = None) -> float:
 
 async def report_overhead() -> None:
     pairs = [(await loop_undebugged(), await loop_attached()) for _ in range(LOOP_REPEATS)]
-    bare, attached = map(min, zip(*pairs, strict=True))
+    bare, debugged = map(min, zip(*pairs, strict=True))
     conditional = min([await loop_attached("n < 0") for _ in range(2)])
     print(f"Hot loop, best of {LOOP_REPEATS}: {bare / 1000:.0f} ms undebugged")
-    print(f"  attached, with a breakpoint that is never reached: {attached / bare:.2f} times")
+    judge("  Attached, with a breakpoint that is never reached", debugged / bare, at_most=1.05)
     each = (conditional - bare) / LOOP_ROUNDS
-    print(f"  with a false condition: {conditional / bare:.1f} times, {each:.1f} µs a pass")
+    print(f"  With a false condition: {conditional / bare:.1f} times, {each:.1f} µs a pass")
 
 
 @asynccontextmanager
@@ -76,9 +61,11 @@ async def stopped_crowd(workers: int, habit: str) -> AsyncIterator[Client]:
         yield client
 
 
-async def report_step(workers: int, habit: str) -> None:
+async def report_step(workers: int, habit: str, *, batching: bool = False) -> None:
+    """Our three fronts ask for batching. A client that does not gets two events for each thread."""
     times = []
     async with stopped_crowd(workers, habit) as client:
+        await client.request(requests.SetBatching(enabled=batching))
         for _ in range(STEPS):
             began = time.perf_counter()
             await client.request(requests.Next())
@@ -87,7 +74,8 @@ async def report_step(workers: int, habit: str) -> None:
             _, variables = await client.variables(requests.GetStackFrameVars(frame=0))
             times.append(time.perf_counter() - began)
             assert {"table", "items", "self"} <= {each.name for each in variables}
-    print(f"Step, stack and variables, beside {workers} threads that {habit}: {summary(times)}")
+    beside = f"beside {workers} threads that {habit}{', batched' * batching}"
+    report(f"A step with its stack and variables, {beside}", times, 10)
 
 
 async def report_barrier(habit: str) -> None:
@@ -106,9 +94,9 @@ async def report_barrier(habit: str) -> None:
                 for tid in tids:
                     nursery.start_soon(read_stack, client, tid)
             all_read.append(time.perf_counter() - began)
-    print(f"Pause with {CROWD_SIZE} threads that {habit}, from sending `break`")
-    print(f"  until all are checked in: {summary(checked_in)}")
-    print(f"  until every stack is read: {summary(all_read)}")
+    pause = f"From `break` until {CROWD_SIZE} threads that {habit}"
+    report(f"{pause} are checked in and readable", checked_in, 200)
+    report(f"{pause} have had their stacks read", all_read)
 
 
 async def everyone_checked_in(client: Client) -> set[bytes]:
@@ -125,16 +113,16 @@ async def read_stack(client: Client, tid: bytes) -> None:
     assert (await client.request(requests.GetStackDump(tid=tid))).frames
 
 
-def summary(seconds: list[float]) -> str:
-    median, worst = statistics.median(seconds) * 1000, max(seconds) * 1000
-    return f"median {median:.1f} ms, worst {worst:.1f} ms, of {len(seconds)}"
+def report(name: str, seconds: list[float], goal: float | None = None) -> None:
+    unit = f"ms as the median of {len(seconds)}, and {max(seconds) * 1000:.1f} at worst"
+    judge(name, statistics.median(seconds) * 1000, unit, at_most=goal)
 
 
 async def main() -> None:
     await report_overhead()
-    for workers in (4, CROWD_SIZE):
+    for workers, batching in (4, False), (CROWD_SIZE, False), (CROWD_SIZE, True):
         for habit in HABITS:
-            await report_step(workers, habit)
+            await report_step(workers, habit, batching=batching)
     for habit in HABITS:
         await report_barrier(habit)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import platform
 import random
 import re
 import statistics
@@ -13,11 +12,12 @@ from typing import NamedTuple
 
 from playwright.sync_api import Browser, expect
 
+from benchmarks.goals import judge
+from benchmarks.scripts import PROGRAMS
 from tests.support.debuggee import write_script
 from tests.web.editor import Editor
 from tools.browser import MISSING, find_chromium, open_chromium, serve_editor
 
-PROGRAMS = Path(__file__).resolve().parent / "programs"
 STEPS = 40
 LONGEST_PAUSE_MS = 300
 """Steps come at odd moments, so that some meet the editor's own polling."""
@@ -48,14 +48,16 @@ class Load(NamedTuple):
     floods: bool = False
 
 
+EVERYTHING = Load("all of those", 1000, 10_000, 1_000_000, 20_000, True)
+"""The goal is for each load alone."""
 LOADS = [
-    Load("Nothing"),
+    Load("nothing"),
     Load("1,000 threads", threads=1000),
-    Load("A 10,000-node scene that keeps changing", nodes=10_000),
-    Load("A million-item array, unfolded", items=1_000_000),
-    Load("A 20,000-line file", lines=20_000),
-    Load("A thread that prints without pause", floods=True),
-    Load("All of those", 1000, 10_000, 1_000_000, 20_000, True),
+    Load("a 10,000-node scene that keeps changing", nodes=10_000),
+    Load("a million-item array, unfolded", items=1_000_000),
+    Load("a 20,000-line file", lines=20_000),
+    Load("a thread that prints without pause", floods=True),
+    EVERYTHING,
 ]
 
 
@@ -89,15 +91,16 @@ def main(wanted: str = "") -> None:
         print(f"The editor is not measured: {MISSING}")
         return
     with open_chromium() as chromium:
-        print(f"Python {platform.python_version()}, Chromium {chromium.version}")
-        print(f"A step shown, in ms: median, 95th percentile and worst of {STEPS}. Goal {GOAL_MS}.")
+        print(f"Chromium {chromium.version}")
+        print(f"Each is the median of {STEPS} steps, then the 95th percentile and the worst.")
         for load in LOADS:
             for program in "loaded.gd", "loaded.py":
                 if wanted in f"{load.name} {program}":
                     times = sorted(time_steps(chromium, program, load))
-                    figures = statistics.median(times), times[STEPS * 95 // 100 - 1], times[-1]
-                    columns = "".join(f"{each:6.0f}" for each in figures)
-                    print(f"  {load.name:42}{Path(program).suffix}{columns}", flush=True)
+                    name = f"A step shown in {program}, beside {load.name}"
+                    unit = f"ms, {times[STEPS * 95 // 100 - 1]:.0f} and {times[-1]:.0f}"
+                    goal = None if load is EVERYTHING else GOAL_MS
+                    judge(name, statistics.median(times), unit, at_most=goal)
 
 
 if __name__ == "__main__":

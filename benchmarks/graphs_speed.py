@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import json
 import statistics
-import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.trace_speed import Session
+from benchmarks.sessions import Session, attached
 from scriptdbg_vm import Mods
-from tests.support.debuggee import SCRIPTDBG, scriptdbg, write_script
+from tests.support.debuggee import scriptdbg, write_script
 from tests.support.graph_building import graph, node, wire
 
 PASSES = 20_000
@@ -74,18 +72,6 @@ def chain(size: int) -> str:
         nodes.append(node(f"add{index}", "add", a=wire("total"), b=index))
         nodes.append(node(f"set{index}", "set", following, "total", value=wire(f"add{index}")))
     return json.dumps(json.loads(graph(*nodes, variables={"total": {"type": "int"}})), indent=1)
-
-
-@contextmanager
-def attached(*words: object) -> Iterator[Session]:
-    command = [*SCRIPTDBG, "run", "--wait", *map(str, words)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        try:
-            session = Session(process.pid)
-            yield session
-            session.close()
-        finally:
-            process.kill()
 
 
 def milliseconds(action: Callable[[], object]) -> float:

@@ -2,7 +2,6 @@
 
 import argparse
 import gc
-import re
 import subprocess
 import sys
 import tempfile
@@ -11,6 +10,8 @@ import tracemalloc
 from pathlib import Path
 from statistics import geometric_mean
 
+from benchmarks.goals import FLAT, judge
+from benchmarks.scripts import PROGRAMS, WORKLOADS, timed_functions
 from benchmarks.stopwatch import Times, time_script
 from scriptdbg import game, live
 from scriptdbg.captures.registry import Captures
@@ -20,8 +21,6 @@ from scriptdbg.instruments.shared import instruments
 from scriptdbg.languages.gdscript.hooks import DebugHooks
 from scriptdbg.telemetry.profiling import Profiling
 
-HERE = Path(__file__).parent
-PROGRAMS = HERE / "programs"
 PASSES = 100_000
 HOUR = 3600
 FRAMES_A_SECOND = 4
@@ -77,14 +76,18 @@ def sections(rounds: int) -> None:
     switch_sections(False)
     columns = off, on, graphed
     call = min(each["an empty call"] for each in columns)
-    print(f"{'ns (empty calls)':<28}{'off':>14}{'on':>14}{'graphed':>14}   (goals: 3 and 20 calls)")
+    print(f"{'ns (empty calls)':<28}{'off':>14}{'on':>14}{'graphed':>14}")
     for name in _FORMS:
         cells = (f"{each[name]:.0f} ({each[name] / call:.1f})" for each in columns)
         print(f"{name:<28}" + "".join(f"{cell:>14}" for cell in cells))
+    for name in "with section", "begin and end":
+        judge(f"Python's `{name}`, off", off[name] / call, "empty calls", at_most=3)
+        judge(f"Python's `{name}`, on", on[name] / call, "empty calls", at_most=20)
     for state, is_on in ("off", False), ("on", True):
         runs = [run_script(PROGRAMS / "sections.gd", sections=is_on) for _ in range(rounds)]
         loop, empty, section = (min(each[name] for each in runs) for name in runs[0])
-        print(f"GDScript, {state}: {(section - loop) / (empty - loop):.1f} of its own empty calls")
+        calls = (section - loop) / (empty - loop)
+        judge(f"GDScript's section, {state}", calls, "of its own empty calls")
 
 
 def run_script(file: Path, *, sections: bool = False, functions: bool = False) -> Times:
@@ -100,11 +103,11 @@ def run_script(file: Path, *, sections: bool = False, functions: bool = False) -
 
 
 def gdscript(rounds: int) -> None:
-    print(f"{'GDScript':<30}{'plain, ms':>10}{'profiled':>10}{'ratio':>8}   (goal: 2)")
+    print(f"{'GDScript':<30}{'plain, ms':>10}{'profiled':>10}{'ratio':>8}")
     ratios = []
-    for source in sorted((HERE / "workloads").glob("*.gd")):
+    for source in sorted(WORKLOADS.glob("*.gd")):
         text = source.read_text(encoding="utf-8")
-        names = re.findall(r"^func time_(\w+)", text, re.MULTILINE)
+        names = timed_functions(text)
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, source.name)
             file.write_text(f"extends SceneTree\n{text}{_DRIVER.format(names=names)}")
@@ -114,7 +117,8 @@ def gdscript(rounds: int) -> None:
             ratios.append(profiled / plain)
             name = f"{source.stem}: {outcome.split()[0]}"
             print(f"{name:<30}{plain * 1000:>10.1f}{profiled * 1000:>10.1f}{ratios[-1]:>8.2f}")
-    print(f"geometric mean {geometric_mean(ratios):.2f}, worst {max(ratios):.2f}")
+    judge("Timing GDScript's functions, as a geometric mean", geometric_mean(ratios))
+    judge("Timing GDScript's functions, at worst", max(ratios), at_most=2)
 
 
 def python(rounds: int) -> None:
@@ -127,10 +131,10 @@ def python(rounds: int) -> None:
         ours = "-m", "scriptdbg", "run", "--profile", f"{folder}/profile.json"
         theirs = "-m", "cProfile", "-o", f"{folder}/profile.prof"
         runs = [(run(), run(*ours), run(*theirs)) for _ in range(rounds)]
-    print(f"{'Python':<30}{'plain, ms':>10}{'--profile':>10}{'cProfile':>10}   (goal: 2)")
     for name in runs[0][0]:
         plain, profiled, peer = (min(each[kind][name] for each in runs) for kind in range(3))
-        print(f"{name:<30}{plain * 1000:>10.1f}{profiled / plain:>10.2f}{peer / plain:>10.2f}")
+        unit = f"times {plain * 1000:.0f} ms, where cProfile takes {peer / plain:.2f}"
+        judge(f"Timing Python's functions, on {name}", profiled / plain, unit, at_most=2)
 
 
 def memory(rounds: int) -> None:
@@ -153,7 +157,7 @@ def memory(rounds: int) -> None:
         live.set_always_on(name)
     hour, day = kilobytes_after(0, HOUR), kilobytes_after(HOUR, 24 * HOUR)
     tracemalloc.stop()
-    print(f"memory: {hour:.1f} KB after an hour, and {day:.1f} KB after a day (goal: the same)")
+    judge(f"Memory, {hour:.0f} KB after an hour, after a day", day, "KB", at_most=hour * FLAT)
 
 
 def main() -> None:

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-import platform
 import subprocess
 import sys
-from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from benchmarks.memory import peak_megabytes
-from tests.support.debuggee import SCRIPTDBG
+from benchmarks.goals import UNMEASURABLE, judge, judge_flat
+from benchmarks.processes import RUN, peak_megabytes
+from benchmarks.scripts import PROGRAMS
 
-PROGRAM = Path(__file__).resolve().parent / "programs" / "locks.py"
+PROGRAM = PROGRAMS / "locks.py"
 ROUNDS = 7
-RUN = [*SCRIPTDBG, "run", "--python", sys.executable]
+TRACKED = [*RUN, "--python", sys.executable]
 
 
 class Workload(NamedTuple):
     function: str
     title: str
     items: int
-    goal: str = ""
+    goal: float | None = None
 
 
 class Cost(NamedTuple):
@@ -30,7 +29,7 @@ class Cost(NamedTuple):
 
 
 WORKLOADS = (
-    Workload("queue_and_pool", "a queue that feeds a pool", 15_000, " (goal: at most 1.1)"),
+    Workload("queue_and_pool", "a queue that feeds a pool", 15_000, 1.1),
     Workload("pool_with_a_lock", "a pool whose empty tasks each take a lock", 25_000),
     Workload("bare_lock", "`with lock: pass`", 300_000),
     Workload("nested_locks", "`with outer, inner: pass`", 100_000),
@@ -45,24 +44,22 @@ def measure(command: list[str], workload: Workload) -> Cost:
 
 
 def main() -> None:
-    build = "" if getattr(sys, "_is_gil_enabled", lambda: True)() else " with no GIL"
-    print(f"Python {platform.python_version()}{build}, median of {ROUNDS}")
-    commands = [sys.executable], RUN, [*RUN, "--no-track-locks"]
+    print(f"Each is the median of {ROUNDS}.")
+    commands = [sys.executable], TRACKED, [*TRACKED, "--no-track-locks"]
     for workload in (each for each in WORKLOADS if each.function in sys.argv or not sys.argv[1:]):
         rounds = [[measure(each, workload) for each in commands] for _ in range(ROUNDS)]
         plain, tracked, untracked = (
             Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)
         )
-        print(f"  {workload.title}: {plain.seconds / workload.items * 1e9:.0f} ns each, plain")
-        for name, cost, goal in ("tracked", tracked, workload.goal), ("off", untracked, ""):
+        print(f"{workload.title}: {plain.seconds / workload.items * 1e9:.0f} ns each, plain")
+        goals = workload.goal, UNMEASURABLE if workload.goal else None
+        for name, cost, goal in zip(("tracked", "off"), (tracked, untracked), goals, strict=True):
             added = (cost.cpu_seconds - plain.cpu_seconds) / workload.items * 1e9
-            print(
-                f"    {name:<8}{cost.seconds / plain.seconds:6.2f} times{goal}; "
-                f"CPU {cost.cpu_seconds / plain.cpu_seconds:.2f} times, {added:+.0f} ns"
-            )
-        words = [*RUN, str(PROGRAM), workload.function]
+            unit = f"times; CPU {cost.cpu_seconds / plain.cpu_seconds:.2f} times, {added:+.0f} ns"
+            judge(f"  {workload.title}, {name}", cost.seconds / plain.seconds, unit, at_most=goal)
+        words = [*TRACKED, str(PROGRAM), workload.function]
         short, long = (peak_megabytes([*words, str(workload.items * each)]) for each in (1, 10))
-        print(f"    memory  {short:6.1f} MB, and {long:.1f} MB in a run ten times as long")
+        judge_flat(f"  {workload.title}, in memory", short, long)
 
 
 if __name__ == "__main__":

@@ -6,9 +6,10 @@ and the best time of each is kept.
 
 import argparse
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
+
+from benchmarks.processes import RUN
 
 PASSES = 20_000
 ATTEMPTS = 10
@@ -38,7 +39,7 @@ func nested():
 
 
 def microseconds(script: Path, *options: str) -> list[float]:
-    command = [sys.executable, "-m", "scriptdbg", "run", *options, str(script)]
+    command = [*RUN, *options, str(script)]
     return [float(each) for each in subprocess.check_output(command, text=True).split()]
 
 

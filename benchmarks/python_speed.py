@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import platform
 import subprocess
 import sys
-from importlib.metadata import version
-from pathlib import Path
+from collections.abc import Callable
 from typing import NamedTuple
 
-from scriptdbg_protocol.targets import read_records
+from benchmarks.goals import judge
+from benchmarks.peers import DEBUGPY
+from benchmarks.scripts import PROGRAMS, line_marked
+from benchmarks.sessions import Session
 from tests.support.dap_adapters import attach_to_debugpy, free_port
 from tests.support.debuggee import SCRIPTDBG
-from tests.support.wire import Wire, until
 
-HOT_LOOP = Path(__file__).resolve().parent / "programs" / "hot_loop.py"
+HOT_LOOP = PROGRAMS / "hot_loop.py"
 ROUNDS = 4
 
 Breakpoints = list[dict[str, object]]
@@ -23,11 +23,6 @@ Breakpoints = list[dict[str, object]]
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
-
-
-def line_marked(comment: str) -> int:
-    lines = HOT_LOOP.read_text().splitlines()
-    return next(number for number, line in enumerate(lines, 1) if line.endswith(f"# {comment}"))
 
 
 def start(*command: str) -> subprocess.Popen[str]:
@@ -41,9 +36,7 @@ def result_of(process: subprocess.Popen[str]) -> Cost:
 
 def under_scriptdbg(breakpoints: Breakpoints) -> Cost:
     process = start(*SCRIPTDBG, "run", "--wait", "--python", sys.executable)
-    record = until(lambda: next((it for it in read_records() if it.pid == process.pid), None))
-    client = Wire(record.address)
-    client.ask("hello", protocol=1, token=record.token)
+    client = Session(process.pid)
     placed = client.ask("set_breakpoints", path=str(HOT_LOOP), breakpoints=breakpoints)
     assert all(each["state"] == "enabled" for each in placed.breakpoints)
     client.ask("start")
@@ -64,32 +57,29 @@ def under_debugpy(breakpoints: Breakpoints) -> Cost:
     return result_of(process)
 
 
+def compare(name: str, breakpoints: Breakpoints, goal: Callable[[float], float]) -> None:
+    """The goal is a function of debugpy's ratio."""
+    rounds = [
+        (result_of(start(sys.executable)), under_scriptdbg(breakpoints), under_debugpy(breakpoints))
+        for _ in range(ROUNDS)
+    ]
+    bare, ours, theirs = map(min, zip(*rounds, strict=True))
+    peer = theirs.seconds / bare.seconds
+    unit = f"times {bare.seconds * 1e9:.0f} ns a pass, where debugpy takes {peer:.2f}"
+    most = goal(peer) if sys.version_info >= (3, 12) else peer
+    judge(name, ours.seconds / bare.seconds, unit, at_most=most)
+    unit = f"MB more, where debugpy adds {theirs.megabytes - bare.megabytes:.1f}"
+    judge(f"{name}, in memory", ours.megabytes - bare.megabytes, unit, at_most=30)
+
+
 def main() -> None:
-    cases: dict[str, Breakpoints] = {
-        "attached": [],
-        "a breakpoint that is never reached": [{"line": line_marked("never")}],
-        "a false condition": [{"line": line_marked("always"), "condition": "n < 0"}],
-    }
-    build = "" if getattr(sys, "_is_gil_enabled", lambda: True)() else " with no GIL"
-    print(
-        f"Python {platform.python_version()}{build}, debugpy {version('debugpy')}, best of {ROUNDS}"
-    )
-    for name, breakpoints in cases.items():
-        rounds = [
-            (
-                result_of(start(sys.executable)),
-                under_scriptdbg(breakpoints),
-                under_debugpy(breakpoints),
-            )
-            for _ in range(ROUNDS)
-        ]
-        bare, ours, theirs = map(min, zip(*rounds, strict=True))
-        print(f"  {name}: {bare.seconds * 1e9:.0f} ns a pass undebugged")
-        for debugger, cost in ("scriptdbg", ours), ("debugpy", theirs):
-            added = cost.megabytes - bare.megabytes
-            print(
-                f"    {debugger:<9} {cost.seconds / bare.seconds:7.2f} times, {added:5.1f} MB more"
-            )
+    if not DEBUGPY.is_here():
+        return
+    print(f"Each is the best of {ROUNDS}.")
+    never, always = (line_marked(HOT_LOOP, mark) for mark in ("never", "always"))
+    compare("Attached", [], lambda peer: 1.05)
+    compare("A breakpoint that is never reached", [{"line": never}], lambda peer: 1.1)
+    compare("A false condition", [{"line": always, "condition": "n < 0"}], lambda peer: peer / 10)
 
 
 if __name__ == "__main__":

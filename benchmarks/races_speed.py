@@ -6,23 +6,23 @@ not the check, and a bare one has neither.
 """
 
 import argparse
-import re
 import sys
 import tempfile
 from pathlib import Path
 from statistics import geometric_mean
 
-from benchmarks.memory import peak_megabytes
+from benchmarks.goals import UNMEASURABLE, judge, judge_flat
+from benchmarks.processes import RUN, peak_megabytes
+from benchmarks.scripts import PROGRAMS, WORKLOADS, timed_functions
 from benchmarks.stopwatch import Times, time_script
 from scriptdbg.analysis.findings import Findings
 from scriptdbg.captures.registry import Captures
-from scriptdbg.cli.run import SWITCH_SECONDS
+from scriptdbg.cli.gdscript import SWITCH_SECONDS
 from scriptdbg.core.checks import Checks
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.languages.gdscript.hooks import DebugHooks
 
-HERE = Path(__file__).parent
-THREADED = HERE / "programs" / "threaded.gd"
+THREADED = PROGRAMS / "threaded.gd"
 GOAL = 4.0
 SIZE = 4000
 CHURN_ROUNDS = 100
@@ -52,7 +52,7 @@ def run(file: Path, races: bool) -> Times:
 def compare(source: Path, rounds: int) -> list[tuple[float, float]]:
     """For each workload, plain over bare and checked over plain."""
     text = source.read_text(encoding="utf-8")
-    names = re.findall(r"^func time_(\w+)", text, re.MULTILINE)
+    names = timed_functions(text)
     heading, arguments = ("", [SIZE]) if source == THREADED else ("extends SceneTree\n", [])
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, source.name)
@@ -68,7 +68,7 @@ def compare(source: Path, rounds: int) -> list[tuple[float, float]]:
 
 
 def weigh_churn(rounds: int) -> float:
-    command = [sys.executable, "-m", "scriptdbg", "run", "--races", "--call", "churn"]
+    command = [*RUN, "--races", "--call", "churn"]
     return peak_megabytes([*command, str(THREADED), str(rounds)])
 
 
@@ -80,15 +80,15 @@ def main() -> None:
     # First, because a child's peak counts what its parent held as it began.
     if not options.only or "memory" in options.only:
         short, long = (weigh_churn(CHURN_ROUNDS * times) for times in (1, 10))
-        print(f"peak memory: {short:.1f} MB, and {long:.1f} MB over ten times as long (goal: flat)")
+        judge_flat("Peak memory with `--races`", short, long)
     sys.setswitchinterval(SWITCH_SECONDS)
     print(f"{'':<30}{'plain, ms':>10}{'races, ms':>12}{'ratio':>8}")
-    sources = [*sorted((HERE / "workloads").glob("*.gd")), THREADED]
+    sources = [*sorted(WORKLOADS.glob("*.gd")), THREADED]
     chosen = [each for each in sources if not options.only or each.stem in options.only]
     if ratios := [ratio for each in chosen for ratio in compare(each, options.rounds)]:
         off, on = zip(*ratios, strict=True)
-        print(f"off: {geometric_mean(off):.2f} times a bare run (goal: no measurable cost)")
-        print(f"worst: {max(on):.2f} times the plain run (goal: at most {GOAL:.0f})")
+        judge("Without `--races`, against no debugger", geometric_mean(off), at_most=UNMEASURABLE)
+        judge("With `--races`, at worst", max(on), at_most=GOAL)
 
 
 if __name__ == "__main__":

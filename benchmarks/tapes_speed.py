@@ -6,19 +6,21 @@ import io
 import os
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 import timeit
 import tracemalloc
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import trio
 
-from benchmarks.debugger_speed import PROGRAMS, RUN, next_event
+from benchmarks.goals import FLAT, judge
+from benchmarks.processes import RUN, resident_megabytes, usage_of
+from benchmarks.scripts import PROGRAMS
+from benchmarks.sessions import next_event
 from scriptdbg.explore import schedules_per_second
 from scriptdbg.languages.gdscript.supply import supply_instruments
 from scriptdbg_editor import Client, launch
@@ -34,7 +36,7 @@ from scriptdbg_vm.tapes.flight import FlightRecorder
 ROOT = Path(__file__).parents[1]
 GAME = ROOT / "scriptdbg/demo/game/main.gd"
 SMALL_PROGRAMS = [ROOT / f"examples/faults/{it}_fixed.gd" for it in ("lock_order", "lost_update")]
-WORKLOADS = {
+RECORDED = {
     "The demo game, 900 frames": ("--frames", 900, GAME),
     "A hot loop": ("--call", "run", PROGRAMS / "hot_loop.gd", 500_000),
     "Four threads on one mutex": ("--call", "time_counter", PROGRAMS / "threaded.gd", 25_000),
@@ -48,36 +50,19 @@ ROUNDS = 25
 Times = dict[str, list[float]]
 
 
-def print_table(heading: Sequence[str], *rows: Sequence[str]) -> None:
-    for row in heading, ["---"] * len(heading), *rows:
-        print("|", " | ".join(row), "|")
-    print(flush=True)
-
-
 def cpu_seconds(*words: object) -> float:
-    command = [*RUN, "--no-listen", *map(str, words)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    usage = usage_of([*RUN, "--no-listen", *map(str, words)])
     return usage.ru_utime + usage.ru_stime
 
 
 def report_recording(tape: Path) -> None:
-    ways, rows = [(), ("--seed", 1), ("--seed", 1, "--record", tape)], []
-    for name, words in WORKLOADS.items():
+    ways = (), ("--seed", 1), ("--seed", 1, "--record", tape)
+    for name, words in RECORDED.items():
         times = [[cpu_seconds(*way, *words) for way in ways] for _ in range(REPEATS)]
         free, seeded, recorded = map(min, zip(*times, strict=True))
-        rows.append(
-            [
-                name,
-                f"{free:.2f} s",
-                f"{seeded:.2f} s, or {seeded / free:.1f} times",
-                f"{recorded / seeded:.2f}",
-                f"{tape.stat().st_size / 1000:,.0f} KB",
-            ]
-        )
-    print_table(["CPU time", "Free", "Seeded", "Recorded, times seeded (goal 1.2)", "Tape"], *rows)
+        judge(f"{name}, seeded", seeded / free, f"times {free:.2f} s of CPU")
+        unit = f"times seeded, for a tape of {tape.stat().st_size / 1000:,.0f} KB"
+        judge(f"{name}, recorded", recorded / seeded, unit, at_most=1.2)
 
 
 def report_flight_recorder() -> None:
@@ -98,12 +83,9 @@ def report_flight_recorder() -> None:
         for it in (Chance(), recorder)
     )
     added = with_it - without
-    share = f"{added * 1e6:.2f} µs of {frame * 1e6:,.0f} µs, or {added / frame:.3%}"
-    print_table(
-        ["", "Measured", "Goal"],
-        ["The flight recorder, in a frame of the demo game", share, "1%"],
-        ["Its memory, after 72,000 frames", f"{weight / 1000:.1f} KB", "about 72 KB"],
-    )
+    unit = f"%, or {added * 1e6:.2f} µs of {frame * 1e6:,.0f}"
+    judge("The flight recorder, in a frame of the demo game", added / frame * 100, unit, at_most=1)
+    judge(f"Its memory, after {2 * FRAMES:,} frames", weight / 1000, "KB")
 
 
 @contextmanager
@@ -121,17 +103,15 @@ def on_one_core() -> Iterator[None]:
 
 
 def report_search() -> None:
-    rows = []
     for file in SMALL_PROGRAMS:
         program = SeededProgram(Options(file, stdout=io.StringIO()))
         program.run()
         with on_one_core():
             speed = max(schedules_per_second(file) for _ in range(REPEATS))
         processes = 1 / min(cpu_seconds("--seed", seed, file) for seed in range(REPEATS))
-        statements = program.scheduler.statements
-        rows.append([f"`{file.name}`", str(statements), f"{speed:,.0f}", f"{processes:.1f}"])
-    heading = ["Schedules a second on one core", "Statements", "`explore` (goal 200)"]
-    print_table([*heading, "A `run --seed` for each"], *rows)
+        name = f"Exploring {file.name}, of {program.scheduler.statements} statements"
+        unit = f"schedules a second on one core, where `run --seed` manages {processes:.1f}"
+        judge(name, speed, unit, at_least=200)
 
 
 class Player(Hooks):
@@ -161,10 +141,6 @@ def record_a_game(tape: Path, frames: int) -> float:
         sys.exit("The demo game failed.")
     files.write(program.tape(), tape)
     return time.perf_counter() - began
-
-
-def megabytes(pid: int) -> str:
-    return f"{int(subprocess.check_output(['ps', '-o', 'rss=', '-p', str(pid)])) / 1024:.0f} MB"
 
 
 class Traveller:
@@ -209,36 +185,27 @@ async def report_travel(tape: Path, frames: int) -> None:
     async with launch([*RUN, "--wait", str(tape)]) as client:
         traveller, pid = Traveller(client, frames), client.hello.pid
         await traveller.go(tapes.Seek(frame=0))
-        opened, at_first = time.perf_counter() - began, megabytes(pid)
+        opened, at_first = time.perf_counter() - began, resident_megabytes(pid)
         while (await next_event(client, tapes.TapeChanged)).state.indexed < frames:
             pass
-        indexed, when_indexed = time.perf_counter() - began, megabytes(pid)
+        indexed, when_indexed = time.perf_counter() - began, resident_megabytes(pid)
         for _ in range(SEEKS):
             await traveller.seek("Seek to a random frame")
-        after_seeks = megabytes(pid)
+        after_seeks = resident_megabytes(pid)
         await traveller.go_back_to("sea.gd", "return chunks.get(", "main")
         await traveller.go_back_to("surveyors.gd", "surveys += 1", "a worker")
-        at_last = megabytes(pid)
+        at_last = resident_megabytes(pid)
     journeys = SEEKS + 2 * 9 * ROUNDS
-    print_table(
-        [f"A tape of {frames:,} frames, {tape.stat().st_size / 1000:,.0f} KB", "Time", "Memory"],
-        ["Running it straight through, with no debugger", f"{straight:.0f} s", ""],
-        ["Opening it, until it is stopped at frame 0", f"{opened:.2f} s", at_first],
-        ["Until it is indexed", f"{indexed:.0f} s", when_indexed],
-        [f"After {SEEKS} seeks", "", after_seeks],
-        [f"After all {journeys} journeys", "", at_last],
-    )
-    print_table(
-        ["Once it is indexed (goal 1 s)", "Count", "Median", "Worst"],
-        *(
-            [
-                row,
-                str(len(times)),
-                *(f"{it(times) * 1000:.0f} ms" for it in (statistics.median, max)),
-            ]
-            for row, times in traveller.times.items()
-        ),
-    )
+    print(f"A tape of {frames:,} frames and {tape.stat().st_size / 1000:,.0f} KB")
+    print(f"  Running it straight through, with no debugger: {straight:.0f} s")
+    print(f"  Opening it, until it is stopped at frame 0: {opened:.2f} s, {at_first:.0f} MB")
+    print(f"  Until it is indexed: {indexed:.0f} s, {when_indexed:.0f} MB")
+    print(f"  After {SEEKS} seeks: {after_seeks:.0f} MB")
+    judge(f"  Memory after all {journeys} journeys", at_last, "MB", at_most=when_indexed * FLAT)
+    for row, times in traveller.times.items():
+        median = statistics.median(times) * 1000
+        unit = f"ms at worst, and {median:.0f} as the median of {len(times)}"
+        judge(f"  {row}", max(times) * 1000, unit, at_most=1000)
 
 
 def main() -> None:

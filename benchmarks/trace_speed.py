@@ -9,11 +9,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from scriptdbg_editor.trace.store import TraceStore
-from scriptdbg_protocol.targets import read_records
-from scriptdbg_protocol.tracing import TraceBatch
-from tests.support.debuggee import SCRIPTDBG, write_script
-from tests.support.wire import Wire, until
+from benchmarks.goals import UNMEASURABLE, judge, judge_flat
+from benchmarks.processes import RUN, resident_megabytes
+from benchmarks.sessions import Session
+from tests.support.debuggee import write_script
 
 SPELL_SECONDS = 1.5
 STOPS = 10
@@ -42,26 +41,7 @@ def cpu_seconds(pid: int) -> float:
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def megabytes(pid: int) -> float:
-    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
-
-
-class Session(Wire):
-    """It keeps batches only in its store, as a front does."""
-
-    def __init__(self, pid: int) -> None:
-        record = until(lambda: next((it for it in read_records() if it.pid == pid), None))
-        super().__init__(record.address)
-        self.pid, self.store = pid, TraceStore()
-        self.ask("hello", protocol=1, token=record.token)
-
-    def take_batches(self) -> None:
-        for each in self.heard("trace_batch"):
-            self.store.add(TraceBatch.from_wire(dict(each), "trace_batch"))
-        self.forget("trace_batch")
-        self.log.clear()
-
+class Traced(Session):
     def run_for(self, seconds: float) -> None:
         self.ask("continue")
         end = time.monotonic() + seconds
@@ -69,13 +49,6 @@ class Session(Wire):
             time.sleep(0.05)
             self.ask("get_threads")
             self.take_batches()
-
-    def time_stop(self, command: str) -> float:
-        began = time.perf_counter()
-        self.ask(command)
-        self.expect("debug_enter_thread")
-        self.take_batches()
-        return time.perf_counter() - began
 
     def cost_of_a_pass(self, seconds: float = SPELL_SECONDS) -> float:
         """In CPU time, from one stop to the next."""
@@ -89,16 +62,16 @@ class Session(Wire):
 
 
 def measure(name: str, pid: int) -> None:
-    session = Session(pid)
+    session = Traced(pid)
     session.ask("start")
     time.sleep(SPELL_SECONDS)
     session.time_stop("break")
     plain = session.cost_of_a_pass()
     session.ask("set_trace", paths=[name])
     traced = session.cost_of_a_pass(2 * SPELL_SECONDS)
-    early = megabytes(pid), megabytes(os.getpid())
+    early = resident_megabytes(pid), resident_megabytes(os.getpid())
     session.cost_of_a_pass(20 * SPELL_SECONDS)
-    late = megabytes(pid), megabytes(os.getpid())
+    late = resident_megabytes(pid), resident_megabytes(os.getpid())
     pauses, steps = [], []
     for _ in range(STOPS):
         session.run_for(0.4)
@@ -109,18 +82,18 @@ def measure(name: str, pid: int) -> None:
     session.close()
     print(f"{name}: {plain * 1e9:.0f} ns a pass with the trace off")
     print(f"  traced        {traced / plain:6.1f} times")
-    print(f"  off again     {after / plain:6.2f} times (goal: no measurable cost)")
+    judge(f"  {name}, once the trace is off again", after / plain, at_most=UNMEASURABLE)
     print(f"  pause         {statistics.median(pauses) * 1e3:6.0f} ms, with the list complete")
     print(f"  step          {statistics.median(steps) * 1e3:6.0f} ms")
     for who, before, then in zip(("target", "client"), early, late, strict=True):
-        print(f"  {who} memory {before:6.1f} MB, {then:.1f} after ten times as long (goal: flat)")
+        judge_flat(f"  {name}, the {who}'s memory", before, then)
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name, text in LOOPS.items():
             script = write_script(Path(folder, name), text)
-            with subprocess.Popen([*SCRIPTDBG, "run", "--wait", str(script)]) as process:
+            with subprocess.Popen([*RUN, "--wait", str(script)]) as process:
                 try:
                     measure(name, process.pid)
                 finally:

@@ -19,6 +19,8 @@ from pathlib import Path
 
 import trio
 
+from benchmarks.processes import RUN
+from benchmarks.sessions import next_event
 from scriptdbg.cli import gdscript
 from scriptdbg.cli.options import ProgramOptions
 from scriptdbg.server.pair import Pair
@@ -30,7 +32,6 @@ from scriptdbg_editor.remote.waiting import Expectation, Reception
 from scriptdbg_protocol import events, requests
 from scriptdbg_protocol.targets import TOKEN_VARIABLE
 
-RUN = [sys.executable, "-m", "scriptdbg", "run"]
 STEPS = 300
 FETCHES = 30
 IDLE_SECONDS = 5
@@ -73,21 +74,14 @@ async def reached(expected: Expectation, script: Path) -> AsyncIterator[Client]:
                 target.kill()
 
 
-async def next_stop(client: Client) -> None:
-    async for event in client.events:
-        if isinstance(event, events.DebugEnterThread):
-            return
-    raise RuntimeError("the program ended before it stopped")
-
-
 async def report_speed(name: str, client: Client) -> None:
     await client.request(requests.Start())
-    await next_stop(client)
+    await next_event(client, events.DebugEnterThread)
     times = []
     for _ in range(STEPS):
         began = time.perf_counter()
         await client.request(requests.Next())
-        await next_stop(client)
+        await next_event(client, events.DebugEnterThread)
         await client.request(requests.GetStackDump())
         _, variables = await client.variables(requests.GetStackFrameVars(frame=0))
         times.append((time.perf_counter() - began) * 1000)
@@ -138,7 +132,7 @@ async def main(folder: Path) -> None:
         async with reached(expected, script) as client:
             await report_speed(name, client)
     sys.stdout.flush()
-    await trio.run_process([sys.executable, __file__, script])
+    await trio.run_process([sys.executable, "-m", __spec__.name, script])
 
     print(f"\nThe share of a core that a sleeping Python target takes, over {IDLE_SECONDS} s")
     await report_idle("listening TCP", [], idler)

@@ -1,4 +1,4 @@
-"""Time the VM against Godot 3's interpreter, on the scripts in `workloads/`.
+"""The VM beside Godot 3's interpreter, on the scripts in `workloads/`.
 
 Both run the same text, once as written and once with its types removed. Each function named
 `time_*` is timed inside the script, so starting and compiling do not count. The two take turns,
@@ -7,7 +7,6 @@ the best time of each is kept, and their results must be equal.
 
 import argparse
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,7 +15,11 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
 
-WORKLOADS = Path(__file__).parent / "workloads"
+from benchmarks.goals import judge
+from benchmarks.peers import GODOT, GODOT_COMMAND
+from benchmarks.processes import RUN
+from benchmarks.scripts import WORKLOADS, timed_functions
+
 CATEGORIES = ("calls", "arithmetic", "arrays", "dictionaries", "strings")
 OUTSIDE_THE_MEAN = ("vectors", "objects")
 
@@ -39,13 +42,13 @@ class Interpreter(NamedTuple):
     """The singleton that has `get_ticks_usec`: the one difference between the two programs."""
 
 
-OURS = Interpreter((sys.executable, "-m", "scriptdbg", "run"), "Time")
-GODOT = Interpreter(("godot3-server", "-s"), "OS")
+OURS = Interpreter(tuple(RUN), "Time")
+THEIRS = Interpreter((GODOT_COMMAND, "-s"), "OS")
 
 
 def run(interpreter: Interpreter, source: str) -> list[tuple[str, float, str]]:
     """Return the name, the milliseconds and the result of each attempt at each workload."""
-    names = re.findall(r"^func time_(\w+)", source, re.MULTILINE)
+    names = timed_functions(source)
     program = "extends SceneTree\n" + source + _DRIVER.format(names=names, clock=interpreter.clock)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "workload.gd").write_text(program, encoding="utf-8")
@@ -73,7 +76,7 @@ def measure(
 
 
 def report(typed: bool, interpreters: Sequence[Interpreter], rounds: int) -> None:
-    kind, compared = "typed" if typed else "untyped", GODOT in interpreters
+    kind, compared = "typed" if typed else "untyped", THEIRS in interpreters
     print(f"\n{kind:<28}{'ours, ms':>10}" + (f"{'Godot, ms':>11}{'ratio':>8}" if compared else ""))
     ratios: dict[str, list[float]] = {}
     for category in CATEGORIES + OUTSIDE_THE_MEAN:
@@ -82,9 +85,9 @@ def report(typed: bool, interpreters: Sequence[Interpreter], rounds: int) -> Non
         for name, times in best.items():
             row = f"{category + ': ' + name:<28}{times[OURS]:>10.1f}"
             if compared:
-                ratio = times[OURS] / times[GODOT]
+                ratio = times[OURS] / times[THEIRS]
                 ratios.setdefault(category, []).append(ratio)
-                row += f"{times[GODOT]:>11.1f}{ratio:>8.1f}"
+                row += f"{times[THEIRS]:>11.1f}{ratio:>8.1f}"
             print(row, flush=True)
     if compared:
         means = {category: geometric_mean(each) for category, each in ratios.items()}
@@ -93,7 +96,8 @@ def report(typed: bool, interpreters: Sequence[Interpreter], rounds: int) -> Non
             for group in (CATEGORIES, OUTSIDE_THE_MEAN)
         )
         overall = geometric_mean(means[category] for category in CATEGORIES)
-        print(f"Geometric mean, {kind}: {overall:.2f} times Godot 3 ({five})")
+        judge(f"The VM, {kind}, as a geometric mean", overall, "times Godot 3", at_most=5)
+        print(f"In the mean: {five}")
         print(f"Outside the mean: {others}")
 
 
@@ -103,10 +107,7 @@ def main() -> None:
     rounds = parser.parse_args().rounds
     if rounds < 1:
         parser.error("--rounds must be at least 1")
-    interpreters = [OURS, GODOT]
-    if shutil.which(GODOT.command[0]) is None:
-        print("godot3-server is not installed, so these are our times alone.")
-        interpreters.remove(GODOT)
+    interpreters = [OURS, THEIRS] if GODOT.is_here() else [OURS]
     for typed in (True, False):
         report(typed, interpreters, rounds)
 

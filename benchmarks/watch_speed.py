@@ -7,14 +7,15 @@ so each is taken relative to a loop that touches no attribute and takes turns wi
 from __future__ import annotations
 
 import os
-import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from statistics import geometric_mean, median
 
-from benchmarks.memory import peak_megabytes
+from benchmarks.goals import UNMEASURABLE, judge, judge_flat
+from benchmarks.processes import RUN, peak_megabytes
+from benchmarks.scripts import WORKLOADS, timed_functions
 from benchmarks.stopwatch import Times, time_script
 from scriptdbg.analysis.watching.log import CAPACITY
 from scriptdbg.analysis.watching.watchpoints import Watchpoints
@@ -23,7 +24,6 @@ from scriptdbg.core.checks import Checks
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.languages.gdscript.hooks import DebugHooks
 
-WORKLOADS = Path(__file__).parent / "workloads"
 GOAL = 1.2
 ROUNDS = 3
 HITS = 5000
@@ -110,7 +110,7 @@ def run_script(file: Path, watches: tuple[str, ...]) -> Times:
 
 def run_python(file: Path, watches: tuple[str, ...]) -> Times:
     options = [f"--watch={each}" for each in watches] + [f"--watch-log={os.devnull}"] * len(watches)
-    command = [sys.executable, "-m", "scriptdbg", "run", "--python", sys.executable, *options]
+    command = [*RUN, "--python", sys.executable, *options]
     words = subprocess.run([*command, file], capture_output=True, text=True, check=True).stdout
     return {name: float(seconds) for name, seconds in map(str.split, words.splitlines())}
 
@@ -122,9 +122,9 @@ def best(runs: list[Times]) -> Times:
 def report_memory(folder: Path) -> None:
     (file := folder / "flood.gd").write_text(_FLOOD)
     watch = ["--watch=flood.items", f"--watch-log={os.devnull}", "--call=flood"]
-    command = [sys.executable, "-m", "scriptdbg", "run", *watch, str(file)]
+    command = [*RUN, *watch, str(file)]
     short, long = (peak_megabytes([*command, str(CAPACITY * times)]) for times in (1, 10))
-    print(f"peak memory: {short:.1f} MB, and {long:.1f} MB over ten times as long (goal: flat)")
+    judge_flat("Peak memory with a watch that logs", short, long)
 
 
 def report_scripts(folder: Path) -> None:
@@ -132,7 +132,7 @@ def report_scripts(folder: Path) -> None:
     runs: dict[str, list[Times]] = {case: [{} for _ in range(ROUNDS)] for case in cases}
     bare: list[Times] = [{} for _ in range(ROUNDS)]
     for source in "", *(each.read_text() for each in sorted(WORKLOADS.glob("*.gd"))):
-        names = re.findall(r"^func time_(\w+)", source or _DRIVER, re.MULTILINE)
+        names = timed_functions(source or _DRIVER)
         file = folder / "workload.gd"
         file.write_text(f"extends SceneTree\n{source}{_DRIVER.replace('NAMES', str(names))}")
         for turn in range(ROUNDS):
@@ -141,14 +141,13 @@ def report_scripts(folder: Path) -> None:
                 runs[case][turn] |= run_script(file, watches)
     plain = best(runs.pop("none"))
     off = geometric_mean(plain[name] / it for name, it in best(bare).items())
-    print(f"GDScript, no watch: {off:.2f} times a run with no debugger (goal: no measurable cost)")
+    judge("GDScript with no watch, against no debugger", off, at_most=UNMEASURABLE)
     for case, each in runs.items():
         ratios = {name: it / plain[name] for name, it in best(each).items() if name != "hits"}
         worst = max(ratios, key=ratios.__getitem__)
-        print(
-            f"GDScript, a watch on {case}: {geometric_mean(ratios.values()):.2f} times "
-            f"(goal {GOAL}); at worst {ratios[worst]:.2f}, on {worst}"
-        )
+        name = f"GDScript, a watch on {case}"
+        judge(f"{name}, as a geometric mean", geometric_mean(ratios.values()))
+        judge(f"{name}, at worst, on {worst}", ratios[worst], at_most=GOAL)
     print(f"GDScript, a hit that is logged: {best(runs['a number'])['hits'] / HITS * 1e6:.0f} µs")
 
 
@@ -163,7 +162,7 @@ def report_python(folder: Path) -> None:
         ("other", "another class"),
         ("same", "the watched object's other attributes"),
     ):
-        print(f"Python, {words}: {watched[name] / plain[name]:.2f} times (goal {GOAL})")
+        judge(f"Python with a watch, on {words}", watched[name] / plain[name], at_most=GOAL)
     print(f"Python, a hit that is written to a file: {watched['hits'] / HITS * 1e6:.0f} µs")
 
 
