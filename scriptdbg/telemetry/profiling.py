@@ -49,6 +49,9 @@ class FunctionTimer:
     def switch(self, is_on: bool) -> None:
         """The debugger's lock is held. A recorder ignores what it is told while it is off."""
 
+    def reset(self) -> None:
+        """The figures are about to be dropped. The debugger's lock is held."""
+
     def calls_in(self, segment: Context) -> Iterable[Subject]:
         """The calls under way in it, outermost first, or none if it is another language's.
 
@@ -111,6 +114,8 @@ class Profiling(Feature):
         self._apply()
 
     def reset(self) -> None:
+        for timer in self._timers:
+            timer.reset()
         now = self.profiler.clock()
         for recorder, pace in _own_paces(self.profiler):
             recorder.set_pace(pace.reset(now))

@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from scriptdbg.instruments.profiler.tree import Tree, subject
+from scriptdbg.languages.python.timing import brief
 from tests.support.profiles import calls_of, tree_of
 from tests.support.wire import until
 
@@ -308,9 +310,10 @@ def test_recursion_errors_and_signal_handlers_see_nothing_of_it(debug_python):
         import signal, sys, time, traceback
         def leaf(): pass
         def endless(): endless()
+        def step(): pass
         def spin():
             while True:
-                leaf()
+                step()
         def ring(*_): raise KeyError
         def files_in(error):
             return {it.filename for it in traceback.extract_tb(error.__traceback__)} - {__file__}
@@ -383,3 +386,85 @@ def test_counts_are_exact_on_busy_threads_after_any_amount_of_switching(debug_py
             "work/counted/produce": 500,
             "work/counted/produce/leaf": 500,
         }
+
+
+IMPATIENT = """
+    from scriptdbg.languages.python.timing import brief
+    brief.OWN_SECONDS = brief.WITHIN_SECONDS = float("inf")
+    brief.MANY_CALLS = 3000
+"""
+"""So that the verdict does not depend on the machine's speed."""
+
+
+def batches_until_too_many(own_seconds, seconds_apart):
+    calls, node = brief.BriefCalls(), Tree().callee(Tree().root, subject("function", "f"))
+    for batch in range(1, 1000):
+        node.calls += brief.BATCH
+        node.own += brief.BATCH * own_seconds
+        if calls.are_too_many(node, batch * seconds_apart):
+            return batch
+    return None
+
+
+def test_only_a_burst_of_brief_calls_is_too_many():
+    assert batches_until_too_many(own_seconds=1.9e-6, seconds_apart=0.02) == 100
+    assert batches_until_too_many(own_seconds=2.1e-6, seconds_apart=0.02) is None
+    assert batches_until_too_many(own_seconds=1.9e-6, seconds_apart=0.021) is None
+
+
+@pytest.mark.slow
+def test_a_function_that_is_too_brief_is_named_and_left_out_until_a_reset(debug_python):
+    client = debug_python(
+        """
+        import impatient, threading
+        def leaf(): pass
+        def tiny(then=None):
+            if then:
+                then()
+        def hold():
+            entered.release()
+            gate.wait()
+        def inside():
+            tiny(hold)
+            leaf()
+        def burst():
+            for _ in range(5000):
+                tiny()
+            tiny(leaf)
+        def few():
+            for _ in range(7):
+                tiny()
+        entered, gate = threading.Semaphore(0), threading.Event()
+        thread = threading.Thread(target=inside, name="inside"); thread.start()
+        entered.acquire()
+        burst()
+        gate.set(); thread.join()
+        print("burst", flush=True); input()
+        few()
+        """,
+        files={"impatient.py": IMPATIENT},
+    )
+    time_all(client)
+    client.ask("start")
+    client.debuggee.wait_for_stdout("burst")
+    profile = profile_of(client)
+    assert {path: n for path, n in calls_of(profile).items() if "burst" in path} == {
+        "<module>/burst": 1,
+        "<module>/burst/tiny": pytest.approx(3500, abs=500),  # The hooks may miss a batch.
+        "<module>/burst/leaf": 1,
+    }
+    # That thread was inside the function as its hooks went.
+    assert {path: n for path, n in calls_of(profile, "inside").items() if n} == {
+        "inside": 1,
+        "inside/tiny": 1,
+        "inside/tiny/hold": 1,
+        "inside/leaf": 1,
+    }
+    (note,) = profile["notes"]
+    assert note.startswith("Called too often and too briefly to time: tiny. ")
+
+    client.ask("reset_profile")
+    client.debuggee.type()
+    profile = final_profile(client)
+    assert calls_of(profile)["<module>/few/tiny"] == 7
+    assert not profile.get("notes")

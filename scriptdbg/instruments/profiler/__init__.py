@@ -38,6 +38,9 @@ class Profiler:
         """The run has gone back, perhaps into the middle of sections, so no `end` is wrong."""
         self.calls_of: Callable[[Recorder], list[Subject]] = lambda recorder: []
         """The functions under way on its thread, outermost first. A debugger replaces this."""
+        self.untimed: set[Subject] = set()
+        """Functions that a language has ceased to tell of, even in the middle of their calls.
+        After adding one, it calls `make_all_stale`."""
         self.paths = Paths(instruments.events)
         self.threads = Threads(self)
         self.local = Local(self)
@@ -65,6 +68,10 @@ class Profiler:
         if recorder.away:
             sections.resume(self, recorder, key)
 
+    def make_all_stale(self) -> None:
+        for recorder in self.threads.live():
+            recorder.make_stale()
+
     def go_back(self) -> None:
         """On main, which is the only thread of a run that is back at a checkpoint."""
         self.is_lenient, recorder = True, sections.settled(self)
@@ -80,7 +87,7 @@ class Profiler:
         if is_switched:
             self._review()
         else:
-            self._make_all_stale()
+            self.make_all_stale()
 
     @contextmanager
     def aside(self) -> Iterator[None]:
@@ -121,8 +128,4 @@ class Profiler:
             for known in self.blocks:
                 for block in known.copy().values():
                     block.switch(self.times_sections)
-            self._make_all_stale()
-
-    def _make_all_stale(self) -> None:
-        for recorder in self.threads.live():
-            recorder.make_stale()
+            self.make_all_stale()

@@ -128,6 +128,8 @@ class Recorder:
         now = self.clock()
         if not self.takes_calls and not self.catch_up(now, entering=function):
             return
+        if function in self._profiler.untimed:  # Another thread has just found that out.
+            return
         top = self.top
         node = top[1]
         node.own += now - self.since
@@ -251,6 +253,15 @@ class Recorder:
             yield level
             level = level[2]
 
+    def _take_out(self, functions: set[Subject]) -> None:
+        """Their ends will not be told."""
+        items = [level[0] for level in self.levels()]
+        kept = [each for each in items if type(each) is tuple or each not in functions]
+        if len(kept) < len(items):
+            self.top = (None, self.tree.root, None)
+            for item in reversed(kept):
+                self.push(item)
+
     def _restack(self, items: list[Subject | Opened]) -> None:
         """What is under way counts as a call, unless it may have been counted."""
         self.top = (None, self.tree.root, None)
@@ -311,6 +322,8 @@ class Recorder:
     def account(self, now: float) -> Pace:
         """Give the time since the last event to the stack as it was."""
         self.spill()
+        if untimed := self._profiler.untimed:
+            self._take_out(untimed)
         was, pace = self.seen, self.pace or self._profiler.pace
         last, reading = was.read(self.since), pace.read(now)
         self.since, self.seen = now, pace

@@ -12,6 +12,7 @@ from scriptdbg.core.thread import DebugThread
 from scriptdbg.instruments.profiler.tree import Subject
 from scriptdbg.languages.python.stack import PythonContext
 from scriptdbg.languages.python.threads import Roster
+from scriptdbg.languages.python.timing import brief
 from scriptdbg.languages.python.timing.hooks import CallHooks
 from scriptdbg.languages.python.timing.timed import Table, is_wait
 from scriptdbg.languages.python.tracing.tracer import Unavailable
@@ -31,12 +32,13 @@ class PythonTimer(Feature, FunctionTimer):
         self._profiling = debugger.feature(Profiling)
         self._table = Table(self._profiling.profiler)
         self._hooks: CallHooks | None = None
+        self._contain: Callable[[BaseException], bool] | None = None
         self._is_on = False
         self._why_not: str | None = None
 
     def begin(self, roster: Roster, contain: Callable[[BaseException], bool]) -> None:
-        if roster.is_traced:
-            self._hooks = BestHooks(self._profiling.profiler, self._table, contain)
+        self._contain = contain if roster.is_traced else None
+        self._use_table()
         with self.debugger.lock:
             self._profiling.add_timer(self)
 
@@ -53,6 +55,15 @@ class PythonTimer(Feature, FunctionTimer):
         else:
             self._is_on, self._why_not = True, None
             self._tick(self._hooks)
+
+    def reset(self) -> None:
+        """Those that were too brief get another chance."""
+        if self._table.too_brief:
+            was_on = self._is_on
+            self.let_go()
+            self._table = Table(self._profiling.profiler)
+            self._use_table()
+            self.switch(was_on)
 
     def let_go(self) -> None:
         self._is_on = False
@@ -75,7 +86,15 @@ class PythonTimer(Feature, FunctionTimer):
     def notes(self) -> Iterable[str]:
         untracked = None if self.debugger.checks.track_locks else _UNTRACKED
         gap = None if self._hooks is None else self._hooks.gap()
-        return filter(None, (self._why_not, gap, untracked))
+        too_brief = brief.note_on(self._table.too_brief.copy())
+        return filter(None, (self._why_not, gap, too_brief, untracked))
+
+    def _use_table(self) -> None:
+        """With hooks of its own, so that a thread still in the old ones cannot spoil it."""
+        profiler = self._profiling.profiler
+        profiler.untimed = self._table.too_brief
+        if self._contain is not None:
+            self._hooks = BestHooks(profiler, self._table, self._contain)
 
     def _tick(self, hooks: CallHooks) -> None:
         if hooks.TICK_SECONDS is not None:

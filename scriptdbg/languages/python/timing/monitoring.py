@@ -10,6 +10,7 @@ from typing import Any
 from scriptdbg.core.gil import HAS_GIL
 from scriptdbg.core.uninterrupted import uninterrupted_entry
 from scriptdbg.instruments.profiler.tree import Subject
+from scriptdbg.languages.python.timing.brief import BATCH
 from scriptdbg.languages.python.timing.hooks import CallHooks
 from scriptdbg.languages.python.timing.timed import MAX_CODES, Special, Timed
 from scriptdbg.languages.python.tracing.monitoring import HOT
@@ -54,7 +55,7 @@ class MonitoringHooks(CallHooks):
         """`start` and `end` spell out the recorder's usual case, to save a call in three."""
         local, clock = self._profiler.local, self._profiler.clock
         known, timed_as, contain = self._table.known, self._table.of, self._contain
-        pass_over = self._pass_over
+        pass_over, review = self._pass_over, self._table.review
 
         @uninterrupted_entry
         def start(code: CodeType, offset: int) -> object:
@@ -76,8 +77,10 @@ class MonitoringHooks(CallHooks):
                     caller.own += now - recorder.since
                     recorder.since = now
                     node = caller.callees[timed]
-                    node.calls += 1
+                    node.calls = calls = node.calls + 1
                     recorder.top = (timed, node, top)
+                    if not calls % BATCH:
+                        review(node, now)
                 else:
                     recorder.enter(timed)
             except RecursionError:
@@ -150,9 +153,10 @@ class MonitoringHooks(CallHooks):
 
     def _pass_over(self, code: CodeType) -> object:
         """With no GIL, turning a place off stops every thread, which is dearer than many events."""
-        if HAS_GIL:
-            return _DISABLE
-        if len(self._heat) >= MAX_CODES:
-            self._heat.clear()
-        heat = self._heat[id(code)] = self._heat.get(id(code), 0) + 1
-        return None if heat < HOT else _DISABLE
+        if not HAS_GIL:
+            if len(self._heat) >= MAX_CODES:
+                self._heat.clear()
+            heat = self._heat[id(code)] = self._heat.get(id(code), 0) + 1
+            if heat < HOT:
+                return None
+        return None if self._tool is None else _DISABLE  # The next hooks may want the place.

@@ -17,6 +17,7 @@ from typing import Any
 from scriptdbg.core.uninterrupted import uninterrupted_entry
 from scriptdbg.instruments.profiler.tree import Subject
 from scriptdbg.languages.python.snapshots import outwards
+from scriptdbg.languages.python.timing.brief import BATCH
 from scriptdbg.languages.python.timing.hooks import CallHooks
 from scriptdbg.languages.python.tracing import all_threads
 
@@ -80,7 +81,9 @@ class SetprofileHooks(CallHooks):
                 raise
 
     def _make_hook(self) -> _Hook:
-        local, known, timed_as = self._profiler.local, self._table.known, self._table.of
+        """It spells out the recorder's usual cases, to save a call."""
+        local, clock = self._profiler.local, self._profiler.clock
+        known, timed_as, review = self._table.known, self._table.of, self._table.review
 
         @uninterrupted_entry
         def hook(frame: FrameType, event: str, argument: Any) -> None:
@@ -99,10 +102,25 @@ class SetprofileHooks(CallHooks):
                 if timed is None:
                     return
                 if type(timed) is Subject:
+                    recorder, now = local.recorder, clock()
+                    function, node, below = top = recorder.top
                     if event == "call":
-                        local.recorder.enter(timed)
+                        if recorder.takes_calls and timed in node.callees:
+                            node.own += now - recorder.since
+                            recorder.since = now
+                            node = node.callees[timed]
+                            node.calls = calls = node.calls + 1
+                            recorder.top = (timed, node, top)
+                            if not calls % BATCH:
+                                review(node, now)
+                        else:
+                            recorder.enter(timed)
+                    elif function is timed and recorder.takes_calls:
+                        node.own += now - recorder.since
+                        recorder.since = now
+                        recorder.top = below
                     else:
-                        local.recorder.leave(timed)
+                        recorder.leave(timed)
                 elif event == "call":
                     timed.entered(frame)  # type: ignore[union-attr]
                 elif code.co_code[frame.f_lasti] == _YIELD:

@@ -9,9 +9,10 @@ from abc import ABC, abstractmethod
 from types import CodeType, FrameType
 
 from scriptdbg.instruments.profiler import Profiler
-from scriptdbg.instruments.profiler.tree import Subject, subject
+from scriptdbg.instruments.profiler.tree import Node, Subject, subject
 from scriptdbg.languages.python import files
 from scriptdbg.languages.python.snapshots import SUSPENDABLE
+from scriptdbg.languages.python.timing.brief import BriefCalls
 from scriptdbg.languages.python.traced import PARTS_OF_STATEMENTS
 
 MAX_CODES = 50_000
@@ -89,6 +90,8 @@ class Table:
     def __init__(self, profiler: Profiler) -> None:
         self.known: dict[int, tuple[Timed, CodeType]] = {}
         """By id, since code is slow to hash. Keeping the code keeps the id its own."""
+        self.too_brief: set[Subject] = set()
+        self._brief_calls = BriefCalls()
         self._profiler, self._wait = profiler, _Wait(profiler)
 
     def of(self, code: CodeType) -> Timed:
@@ -104,6 +107,15 @@ class Table:
             return timed.function
         return timed if isinstance(timed, Subject) else None
 
+    def review(self, node: Node, now: float) -> None:
+        """A function's node has had another `BATCH` of calls."""
+        if self._brief_calls.are_too_many(node, now):
+            self.too_brief.add(node.subject)
+            for key, (timed, code) in self.known.copy().items():
+                if timed is node.subject:
+                    self.known[key] = None, code
+            self._profiler.make_all_stale()
+
     def _classify(self, code: CodeType) -> Timed:
         if is_wait(code):
             return self._wait
@@ -112,7 +124,7 @@ class Table:
             return None
         function = subject("function", code.co_qualname, file.path, code.co_firstlineno)
         if not code.co_flags & SUSPENDABLE:
-            return function
+            return None if function in self.too_brief else function
         kind = _Coroutine if code.co_flags & _ASYNC else _Generator
         return kind(self._profiler, function, code)
 
