@@ -1,0 +1,2 @@
+class Failure(Exception):
+    """The target did wrong. The text begins with the check that it failed."""
