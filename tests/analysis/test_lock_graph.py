@@ -265,7 +265,7 @@ def test_locks_that_come_and_go_take_bounded_memory(world, monkeypatch, are_drop
 def test_a_crowd_gets_one_dump(world):
     it = world(6, dump_after=2)
     it.take(1, "a", at=7)
-    it.wait(6)
+    it.wait(6, timed=True)
     for number in 2, 3:
         it.want(number, "a")
     assert it.after(1.75) == []
@@ -292,6 +292,16 @@ def test_the_next_long_wait_gets_its_own(world):
     it.actors[2].end_wait()
     it.want(3, "a")
     assert it.after(1) == ["long_wait?"] * 2
+
+
+def test_a_long_wait_for_a_signal_gets_a_dump_that_stands_for_no_later_one(world):
+    it = world(4, dump_after=1)
+    it.wait(2)
+    assert it.after(1) == it.after(5) == ["long_wait?"]
+    it.wait(3)
+    assert it.after(1) == ["long_wait?"] * 2
+    it.join(4, 2)
+    assert it.after(1) == it.after(5) == ["long_wait?"] * 3
 
 
 def test_time_in_the_debugger_is_no_long_wait(world):

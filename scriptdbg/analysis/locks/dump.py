@@ -7,13 +7,24 @@ from time import monotonic
 
 from scriptdbg.analysis.findings import Finding, place
 from scriptdbg.analysis.locks.hangs import Blocked, Survey
-from scriptdbg.analysis.locks.model import Actor, WaitKind
+from scriptdbg.analysis.locks.model import Actor, Waiting, WaitKind
 from scriptdbg.analysis.locks.wording import MAX_PARTIES, Explainer, capital
 from scriptdbg.core.language import Location
 
 _INNERMOST, _OUTERMOST = 40, 10
 
 _Key = tuple[int, float]
+
+
+def may_be_long(waiting: Waiting) -> bool:
+    """A timed wait for a signal is often just a sleep."""
+    if _is_for_signal(waiting):
+        return not waiting.is_timed
+    return waiting.kind in (WaitKind.LOCK, WaitKind.JOIN)
+
+
+def _is_for_signal(waiting: Waiting) -> bool:
+    return waiting.kind is WaitKind.SIGNAL
 
 
 class LongWaits:
@@ -44,14 +55,16 @@ class LongWaits:
                 began = now - self._paused if is_paused else each.waiting.since - paused_before
                 self._began[each.actor.id] = each.key, began
         self._told &= {key for key, _ in self._began.values()}
-        waits = [it for it in blocked.values() if it.waiting.kind in (WaitKind.LOCK, WaitKind.JOIN)]
+        waits = [each for each in blocked.values() if may_be_long(each.waiting)]
         overdue = [
             it for it in waits if it.key not in self._told and self.seconds(it) >= self.limit
         ]
         if not overdue:
             return None
         causes: dict[int, Hashable] = {}
-        known = {_cause(each, blocked, causes) for each in waits if each.key in self._told}
+        # An idle worker's dump must not stand for a later wait for that worker.
+        told = [it for it in waits if it.key in self._told and not _is_for_signal(it.waiting)]
+        known = {_cause(each, blocked, causes) for each in told}
         new = [each for each in overdue if _cause(each, blocked, causes) not in known]
         # A crowd seldom arrives all at once. Those who are well on their way are in this dump.
         shown = [each for each in waits if self.seconds(each) >= self.limit / 2] if new else overdue

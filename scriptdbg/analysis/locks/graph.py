@@ -9,6 +9,7 @@ from time import monotonic
 
 from scriptdbg.analysis.findings import Findings
 from scriptdbg.analysis.locks import hangs
+from scriptdbg.analysis.locks.dump import may_be_long
 from scriptdbg.analysis.locks.judge import FAREWELL, LOOK_SECONDS, Judge
 from scriptdbg.analysis.locks.model import Actor, Hold, Outlook, Waiting, WaitKind
 from scriptdbg.analysis.locks.order import LockOrder, Nesting
@@ -137,9 +138,9 @@ class LockGraph(Feature):
 
     def _is_worth_watching(self, actor: Actor, waiting: Waiting) -> bool:
         """No stall is complete without main."""
-        if waiting.is_timed:
-            return waiting.kind in _HAS_EDGES and self.debugger.checks.dump_after is not None
-        return waiting.kind in _HAS_EDGES or actor.number == MAIN
+        if self.debugger.checks.dump_after is not None and may_be_long(waiting):
+            return True
+        return not waiting.is_timed and (waiting.kind in _HAS_EDGES or actor.number == MAIN)
 
     def _needs_patrol(self) -> bool:
         if self._is_finished:
