@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
 from scriptdbg.instruments.problems import Misuse, checked_number, checked_text
 
 MAX_EVENTS = 10_000
+MAX_OF_MODS = MAX_EVENTS // 2
+"""All mods together, since an event outlives its maker. The rest are kept for their host."""
 MAX_NAME = 400
 
 Listener = Callable[["Event", float], object]
@@ -59,28 +61,33 @@ class Events:
         """For producers that are idle until somebody listens. Called on whichever thread
         subscribes, even under the debugger's lock, and they must raise nothing."""
         self._by_name: dict[str, Event] = {}
+        self._of_mods: set[str] = set()
         self._numbers = itertools.count(1)
         self._subscriptions: dict[Hashable, _Subscription] = {}
 
-    def emit(self, name: object, value: object) -> None:
+    def emit(self, name: object, value: object, by_mod: bool = False) -> None:
         """For the program. Raises `Misuse`."""
         event = self._by_name.get(name) if type(name) is str else None
         if event is None:
-            event = self.named(checked_name(name))
+            event = self.named(checked_name(name), by_mod=by_mod)
         if type(value) is not float or value - value:  # Or it is NaN, or infinite.
             value = checked_number(value, f"the value of the event {event.name!r}")
         event.emit(value)
 
-    def named(self, name: str, unit: str = "") -> Event:
+    def named(self, name: str, unit: str = "", *, by_mod: bool = False) -> Event:
         """Made on first use, after its parents. Raises `Misuse` if there are too many."""
         if name not in self._by_name and len(self._by_name) >= MAX_EVENTS:
             raise Misuse(f"there are {MAX_EVENTS:,} events, so {name!r} is not made")
+        if by_mod and name not in self._by_name:
+            if len(self._of_mods) >= MAX_OF_MODS:
+                raise Misuse(f"mods have made {MAX_OF_MODS:,} events, so {name!r} is not made")
+            self._of_mods.update([each for each in _lineage(name) if each not in self._by_name])
         return self.built_in(name, unit)
 
     def built_in(self, name: str, unit: str = "") -> Event:
         """As `named`, but there is always room: a debugger may come after the program's events."""
         if name not in self._by_name:
-            for each in itertools.accumulate(name.split("/"), "{}/{}".format):
+            for each in _lineage(name):
                 if each not in self._by_name:
                     self._by_name.setdefault(each, Event(self, next(self._numbers), each, ""))
         event = self._by_name[name]
@@ -128,6 +135,11 @@ class Events:
         self.version = object()
         for callback in tuple(self.on_subscriptions_changed):
             callback()
+
+
+def _lineage(name: str) -> Iterator[str]:
+    """Its parents, outermost first, and then itself."""
+    return itertools.accumulate(name.split("/"), "{}/{}".format)
 
 
 def is_within(name: str, root: str) -> bool:

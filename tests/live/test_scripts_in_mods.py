@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from scriptdbg.instruments import shared
+from scriptdbg.instruments import events, shared
 from scriptdbg.instruments.kit import Instruments
+from scriptdbg.instruments.profiler import paths
 from scriptdbg.instruments.python_callbacks import PythonCallback
 from scriptdbg.languages.gdscript.supply import supply_instruments
 from scriptdbg_vm import BudgetExceeded
@@ -52,6 +53,29 @@ def host(monkeypatch):
     made.patterns = lambda: [each.text for each in made.console.commands.all()]
     supply_instruments()
     return made
+
+
+def test_mods_leave_their_host_room_for_events_and_sections(game, host, monkeypatch):
+    monkeypatch.setattr(events, "MAX_OF_MODS", 12)
+    monkeypatch.setattr(paths, "MAX_OF_MODS", 2)
+    before = len(host.events.all())
+    game.load("""
+        extends Node
+        func _ready():
+            for i in 5:
+                Live.begin("s%d" % i)
+                Live.end()
+            for i in 20:
+                Live.set_always_on("a%d" % i)
+                Live.emit("e%d/child" % i)
+    """)
+    made = [each.name for each in host.events.all()[before:]]
+    assert made[:3] == ["sections", "sections/s0", "sections/s1"]
+    assert len(made) == 12
+    assert any("mods have made 12 events" in str(each) for each in host.told)
+    host.events.emit("own", 1)
+    assert host.events.find("own").last == 1
+    assert host.profiler.paths.within(host.profiler.paths.root, "s4").event
 
 
 def test_registrations_follow_the_code_that_runs(game, host):

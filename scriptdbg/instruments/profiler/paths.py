@@ -10,6 +10,7 @@ from scriptdbg.instruments.profiler.tree import Subject, subject
 
 ROOT_EVENT = "sections"
 MAX_PATHS = 1000
+MAX_OF_MODS = MAX_PATHS // 2
 MAX_NESTING = 16
 NAMELESS = "(bad name)"
 
@@ -32,9 +33,9 @@ class Paths:
     def __init__(self, events: Events) -> None:
         self.root = Path("", 0)
         self._events = events
-        self._count = 0
+        self._count = self._count_of_mods = 0
 
-    def within(self, outer: Path, given: object) -> Path:
+    def within(self, outer: Path, given: object, by_mod: bool = False) -> Path:
         """Raises `Misuse` for a bad name."""
         if type(given) is str and (path := outer.inner.get(given)) is not None:
             return path
@@ -44,13 +45,15 @@ class Paths:
         if outer.depth > MAX_NESTING and outer.name == name:
             return outer
         path = Path(name, outer.depth + 1)
-        if self._count >= MAX_PATHS or outer.depth > MAX_NESTING:
+        is_full = self._count >= MAX_PATHS or (by_mod and self._count_of_mods >= MAX_OF_MODS)
+        if is_full or outer.depth > MAX_NESTING:
             return path
         self._count += 1
+        self._count_of_mods += by_mod
         above = ROOT_EVENT if outer is self.root else outer.event and outer.event.name
         if above and path.depth <= MAX_NESTING and len(above) + len(name) < MAX_NAME:
             with suppress(Misuse):  # There are too many events, which is no fault of this line's.
-                path.event = self._events.named(f"{above}/{name}", "ms")
+                path.event = self._events.named(f"{above}/{name}", "ms", by_mod=by_mod)
         return outer.inner.setdefault(name, path)
 
     def nameless(self, outer: Path) -> Path:

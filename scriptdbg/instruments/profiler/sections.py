@@ -51,6 +51,7 @@ def begin(
     *,
     owner: Hashable = None,
     may_use_lane: bool = False,
+    by_mod: bool = False,
 ) -> None:
     """Only an `end` or a `leave_block` with the same `opener` closes it."""
     recorder = profiler.local.recorder
@@ -63,7 +64,7 @@ def begin(
         report(Misuse(f"{MAX_OPEN:,} sections are open, up to {last!r}: a begin has no end"))
     outer = recorder.lane.path if recorder.lane.outer else recorder.opened[-1][0]
     try:
-        path = profiler.paths.within(outer, name)
+        path = profiler.paths.within(outer, name, by_mod)
     except Misuse as misuse:
         report(misuse)
         path = profiler.paths.nameless(outer)

@@ -42,13 +42,15 @@ class Statistics:
         self._glanced_until: dict[str, float] = {}
         instruments.on_frame_end.append(self.vitals.end_frame)
 
-    def set_always_on(self, name: object, is_on: object, owner: Hashable = None) -> None:
+    def set_always_on(
+        self, name: object, is_on: object, owner: Hashable = None, *, by_mod: bool = False
+    ) -> None:
         hold = checked_name(name), _ALWAYS_ON, owner
         if not isinstance(is_on, int):
             raise Misuse(f"always on is true or false, not a {type(is_on).__name__}")
         if is_on:
             self._check_room({hold[0]})
-            self._events.named(hold[0])
+            self._events.named(hold[0], by_mod=by_mod)
             self._hold(hold)
         else:
             self._release(hold)

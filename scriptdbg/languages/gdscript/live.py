@@ -36,7 +36,7 @@ class ScriptOutlet(Outlet):
         self._listeners = Listeners(kit.events, kit.problems)
         self._sections = ScriptSections(machine, kit.profiler, self.report)
         self._tellers: dict[str, Callable[..., object]] = {
-            "emit": kit.events.emit,
+            "emit": partial(kit.events.emit, by_mod=machine.is_confined),
             "set_time": self._set_time,
             "say": self._say,
             "write": kit.takers.write,
@@ -130,7 +130,8 @@ class ScriptOutlet(Outlet):
             elif key.method == "set_taker":
                 kit.takers.set(name, callback("taker") if arguments else None, owner)
             elif key.method == "set_always_on":
-                kit.statistics.set_always_on(name, arguments[1] if arguments else False, owner)
+                is_on = arguments[1] if arguments else False
+                kit.statistics.set_always_on(name, is_on, owner, by_mod=self._machine.is_confined)
             elif key.method == "tie":
                 _, text, channel, verbosity, color = arguments or (name, "", "", 0, "")
                 kit.console.tie(name, text, channel, verbosity, _spelled(color), owner)

@@ -37,8 +37,8 @@ class ScriptSections:
             frame = context.frames[-1]
             owner = frame.watcher = getattr(frame, "watcher", None) or _Owner(self)
         self.confine(context)
-        report = partial(self._report, context)
-        sections.begin(self.profiler, name, self._opener, report, owner=owner)
+        report, by_mod = partial(self._report, context), self._machine.is_confined
+        sections.begin(self.profiler, name, self._opener, report, owner=owner, by_mod=by_mod)
 
     def end(self, context: Context, name: Value) -> None:
         self._notice_rewind()
