@@ -202,7 +202,7 @@ class Profiling(Feature):
         now, was = profiler.clock(), profiler.pace
         is_anyone_held = bool(self._held)
         is_stopped = machine.is_travelling or (machine.barrier_up() and not machine.released)
-        is_stopped &= self._is_following
+        is_stopped = self._is_following and (is_stopped or not self.debugger.is_started)
         for number in machine.threads if is_anyone_held != was.is_anyone_held else numbers:
             recorder = self._recorder_of(self.debugger.threads[number])
             was_parked = recorder.pace is not None and recorder.pace.is_parked

@@ -33,6 +33,15 @@ def final_profile(client):
     return profile
 
 
+def test_the_wait_for_start_is_not_counted(debug_python):
+    client = debug_python("print('running', flush=True); input()")
+    time_all(client)
+    assert profile_of(client).seconds == 0
+    client.ask("start")
+    client.debuggee.wait_for_stdout("running")
+    assert profile_of(client).seconds > 0
+
+
 def test_every_kind_of_call_is_counted_once_under_its_caller(debug_python):
     client = debug_python("""
         import asyncio, contextlib, json, threading
