@@ -81,6 +81,23 @@ def test_endless_recursion_stops_post_mortem(debug_python):
     assert client.finish() == 1
 
 
+def test_endless_recursion_on_a_worker_stops_once_ahead_of_the_programs_hook(debug_python):
+    client = debug_python("""
+        import threading
+        def f(n):
+            return f(n + 1)
+        threading.excepthook = lambda failure: print(failure.exc_type.__name__, flush=True)
+        worker = threading.Thread(target=f, args=[0])
+        worker.start()
+        worker.join()
+    """)
+    assert client.do("start").text.startswith("RecursionError")
+    assert len(client.stack()) > 900
+    assert client.debuggee.stdout == ""
+    assert client.finish() == 0
+    assert client.debuggee.stdout == "RecursionError\n"
+
+
 @pytest.mark.parametrize(
     ("program", "code"),
     [

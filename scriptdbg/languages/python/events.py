@@ -125,6 +125,8 @@ class Events:
             is_program = raises.is_program(frame)
             if is_program:
                 self.last_error = id(error), raises.exit_code_for(error)
+            elif member := self._available():
+                member.uncaught = id(error)
             wanted = plan.needs.settings.break_on_error
             if wanted and raises.stops_as_uncaught(frame, error, traceback):
                 severity = Severity.FATAL if is_program else Severity.ERROR
@@ -134,6 +136,22 @@ class Events:
         elif frame not in plan.needs.followed:
             return
         self._attend(Visit(frame), self.follower.left)
+
+    def ended_thread(self, error: BaseException, traceback: TracebackType) -> None:
+        """An exception has left a thread's `run`, which the tracer may have missed."""
+        if (member := self._available()) and member.uncaught != id(error):
+            self.stop_post_mortem(error, traceback, Severity.ERROR)
+
+    def stop_post_mortem(
+        self, error: BaseException, traceback: TracebackType, severity: Severity
+    ) -> None:
+        """For an uncaught exception whose frames have all ended."""
+        frame = traceback.tb_frame
+        if self._debugger.settings.break_on_error and raises.stops_as_uncaught(
+            frame, error, traceback
+        ):
+            visit = raises.visit_for(frame, error, traceback)
+            self.stop(visit, lambda: raises.reason_for(error, severity))
 
     def stop(self, visit: Visit, reason: Callable[[], Reason]) -> None:
         """`reason` is asked for under shelter, since describing an exception runs its code."""

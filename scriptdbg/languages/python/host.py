@@ -153,13 +153,8 @@ class PythonHost(Host):
         if isinstance(error, BaseException) and id(error) != seen_id:
             exit_code = raises.exit_code_for(error)
             # Python 3.11 drops its trace function at the recursion limit, so we missed this one.
-            if (
-                self._roster.is_traced
-                and traceback
-                and raises.stops_as_uncaught(traceback.tb_frame, error, traceback)
-            ):
-                visit = raises.visit_for(traceback.tb_frame, error, traceback)
-                self._events.stop(visit, lambda: raises.reason_for(error, Severity.FATAL))
+            if self._roster.is_traced and traceback:
+                self._events.stop_post_mortem(error, traceback, Severity.FATAL)
         if member := self._roster.available():
             self._roster.streams.flush(member.thread)
             member.thread.wait_for_stops()

@@ -41,6 +41,8 @@ class PythonThread:
         """The thread itself has taken it up, and will say when it ends."""
         self.entering = 0
         """The id of a frame whose first statement is to fire its function's breakpoint."""
+        self.uncaught = 0
+        """The id of the last exception that was seen to leave its outermost frame."""
         self.thread = roster.debugger.add_thread(self.name(), PythonContext(self))
         hides = not roster.is_traced
         self.shelter = MainShelter(hides, self.thread.wake) if is_main else Shelter(hides)

@@ -23,6 +23,7 @@ from scriptdbg.languages.python.frame_locals import prevent_write_back
 from scriptdbg.languages.python.plan import Plan
 from scriptdbg.languages.python.shelter import is_from_handler
 from scriptdbg.languages.python.tracing.all_threads import calm_interpreter, replace_trace
+from scriptdbg.languages.python.tracing.last_resort import LastResort
 from scriptdbg.languages.python.tracing.tracer import Tracer
 
 TraceFunction = Callable[[FrameType, str, Any], Any]
@@ -83,12 +84,14 @@ class SettraceTracer(Tracer):
         self._of_threads: TraceFunction | None = None
         self._walks_due = 0
         self._has_begun = False
+        self._last_resort = LastResort(events, self.trace_this_thread)
         # Bound once, since they are known by identity.
         self._of_busy_threads, self._of_newborns = self._on_call, self._on_first_call
         self._of_frames = self._on_frame_event
 
     def apply(self, plan: Plan) -> None:
         before, self.plan = self.plan.needs, plan
+        self._last_resort.switch(plan.needs.is_attached)
         self._walks_due = 2  # The second is for a frame that a hook was equipping just then.
         # A stop has equipped every frame, and most steps end in another before the next tick.
         was_stopped = before.is_summoning and not before.summoned
