@@ -85,6 +85,8 @@ ON_CONTAINERS = [
 # Between them, these take every short cut through a sequence.
 SEQUENCES_ON_VALUES = [
     "return a * b + b",
+    "return a * b + a",
+    "return a + a * b",
     "return a * b - a",
     "return a - a * b",
     "a = a * b; return [a + a, a]",

@@ -7,7 +7,9 @@ knows the right operand to be a constant int.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable as Function
+from functools import partial
 from types import GeneratorType
 from typing import TYPE_CHECKING
 
@@ -34,6 +36,19 @@ def apply(symbol: str, x: Value, y: Value) -> Value:
     if symbol == "in" and isinstance(x, str) and isinstance(y, Object):
         return y.find(x) is not None
     return operators.binary(symbol, x, y)
+
+
+def _by_classes(symbol: str) -> dict[type, dict[type, Function[..., Value]]]:
+    """What `apply` would call, by the left class and then the right. Vectors come this way."""
+    general = partial(apply, symbol)
+    table: dict[type, dict[type, Function[..., Value]]]
+    table = defaultdict(lambda: defaultdict(lambda: general))
+    for (left, right), operation in operators.BINARY[symbol].items():
+        table[left][right] = operation.function
+    return table
+
+
+_SUMS, _DIFFERENCES, _PRODUCTS, _QUOTIENTS = map(_by_classes, "+-*/")
 
 
 @opcode
@@ -92,7 +107,7 @@ def add(to: Out, a: In, b: In, following: Next) -> Op:
         ):
             r[to] = x + y
         else:
-            r[to] = apply("+", x, y)
+            r[to] = _SUMS[kind][type(y)](x, y)
         return following
 
     return run
@@ -111,7 +126,7 @@ def subtract(to: Out, a: In, b: In, following: Next) -> Op:
         elif (kind is float and type(y) is kind) or (kind in NUMBERS and type(y) in NUMBERS):
             r[to] = x - y
         else:
-            r[to] = apply("-", x, y)
+            r[to] = _DIFFERENCES[kind][type(y)](x, y)
         return following
 
     return run
@@ -130,7 +145,7 @@ def multiply(to: Out, a: In, b: In, following: Next) -> Op:
         elif (kind is float and type(y) is kind) or (kind in NUMBERS and type(y) in NUMBERS):
             r[to] = x * y
         else:
-            r[to] = apply("*", x, y)
+            r[to] = _PRODUCTS[kind][type(y)](x, y)
         return following
 
     return run
@@ -147,7 +162,7 @@ def divide(to: Out, a: In, b: In, following: Next) -> Op:
         elif type(x) in NUMBERS and type(y) in NUMBERS and y:
             r[to] = x / y
         else:
-            r[to] = apply("/", x, y)
+            r[to] = _QUOTIENTS[type(x)][type(y)](x, y)
         return following
 
     return run

@@ -19,6 +19,8 @@ from scriptdbg_vm.bytecode.opcode import Linked, Op, Opcode, Registers, ShortCut
 from scriptdbg_vm.values.containers import Array, Dictionary
 from scriptdbg_vm.values.equality import RAW_KEYS
 from scriptdbg_vm.values.errors import Value
+from scriptdbg_vm.values.geometry import Vector2
+from scriptdbg_vm.values.vector_maths import add2, scale2
 
 if TYPE_CHECKING:
     from scriptdbg_vm.runtime.context import Context
@@ -78,6 +80,10 @@ def _product_in_sum(alone: Op, multiply: Linked, add: Linked) -> Op | None:
                 r[term] = x
                 r[to] = z
                 return following
+        elif adds and type(z) is Vector2 and type(x) is Vector2 and type(y) is float:
+            r[term] = x = scale2(x, y)  # A position, a velocity and a time.
+            r[to] = add2(x, z) if leads else add2(z, x)
+            return following
         return alone(r, context)
 
     return run

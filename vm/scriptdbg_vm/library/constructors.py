@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import product
 
-from scriptdbg_vm.values import color
+from scriptdbg_vm.values import color, vector_maths
 from scriptdbg_vm.values.builtins import Builtin
 from scriptdbg_vm.values.color import Color
 from scriptdbg_vm.values.containers import Array, Dictionary
@@ -103,14 +103,9 @@ def _typed_dictionary(source: Dictionary, *types: Value) -> Dictionary:
 
 for _cls in _OVERLOADS:
     _add_conversions(_cls)
-for _cls, _count in (
-    (Vector2, 2),
-    (Vector2i, 2),
-    (Vector3, 3),
-    (Vector3i, 3),
-    (Color, 3),
-    (Color, 4),
-):
+_add_numeric(Vector2, 2, vector_maths.new2)
+_add_numeric(Vector3, 3, vector_maths.new3)
+for _cls, _count in (Vector2i, 2), (Vector3i, 3), (Color, 3), (Color, 4):
     _add_numeric(_cls, _count, _cls)
 _add(Rect2, (Vector2, Vector2), Rect2)
 _add(Rect2i, (Vector2i, Vector2i), Rect2i)

@@ -9,6 +9,7 @@ from itertools import repeat
 from typing import Any, TypeAlias
 
 from scriptdbg_vm.library import maths
+from scriptdbg_vm.values import vector_maths
 from scriptdbg_vm.values.builtins import Table
 from scriptdbg_vm.values.errors import Value
 from scriptdbg_vm.values.geometry import (
@@ -21,6 +22,7 @@ from scriptdbg_vm.values.geometry import (
 )
 from scriptdbg_vm.values.numbers import EPSILON, divide_floats, float32, is_equal_approx, wrap
 from scriptdbg_vm.values.operators import BINARY
+from scriptdbg_vm.values.vector_maths import cross3
 
 _Vector: TypeAlias = Any
 """A vector of any one of the four types."""
@@ -45,12 +47,11 @@ _plus, _minus, _times, _over = map(_operator, "+-*/")
 
 
 def _dot(a: _Vector, b: _Vector) -> float:
-    total = float32(float32(a.x * b.x) + float32(a.y * b.y))
-    return total if len(a) == 2 else float32(total + float32(a.z * b.z))
+    return vector_maths.dot2(a, b) if len(a) == 2 else vector_maths.dot3(a, b)
 
 
 def _length(vector: _Vector) -> float:
-    return float32(math.sqrt(_dot(vector, vector)))
+    return vector_maths.length2(vector) if len(vector) == 2 else vector_maths.length3(vector)
 
 
 def _int_length_squared(vector: _Vector) -> int:
@@ -58,8 +59,7 @@ def _int_length_squared(vector: _Vector) -> int:
 
 
 def _normalized(vector: _Vector) -> _Vector:
-    length = _length(vector)
-    return _over(vector, length) if length else vector
+    return (vector_maths.normalized2 if len(vector) == 2 else vector_maths.normalized3)(vector)
 
 
 def _limit_length(vector: _Vector, limit: float) -> _Vector:
@@ -81,10 +81,6 @@ def _cross2(a: Vector2, b: Vector2) -> float:
     return float32(float32(a.x * b.y) - float32(a.y * b.x))
 
 
-def _cross3(a: Vector3, b: Vector3) -> Vector3:
-    return Vector3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
-
-
 def _angle(vector: Vector2) -> float:
     return float32(math.atan2(vector.y, vector.x))
 
@@ -94,7 +90,7 @@ def _angle_to2(a: Vector2, b: Vector2) -> float:
 
 
 def _angle_to3(a: Vector3, b: Vector3) -> float:
-    return float32(math.atan2(_length(_cross3(a, b)), _dot(a, b)))
+    return float32(math.atan2(_length(cross3(a, b)), _dot(a, b)))
 
 
 def _from_angle(angle: float) -> Vector2:
@@ -108,17 +104,17 @@ def _rotated2(vector: Vector2, angle: float) -> Vector2:
 
 def _rotated3(vector: Vector3, axis: Vector3, angle: float) -> _Vector:
     cos, sin = _from_angle(angle)
-    in_plane = _plus(_times(vector, cos), _times(_cross3(axis, vector), sin))
+    in_plane = _plus(_times(vector, cos), _times(cross3(axis, vector), sin))
     return _plus(in_plane, _along(vector, axis, 1.0 - cos))
 
 
 def _slerp(start: _Vector, stop: _Vector, weight: float) -> _Vector:
-    if not (start and stop) or (type(start) is Vector3 and not _cross3(start, stop)):
+    if not (start and stop) or (type(start) is Vector3 and not cross3(start, stop)):
         return componentwise(maths.lerp)(start, stop, weight)
     if type(start) is Vector2:
         turned = _rotated2(start, _angle_to2(start, stop) * weight)
     else:
-        axis = _normalized(_cross3(start, stop))
+        axis = _normalized(cross3(start, stop))
         turned = _rotated3(start, axis, _angle_to3(start, stop) * weight)
     length = maths.lerp(_length(start), _length(stop), weight)
     return _times(turned, divide_floats(length, _length(start)))
@@ -140,15 +136,15 @@ def _common_methods(cls: type) -> Table:
     table.add("max_axis_index() -> int", lambda a: max(range(len(a)), key=a.__getitem__))
     table.add("min_axis_index() -> int", lambda a: min(reversed(range(len(a))), key=a.__getitem__))
 
-    floats = cls in FLOAT_VECTORS
-    squared: Function[[_Vector], float] = (lambda a: _dot(a, a)) if floats else _int_length_squared
-    length = _length if floats else lambda a: maths.sqrt(squared(a))
-    table.add("length() -> float", length)
+    squared: Function[[_Vector], float]
+    squared = (lambda a: _dot(a, a)) if cls in FLOAT_VECTORS else _int_length_squared
     table.add(f"length_squared() -> {scalar}", squared)
-    table.add(f"distance_to(to: {v}) -> float", lambda a, b: length(_minus(a, b)))
     table.add(f"distance_squared_to(to: {v}) -> {scalar}", lambda a, b: squared(_minus(a, b)))
-    if floats:
+    if cls in FLOAT_VECTORS:
         _add_float_methods(table, v)
+    else:
+        table.add("length() -> float", lambda a: maths.sqrt(squared(a)))
+        table.add(f"distance_to(to: {v}) -> float", lambda a, b: maths.sqrt(squared(_minus(a, b))))
     return table
 
 
@@ -168,8 +164,6 @@ def _add_float_methods(table: Table, v: str) -> None:
         f"bezier_interpolate(control_1: {v}, control_2: {v}, end: {v}, t: float) -> {v}",
         componentwise(maths.bezier_interpolate),
     )
-    table.add(f"dot(with: {v}) -> float", _dot)
-    table.add(f"normalized() -> {v}", _normalized)
     table.add(f"direction_to(to: {v}) -> {v}", lambda a, b: _normalized(_minus(b, a)))
     table.add(f"limit_length(length: float = 1.0) -> {v}", _limit_length)
     table.add(f"move_toward(to: {v}, delta: float) -> {v}", _move_toward)
@@ -186,6 +180,10 @@ def _add_float_methods(table: Table, v: str) -> None:
 METHODS: dict[type, Table] = {cls: _common_methods(cls) for cls in VECTORS}
 
 _PLANE = METHODS[Vector2]
+_PLANE.add("length() -> float", vector_maths.length2)
+_PLANE.add("distance_to(to: Vector2) -> float", vector_maths.distance2)
+_PLANE.add("dot(with: Vector2) -> float", vector_maths.dot2)
+_PLANE.add("normalized() -> Vector2", vector_maths.normalized2)
 _PLANE.add("angle() -> float", _angle)
 _PLANE.add("angle_to(to: Vector2) -> float", _angle_to2)
 _PLANE.add("angle_to_point(to: Vector2) -> float", lambda a, b: _angle(_minus(b, a)))
@@ -197,12 +195,16 @@ _PLANE.add("static from_angle(angle: float) -> Vector2", _from_angle)
 METHODS[Vector2i]["aspect"] = _PLANE["aspect"]
 
 _SPACE = METHODS[Vector3]
+_SPACE.add("length() -> float", vector_maths.length3)
+_SPACE.add("distance_to(to: Vector3) -> float", vector_maths.distance3)
+_SPACE.add("dot(with: Vector3) -> float", vector_maths.dot3)
+_SPACE.add("normalized() -> Vector3", vector_maths.normalized3)
 _SPACE.add("angle_to(to: Vector3) -> float", _angle_to3)
 _SPACE.add(
     "signed_angle_to(to: Vector3, axis: Vector3) -> float",
-    lambda a, b, axis: _angle_to3(a, b) * (-1 if _dot(_cross3(a, b), axis) < 0 else 1),
+    lambda a, b, axis: _angle_to3(a, b) * (-1 if _dot(cross3(a, b), axis) < 0 else 1),
 )
-_SPACE.add("cross(with: Vector3) -> Vector3", _cross3)
+_SPACE.add("cross(with: Vector3) -> Vector3", cross3)
 _SPACE.add("inverse() -> Vector3", lambda a: _over(Vector3(1, 1, 1), a))
 _SPACE.add("rotated(axis: Vector3, angle: float) -> Vector3", _rotated3)
 

@@ -12,7 +12,7 @@ from itertools import product, repeat
 from types import NoneType
 from typing import NamedTuple
 
-from scriptdbg_vm.values import numbers
+from scriptdbg_vm.values import numbers, vector_maths
 from scriptdbg_vm.values.color import Color
 from scriptdbg_vm.values.containers import MAX_DEPTH, Array, BaseArray, Dictionary
 from scriptdbg_vm.values.conversion import ConversionError, admit, admit_key
@@ -193,8 +193,14 @@ def _define_scaling(cls: type, scalars: tuple[type, ...], result: type) -> None:
     multiply = _each_with(result, operator.mul, narrow)
     divide = _each_with(result, numbers.divide if whole else divide_floats, narrow)
     _define("*", product([cls], scalars), result, multiply)
-    _define("*", product(scalars, [cls]), result, lambda scalar, vector: multiply(vector, scalar))
+    _define_scaling_from_left(cls, scalars, result, multiply)
     _define("/", product([cls], scalars), result, divide)
+
+
+def _define_scaling_from_left(
+    cls: type, scalars: tuple[type, ...], result: type, multiply: _Binary
+) -> None:
+    _define("*", product(scalars, [cls]), result, lambda scalar, vector: multiply(vector, scalar))
 
 
 def _define_vectors() -> None:
@@ -217,34 +223,16 @@ def _define_vectors() -> None:
 
 
 def _define_frequent_vectors() -> None:
-    """Spell out the operations that games live on, to save a call for each axis."""
-    new2, new3 = Vector2.__new__, Vector3.__new__
-
-    def scale2(a: Vector2, factor: float) -> Vector2:
-        factor = float32(factor)
-        return new2(Vector2, a.x * factor, a.y * factor)
-
-    def scale3(a: Vector3, factor: float) -> Vector3:
-        factor = float32(factor)
-        return new3(Vector3, a.x * factor, a.y * factor, a.z * factor)
-
-    def divide2(a: Vector2, divisor: float) -> Vector2:
-        d = float32(divisor)
-        return new2(Vector2, a.x / d, a.y / d) if d else scale2(a, divide_floats(1.0, d))
-
-    def divide3(a: Vector3, divisor: float) -> Vector3:
-        d = float32(divisor)
-        return new3(Vector3, a.x / d, a.y / d, a.z / d) if d else scale3(a, divide_floats(1.0, d))
-
-    plane, space = _alike(Vector2), _alike(Vector3)
-    _define("+", plane, Vector2, lambda a, b: new2(Vector2, a.x + b.x, a.y + b.y))
-    _define("-", plane, Vector2, lambda a, b: new2(Vector2, a.x - b.x, a.y - b.y))
-    _define("+", space, Vector3, lambda a, b: new3(Vector3, a.x + b.x, a.y + b.y, a.z + b.z))
-    _define("-", space, Vector3, lambda a, b: new3(Vector3, a.x - b.x, a.y - b.y, a.z - b.z))
-    _define("*", product([Vector2], _NUMBERS), Vector2, scale2)
-    _define("*", product([Vector3], _NUMBERS), Vector3, scale3)
-    _define("/", product([Vector2], _NUMBERS), Vector2, divide2)
-    _define("/", product([Vector3], _NUMBERS), Vector3, divide3)
+    fast = vector_maths
+    for cls, add, subtract, scale, divide in (
+        (Vector2, fast.add2, fast.subtract2, fast.scale2, fast.divide2),
+        (Vector3, fast.add3, fast.subtract3, fast.scale3, fast.divide3),
+    ):
+        _define("+", _alike(cls), cls, add)
+        _define("-", _alike(cls), cls, subtract)
+        _define("*", product([cls], _NUMBERS), cls, scale)
+        _define_scaling_from_left(cls, _NUMBERS, cls, scale)
+        _define("/", product([cls], _NUMBERS), cls, divide)
 
 
 def _concatenate(a: BaseArray, b: BaseArray) -> BaseArray:
