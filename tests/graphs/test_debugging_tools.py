@@ -139,10 +139,10 @@ HOST = """
     from pathlib import Path
     from scriptdbg_vm import Mods
     from scriptdbg_vm.bytecode.code import Code
-    from scriptdbg_vm.bytecode.probe import Arrival
+    from scriptdbg_vm.bytecode.probe import is_arrival
     def altered():
         codes = [each for each in gc.get_objects() if type(each) is Code]
-        found = [it for it in codes if it.probes or Arrival in map(type, it.ops)]
+        found = [it for it in codes if it.probes or any(map(is_arrival, it.ops))]
         return " ".join(sorted({each.script.path.name[0] for each in found})) or "none"
     mods = Mods({})
     loaded = [mods.load(Path(__file__).with_name(f"{name}.graph.json")) for name in "abc"]

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scriptdbg_vm.bytecode.opcode import Instruction, Linked, Op, ShortCut
-from scriptdbg_vm.bytecode.probe import Arrival, Listener, Probe, Site
+from scriptdbg_vm.bytecode.probe import Listener, Probe, Site, arrival
 from scriptdbg_vm.values.errors import Value
 from scriptdbg_vm.values.types import VARIANT, Type
 
@@ -259,7 +259,7 @@ class Code:
     def _install(self, pc: int) -> None:
         listeners, is_patched = self._listeners.get(pc, ()), pc in self._patches
         if listeners or is_patched:
-            self.ops[pc] = Arrival(self.unpatched, pc, listeners, is_patched)
+            self.ops[pc] = arrival(self.unpatched, pc, listeners, is_patched)
         elif self._patches or self.probes:
             self.ops[pc] = self.unpatched[pc]
         else:

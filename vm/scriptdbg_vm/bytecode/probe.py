@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable as Function
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from scriptdbg_vm.bytecode.opcode import Op, Opcode, Registers
@@ -109,22 +110,28 @@ class HeardNames(dict[str, bool]):
         return is_heard
 
 
-class Arrival:
-    """The op of a statement that has a breakpoint or a listener. It is its own safepoint."""
+def arrival(ops: list[Op], pc: int, listeners: Sequence[Listener], has_breakpoint: bool) -> Op:
+    """Make the op of a statement that has a breakpoint or a listener. It is its own safepoint."""
+    listen = listeners[0] if len(listeners) == 1 else partial(_tell_each, listeners)
 
-    __slots__ = ("_has_breakpoint", "_listeners", "_ops", "_pc")
+    def arrive(r: Registers, context: Context) -> int | None:
+        if listeners:
+            listen(context)
+        if has_breakpoint or context.trap:
+            context.safepoint(has_breakpoint)
+        return ops[pc](r, context)  # Only now: a stop may have brought a probe.
 
-    def __init__(
-        self, ops: list[Op], pc: int, listeners: Sequence[Listener], has_breakpoint: bool
-    ) -> None:
-        self._ops = ops
-        self._pc = pc
-        self._listeners = listeners
-        self._has_breakpoint = has_breakpoint
+    return arrive
 
-    def __call__(self, r: Registers, context: Context) -> int | None:
-        for listener in self._listeners:
-            listener(context)
-        if self._has_breakpoint or context.trap:
-            context.safepoint(self._has_breakpoint)
-        return self._ops[self._pc](r, context)  # Only now: a stop may have brought a probe.
+
+def _tell_each(listeners: Sequence[Listener], context: Context) -> None:
+    for listener in listeners:
+        listener(context)
+
+
+_ARRIVE = arrival([], 0, (), False).__code__
+
+
+def is_arrival(op: Op) -> bool:
+    """It has no class of its own, since calling an instance costs thrice what a function does."""
+    return getattr(op, "__code__", None) is _ARRIVE

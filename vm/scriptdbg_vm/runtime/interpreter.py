@@ -11,7 +11,7 @@ from collections.abc import Callable as Function
 from functools import partial
 from typing import TYPE_CHECKING
 
-from scriptdbg_vm.bytecode.probe import Arrival
+from scriptdbg_vm.bytecode.probe import is_arrival
 from scriptdbg_vm.hooks import Diagnostic
 from scriptdbg_vm.runtime import calls
 from scriptdbg_vm.runtime.budget import Budget
@@ -164,7 +164,7 @@ def _trapped(context: Context, frame: Frame) -> int | None:
         return None
     code, pc = frame.code, frame.pc
     op = code.ops[pc]  # Read once: a patch that comes or goes now must not add or drop a stop.
-    if type(op) is not Arrival:
+    if not is_arrival(op):
         if pc in code.safepoints:
             context.safepoint(at_breakpoint=False)
         op = code.unpatched[pc]  # A stop may have brought a probe, and haste would skip the next.
