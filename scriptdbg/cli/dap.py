@@ -8,7 +8,8 @@ from pathlib import Path
 
 import click
 
-from scriptdbg.cli.opening import open_process
+from scriptdbg.cli.by_pid import open_process
+from scriptdbg.cli.help import Command
 from scriptdbg.cli.options import PYTHON, BadInput, ProgramOptions
 from scriptdbg_editor.dap.configuration import Launch
 from scriptdbg_editor.dap.conversation import Host
@@ -16,9 +17,10 @@ from scriptdbg_editor.dap.serving import serve
 from scriptdbg_editor.errors import ConnectError
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option(
     "--port",
+    metavar="PORT",
     type=click.IntRange(0, 65535),
     help="Serve editors on this loopback port, or with 0 on a free one.",
 )

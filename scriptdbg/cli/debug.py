@@ -13,16 +13,13 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 from click.core import ParameterSource
 
-from scriptdbg.cli.describing import describe_graph
+from scriptdbg.cli.by_pid import NOTICE_SECONDS, open_process
 from scriptdbg.cli.edit import editor_options, open_editor
-from scriptdbg.cli.expecting import waiting_options
-from scriptdbg.cli.opening import NOTICE_SECONDS, open_process
-from scriptdbg.cli.options import (
-    PYTHON,
-    DebuggingCommand,
-    ProgramOptions,
-    program_options,
-)
+from scriptdbg.cli.flags import program_options, waiting_options
+from scriptdbg.cli.graph_diagrams import describe_graph
+from scriptdbg.cli.help import Command
+from scriptdbg.cli.options import PYTHON, ProgramOptions
+from scriptdbg.cli.parsing import DebuggingCommand
 from scriptdbg_editor.errors import ConnectError
 from scriptdbg_protocol.targets import TOKEN_VARIABLE
 
@@ -93,12 +90,14 @@ def debug(
     scripts: tuple[BinaryIO, ...],
     json: bool,
 ) -> None:
-    """Debug a Python program, a script, a graph or a tape in the terminal.
+    """Debug a program or a tape in the terminal.
 
-    The program waits for `run` or `start`, and is killed if you leave before it ends. Commands may
-    also come from a pipe. All that follows a Python program goes to it. These options may follow
-    a script, a graph or a tape too; any others, and all that follows `--`, go to the program. A
-    tape, and a run with --seed or --record, can go back.
+    FILE is a Python program, a .gd script, a .graph.json graph or a tape. It waits for `run` or
+    `start`, and is killed if you leave before it ends. Commands may also come from a pipe. A tape,
+    and a run with --seed or --record, can go back.
+
+    All that follows a Python program goes to it. These options may follow any other FILE; other
+    words, and all that follows `--`, go to the program.
     """
     from scriptdbg_editor.terminal import main as terminal
 
@@ -121,7 +120,7 @@ def _launcher(program: ProgramOptions) -> Launcher:
     return partial(open_child, program.to_command("--wait"))
 
 
-@click.command()
+@click.command(cls=Command)
 @_terminal_options
 @click.option(
     "--timeout",
@@ -129,9 +128,8 @@ def _launcher(program: ProgramOptions) -> Launcher:
     type=click.FloatRange(min=0, min_open=True),
     callback=_refuse_nan,
     default=NOTICE_SECONDS,
-    show_default=True,
-    help="How long a process that does not listen has to notice the request. With --listen or "
-    "--mailbox, how long to wait, which is otherwise for ever.",
+    help="How long a process that does not listen has to notice the request: by default "
+    f"{NOTICE_SECONDS:g}. With --listen or --mailbox, how long to wait: by default for ever.",
 )
 @waiting_options
 @click.argument("target", required=False)
@@ -143,11 +141,12 @@ def attach(
     scripts: tuple[BinaryIO, ...],
     json: bool,
 ) -> None:
-    """Debug a program that is already running.
+    """Debug a running program in the terminal.
 
-    TARGET is a pid, a name or HOST:PORT, and by default the only running target. The pid may be
-    that of any Python 3.14 or later. For an address that `scriptdbg targets` does not list, set
-    SCRIPTDBG_TOKEN. When you leave, it runs on.
+    TARGET is a pid, a name or HOST:PORT, and by default the only running target. Targets are
+    the programs that `scriptdbg targets` lists; for any other address, set SCRIPTDBG_TOKEN. The pid
+    may also be that of any Python 3.14 or later whose main thread is not blocked. When you leave,
+    the program runs on.
 
     With --listen or --mailbox it waits for a program that has no port, or for the one that TARGET
     names. At a prompt, it joins that program again whenever it comes back. Other commands outlast
@@ -173,7 +172,7 @@ def attach(
     sys.exit(terminal.attach(target, options))
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option(
     "--terminal", "in_terminal", is_flag=True, help="Take a tour in the terminal instead."
 )

@@ -13,16 +13,11 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
-from scriptdbg.cli.describing import describe_graph
-from scriptdbg.cli.expecting import waiting_options
-from scriptdbg.cli.opening import open_process
-from scriptdbg.cli.options import (
-    PYTHON,
-    BadInput,
-    DebuggingCommand,
-    ProgramOptions,
-    program_options,
-)
+from scriptdbg.cli.by_pid import open_process
+from scriptdbg.cli.flags import program_options, waiting_options
+from scriptdbg.cli.graph_diagrams import describe_graph
+from scriptdbg.cli.options import PYTHON, BadInput, ProgramOptions
+from scriptdbg.cli.parsing import DebuggingCommand
 from scriptdbg_editor.connection.connecting import locate
 from scriptdbg_editor.errors import ConnectError
 from scriptdbg_protocol.targets import TOKEN_VARIABLE
@@ -34,6 +29,7 @@ if TYPE_CHECKING:
 def editor_options(command: Callable[..., None]) -> Callable[..., None]:
     port = click.option(
         "--port",
+        metavar="PORT",
         type=click.IntRange(0, 65535),
         default=0,
         help="Serve the editor on this loopback port, rather than on a free one.",
@@ -57,10 +53,10 @@ def edit(
     port: int,
     no_browser: bool,
 ) -> None:
-    """Debug a Python program, a script, a graph or a tape in the browser.
+    """Debug a program or a tape in the browser.
 
-    The program waits for you to start it, and ends with the editor. With no FILE, pick one of the
-    programs that are running. Options are read as for `debug`.
+    FILE and the options are as for `debug`. The program waits for you to start it, and ends with
+    the editor. With no FILE, pick one of the programs that are running.
 
     With --listen or --mailbox it also waits for programs that have no port, and joins one whenever
     it has no target. --attach then names the one to wait for.
@@ -83,7 +79,7 @@ def open_editor(
     starts: bool = False,
     expected: Expectation | None = None,
 ) -> NoReturn:
-    from scriptdbg.cli.reruns import ScriptReruns, program_of
+    from scriptdbg.cli.editor_runs import ScriptReruns, program_of
     from scriptdbg_editor.web.link import Plan
     from scriptdbg_editor.web.serving import serve
 

@@ -14,16 +14,10 @@ from pathlib import Path
 import click
 
 from scriptdbg.analysis.findings import EXIT_CODE
-from scriptdbg.cli.options import (
-    CANNOT_REPLAY_PYTHON,
-    MAX_SEED,
-    PYTHON,
-    BadInput,
-    DebuggingCommand,
-    ProgramOptions,
-    check_tape_destination,
-    stubs_option,
-)
+from scriptdbg.cli.destinations import check_tape_destination
+from scriptdbg.cli.flags import stubs_option
+from scriptdbg.cli.options import CANNOT_REPLAY_PYTHON, MAX_SEED, PYTHON, BadInput, ProgramOptions
+from scriptdbg.cli.parsing import DebuggingCommand
 from scriptdbg.explore import progress, report, workers
 from scriptdbg.explore.referee import STEPS_PER_WAIT
 from scriptdbg.explore.rig import Rig, Subject
@@ -104,10 +98,11 @@ def explore(
     jobs: int | None,
     budget: int,
 ) -> None:
-    """Search a script's or a graph's schedules for one that fails.
+    """Search for an order of threads that makes a script fail.
 
     It looks for a failed assert, a script error, a deadlock or a run that never ends. It then tells
-    that schedule, cut down to few switches, writes a tape of it and exits 3.
+    that schedule, cut down to few switches, writes a tape of it and exits 3. FILE is a .gd script
+    or a .graph.json graph. A game that never quits needs --frames.
 
     The exit code is 0 if it finds nothing, and 2 for bad usage or a script that does not compile.
     """

@@ -19,7 +19,7 @@ from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.engine.program import Options, Program, UsageError
 
 if TYPE_CHECKING:
-    from scriptdbg.cli.lodging import Lodging
+    from scriptdbg.cli.local_script import LocalScript
     from scriptdbg.core.debugger import Debugger
     from scriptdbg.server.links import Door
     from scriptdbg.server.ways import Way
@@ -37,11 +37,11 @@ def run(
     way: Way | Door | None,
     wait: bool = False,
     prepare: Callable[[SeededProgram], None] = lambda program: None,
-    lodging: Lodging | None = None,
+    local: LocalScript | None = None,
 ) -> int:
     """Give the exit code. `way` may be a door that is open already. `prepare` gets a seeded program
-    just before it runs. With a `lodging`, the process's streams and signals are left alone."""
-    if lodging is None and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+    just before it runs. For a `local` one, the process's streams and signals are left alone."""
+    if local is None and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         # End at once, as Godot does. KeyboardInterrupt could land inside any lock, or be missed.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     sys.setswitchinterval(SWITCH_SECONDS)
@@ -54,14 +54,14 @@ def run(
     exit_code = BadInput.exit_code
     try:
         options = replace(options, hooks=hooks)
-        if debugger is not None and lodging is not None:
-            options = lodging.take_in(options, debugger)
+        if debugger is not None and local is not None:
+            options = local.take_in(options, debugger)
         if debugger is not None and given.profile is not None:
-            _profile(given, options, debugger, lodging)
+            _profile(given, options, debugger, local)
         if debugger is not None and given.is_seeded:
             prepare(program := _seeded(given, options, tape, debugger))
             if given.record is not None:
-                _record(program, Path(given.record), debugger, lodging)
+                _record(program, Path(given.record), debugger, local)
             exit_code = _run(program)
             _tell_of_the_cut(program)
         else:
@@ -122,7 +122,7 @@ def _tell_of_the_cut(program: SeededProgram) -> None:
 
 
 def _profile(
-    given: ProgramOptions, options: Options, debugger: Debugger, lodging: Lodging | None
+    given: ProgramOptions, options: Options, debugger: Debugger, local: LocalScript | None
 ) -> None:
     from scriptdbg.server.profile_file import ProfileFile
 
@@ -130,8 +130,8 @@ def _profile(
     file.begin(Path(given.file).name)
     if given.record is not None:  # The recording writes both, and has the signals.
         return
-    if lodging is not None:
-        lodging.save = file.write
+    if local is not None:
+        local.save = file.write
     else:
         interruption = file.write_on_signals()
         if options.threads:
@@ -139,15 +139,15 @@ def _profile(
 
 
 def _record(
-    program: SeededProgram, path: Path, debugger: Debugger, lodging: Lodging | None
+    program: SeededProgram, path: Path, debugger: Debugger, local: LocalScript | None
 ) -> None:
     """Every way to end, a deadlock's too, goes through `stop_serving`."""
     from scriptdbg.cli.recording import Recording
     from scriptdbg.server.profile_file import ProfileFile
 
-    recording = Recording(program, path, debugger.feature(ProfileFile).write, lodging is None)
-    if lodging is not None:
-        lodging.save = recording.cut_short
+    recording = Recording(program, path, debugger.feature(ProfileFile).write, local is None)
+    if local is not None:
+        local.save = recording.cut_short
     stop_serving = debugger.stop_serving
 
     def write_and_stop(exit_code: int) -> None:

@@ -39,9 +39,9 @@ def debug_locally(program: ProgramOptions, options: terminal.Options) -> NoRetur
 def _debug_script(
     program: ProgramOptions, options: terminal.Options, earlier: terminal.Handover | None = None
 ) -> NoReturn:
-    from scriptdbg.cli.lodging import lodged
+    from scriptdbg.cli.local_script import open_local_script
 
-    outcome = terminal.debug_once(lambda wiring: lodged(program), options, earlier)
+    outcome = terminal.debug_once(lambda wiring: open_local_script(program), options, earlier)
     for stream in sys.stdout, sys.stderr:
         with suppress(OSError):
             stream.flush()

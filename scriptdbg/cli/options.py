@@ -1,23 +1,21 @@
-"""The options that say which program to run and how, shared by `run`, `debug` and `edit`."""
+"""Which program to run and how, as `run`, `debug`, `edit` and `dap` are told it."""
 
 from __future__ import annotations
 
-import functools
-import itertools
 import math
 import os
+import re
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
+from scriptdbg.cli.destinations import check_destination, check_folder_of, check_tape_destination
 from scriptdbg.core.checks import Checks
 from scriptdbg_protocol.tape_names import (
     SCRIPT_SUFFIXES,
-    SOURCE_SUFFIXES,
     SUFFIX,
     is_tape,
     opens_as_tape,
@@ -34,6 +32,8 @@ CANNOT_REPLAY_PYTHON = (
     "Python's own threads cannot be seeded, recorded or replayed, and {} runs as Python. "
     "A Python host can record its GDScript mods: see docs/tapes.md."
 )
+_GODOT_SUFFIXES = (".godot", ".tscn", ".scn")
+_INTERPRETER = re.compile(r"python[\d.]*t?")
 _OWN_OPTIONS = {
     GDSCRIPT: ("call", "frames", "stubs", "no_threads"),
     PYTHON: ("python", "python_arg", "follow_forks", "debugpy", "no_track_locks"),
@@ -117,8 +117,7 @@ class ProgramOptions:
 
     def check(self) -> None:
         if not self.is_module:
-            path = click.Path(exists=True, dir_okay=self.language == PYTHON)
-            path.convert(self.file, click.Argument(["file"]), click.get_current_context())
+            self._check_file()
         if self.watch_log is not None and not self.watch:
             raise click.UsageError("--watch-log needs a --watch.")
         if self.watch:
@@ -139,6 +138,20 @@ class ProgramOptions:
             for name in names:
                 if language != self.language and getattr(self, name) != getattr(defaults, name):
                     raise self.wrong_language(f"--{name.replace('_', '-')}", language)
+
+    def _check_file(self) -> None:
+        """Python takes any file or folder, and would make no sense of Godot's."""
+        file = Path(self.file)
+        if _INTERPRETER.fullmatch(self.file) and not os.path.exists(file):
+            raise BadInput(f"Leave out `{file}`: FILE is the program, and --python picks a Python.")
+        path = click.Path(exists=True, dir_okay=self.language == PYTHON)
+        path.convert(self.file, click.Argument(["file"]), click.get_current_context())
+        is_project = os.path.exists(file / "project.godot")
+        if file.suffix in _GODOT_SUFFIXES or (is_project and not any(file.glob("__main__.py*"))):
+            raise BadInput(
+                f"Cannot run {self.file}: scriptdbg loads no scenes. Name a .gd script that "
+                "extends Node or SceneTree, such as that of the main scene's root."
+            )
 
     def _check_tape_options(self) -> None:
         if self.is_seeded and self.language == PYTHON:
@@ -230,194 +243,3 @@ class ProgramOptions:
         if self.is_module:
             words.append("-m")
         return [*words, "--", self.file, *self.args]
-
-
-def check_tape_destination(option: str, path: Path) -> None:
-    check_destination(option, path, "tape")
-
-
-def check_destination(option: str, path: Path, what: str) -> None:
-    """Before the run, so that none of it is lost."""
-    check_folder_of(option, path)
-    is_special = os.path.exists(path) and not os.path.isfile(path)
-    if path.name.endswith((*SOURCE_SUFFIXES, ".godot")) or is_special:
-        raise click.UsageError(f"{option} names the {what} to write, and {path} cannot be one.")
-
-
-def check_folder_of(option: str, path: Path) -> None:
-    if not (os.path.isdir(path.parent) and os.access(path.parent, os.W_OK)):
-        raise click.UsageError(f"{option}: cannot make a file in {path.parent}.")
-
-
-class ProgramCommand(click.Command):
-    """Takes its options before FILE, and leaves all that follows to the program."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ours, program = self.split(ctx, args)
-        return super().parse_args(ctx, [*ours, "--", *program] if program else ours)
-
-    def split(self, ctx: click.Context, args: list[str]) -> tuple[list[str], list[str]]:
-        """Our words, and FILE with the program's."""
-        takes_value = self.value_takers(ctx)
-        ours: list[str] = []
-        words = iter(args)
-        for word in words:
-            if word == "--":
-                return ours, list(words)
-            if not word.startswith("-") or word == "-":
-                return ours, [word, *words]
-            if word.startswith("-m") and word != "-m":  # As Python takes `-mpytest`.
-                return [*ours, "-m"], [word.removeprefix("-m"), *words]
-            ours += [word, *itertools.islice(words, takes_value.get(word, False))]
-        return ours, []
-
-    def value_takers(self, ctx: click.Context) -> dict[str, bool]:
-        """For each spelling of an option, whether a value follows it."""
-        options = [each for each in self.get_params(ctx) if isinstance(each, click.Option)]
-        return {name: not option.is_flag for option in options for name in option.opts}
-
-
-class DebuggingCommand(ProgramCommand):
-    """After a GDScript file it takes its own options too, and leaves all other words to the script.
-
-    Click's `ignore_unknown_options` will not do: it finds our `-x` in the script's `-max`.
-    """
-
-    def split(self, ctx: click.Context, args: list[str]) -> tuple[list[str], list[str]]:
-        ours, rest = super().split(ctx, args)
-        is_after_dashes = "--" in args[len(ours) : len(ours) + 1]
-        if not rest or is_after_dashes or language_of(rest[0], "-m" in ours) == PYTHON:
-            return ours, rest
-        takes_value = self.value_takers(ctx)
-        del takes_value["-m"]
-        program, words = rest[:1], iter(rest[1:])
-        for word in words:
-            name = word.partition("=")[0] if word.startswith("--") else word
-            if word == "--":
-                program += words
-            elif name not in takes_value:
-                program.append(word)
-            elif not takes_value.get(word):
-                ours.append(word)
-            elif (value := next(words, None)) is not None:
-                ours += [word, value]
-            else:
-                return [*ours, word], []  # Click says that the value is missing.
-        return ours, program
-
-
-stubs_option = click.option(
-    "--stubs",
-    metavar="DIR",
-    multiple=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Take missing engine classes from the GDScript files in DIR.",
-)
-project_option = click.option(
-    "--project",
-    metavar="DIR",
-    type=click.Path(exists=True, file_okay=False, resolve_path=True),
-    help="Take a tape's scripts from DIR, rather than from where they were recorded.",
-)
-new_scripts_option = click.option(
-    "--new-scripts", is_flag=True, help="Let a tape's scripts load ones that it does not name."
-)
-races_option = click.option(
-    "--races", is_flag=True, help="Report data races in GDScript, and then exit 3."
-)
-watch_option = click.option(
-    "--watch", metavar="CLASS.MEMBER", multiple=True, help="Log each write to this variable."
-)
-watch_log_option = click.option(
-    "--watch-log",
-    metavar="FILE",
-    type=click.Path(dir_okay=False, writable=True, resolve_path=True),
-    help="Write that log here as JSON Lines, rather than to stderr.",
-)
-file_argument = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-
-_PROGRAM_OPTIONS = (
-    click.option("-m", "is_module", is_flag=True, help="Run FILE as a Python module's name."),
-    click.option(
-        "--python",
-        metavar="PYTHON",
-        help="Use this Python or virtual environment, rather than the active one.",
-    ),
-    click.option(
-        "--python-arg",
-        metavar="WORD",
-        multiple=True,
-        help="Give Python itself this word, as in --python-arg=-Xdev.",
-    ),
-    click.option("--follow-forks", is_flag=True, help="Make each child process a target too."),
-    click.option(
-        "--debugpy",
-        metavar="PORT",
-        type=click.IntRange(1, 65535),
-        help="Leave the Python frames to debugpy, on this loopback port, and debug only scripts.",
-    ),
-    click.option(
-        "--call",
-        metavar="NAME",
-        help="Make an instance outside the tree, and call this method with ARGS.",
-    ),
-    click.option("--frames", metavar="N", type=click.IntRange(min=0), help="End after N frames."),
-    stubs_option,
-    click.option("--no-threads", is_flag=True, help="Start no thread: each runs in place."),
-    races_option,
-    watch_option,
-    watch_log_option,
-    click.option(
-        "--dump-after",
-        metavar="SECONDS",
-        type=click.FloatRange(min=0, min_open=True),
-        help="Write every stack and lock once a thread has waited this long for a lock or a join.",
-    ),
-    click.option("--no-track-locks", is_flag=True, help="Leave Python's locks as they are."),
-    click.option(
-        "--seed",
-        metavar="N",
-        type=click.IntRange(0, MAX_SEED),
-        help="Run GDScript's threads one at a time, in an order that N decides.",
-    ),
-    click.option(
-        "--record",
-        metavar="TAPE",
-        type=click.Path(dir_okay=False, writable=True, resolve_path=True),
-        help="Write the run to this tape. It is seeded at random unless --seed is given.",
-    ),
-    project_option,
-    new_scripts_option,
-    click.option(
-        "--profile",
-        metavar="OUT",
-        type=click.Path(dir_okay=False, writable=True, resolve_path=True),
-        help="Time every function and section, and write a file for speedscope at the end.",
-    ),
-)
-
-
-def program_options(command: Callable[..., None], *, required: bool = True) -> Callable[..., None]:
-    """Add the options to a command, which gets them as one argument, `program`. That is None if
-    FILE is not `required`, and is left out."""
-
-    @functools.wraps(command)
-    def gather(**given: Any) -> None:
-        ours = {field.name: given.pop(field.name) for field in fields(ProgramOptions)}
-        program = ProgramOptions(**ours)
-        if ours.get("file") is not None:
-            program.check()
-            command(program=program, **given)
-        elif program == ProgramOptions(program.file):
-            command(program=None, **given)
-        else:
-            raise click.UsageError("Those options are for a program, and no FILE is given.")
-
-    arguments = (
-        click.argument("file", required=required),
-        click.argument("args", nargs=-1, type=click.UNPROCESSED),
-    )
-    decorated: Callable[..., None] = gather
-    for parameter in reversed((*_PROGRAM_OPTIONS, *arguments)):
-        decorated = parameter(decorated)
-    return decorated

@@ -7,20 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from scriptdbg.cli.options import (
-    GDSCRIPT,
-    PYTHON,
-    BadInput,
-    ProgramCommand,
-    ProgramOptions,
-    program_options,
-)
+from scriptdbg.cli.flags import program_options
+from scriptdbg.cli.options import GDSCRIPT, PYTHON, BadInput, ProgramOptions
+from scriptdbg.cli.parsing import RunningCommand
 
 if TYPE_CHECKING:
     from scriptdbg.server.ways import Way
 
 
-@click.command(cls=ProgramCommand)
+@click.command(cls=RunningCommand)
 @click.option(
     "--listen",
     metavar="HOST:PORT",
@@ -53,17 +48,19 @@ def run(
     pipes: str | None,
     wait: bool,
 ) -> None:
-    """Run a Python program, a Node or SceneTree script or a graph, open to debugger clients.
+    """Run a program, explain any deadlock, and let debuggers attach.
+
+    Options go before FILE. All that follows it is for the program.
 
     A Python program, or with -m a module, runs just as Python would run it.
 
-    A .gd script or a .graph.json graph ends when it quits or has nothing left to do. The exit code
-    is the one given to quit, or else 0; 1 after a script error; 2 for bad usage or a script that
-    does not compile.
+    A .gd script or a .graph.json graph must extend Node or SceneTree. It ends when it quits or has
+    nothing left to do. The exit code is the one given to quit, or else 0; 1 after a script error;
+    2 for bad usage or a script that does not compile.
 
     A tape is replayed, with the program and the options that it was recorded with.
 
-    In any language it is 3 if the program can never go on, or if --races found a race.
+    In any language the exit code is 3 if the program can never go on, or if --races found a race.
     """
     places = {"--listen": listen, "--connect": connect, "--mailbox": mailbox}
     given = [option for option, place in places.items() if place is not None]
@@ -86,7 +83,7 @@ def run(
 
         way = ways.Way(ways.PIPES, pipes)
     elif not no_listen:
-        from scriptdbg.process.choosing import choose
+        from scriptdbg.process.choose_way import choose
 
         try:
             way = choose(listen, connect, mailbox, wait=wait, follow_forks=program.follow_forks)
@@ -99,7 +96,7 @@ def run(
 
 def _run_python(program: ProgramOptions, way: Way | None, wait: bool) -> None:
     from scriptdbg.process import launch
-    from scriptdbg.process.options import StartupOptions
+    from scriptdbg.process.startup_options import StartupOptions
     from scriptdbg.server.ways import NOWHERE, Way
 
     if way is None and program.needs_debugger:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scriptdbg.cli.opening import NOTICE_SECONDS, open_process
+from scriptdbg.cli.by_pid import NOTICE_SECONDS, open_process
+from scriptdbg.cli.help import Group
 from scriptdbg.cli.options import BadInput
 from scriptdbg_protocol.snapshots import MAX_FRAMES
 
@@ -31,7 +32,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
-class _SnapshotGroup(click.Group):
+class _SnapshotGroup(Group):
     def invoke(self, ctx: click.Context) -> Any:
         from scriptdbg_editor import ClientError, RequestError
         from scriptdbg_editor.text import safe
@@ -45,7 +46,10 @@ class _SnapshotGroup(click.Group):
 
 @click.group(cls=_SnapshotGroup)
 def snapshot() -> None:
-    """Take, show and compare snapshots: a program's threads, scene and values."""
+    """Take, show and compare snapshots of a running program.
+
+    A snapshot has the program's threads, scene and values.
+    """
 
 
 @snapshot.command()
@@ -68,7 +72,7 @@ def snapshot() -> None:
 def take(
     target: str | None, out: str | None, frames: int, timeout: float | None, as_json: bool
 ) -> None:
-    """Print every thread's stack, the scene and the values of a live or hung program.
+    """Print a live or hung program's stacks, scene and values.
 
     TARGET is as for `attach`: a pid, a name or HOST:PORT, and by default the only running target.
     It is not stopped, and runs on.

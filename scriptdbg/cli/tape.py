@@ -12,18 +12,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scriptdbg.cli.options import (
-    CANNOT_REPLAY_PYTHON,
-    BadInput,
-    ProgramOptions,
-    check_folder_of,
-    check_tape_destination,
+from scriptdbg.cli.destinations import check_folder_of, check_tape_destination
+from scriptdbg.cli.flags import (
     new_scripts_option,
     project_option,
     races_option,
     watch_log_option,
     watch_option,
 )
+from scriptdbg.cli.help import Group
+from scriptdbg.cli.options import CANNOT_REPLAY_PYTHON, BadInput, ProgramOptions
 from scriptdbg_protocol.tape_names import SCRIPT_SUFFIXES, is_tape
 
 if TYPE_CHECKING:
@@ -37,7 +35,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 _tape_argument = click.argument("file", metavar="TAPE", type=click.Path(path_type=Path))
 
 
-class _TapeGroup(click.Group):
+class _TapeGroup(Group):
     def invoke(self, ctx: click.Context) -> Any:
         from scriptdbg_vm.tapes.tape import TapeError
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from scriptdbg.process import environment, isolation, program, target
+from scriptdbg.process import command_line, environment, isolation, target
 from scriptdbg.process.complaints import complain, give_up
 
 TYPE_CHECKING = False  # This file runs before isolation, and the program may have a `typing.py`.
@@ -17,17 +17,20 @@ if TYPE_CHECKING:
 
 _SERVING = "scriptdbg.process.serving"
 _OWN_CLIENTS = "scriptdbg.process.own_clients"
-_CHOOSING = "scriptdbg.process.choosing"
+_CHOOSE_WAY = "scriptdbg.process.choose_way"
 
 
 def start_up() -> None:
     """Before the program's first line, for `scriptdbg run` and the children that it follows."""
-    if program.is_multiprocessing_helper("resource_tracker") or program.is_subinterpreter():
+    if (
+        command_line.is_multiprocessing_helper("resource_tracker")
+        or command_line.is_subinterpreter()
+    ):
         return
     is_followed = environment.OPTIONS_VARIABLE not in os.environ
     try:
         libraries = os.environ[environment.LIBRARIES_VARIABLE].split(os.pathsep)
-        _load(_SERVING, libraries, program.front_folder()).start_up()
+        _load(_SERVING, libraries, command_line.front_folder()).start_up()
     except KeyboardInterrupt:  # Python would call it a fatal error in its start-up.
         import signal
 
@@ -50,7 +53,7 @@ def listen(
     track_locks: bool,
 ) -> str:
     libraries = isolation.library_path()
-    way = _load(_CHOOSING, libraries).choose(
+    way = _load(_CHOOSE_WAY, libraries).choose(
         address, connect, mailbox, wait=wait, follow_forks=follow_forks
     )
     if way is None:  # The mailbox is switched off.

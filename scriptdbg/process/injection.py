@@ -93,7 +93,7 @@ def _signals_noted() -> Iterator[list[int]]:
 
 
 class _Request:
-    """A folder of the target's user, in which `attaching.py` finds its ticket and replies."""
+    """A folder of the target's user, in which `injected.py` finds its ticket and replies."""
 
     def __init__(self, pid: int, signals: list[int]) -> None:
         self._pid = pid
@@ -144,7 +144,7 @@ class _Request:
         arguments = (*map(str, paths), isolation.library_path())
         self._ticket.touch()
         self._script.write_text(
-            f"__name__ = 'scriptdbg.process.attaching'\n{(_HERE / 'attaching.py').read_text()}\n"
+            f"__name__ = 'scriptdbg.process.injected'\n{(_HERE / 'injected.py').read_text()}\n"
             f"answer(*{arguments!a})\n"
         )
         other_process.give_to_user_of(self._pid, [self._script, self._folder])

@@ -16,10 +16,13 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from scriptdbg.process import entry_points, environment
-from scriptdbg.process.options import StartupOptions
+from scriptdbg.process.complaints import complain
+from scriptdbg.process.startup_options import StartupOptions
 
 _ENVIRONMENT_VARIABLES = ("VIRTUAL_ENV", "CONDA_PREFIX")
 _PLACES_IN_AN_ENVIRONMENT = ("bin/python", "bin/python3", "Scripts/python.exe", "python.exe")
+_PROJECT_ENVIRONMENTS = (".venv", "venv")
+_TOOL_RECEIPTS = ("pipx_metadata.json", "uv-receipt.toml")
 _PYTHON_SUFFIXES = ("", ".py", ".pyc", ".pyw", ".pyz", ".zip")
 _COERCED_LOCALES = ("C.UTF-8", "C.utf8", "UTF-8")
 _SHUTS_US_OUT = re.compile(r"-[bBdiOPqRsuvx]*[EIS]")
@@ -56,7 +59,7 @@ def _find_python(chosen: str | None) -> str:
     if chosen is None:
         # A conda environment need not have a Python.
         active = filter(None, map(os.environ.get, _ENVIRONMENT_VARIABLES))
-        return next(filter(None, map(_python_in, active)), sys.executable)
+        return next(filter(None, map(_python_in, active)), None) or _own_python()
     if found := shutil.which(chosen) or _python_in(chosen):
         return found
     if os.path.isdir(chosen):
@@ -64,6 +67,17 @@ def _find_python(chosen: str | None) -> str:
     if os.path.exists(chosen):
         raise LaunchError(f"{chosen} is not executable.")
     raise LaunchError(f"There is no Python at {chosen!r}, nor one of that name on PATH.")
+
+
+def _own_python() -> str:
+    """An environment that pipx or uv made for us has none of the project's packages."""
+    is_tool = any(os.path.exists(os.path.join(sys.prefix, each)) for each in _TOOL_RECEIPTS)
+    if is_tool and (project := next(filter(_python_in, _PROJECT_ENVIRONMENTS), None)):
+        complain(
+            "scriptdbg: No environment is active, so this runs in scriptdbg's own. "
+            f"To use {project}, activate it or give --python {project}."
+        )
+    return sys.executable
 
 
 def _find_runner(

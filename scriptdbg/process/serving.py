@@ -28,17 +28,17 @@ from scriptdbg.core.debugger import Debugger
 from scriptdbg.languages.python import files
 from scriptdbg.languages.python.host import PythonHost
 from scriptdbg.process import (
+    command_line,
     descriptors,
     environment,
     exit_codes,
     forks,
     isolation,
     plugins,
-    program,
     target,
 )
 from scriptdbg.process.complaints import complain, give_up
-from scriptdbg.process.options import StartupOptions
+from scriptdbg.process.startup_options import StartupOptions
 from scriptdbg.process.target import Target
 from scriptdbg.server.links import DoorError
 from scriptdbg.server.listening import Server
@@ -52,6 +52,8 @@ if TYPE_CHECKING:
     from scriptdbg.server.pair import Pair
 
 CHILD_PATIENCE_SECONDS = 15.0
+_CHECKED_FOR_RACES = ("scriptdbg_vm", "scriptdbg.game")
+"""The second has the claims."""
 
 _NewHost = Callable[[Debugger], PythonHost]
 
@@ -66,13 +68,21 @@ def start_up() -> None:
     if environment.OPTIONS_VARIABLE not in os.environ:
         inherited = Checks(*json.loads(os.environ.get(environment.CHECKS_VARIABLE, "[]")))
         way = Way(*json.loads(os.environ.get(environment.WAY_VARIABLE, "[]")))
-        _follow_forks(os.environ.get(environment.FAMILY_VARIABLE, program.name()), inherited, way)
-        if not program.is_multiprocessing_helper("forkserver") and (child := _start_as_child()):
+        _follow_forks(
+            os.environ.get(environment.FAMILY_VARIABLE, command_line.name()), inherited, way
+        )
+        if not command_line.is_multiprocessing_helper("forkserver") and (
+            child := _start_as_child()
+        ):
             _wait_for_start(child)
         return
     options = StartupOptions(*json.loads(os.environ[environment.OPTIONS_VARIABLE]))
     environment.restore(options.python_path)
-    name, checks, way = options.name or program.name(), Checks(*options.checks), Way(*options.way)
+    name, checks, way = (
+        options.name or command_line.name(),
+        Checks(*options.checks),
+        Way(*options.way),
+    )
     if options.follow_forks:
         _follow_forks(name, checks, way)
     new_host = PythonHost if options.debugpy_port is None else _start_debugpy(options.debugpy_port)
@@ -95,7 +105,7 @@ def start_up() -> None:
 
 def listen(way: Sequence[str], *, wait: bool, follow_forks: bool, track_locks: bool) -> str:
     with target.changing():
-        listening = target.current() or _start(program.name(), Way(*way), hold=wait)
+        listening = target.current() or _start(command_line.name(), Way(*way), hold=wait)
         if listening.way.is_private:
             _open_beside(listening, Way(*way))
         if track_locks:
@@ -111,7 +121,7 @@ def listen(way: Sequence[str], *, wait: bool, follow_forks: bool, track_locks: b
 def paired() -> tuple[Target, Pair]:
     """The process's target, which is started if need be, and its door for the program itself."""
     with target.changing():
-        started = target.current() or _start(program.name(), Way(NOWHERE), hold=False)
+        started = target.current() or _start(command_line.name(), Way(NOWHERE), hold=False)
         if started.pair is None:
             with started.host.inside():
                 started.pair = isolation.load("scriptdbg.server.pair").Pair()
@@ -153,9 +163,9 @@ def _start(
     with descriptors.low_numbers_reserved():
         server = Server(debugger, captures, name, isolation.call(way.open), threads=True)
     started = Target(debugger, captures, new_host(debugger), server, way)
-    script = program.file()
+    script = command_line.file()
     # An installed module, such as pytest, is a library even when it is the one that runs.
-    if script and (not program.is_module() or files.is_own(os.path.realpath(script))):
+    if script and (not command_line.is_module() or files.is_own(os.path.realpath(script))):
         started.host.add_file(script)
     if guest is not None:
         started.host.language.add_guest_script(guest)
@@ -208,6 +218,8 @@ def _stop(exit_code: int | None = None) -> None:
     if (ending := target.current()) is not None:
         known_code = ending.host.close()
         ending.debugger.finish()
+        if ending.debugger.checks.races and sys.modules.keys().isdisjoint(_CHECKED_FOR_RACES):
+            complain("scriptdbg: --races checked nothing: it is for GDScript, and none ran.")
         if exit_code is None and ending.debugger.feature(Findings).has_failed:
             known_code = EXIT_CODE
             exit_codes.replace_with(EXIT_CODE)

@@ -234,3 +234,14 @@ def test_a_finding_has_every_party(tmp_path, source, options, kind, labels):
         assert [places[1], places[2]] == [labelled_lines(script)[each] for each in labels]
         if kind == "deadlock":
             assert [each["waiting_for"] for each in do("locks")["threads"]] == [[2], [1]]
+
+
+def test_a_count_passes_the_watchpoint_in_either_direction(tmp_path):
+    with driving("debug", "--seed=1", write_script(tmp_path / "player.gd", PLAYER)) as do:
+        do("watch Player.hp")
+        do("run")
+        values = [do.value("hp")]
+        for line in "continue 3", "reverse-continue 2":
+            assert do(line)["watchpoint"] == 1
+            values.append(do.value("hp"))
+    assert values == ["10", "6", "7"]

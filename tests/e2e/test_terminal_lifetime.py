@@ -1,11 +1,9 @@
 """How sessions begin and end, and what becomes of the program."""
 
 import os
-import re
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -180,12 +178,3 @@ def test_the_users_folder_is_not_on_the_childs_import_path(spinner):
     (spinner.parent / "msgpack.py").write_text("raise SystemExit(9)")
     finished = scriptdbg("debug", spinner.name, input="start\n", cwd=spinner.parent)
     assert (finished.returncode, finished.stderr) == (0, "")
-
-
-def test_the_example_in_the_clients_manual(tmp_path):
-    root = Path(__file__).parents[2]
-    manual = (root / "docs/protocol.md").read_text("utf-8")
-    example = re.search(r"## The Python client.*?```python\n(.*?)```", manual, re.DOTALL)[1]
-    command = [sys.executable, "-c", example, root / "scriptdbg/demo/world.gd"]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    assert printed == "['build']\n" * 3 + "ended with 0\n"

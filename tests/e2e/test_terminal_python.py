@@ -224,3 +224,27 @@ def test_a_followed_child_is_announced_and_goes_with_the_program(session):
     do.event("output", kind="stderr")
     assert do.finish() == 0
     until(lambda: not read_records())
+
+
+def test_what_a_user_of_pdb_types(session):
+    do = session("""
+        def inner(size):
+            out = args = [size]
+            return out  #@inner
+        def outer(count):
+            return inner(count)  #@outer
+        outer(2)
+    """)
+    do(f"break {do.at['inner']}")
+    do("run")
+    assert [do(line)["value"]["value"] for line in ("out", "args", "out + [3]")] == [
+        "[2]",
+        "[2]",
+        "[2, 3]",
+    ]
+    assert "did you mean `delete 1`?" in do("clear 1")["message"]
+    assert do("ptype out")["message"] == "there is no command 'ptype'; `print` shows the type too"
+    do("up")
+    for line in "a", "args":
+        assert [each["name"] for each in do(line)["variables"]] == ["count"]
+    assert do("out")["command"] == "finish"

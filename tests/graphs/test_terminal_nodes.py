@@ -83,6 +83,11 @@ async def test_nodes_are_named_and_shown_even_when_the_json_is_one_line(launch, 
         assert [*await complete(shell, "until #op")] == ["#open", "#opened_ok"]
         assert await complete(shell, "list alarm#arm") == {"alarm#armed": "list alarm#armed "}
         assert [*await complete(shell, f"break {DOOR}:s")] == [f"{DOOR}:shut"]
+        assert [*await complete(shell, "watch door.")] == [
+            "door.is_open",
+            "door.knocks",
+            "door.locked",
+        ]
         events = await complete(shell, "tbreak alarm.graph.json:")
         landed = [(await type_(each))[0].rpartition("#")[2] for each in events.values()]
         assert landed == ["intruder temporary", "start temporary"]

@@ -1,12 +1,14 @@
 """Which Python runs the program, which words are the program's, and bad usage."""
 
 import socket
+import sys
 
 import pytest
 from click.testing import CliRunner
 
 from scriptdbg.cli import main
 from scriptdbg.cli.debug import debug
+from scriptdbg.process import launch
 from tests.process.support import greet, record_of, run
 from tests.support.debuggee import SCRIPTDBG
 
@@ -94,3 +96,24 @@ def test_a_module_is_the_programs_own_code_unless_it_is_installed(
     client.expect("debug_enter_thread")
     own = [each["path"] for each in client.ask("get_stack_dump").frames if not each["library"]]
     assert (record.name, known, own) == (module, module == "tool", [str(tmp_path / first)])
+
+
+@pytest.mark.parametrize("receipt", ["uv-receipt.toml", "pipx_metadata.json", "pyvenv.cfg"])
+def test_a_tools_own_environment_is_not_taken_for_the_projects(
+    write, tmp_path, monkeypatch, capfd, receipt
+):
+    write(f"tool/{receipt}", "")
+    monkeypatch.setattr(sys, "prefix", str(tmp_path / "tool"))
+    assert (launch._find_python(None), capfd.readouterr().err) == (sys.executable, "")
+    write(".venv/bin/python", "")
+    assert launch._find_python(None) == sys.executable
+    assert ("--python .venv" in capfd.readouterr().err) == (receipt != "pyvenv.cfg")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_told"),
+    [("pass", True), pytest.param("import scriptdbg_vm", False, marks=pytest.mark.slow)],
+)
+def test_races_says_when_it_had_nothing_to_check(write, text, is_told):
+    result = run("--races", write("app.py", text))
+    assert (result.code, "--races checked nothing" in result.stderr) == (0, is_told)

@@ -9,7 +9,7 @@ import trio.testing
 from click.testing import CliRunner
 
 from scriptdbg.cli import main
-from scriptdbg.cli.opening import open_process
+from scriptdbg.cli.by_pid import open_process
 from scriptdbg.cli.options import GDSCRIPT, PYTHON, ProgramOptions
 from scriptdbg_editor.connection.connecting import locate
 from scriptdbg_editor.errors import ConnectError

@@ -19,13 +19,13 @@ from scriptdbg_editor.features import profiles
 from scriptdbg_editor.features.names import BUILT_INS, names_like, word_at_end
 from scriptdbg_editor.terminal.commands import console, events, graphs, places
 from scriptdbg_editor.terminal.commands.threads import MODES
-from scriptdbg_editor.terminal.outline import members, outline
+from scriptdbg_editor.terminal.outline import graph_members, members, outline
 from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, Phrase, Table
 from scriptdbg_editor.text import safe, split_anchor
 from scriptdbg_protocol import requests
 from scriptdbg_protocol.console import COLORS, CompleteCommand, Completions, GetConsole
-from scriptdbg_protocol.tape_names import GRAPH_SUFFIX, SOURCE_SUFFIXES
+from scriptdbg_protocol.tape_names import GRAPH_SUFFIX, SOURCE_SUFFIXES, stem_of
 
 _GATHER_SECONDS = 2.0
 _CONTINUED = ("/", os.sep, ":", "#")
@@ -207,7 +207,7 @@ async def _places(shell: Shell, start: str) -> list[str]:
     if not start or any(each.startswith(start) for each in files):
         return files
     path = await (places.path(shell, file) if colon else places.current_path(shell))
-    if graph := await shell.graph(path):
+    if graph := await shell.inspector.graph(path):
         return [file + colon + name for name in graph.methods if name.isidentifier()]
     source = await shell.session.source(path)
     functions = [each.name for each in outline(source.text) if not each.is_class]
@@ -221,7 +221,7 @@ def _start_of_place(file: str) -> str:
 
 async def _nodes(shell: Shell, file: str) -> list[str]:
     paths = [await places.path(shell, file)] if file else await places.graphs_in_sight(shell)
-    outlines = [await shell.graph(each, afresh=True) for each in paths]
+    outlines = [await shell.inspector.graph(each, afresh=True) for each in paths]
     return [anchor for each in outlines if each for anchor in each.boxes]
 
 
@@ -240,7 +240,8 @@ async def _watchable(shell: Shell, start: str) -> list[str]:
     else:  # Python may have hundreds of modules.
         paths = (await places.current_path(shell),)
     for each in paths:
-        listed = members((await shell.session.source(each)).text, PurePath(each).stem)
+        read = graph_members if each.endswith(GRAPH_SUFFIX) else members
+        listed = read((await shell.session.source(each)).text, stem_of(PurePath(each).name))
         found += listed if "." in start else (f"{it.partition('.')[0]}." for it in listed)
     return found
 

@@ -5,8 +5,10 @@ It goes by indentation, which serves both languages, and any Python newer than o
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from scriptdbg_editor.text import split_lines
@@ -62,6 +64,15 @@ def members(text: str, file_stem: str) -> list[str]:
                 f"{classes[-1] if classes else own[1] if own else file_stem}.{variable[1]}"
             )
     return found
+
+
+def graph_members(text: str, file_stem: str) -> list[str]:
+    """Each `Class.variable` of a graph, or none if its text is no graph's."""
+    with suppress(ValueError, RecursionError):
+        match json.loads(text):
+            case {"variables": dict(variables), **rest}:
+                return [f"{rest.get('class_name', file_stem)}.{name}" for name in variables]
+    return []
 
 
 def _code_lines(text: str) -> Iterator[tuple[int, int | None, str]]:

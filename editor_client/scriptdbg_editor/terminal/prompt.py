@@ -11,8 +11,8 @@ import trio
 from scriptdbg_editor.errors import ClientError
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.terminal.completion import complete, hint
-from scriptdbg_editor.terminal.editor import CONTINUATION, LineEditor
 from scriptdbg_editor.terminal.keyboard import Keyboard
+from scriptdbg_editor.terminal.line_editor import CONTINUATION, LineEditor
 from scriptdbg_editor.terminal.output import write_stdout
 from scriptdbg_editor.terminal.python_lines import opens_block
 from scriptdbg_editor.terminal.script import is_command

@@ -6,13 +6,16 @@ import re
 from typing import TYPE_CHECKING
 
 from scriptdbg_editor.errors import RequestError
-from scriptdbg_editor.terminal.table import CommandError
+from scriptdbg_editor.terminal.table import FOREIGN_COMMANDS, CommandError
 from scriptdbg_protocol import requests
 
 if TYPE_CHECKING:
     from scriptdbg_editor.terminal.shell import Shell
 
 _PDB_SPELLINGS = {"u": "up", "d": "down", "r": "finish", "return": "finish"}
+_PDB_ARGUMENTS = ("a", "args")
+_COMMON_VARIABLE = "out"
+"""Looking at one must not leave its frame."""
 _RESTART = "restart"
 """Typing `res` a line too early must not cost the user this run."""
 _ASSIGNMENT_OR_DELETION = re.compile(r"\w+\s*(\*\*|//|<<|>>|[-+*/%&|^@])?=|del\s+[^\W\d]")
@@ -32,10 +35,12 @@ async def as_command(shell: Shell, line: str) -> str:
     word = line.split()[0]
     if line in _PDB_SPELLINGS:
         return _PDB_SPELLINGS[line]
+    if line in _PDB_ARGUMENTS and not await _is_variable(shell, line):
+        return "locals"
     if phrase.command is None or _ASSIGNMENT_OR_DELETION.match(line):
         return f"python {line}"
-    is_prefix = word != phrase.words[0] and word.isidentifier()
-    if is_prefix and (phrase.words[0] == _RESTART or await _is_variable(shell, word)):
+    may_be_code = (word != phrase.words[0] and word.isidentifier()) or word == _COMMON_VARIABLE
+    if may_be_code and (phrase.words[0] == _RESTART or await _is_variable(shell, word)):
         return f"python {line}"
     if (
         phrase.command.yields_to_variables
@@ -56,6 +61,8 @@ def as_typo(shell: Shell, line: str, failure: RequestError) -> CommandError | No
             try:
                 shell.table.resolve(line)
             except CommandError as unknown:
+                if word in FOREIGN_COMMANDS:
+                    return unknown
                 return CommandError(f"{unknown}\nAs Python: {complaint}", unknown.code)
     return None
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -18,24 +18,21 @@ import trio
 from scriptdbg_editor.connection.stale_builds import listens_here
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.features.console import ConsoleFeed
-from scriptdbg_editor.features.diagrams import Describer, diagram_of
 from scriptdbg_editor.features.tapes import Cautions, fetch_state
 from scriptdbg_editor.model import Model, Thread
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.terminal import describe, python_lines, reports
 from scriptdbg_editor.terminal.following import Following
-from scriptdbg_editor.terminal.graph_outline import GraphOutline
+from scriptdbg_editor.terminal.inspector import Inspector, Sight
 from scriptdbg_editor.terminal.output import Output
 from scriptdbg_editor.terminal.table import Command, CommandError, Table, UsageError
 from scriptdbg_editor.trace.store import TraceStore
-from scriptdbg_protocol import console, events, measuring, requests, structs, tapes, tracing
+from scriptdbg_protocol import console, events, measuring, tapes, tracing
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
-from scriptdbg_protocol.tape_names import GRAPH_SUFFIX
 
 PYTHON = "python"
 
-_CONTEXT_LINES = 2
 _ENDING_SECONDS = 3.0
 _CHOSEN_PLACES = ("breakpoint", "step")
 """The reasons for a stop that the user wanted just there, even in a library."""
@@ -55,22 +52,6 @@ class View:
     next_page: Callable[[], Awaitable[reports.Report]] | None = None
 
 
-@dataclass(frozen=True)
-class Sight:
-    """What a thread shows from the selected frame."""
-
-    frame: reports.Frame | None = None
-    source: tuple[reports.SourceLine, ...] = ()
-    inside: reports.Frame | None = None
-    """The library call that the frame is making."""
-    native: structs.ThreadRow | None = None
-    nodes: tuple[reports.GraphNode, ...] = ()
-
-    @property
-    def waiting_on(self) -> str | None:
-        return self.native.waiting_on if self.native else None
-
-
 class Shell:
     def __init__(
         self,
@@ -87,6 +68,7 @@ class Shell:
         self.session = session
         self.model = session.model
         self.ask = session.ask
+        self.inspector = Inspector(session)
         self.table = table
         self.output = output
         self.launched = launched
@@ -100,9 +82,6 @@ class Shell:
         """What an empty line at the prompt stands for."""
         self.node_names: tuple[str, ...] = ()
         """From the last scene tree that was shown."""
-        self.graphs: dict[str, GraphOutline] = {}
-        """Those that have been fetched, by path."""
-        self.describer: Describer | None = None
         self.last_complaint = ""
         """The text of the last warning or error that was shown."""
         self.language = next(iter(session.client.hello.languages), "")
@@ -248,92 +227,19 @@ class Shell:
             raise CommandError("the program is running; `interrupt` pauses it", "not_stopped")
         raise CommandError("the program has not begun; use `run` or `start`", "not_stopped")
 
-    async def stack(self, thread: Thread) -> tuple[reports.Frame, ...]:
-        return describe.frames((await self.ask(requests.GetStackDump(tid=thread.tid))).frames)
-
     async def selected_frame(self) -> reports.Frame | None:
         view = self.view
-        stack = await self.stack(view.thread) if view.thread else ()
+        stack = await self.inspector.stack(view.thread) if view.thread else ()
         return stack[view.frame] if view.frame < len(stack) else None
 
     async def look_at(self, view: View, index: int | None) -> Sight:
         """Select a frame of the view's thread: by default, the innermost of the program's own."""
         assert view.thread is not None
-        stack = await self.stack(view.thread)
-        if index and index >= len(stack):
-            raise CommandError(f"there is no frame {index}; the stack has {len(stack)}")
+        sight = await self.inspector.sight(view.thread, index)
         view.frame, view.listed, view.next_page = 0, None, None
-        if not stack:
-            return Sight()
-        frame = stack[index] if index is not None else next(filter(self.is_own, stack), stack[0])
-        view.frame, self.language = frame.index, frame.language
-        nodes = await self._nodes_around(frame)
-        return Sight(
-            frame,
-            () if nodes else await self._source_around(frame),
-            stack[frame.index - 1] if index is None and frame.index else None,
-            await self.native_row(view.thread) if index is None else None,
-            nodes,
-        )
-
-    def is_own(self, frame: reports.Frame) -> bool:
-        return not frame.library or self.model.settings.step_into_libraries
-
-    async def native_row(self, thread: Thread) -> structs.ThreadRow | None:
-        rows = (await self.ask(requests.GetThreads())).threads
-        return next((r for r in rows if r.number == thread.number and r.state == "native"), None)
-
-    async def graph(
-        self, path: str, *, afresh: bool = False, sure: bool = False
-    ) -> GraphOutline | None:
-        """None for a script, and for a graph that does not compile. It goes by the file's name,
-        unless a node's id has made the caller `sure`."""
-        if path in self.graphs and not afresh:
-            return self.graphs[path]
-        if not (sure or path in self.graphs or path.endswith(GRAPH_SUFFIX)):
-            return None
-        try:
-            graph = GraphOutline(await diagram_of(self.session, path, self.describer))
-        except RequestError:
-            self.graphs.pop(path, None)
-            return None
-        self.graphs[graph.path] = graph
-        return graph
-
-    async def graph_at(self, frame: reports.Frame) -> GraphOutline | None:
-        """One that has the frame's node. It may have been loaded again since it was fetched."""
-        known = self.graphs.get(frame.path)
-        box = known.boxes.get(frame.anchor or "") if known else None
-        graph = await self.graph(frame.path, afresh=not box or box.line != frame.line, sure=True)
-        return graph if graph and frame.anchor in graph.boxes else None
-
-    async def _nodes_around(self, frame: reports.Frame) -> tuple[reports.GraphNode, ...]:
-        if frame.anchor is None or (graph := await self.graph_at(frame)) is None:
-            return ()
-        return describe.graph_nodes(self.model, graph, graph.around(frame.anchor), frame)
-
-    async def _source_around(self, frame: reports.Frame) -> tuple[reports.SourceLine, ...]:
-        if frame.path.endswith(GRAPH_SUFFIX):  # Its JSON may be one endless line.
-            return ()
-        try:
-            source = await self.session.source(frame.path)
-        except RequestError:  # A place is worth telling even without its text.
-            return ()
-        lines = range(frame.line - _CONTEXT_LINES, frame.line + _CONTEXT_LINES + 1)
-        return describe.source_lines(self.model, source.path, source.text, lines, frame)
-
-    async def describe_threads(self) -> tuple[reports.Thread, ...]:
-        rows = await self.session.settled_threads()
-        return tuple([await self.describe_thread(row) for row in rows])
-
-    async def describe_thread(self, row: structs.ThreadRow) -> reports.Thread:
-        thread = describe.thread(self.model, row)
-        if thread.state == "native" and thread.where and thread.waiting_on is None:
-            around = await self._source_around(thread.where)
-            return replace(
-                thread, code=next((it.text.strip() for it in around if it.current), None)
-            )
-        return thread
+        if sight.frame is not None:
+            view.frame, self.language = sight.frame.index, sight.frame.language
+        return sight
 
     async def outcome(self) -> reports.Report:
         """Wait for a stop or the end, which then counts as told."""
@@ -355,7 +261,7 @@ class Shell:
         with suppress(RequestError, ConnectionLost):
             sight = await self.look_at(view, 0 if stop.reason in _CHOSEN_PLACES else None)
             if stop.reason == "pause" and sight.native and len(self.model.threads) > 1:
-                threads = await self.describe_threads()
+                threads = await self.inspector.describe_threads()
             if self.model.tape is not None:
                 tape_frame = (await fetch_state(self.session)).frame
         if self.model.stop is not stop:

@@ -20,6 +20,19 @@ if TYPE_CHECKING:
 
 Handler = Callable[["Shell", str], Awaitable[reports.Report]]
 
+FOREIGN_COMMANDS = {
+    "args": "`locals` shows the arguments too",
+    "commands": "`log PLACE MESSAGE` prints at a place, and `-x FILE` scripts a session",
+    "display": "`watch` stops when a value is written, and `log PLACE {EXPRESSION}` prints one",
+    "interact": "a Python frame takes code as it is, and `!` makes sure of that",
+    "jump": "no statement can be skipped, but `until PLACE` runs to one",
+    "ptype": "`print` shows the type too",
+    "record": "start with `--record TAPE` to go back, or use `tape save FILE`",
+    "return": "`finish` runs until the frame returns",
+    "source": "`list` shows source, and `-x FILE` runs a file of commands",
+}
+"""Those of gdb and pdb that we lack, and what to do instead."""
+
 
 class CommandError(Exception):
     """A command cannot be carried out. The session goes on."""
@@ -179,6 +192,8 @@ def _why_unknown(phrase: Phrase, rest: str) -> str:
         return f"{word!r} could be {_either(matches)}"
     if phrase.words:
         return f"`{' '.join(phrase.words)}` is followed by {_either(sorted(phrase.following))}"
+    if word in FOREIGN_COMMANDS:
+        return f"there is no command {word!r}; {FOREIGN_COMMANDS[word]}"
     close = difflib.get_close_matches(word, phrase.following, n=1, cutoff=0.7)
     hint = f"did you mean `{close[0]}`?" if close else "`help` lists them"
     return f"there is no command {word!r}; {hint}"

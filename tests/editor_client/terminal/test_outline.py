@@ -1,4 +1,4 @@
-from scriptdbg_editor.terminal.outline import members, outline
+from scriptdbg_editor.terminal.outline import graph_members, members, outline
 
 PYTHON = '''\
 class Pool:
@@ -62,3 +62,10 @@ class Bag:
     assert members("class_name Hero\nvar hp", "hero") == ["Hero.hp"]
     module = "class A:\n  def f(self):\n    self.x: int = self.y == 1\n    self.z = 2\n"
     assert members(module, "app") == ["A.x", "A.z"]
+
+
+def test_the_members_of_a_graph():
+    assert graph_members('{"variables": {"hp": {}}}', "door") == ["door.hp"]
+    assert graph_members('{"variables": {"hp": {}}, "class_name": "Gate"}', "door") == ["Gate.hp"]
+    for text in "{", "[]", "{}", '{"variables": 3}', "[" * 100_000:
+        assert graph_members(text, "door") == []

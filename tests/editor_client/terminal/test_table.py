@@ -1,8 +1,10 @@
+import re
+
 import pytest
 
 from scriptdbg_editor.terminal.commands import TABLE, arguments
 from scriptdbg_editor.terminal.completion import find_blank, local_words
-from scriptdbg_editor.terminal.table import CommandError, UsageError
+from scriptdbg_editor.terminal.table import FOREIGN_COMMANDS, CommandError, UsageError
 
 
 @pytest.mark.parametrize(
@@ -27,6 +29,7 @@ from scriptdbg_editor.terminal.table import CommandError, UsageError
         ("scene s", "scene", "s"),
         ("scene set A x = 1", "scene set", "A x = 1"),
         ("wo st 3", "world step", "3"),
+        ("out", "finish", ""),
         ("adv 9", "until", "9"),
         ("i f", "frame", ""),
         ("whatis a + 1", "print", "a + 1"),
@@ -84,6 +87,15 @@ def test_a_line_that_names_none_says_why(line, why):
 )
 def test_a_group_that_yields_leaves_others_their_abbreviations(line, name):
     assert TABLE.resolve(line)[0].name == name
+
+
+@pytest.mark.parametrize("word", FOREIGN_COMMANDS)
+def test_a_command_of_another_debugger_gets_advice_that_names_only_ours(word):
+    with pytest.raises(CommandError) as raised:
+        TABLE.resolve(f"{word} x")
+    assert str(raised.value).endswith(FOREIGN_COMMANDS[word])
+    for advised in re.findall(r"`(.*?)`", FOREIGN_COMMANDS[word]):
+        assert advised.startswith("-") or TABLE.resolve(advised)
 
 
 def test_every_spelling_reaches_its_own_command():

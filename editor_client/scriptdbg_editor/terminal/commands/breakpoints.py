@@ -126,6 +126,8 @@ async def clear(shell: Shell, text: str) -> reports.Report:
             spellings.append(place | {"path": (await shell.session.source(place["path"])).path})
     held = shell.model.breakpoints.items()
     chosen = [number for number, each in held if any(_is_at(each, **it) for it in spellings)]
+    if not chosen and text in map(str, shell.model.breakpoints):  # pdb's `clear` takes an ID.
+        raise CommandError(f"there is no breakpoint at line {text}; did you mean `delete {text}`?")
     if not chosen:
         raise CommandError(f"there is no breakpoint at {text or 'this line'}")
     return await _remove(shell, chosen)

@@ -113,7 +113,7 @@ async def _scope_page(
     shell: Shell, scope: Literal["local", "member", "global"], start: int
 ) -> reports.Report:
     thread = shell.require_stop()
-    if not await shell.stack(thread):
+    if not await shell.inspector.stack(thread):
         raise CommandError(f"thread {thread.number} is outside any script, so it has no variables")
     request = requests.GetStackFrameVars(
         tid=thread.tid,

@@ -27,10 +27,12 @@ async def list_from(shell: Shell, text: str) -> reports.Source:
         first = shown.start - _LISTED if text else shown.stop
         return await _page(shell, path, range(first, first + _LISTED), current)
     place, last = await _asked_for(shell, text, current)
-    graph = await shell.graph(place.path, afresh=True, sure=place.anchor is not None)
+    graph = await shell.inspector.graph(place.path, afresh=True, sure=place.anchor is not None)
     if graph is None or not graph.boxes:
         if place.anchor is not None and place.line is None:
-            await diagram_of(shell.session, place.path, shell.describer)  # It raises the cause.
+            await diagram_of(
+                shell.session, place.path, shell.inspector.describer
+            )  # It raises the cause.
             raise CommandError(f"{short(place.path)} has no nodes")
         first = place.line or 1
         lines = _centred(first) if last is None else range(first, last + 1)
@@ -45,7 +47,7 @@ async def list_from(shell: Shell, text: str) -> reports.Source:
 
 
 async def list_function(shell: Shell, current: reports.Frame) -> reports.Source:
-    if current.anchor is not None and (graph := await shell.graph_at(current)):
+    if current.anchor is not None and (graph := await shell.inspector.graph_at(current)):
         return _nodes(shell, graph, graph.of_event(current.function, current.anchor), current)
     lines = range(1, sys.maxsize)
     for each in outline((await shell.session.source(current.path)).text):
@@ -79,7 +81,7 @@ async def _find(shell: Shell, name: str) -> Place:
         loaded = (await shell.ask(requests.GetSources())).paths
         paths = [await places.current_path(shell), *loaded]
     for path in paths:
-        if graph := await shell.graph(path):
+        if graph := await shell.inspector.graph(path):
             if event := graph.methods.get(function):
                 return Place(path, anchor=event)
             continue
@@ -110,7 +112,7 @@ async def _page(
     shell: Shell, path: str, wanted: range, current: reports.Frame | None
 ) -> reports.Source:
     """In a graph, `wanted` counts nodes from 1, in the order of its outline."""
-    if (graph := shell.graphs.get(path)) is None or not graph.boxes:
+    if (graph := shell.inspector.graphs.get(path)) is None or not graph.boxes:
         return await _lines(shell, path, wanted, current)
     return _nodes(
         shell, graph, graph.order[max(wanted.start - 1, 0) : max(wanted.stop - 1, 0)], current

@@ -50,9 +50,9 @@ async def current_path(shell: Shell) -> str:
 async def graphs_in_sight(shell: Shell) -> list[str]:
     """The one last listed, or the nearest in the stack, or else all that are loaded."""
     view = shell.view
-    if view.listed and view.listed[0] in shell.graphs:
+    if view.listed and view.listed[0] in shell.inspector.graphs:
         return [view.listed[0]]
-    stack = await shell.stack(view.thread) if view.thread else ()
+    stack = await shell.inspector.stack(view.thread) if view.thread else ()
     for frame in (*stack[view.frame :], *stack[: view.frame][::-1]):
         if frame.anchor is not None:
             return [frame.path]
@@ -94,5 +94,5 @@ async def _graph_with(shell: Shell, anchor: str) -> str:
 
 
 async def _having(shell: Shell, paths: list[str], anchor: str) -> list[str]:
-    graphs = [await shell.graph(each, afresh=True) for each in paths]
+    graphs = [await shell.inspector.graph(each, afresh=True) for each in paths]
     return [each.path for each in graphs if each and anchor in each.boxes]

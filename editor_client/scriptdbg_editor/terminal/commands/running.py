@@ -69,7 +69,7 @@ async def continue_(shell: Shell, text: str) -> reports.Report:
     """Resume, or go to the oldest alert.
 
     It starts a program that has not begun, and waits for one that is running. With a count it
-    passes the breakpoint that it is at COUNT - 1 more times.
+    passes the breakpoint or watchpoint that it is at COUNT - 1 more times.
     """
     count, background = count_and_ampersand(text)
     if not background:
@@ -96,7 +96,7 @@ async def step(shell: Shell, text: str) -> reports.Report:
     return await take_steps(shell, requests.Step, text)
 
 
-@GROUP.command("finish", "[&]", aliases=("fin",), repeats="finish {}")
+@GROUP.command("finish", "[&]", aliases=("fin", "out"), repeats="finish {}")
 async def finish(shell: Shell, text: str) -> reports.Report:
     """Run until the selected frame returns."""
     return await leave_frame(shell, requests.Out, text)
@@ -166,7 +166,7 @@ async def leave_frame(shell: Shell, step_out: Resuming, text: str) -> reports.Re
         return await resume(shell, step_out, background)
     if background:
         raise UsageError("`&` goes only with the innermost frame")
-    selected, *outer = (await shell.stack(thread))[frame:]
+    selected, *outer = (await shell.inspector.stack(thread))[frame:]
 
     def depth(stack: Iterable[reports.Frame]) -> int:
         # Awaiting frames come and go with the frame on top, so they are no measure of the others.
@@ -176,14 +176,19 @@ async def leave_frame(shell: Shell, step_out: Resuming, text: str) -> reports.Re
         focus = shell.model.focus
         if focus is None or not _is_step(stop):
             return False
-        return depth(await shell.stack(focus)) > depth(outer)
+        return depth(await shell.inspector.stack(focus)) > depth(outer)
 
     return await resume(shell, step_out, background, still_inside)
 
 
 def passing_this_breakpoint(shell: Shell, count: int) -> _GoesOn:
-    here = set(shell.model.stop.breakpoint_ids if shell.model.stop else ())
-    return _counted(count, lambda stop: not here.isdisjoint(stop.breakpoint_ids))
+    """Or this watchpoint."""
+
+    def causes(stop: events.DebugEnterThread | None) -> set[int | None]:
+        return {*stop.breakpoint_ids, stop.watchpoint_id} - {None} if stop else set()
+
+    here = causes(shell.model.stop)
+    return _counted(count, lambda stop: not here.isdisjoint(causes(stop)))
 
 
 async def resume(
@@ -223,7 +228,7 @@ async def hand_over(shell: Shell, thread: Thread) -> None:
 
 async def _take_over(shell: Shell, thread: Thread, step: Resuming) -> bool:
     """Give the focus to a thread that was native. Says whether it still has the step to take."""
-    was_native = await shell.native_row(thread) is not None
+    was_native = await shell.inspector.native_row(thread) is not None
     await hand_over(shell, thread)
     await shell.session.until(lambda: shell.model.stop)
     stop = shell.model.stop
@@ -231,7 +236,7 @@ async def _take_over(shell: Shell, thread: Thread, step: Resuming) -> bool:
         return False
     if was_native and step in (requests.Next, requests.Step):
         # To take the focus it has run to a statement, which is a step unless that is a library's.
-        return not any(map(shell.is_own, (await shell.stack(thread))[:1]))
+        return not any(map(shell.inspector.is_own, (await shell.inspector.stack(thread))[:1]))
     return True
 
 

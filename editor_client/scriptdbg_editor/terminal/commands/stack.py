@@ -107,11 +107,11 @@ async def select_frame(shell: Shell, index: int | None) -> reports.Report:
 
 async def _move(shell: Shell, text: str, *, outwards: bool) -> reports.Report:
     count = arguments.number(text, "the count", default=1)
-    stack, here = await shell.stack(shell.require_stop()), shell.view.frame
+    stack, here = await shell.inspector.stack(shell.require_stop()), shell.view.frame
     ahead = stack[here + 1 :] if outwards else stack[:here][::-1]
     if not ahead:
         raise CommandError(f"this is the {'outermost' if outwards else 'innermost'} frame")
-    stops = list(filter(shell.is_own, ahead)) or ahead
+    stops = list(filter(shell.inspector.is_own, ahead)) or ahead
     return await select_frame(shell, stops[min(count, len(stops)) - 1].index)
 
 
@@ -153,7 +153,7 @@ async def _stack(shell: Shell, row: structs.ThreadRow, limit: int, *, full: bool
         frames = ()  # It was still running, and has ended since.
     detailed = range(min(len(frames), limit) if full else 0)
     return reports.Stack(
-        thread=await shell.describe_thread(row),
+        thread=await shell.inspector.describe_thread(row),
         frames=describe.frames(frames[:limit]),
         omitted=max(0, len(frames) - limit),
         locals=tuple([await _locals(shell, row.tid, index) for index in detailed]),

@@ -46,7 +46,7 @@ async def reverse_continue(shell: Shell, text: str) -> reports.Report:
     """Go back to the last stop, or the start.
 
     That is the last breakpoint, watchpoint or error of any thread. With a count it passes the
-    breakpoint that it is at COUNT - 1 more times.
+    breakpoint or watchpoint that it is at COUNT - 1 more times.
     """
     count, background = running.count_and_ampersand(text)
     await _require_a_past(shell)

@@ -25,7 +25,7 @@ async def threads(shell: Shell, text: str) -> reports.Report:
     `*` marks the focus, and `>` another thread that is viewed. At a stop it first waits, for up to
     2 seconds, until no thread is still running.
     """
-    listed = await shell.describe_threads()
+    listed = await shell.inspector.describe_threads()
     viewed = shell.view.thread
     return reports.Threads(selected=viewed.number if viewed else None, threads=listed)
 
@@ -35,8 +35,8 @@ async def thread(shell: Shell, text: str) -> reports.Report:
     """Give a thread the focus, to step it.
 
     A running program is paused on that thread. With no number, it shows the current stop again.
-    A Python thread that is native could take the focus only if the others ran, so it is viewed,
-    and takes the focus when you step it.
+    A blocked or native Python thread could take the focus only if the others ran, so it is
+    viewed, and takes the focus when you step it.
     """
     if not text or not shell.model.started:
         shell.require_stop()

@@ -82,7 +82,7 @@ async def show(shell: Shell, text: str) -> reports.Report:
     sources = {path: await _source_lines(shell, path) for path in scripts}
     for path in {each.path for each in wheres if each.anchor is not None}:
         with suppress(ClientError):
-            await shell.graph(path, sure=True)
+            await shell.inspector.graph(path, sure=True)
     return reports.Trace(
         entries=tuple(describe.trace_entry(each, _code(shell, each, sources)) for each in shown),
         total=len(matching),
@@ -129,7 +129,7 @@ async def observe(shell: Shell, paths: Iterable[str], node_ids: Iterable[int] = 
     shell.traced = await shell.ask(request)
     for path in shell.traced.paths:
         with suppress(ClientError):  # Its lines may be wanted after the program has ended.
-            await shell.graph(path) or await shell.session.source(path)
+            await shell.inspector.graph(path) or await shell.session.source(path)
 
 
 def _state(shell: Shell) -> reports.Tracing:
@@ -189,7 +189,7 @@ def _code(shell: Shell, entry: Entry, sources: dict[str, list[str]]) -> str | No
     if entry.kind != "line" or entry.where is None:
         return None
     if (anchor := entry.where.anchor) is not None:
-        graph = shell.graphs.get(entry.where.path)
+        graph = shell.inspector.graphs.get(entry.where.path)
         return graph.boxes[anchor].title if graph and anchor in graph.boxes else None
     number = entry.where.line
     return "".join(sources[entry.where.path][number - 1 : number]).strip() or None

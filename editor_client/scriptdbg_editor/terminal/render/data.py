@@ -25,7 +25,7 @@ def _variables(report: reports.Variables, page: Page) -> Lines:
     yield from (variable_row(each, "", page.width) for each in report.variables)
     yield from _rest(report.total - report.start - len(report.variables), "")
     if report.live:
-        yield styled("The thread is native, so these may be changing.", "yellow")
+        yield styled("The thread is in native code, so these may change.", "yellow")
 
 
 @render.register

@@ -90,7 +90,8 @@ def frame_rows(
 
 def _state(thread: reports.Thread) -> Line:
     frozen = styled(", frozen", "cyan") if thread.frozen else ""
-    return line(styled(thread.state, _STATE_STYLES.get(thread.state, "")), frozen)
+    state = "blocked" if thread.state == "native" and thread.waiting_on else thread.state
+    return line(styled(state, _STATE_STYLES.get(state, "")), frozen)
 
 
 def _why(thread: reports.Thread) -> str:

@@ -32,7 +32,7 @@ from scriptdbg_vm.engine.program import Options
 _CRASHED = 1
 
 
-class Lodging(Child):
+class LocalScript(Child):
     def __init__(self) -> None:
         assert sys.platform != "win32"
         (printed, stdout), (complained, errors) = os.pipe(), os.pipe()
@@ -59,7 +59,7 @@ class Lodging(Child):
         stderr.redirect(self._stderr.fileno())
         code = _CRASHED
         try:
-            code = gdscript.run(program, self._pair, wait=True, lodging=self)
+            code = gdscript.run(program, self._pair, wait=True, local=self)
         except click.ClickException as error:
             error.show(self._stderr)
             code = error.exit_code
@@ -112,11 +112,11 @@ class Lodging(Child):
 
 
 @asynccontextmanager
-async def lodged(program: ProgramOptions) -> AsyncIterator[Child]:
-    lodging = Lodging()
-    threading.Thread(target=lodging.run, args=[program], name="script", daemon=True).start()
-    async with lodging.tended():
-        yield lodging
+async def open_local_script(program: ProgramOptions) -> AsyncIterator[Child]:
+    local = LocalScript()
+    threading.Thread(target=local.run, args=[program], name="script", daemon=True).start()
+    async with local.tended():
+        yield local
 
 
 def _text_to(descriptor: int) -> TextIO:
