@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 _PROMPT = re.compile(r"^\(scriptdbg[^)]*\)", re.MULTILINE)
+_PROGRESS = re.compile(r"^scriptdbg: [\d,]+ of [\d,]+ runs$", re.MULTILINE)
+"""`explore` prints these only if the machine is slow."""
 
 
 @dataclass
@@ -52,6 +54,7 @@ def agrees(shown, actual, varying=()):
 
 def _comparable(text, varying):
     text = _PROMPT.sub("(scriptdbg)", text)  # Only an interactive prompt names the thread.
+    text = _PROGRESS.sub("", text)
     for pattern in varying:
         text = re.sub(pattern, "\0", text)
     return [" ".join(line.split()) for line in text.splitlines() if line.strip()]
