@@ -10,7 +10,11 @@ from tools.reference import protocol, terminal
 _DOCS = Path(__file__).parents[2] / "docs"
 _MARKED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
-PAGES = {_DOCS / "protocol.md": protocol.PARTS, _DOCS / "terminal.md": terminal.PARTS}
+PAGES = {
+    _DOCS / "protocol.md": protocol.PARTS,
+    _DOCS / "terminal.md": terminal.COMMAND_PARTS,
+    _DOCS / "terminal-scripts.md": terminal.JSON_PARTS,
+}
 
 
 def refreshed(page: Path) -> str:

@@ -1,4 +1,4 @@
-"""The tables of docs/terminal.md, from the commands and their reports."""
+"""The tables of the terminal's pages, from the commands and their reports."""
 
 from __future__ import annotations
 
@@ -54,4 +54,5 @@ def _json_type(hint: typing.Any) -> str:
     return _JSON_TYPES.get(hint) or hint.__name__
 
 
-PARTS = {"commands": _commands, "types": _types, "structures": _structures}
+COMMAND_PARTS = {"commands": _commands}
+JSON_PARTS = {"types": _types, "structures": _structures}
