@@ -10,6 +10,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any, Final, TypeGuard
 
 from scriptdbg_vm.bytecode import access, data, flow
@@ -102,7 +103,7 @@ class Assembler:
 
     def emit(self, opcode: Opcode, *operands: Any) -> None:
         kinds = opcode.operands.values()
-        encoded = tuple(self._encode(kind, x) for kind, x in zip(kinds, operands, strict=True))
+        encoded = tuple(starmap(self._encode, zip(kinds, operands, strict=True)))
         self.code.instructions.append(Instruction(opcode, encoded))
         self.code.lines.append(self.line)
 

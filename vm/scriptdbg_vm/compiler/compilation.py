@@ -7,7 +7,7 @@ Bodies are compiled once all that is done. Problems are collected, and compiling
 
 from __future__ import annotations
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable as Function
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from scriptdbg_vm.compiler.allowance import Allowance
 from scriptdbg_vm.compiler.declarations import Outline
 from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.runtime.classes import ScriptClass
@@ -43,6 +44,8 @@ class Compilation:
         self.opened: dict[Path, Script | None] = {}
         """The new scripts. None is one that does not parse."""
         self.outlines: dict[Class, Outline] = {}
+        self.allowances: dict[tuple[Script, bool], Allowance] = defaultdict(Allowance)
+        """What must be constant has one of its own, which the rest cannot use up."""
         self.last_checks: list[Function[[], None]] = []
         """What can be judged only when every body is compiled."""
         self._loaded = loaded
@@ -95,7 +98,7 @@ class Compilation:
         self, path: Path, source: Source, name: str | None, outliner: _Outliner
     ) -> Script:
         script = Script(path, self.project.resource_path(path), source)
-        self.project.names.add_members(source.text)
+        self.project.names.add_members_later(source.text)
         script.main_class = self._add_class(script, name, None, outliner)
         if name is not None:
             script.main_class.global_name = name

@@ -21,6 +21,9 @@ from scriptdbg_vm.values.types import BUILTIN_TYPES, INT, NIL
 if TYPE_CHECKING:
     from scriptdbg_vm.compiler.compilation import Compilation
 
+MAX_ANCESTORS = 100
+"""A class has all the members of each, so a long line costs its square."""
+
 _NO_PARAMETERS = Signature((), 0, False, NIL)
 _CONSTRUCTORS = ("_init", "_static_init")
 _NOT_EXPORTS = ("export_category", "export_group", "export_subgroup", "export_tool_button")
@@ -34,15 +37,25 @@ def _is_exported(node: ast.Variable) -> bool:
     return any(a.name.startswith("export") and a.name not in _NOT_EXPORTS for a in node.annotations)
 
 
+def _integer(evaluator: FunctionCompiler, node: ast.Expression) -> int:
+    value = evaluator.evaluate(node, INT).value
+    return value if type(value) is int else 0
+
+
 class Outline(ClassScope):
     def __init__(self, compilation: Compilation, cls: ScriptClass, node: ast.Class) -> None:
         super().__init__(compilation, cls, cls.script)
         cls.abstract = _is_annotated(node, "abstract")
         self.node = node
         self._variables = [each for each in node.members if isinstance(each, ast.Variable)]
+        self._statics = [each for each in self._variables if each.static]
+        self._members = [each for each in self._variables if not each.static]
+        self._slots = {
+            each: slot for kind in (self._statics, self._members) for slot, each in enumerate(kind)
+        }
         self._declared: dict[str, tuple[ast.Node, Function[[], Symbol]]] = {}
         self._resolving: set[str] = set()
-        self._enumerators: dict[ast.Enumerator, int | None] = {}
+        self._anchors: dict[ast.Expression, int] = {}
         self._bodies: list[tuple[Code, ast.Function]] = []
         for member in node.members:
             self._list(member)
@@ -64,8 +77,10 @@ class Outline(ClassScope):
             case ast.Enum(str(name)):
                 self._declare(name, member, partial(self._enum, name, member))
             case ast.Enum(None, enumerators):
+                anchor, steps = None, -1
                 for each in enumerators:
-                    self._declare(each.name, each, partial(self._loose_enumerator, member, each))
+                    anchor, steps = (anchor, steps + 1) if each.value is None else (each.value, 0)
+                    self._declare(each.name, each, partial(self._loose_enumerator, anchor, steps))
             case ast.Class(str(name)):
                 inner = self.compilation.outline_class(self.cls.script, member, self.cls)
                 self._declare(name, member, partial(constant, inner))
@@ -116,8 +131,11 @@ class Outline(ClassScope):
                 self.problem(node, f'"{".".join(node.names)}" is not a class.')
             # Most missing classes are nodes, and this spares them complaints about what we do have.
             return self.machine.classes.get("Node2D", REF_COUNTED)
-        if self.cls in self.compilation.ancestry(base):
+        if self.cls in (ancestors := self.compilation.ancestry(base)):
             self.problem(node, "A class cannot inherit from itself.")
+            return REF_COUNTED
+        if len(ancestors) > MAX_ANCESTORS:
+            self.problem(node, f"A class can have at most {MAX_ANCESTORS} ancestors.")
             return REF_COUNTED
         if isinstance(base, NativeClass) and base.singleton:
             self.problem(node, f'Cannot extend the singleton "{base.name}".')
@@ -128,7 +146,7 @@ class Outline(ClassScope):
 
     def _size(self) -> int:
         """Count the members of an instance."""
-        return self._inherited_size() + sum(not each.static for each in self._variables)
+        return self._inherited_size() + len(self._members)
 
     def _inherited_size(self) -> int:
         base = self.base()
@@ -141,9 +159,8 @@ class Outline(ClassScope):
     def _field(self, node: ast.Variable) -> Field:
         evaluator = self._evaluator(static=node.static)
         declared, likely = evaluator.declared_type(node, node.value), evaluator.guessed_type(node)
-        slot = [each for each in self._variables if each.static == node.static].index(node)
         getter, setter = (each.name if each else None for each in (node.getter, node.setter))
-        slot += 0 if node.static else self._inherited_size()
+        slot = self._slots[node] + (0 if node.static else self._inherited_size())
         exported = _is_exported(node)
         return Field(
             node.name,
@@ -164,30 +181,24 @@ class Outline(ClassScope):
         return SignalName(node.name)
 
     def _enum(self, name: str, node: ast.Enum) -> Constant:
-        values = {each.name: self._enumerator(node, each) for each in node.enumerators}
+        """An enumerator sees those before it."""
+        evaluator, values, value = self._evaluator(), {}, -1
+        for each in node.enumerators:
+            value = wrap(value + 1) if each.value is None else _integer(evaluator, each.value)
+            values[each.name] = value
+            evaluator.declare_constant(each.name, Constant(value, INT))
         if len(values) < len(node.enumerators):
             self.problem(node, f'The enum "{name}" has the same name twice.')
         return enum_constant(name, values)
 
-    def _loose_enumerator(self, enum: ast.Enum, node: ast.Enumerator) -> Constant:
-        return Constant(self._enumerator(enum, node), INT)
-
-    def _enumerator(self, enum: ast.Enum, node: ast.Enumerator) -> int:
-        """An enumerator counts on from the last one that has a value, and sees those before it."""
-        position = enum.enumerators.index(node)
-        anchors = [i for i in range(position + 1) if enum.enumerators[i].value is not None]
-        if not anchors:
-            return position
-        anchor = enum.enumerators[anchors[-1]]
-        if anchor not in self._enumerators:
-            assert anchor.value is not None
-            self._enumerators[anchor] = None
-            evaluator = self._evaluator()
-            for earlier in enum.enumerators[: anchors[-1]] if enum.name else ():
-                evaluator.declare_constant(earlier.name, self._loose_enumerator(enum, earlier))
-            value = evaluator.evaluate(anchor.value, INT).value
-            self._enumerators[anchor] = value if type(value) is int else 0
-        return wrap((self._enumerators[anchor] or 0) + position - anchors[-1])
+    def _loose_enumerator(self, anchor: ast.Expression | None, steps: int) -> Constant:
+        """It counts on from the last value that was written in its enum."""
+        if anchor is None:
+            return Constant(steps, INT)
+        if anchor not in self._anchors:
+            self._anchors[anchor] = 0  # For a value that names a later enumerator.
+            self._anchors[anchor] = _integer(self._evaluator(), anchor)
+        return Constant(wrap(self._anchors[anchor] + steps), INT)
 
     def _function(self, name: str, node: ast.Function) -> Code:
         signature = self._evaluator(static=node.static).signature_of(node)
@@ -240,11 +251,10 @@ class Outline(ClassScope):
         self.compile_bodies()
 
     def compile_bodies(self) -> None:
-        statics = [each for each in self._variables if each.static]
-        members = [each for each in self._variables if not each.static]
-        onready = [each for each in members if _is_annotated(each, "onready")]
-        self._compile_initializer("@static_initializer", statics)
-        self._compile_initializer("@implicit_new", [m for m in members if m not in onready])
+        onready = [each for each in self._members if _is_annotated(each, "onready")]
+        others = [each for each in self._members if not _is_annotated(each, "onready")]
+        self._compile_initializer("@static_initializer", self._statics)
+        self._compile_initializer("@implicit_new", others)
         self._compile_initializer("@implicit_ready", onready)
         if onready and "Node" not in (cls.name for cls in self.compilation.ancestry(self.cls)):
             self.problem(onready[0], '"@onready" needs a class that inherits "Node".')

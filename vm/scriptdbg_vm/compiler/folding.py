@@ -6,6 +6,7 @@ from collections.abc import Callable as Function
 from collections.abc import Sequence
 from types import GeneratorType
 
+from scriptdbg_vm.compiler.allowance import MAX_CONSTANT_SIZE
 from scriptdbg_vm.compiler.assembler import UNKNOWN, Operand, constant
 from scriptdbg_vm.compiler.names import Names
 from scriptdbg_vm.compiler.scope import BROKEN
@@ -26,6 +27,8 @@ class Folding(Names):
     ) -> list[Operand]:
         """Compile operands left to right. Godot reads plain members in place, and so last."""
         hints = dict(enumerate(expected))
+        if len(nodes) == 1:
+            return [self.expression(nodes[0], hints.get(0, VARIANT))]
         order = sorted(range(len(nodes)), key=lambda i: self._is_plain_member(nodes[i]))
         compiled = {i: self.expression(nodes[i], hints.get(i, VARIANT)) for i in order}
         return [compiled[i] for i in range(len(nodes))]
@@ -63,10 +66,24 @@ class Folding(Names):
             return None
         if not self.must_be_constant and any(map(is_shared, values)):
             return None  # A packed array can change, even in a constant.
+        allowance = self.scope.compilation.allowances[self.scope.script, self.must_be_constant]
+        if allowance.is_spent and any(isinstance(it, str) or is_shared(it) for it in values):
+            return self._too_large(node)
         try:
             result = function(*values)
+        except MemoryError:
+            allowance.spend_all()
+            return self._too_large(node)
         except (ScriptError, LoggedError) as error:
             return self.problem(node, error.text) if self.must_be_constant else None
         if type(result) is GeneratorType or (is_shared(result) and not self.must_be_constant):
             return None
-        return constant(result)
+        return constant(result) if allowance.spend(result) else self._too_large(node)
+
+    def _too_large(self, node: ast.Node) -> Operand | None:
+        """What need not be a constant is left until it runs."""
+        message = (
+            f"This script's constants come to more than {MAX_CONSTANT_SIZE:,} characters and "
+            'items. Use a "static var" for a large one.'
+        )
+        return self.problem(node, message) if self.must_be_constant else None

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable as Function
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any, Final
 
 from scriptdbg_vm.graphs.document import JsonList, JsonObject
@@ -37,6 +37,23 @@ class Refused(Exception):
     """Its text goes on from the name of what is refused."""
 
 
+@dataclass(slots=True)
+class _Blame:
+    """Makes a problem of a refusal. Each node needs several, and a generator would be slow."""
+
+    fields: Fields
+    position: int
+    what: str
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, Refused):
+            self.fields.problem(self.position, f"{self.what} {error}")
+        return isinstance(error, Refused)
+
+
 class Fields:
     """Problems are collected, and reading goes on past them."""
 
@@ -47,12 +64,8 @@ class Fields:
     def problem(self, position: int, message: str) -> None:
         self.errors.append(self.source.error(message, position))
 
-    @contextmanager
-    def reading(self, position: int, what: str) -> Iterator[None]:
-        try:
-            yield
-        except Refused as refusal:
-            self.problem(position, f"{what} {refusal}")
+    def reading(self, position: int, what: str) -> _Blame:
+        return _Blame(self, position, what)
 
     def mapping(self, value: object, keys: Collection[str] | None = None) -> JsonObject:
         """With `keys`, it may have no others but notes."""
@@ -60,9 +73,10 @@ class Fields:
             raise Refused(f"must be an object, not {shown(value)}.")
         for key in value.repeated:
             self.problem(value.start, f"The key {shown(key)} is given twice.")
-        for key in value if keys is not None else ():
-            if key not in (known := (*(keys or ()), *NOTES)):
-                self.problem(value.start, f"Unknown key {shown(key)}.{suggestion(key, known)}")
+        for key in value:
+            if keys is not None and key not in keys and key not in NOTES:
+                hint = suggestion(key, (*keys, *NOTES))
+                self.problem(value.start, f"Unknown key {shown(key)}.{hint}")
         return value
 
     def variables(self, value: object, position: int) -> tuple[ast.Variable, ...]:

@@ -73,6 +73,6 @@ class Graph:
     name: str | None = None
     extends: ast.Extends | None = None
     variables: tuple[ast.Variable, ...] = ()
-    signals: tuple[ast.Signal, ...] = ()
+    signals: list[ast.Signal] = field(default_factory=list)
     nodes: dict[str, Node] = field(default_factory=dict)
     """In the order of the file."""

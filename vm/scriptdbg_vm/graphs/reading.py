@@ -95,7 +95,7 @@ class _Reader(Fields):
                 position = entry.start if isinstance(entry, JsonList) else signals.start
                 with self.reading(position, f"The signal {shown(name)}"):
                     signal = ast.Signal(fields.identifier(name), (), **at(position))
-                    graph.signals += (signal,)
+                    graph.signals.append(signal)
                     signal.parameters = self._signals[name] = fields.parameters(entry, position)
 
     # Nodes

@@ -10,12 +10,15 @@ from itertools import islice
 _LONGEST = 60
 _MOST_LISTED = 12
 _MOST_COMPARED = 300
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def shown(value: object) -> str:
     """A short piece of JSON, with no control characters."""
-    text = json.dumps(value, ensure_ascii=False)
+    text = _to_json(value)
     text = text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
+    if text.isprintable():
+        return text
     return "".join(char if char.isprintable() else "\ufffd" for char in text)
 
 

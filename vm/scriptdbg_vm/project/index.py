@@ -19,7 +19,6 @@ from scriptdbg_vm.syntax.source import CompileError, Source, is_graph, is_script
 PROJECT_FILE = "project.godot"
 
 _MAX_ENTRIES_OUTSIDE_A_PROJECT = 5000
-_MAX_FILE_SIZE = 1 << 22
 _CLASS_NAME = re.compile(
     r"""^(?:@\w+(?:\([^)\n]*\))?[ \t]*|extends[ \t]+\S+[ \t]+)*class_name[ \t]+(\w+)""",
     re.MULTILINE,
@@ -37,7 +36,7 @@ _UNNAMED_ENUM = re.compile(r"\benum\s*\{([^}]*)")
 def read_text(path: Path) -> str:
     """Return the text of a file, or nothing if anything is wrong with it."""
     try:
-        if path.is_file() and path.stat().st_size <= _MAX_FILE_SIZE:
+        if path.is_file():
             return Source.read(path).text
     except (OSError, CompileError):
         pass
@@ -108,6 +107,7 @@ class ClassIndex:
         self._unread = scripts_in(chain(self._entries(), *map(walk, stubs)))
         self._paths: dict[str, Path] = {}
         self._members: set[str] = set()
+        self._unscanned: list[str] = []
 
     def _entries(self) -> Iterator[Path]:
         return islice(walk(self._root, self._admits), self._limit)
@@ -120,11 +120,14 @@ class ClassIndex:
             pass
         return self._paths.get(name)
 
-    def add_members(self, text: str) -> None:
-        self._members.update(_member_names(text))
+    def add_members_later(self, text: str) -> None:
+        """Most programs never ask for one."""
+        self._unscanned.append(text)
 
     def has_member(self, name: str) -> bool:
         """Tell whether any script declares a member of this name, or has it as a string."""
+        while name not in self._members and self._unscanned:
+            self._members.update(_member_names(self._unscanned.pop()))
         while name not in self._members and self._read_another():
             pass
         return name in self._members
@@ -134,7 +137,7 @@ class ClassIndex:
         if path is None:
             return False
         text = read_text(path)
-        self.add_members(text)
+        self._members.update(_member_names(text))
         if name := class_name_in(path, text):
             self.add(name, Path(os.path.realpath(path)))
         return True

@@ -17,13 +17,12 @@ from scriptdbg_vm.project.index import (
     walk,
 )
 from scriptdbg_vm.project.settings import section
-from scriptdbg_vm.syntax.source import Source, is_graph, is_script
+from scriptdbg_vm.syntax.source import Source, is_script
 from scriptdbg_vm.values.errors import ScriptError
 
-_MAX_GRAPH_MEGABYTES = 16
 _RES = "res://"
 _BUNDLED_STUBS = Path(__file__).parent.parent / "stubs"
-_AUTOLOAD = re.compile(r'^\s*"?([^\s=";]+)"?\s*=\s*"(\*?)([^"]*)"', re.MULTILINE)
+_AUTOLOAD = re.compile(r'^[ \t]*"?([^\s=";]+)"?[ \t]*=[ \t]*"(\*?)([^"]*)"', re.MULTILINE)
 
 
 class Autoload(NamedTuple):
@@ -75,10 +74,12 @@ class Project:
             for folder in reversed(stubs)
             for stub in scripts_in(walk(folder))
         }
+        line, counted = 1, 0
         for entry in _AUTOLOAD.finditer(text, start, end):
+            line, counted = line + text.count("\n", counted, entry.start()), entry.start()
             name, star, path = entry.groups()
             path = stand_ins.get(name) or self.names.path_for_uid(path)
-            yield Autoload(name, path, bool(star), text.count("\n", 0, entry.start(1)) + 1)
+            yield Autoload(name, path, bool(star), line)
 
     def resolve(self, path: str, beside: Path | None = None) -> Path:
         """Find the file that a script means. A relative path starts beside one, or at the root."""
@@ -100,14 +101,11 @@ class Project:
         return _as_text(path.as_posix())
 
     def read(self, path: Path) -> Source:
-        """Raises ScriptError if it cannot be read, and CompileError if it is not text."""
+        """Raises ScriptError if it cannot be read, and CompileError if it is no source."""
         name = _shortened(path)
         if self._confined and os.path.exists(path) and not os.path.isfile(path):
             raise ScriptError(f'Cannot read the script "{name}": it is not a regular file.')
         try:
-            if is_graph(path) and path.stat().st_size > _MAX_GRAPH_MEGABYTES << 20:
-                message = f"A graph's file can be at most {_MAX_GRAPH_MEGABYTES} MB."
-                raise Source(name, "").error(message, 1, 1)
             return Source.read(path, name)
         except OSError as error:
             raise ScriptError(f'Cannot read the script "{name}": {error.strerror}.') from None

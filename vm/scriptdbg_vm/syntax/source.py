@@ -13,6 +13,9 @@ from pathlib import Path
 GRAPH_SUFFIX = ".graph.json"
 SCRIPT_SUFFIXES = (".gd", GRAPH_SUFFIX)
 
+MAX_SCRIPT_BYTES = 4 << 20
+MAX_GRAPH_BYTES = 16 << 20
+
 _TAB_WIDTH = 4
 _EXCERPT_REACH = 100  # Characters shown on each side of the caret.
 
@@ -67,8 +70,14 @@ class Source:
 
     @classmethod
     def read(cls, path: Path, name: str | None = None) -> Source:
-        """Raises `OSError` if the file cannot be read, and `CompileError` if it is not text."""
-        return cls.decode(name or str(path), path.read_bytes())
+        """Raises `OSError`, or `CompileError` if it is too large or is not text."""
+        name = name or str(path)
+        kind, most = ("graph", MAX_GRAPH_BYTES) if is_graph(path) else ("script", MAX_SCRIPT_BYTES)
+        with open(path, "rb") as file:  # It may be a pipe, or a device with no end.
+            data = file.read(most + 1)
+        if len(data) > most:
+            raise cls(name, "").error(f"A {kind}'s file can be at most {most >> 20} MB.", 1, 1)
+        return cls.decode(name, data)
 
     @classmethod
     def decode(cls, name: str, data: bytes) -> Source:

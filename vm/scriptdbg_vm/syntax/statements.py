@@ -200,11 +200,12 @@ class StatementParser(ExpressionParser):
     def parameters(self) -> tuple[tuple[ast.Parameter, ...], ast.Parameter | None]:
         """Returns the ordinary parameters and the rest parameter."""
         parameters: list[ast.Parameter] = []
+        names: set[str] = set()
         rest: ast.Parameter | None = None
         for is_rest, parameter in self.listed("(", "before the parameters", self._parameter):
             if rest is not None:
                 raise self.error("The rest parameter must come last.", rest)
-            if any(parameter.name == earlier.name for earlier in parameters):
+            if parameter.name in names:
                 raise self.error(f'There are two parameters called "{parameter.name}".', parameter)
             if is_rest and parameter.default:
                 raise self.error("The rest parameter cannot have a default value.", parameter)
@@ -215,6 +216,7 @@ class StatementParser(ExpressionParser):
                 message = f'"{parameter.name}" needs a default value, as the one before it has one.'
                 raise self.error(message, parameter)
             parameters.append(parameter)
+            names.add(parameter.name)
         return tuple(parameters), rest
 
     def _parameter(self) -> tuple[bool, ast.Parameter]:
