@@ -20,6 +20,11 @@ def is_tape(path: str | os.PathLike[str]) -> bool:
     return os.path.splitext(path)[1] in (SUFFIX, ".json") or opens_as_tape(path)
 
 
+def would_spoil(path: str | os.PathLike[str]) -> bool:
+    """Whether a tape that is written there would replace something else. A name proves nothing."""
+    return os.path.isfile(path) and os.path.getsize(path) > 0 and not opens_as_tape(path)
+
+
 def stem_of(name: str) -> str:
     """A file's name without its suffix, which for a graph is a double one."""
     if name.endswith(GRAPH_SUFFIX):

@@ -7,11 +7,13 @@ from pathlib import Path
 
 import click
 
-from scriptdbg_protocol.tape_names import SOURCE_SUFFIXES
+from scriptdbg_protocol.tape_names import SOURCE_SUFFIXES, would_spoil
 
 
 def check_tape_destination(option: str, path: Path) -> None:
     check_destination(option, path, "tape")
+    if would_spoil(path):
+        raise click.UsageError(f"{option} would replace {path}, which is not a tape.")
 
 
 def check_destination(option: str, path: Path, what: str) -> None:

@@ -27,12 +27,10 @@ from scriptdbg_protocol.tape_names import SUFFIX, stem_of
 from scriptdbg_vm.compiler.problems import CompileFailed
 from scriptdbg_vm.engine.program import UsageError
 from scriptdbg_vm.tapes import files
-from scriptdbg_vm.tapes.document import FORMAT
 from scriptdbg_vm.tapes.tape import Tape, TapeError, printable
 
 _EXIT_INTERRUPTED = 128 + signal.SIGINT
 _MAX_JOBS = 256
-_OPENING_BYTES = 256
 _COUNT = click.IntRange(1, 1_000_000_000)
 
 
@@ -181,15 +179,6 @@ def _check_destination(out: Path | None, file: str) -> None:
             raise click.UsageError("Cannot make a tape in this folder. Name one with --out.")
         return
     check_tape_destination("--out", out)
-    try:
-        with out.open("rb") as existing:
-            opening = existing.read(_OPENING_BYTES)
-    except FileNotFoundError:
-        return
-    except OSError as error:
-        raise click.UsageError(f"--out: cannot use {out}: {error.strerror}.") from None
-    if opening and f'"{FORMAT}"'.encode() not in opening:
-        raise click.UsageError(f"--out would replace {out}, which is not a tape.")
 
 
 def _default_path(script: Path, tape: Tape) -> Path:

@@ -28,7 +28,7 @@ def summary(tape: Tape) -> list[str]:
         "Seed": str(tape.seed),
         "Frames": f"{end.frames:,} ({end.frames / FRAMES_PER_SECOND:.1f} s)",
         "Input": ", ".join(name for bit, name in enumerate(tape.actions) if held >> bit & 1),
-        "Switches": f"{len(tape.switches):,}",
+        "Switches": f"{len(tape.switches):,} out of turn",
         "Results": f"{len(tape.results):,}" if tape.results else "",
         "End": ending,
         "Failure": end.failure,

@@ -117,7 +117,7 @@ async def save_tape(session: Session, name: str) -> tuple[str, TapeFile]:
     path too."""
     path = os.path.expanduser(name)
     is_source = path.endswith(tape_names.SOURCE_SUFFIXES)
-    if is_source or (os.path.isfile(path) and not tape_names.is_tape(path)):
-        raise RequestError("bad_request", f"{name} is no tape; choose a name that ends in .tape")
+    if is_source or tape_names.would_spoil(path):
+        raise RequestError("bad_request", f"{name} is no tape; choose a new name, such as run.tape")
     tape = await fetch_tape(session)
     return files.save(name, tape.data), tape

@@ -21,6 +21,7 @@ from scriptdbg_vm.embedding.machine import Closed, ModMachine, Settings, checked
 from scriptdbg_vm.engine.state import FRAMES_PER_SECOND
 from scriptdbg_vm.runtime.objects import Object
 from scriptdbg_vm.syntax.source import script_stem
+from scriptdbg_vm.tapes.tape import TapeError
 
 if TYPE_CHECKING:
     from scriptdbg_vm.embedding.taping.recorder import RecordedMachine
@@ -101,6 +102,8 @@ class Mods:
             raise ValueError(f"the name of a tape ends in {_TAPE_SUFFIX}, unlike {tape.name!r}")
         if tape is not None and any(each._tape == tape for each in self._loaded):
             raise ValueError(f"another mod is being recorded to {tape}")
+        if tape is not None:
+            _check_destination(tape)
         file = Path(os.path.abspath(path))
         mod = Mod(self, _main_script_in(file) if os.path.isdir(file) else file, tape, seed)
         self._loaded += (mod,)
@@ -163,6 +166,15 @@ class Mods:
     def _check_thread(self, method: str) -> None:
         if threading.get_ident() != self._settings.main_thread:
             raise RuntimeError(f"{method}() is only for the thread that made the Mods")
+
+
+def _check_destination(tape: Path) -> None:
+    from scriptdbg_vm.tapes import files
+
+    try:
+        files.check_destination(tape)
+    except TapeError as error:
+        raise ValueError(str(error)) from None
 
 
 def _main_script_in(folder: Path) -> Path:

@@ -27,6 +27,7 @@ from scriptdbg_vm.tapes.tape import (
     Setup,
     Switch,
     Tape,
+    moved_to,
     name_within,
     sources_of,
 )
@@ -120,7 +121,10 @@ class Take(Chance):
         self.cursor.frames += 1
         if self.source is None and frame == len(self._input):
             self._input.add(held)
-        return self._input.at(frame)
+        mask = self._input.at(frame)
+        if mask and self.source is not None:
+            return moved_to(engine_of(self._machine).actions.names(), mask, self.source.actions)
+        return mask
 
     def outside(self, kind: str, fetch: Callable[[], _Plain]) -> _Plain:
         if self._machine.apart.is_on:
@@ -267,6 +271,13 @@ class Take(Chance):
     def input(self) -> Input:
         return self._input
 
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        """Of the bits of `input`."""
+        if self.source is not None:
+            return self.source.actions
+        return tuple(name for name, _ in engine_of(self._machine).actions.bindings())
+
     def extent(self) -> tuple[int, int]:
         """The frames and the statements up to the furthest point that the run has reached."""
         statements, context = self._scheduler.statements, self._scheduler.current.context
@@ -291,7 +302,7 @@ class Take(Chance):
             sources_of(self._machine),
             self.seed,
             end,
-            tuple(name for name, _ in engine_of(self._machine).actions.bindings()),
+            self.action_names,
             Input(self._input.runs()),
             self.switches(),
             self.source.luck if self.source else (),

@@ -19,6 +19,7 @@ from scriptdbg_vm.tapes.tape import Tape, TapeError, name_within, printable
 MAX_BYTES = 64 << 20
 
 _OPENING = f'{{"format": "{FORMAT}"'
+_OPENING_BYTES = 4096
 _NOT_A_TAPE = "it is not a tape"
 _TOO_LARGE = f"it is too large: a tape has at most {MAX_BYTES >> 20} MiB"
 
@@ -36,13 +37,18 @@ def decode(data: bytes) -> Tape:
 
 
 def write(tape: Tape, path: Path) -> None:
-    """The file is whole or else untouched, and is one that `read` takes."""
+    """Whole or not at all, over nothing but a tape, and as one that `read` takes."""
     with _refusing(f"cannot write the tape {path}"):
         path = Path(os.path.realpath(path))
         data = _encode(tape, path.parent)
-        if path.exists() and not path.is_file():
-            raise Invalid("it is not a regular file")
+        _check_replaceable(path)
         _replace(path, data)
+
+
+def check_destination(path: Path) -> None:
+    """Before a run, so that none of it is lost."""
+    with _refusing(f"cannot write the tape {path}"):
+        _check_replaceable(path)
 
 
 def read(path: Path, project: Path | None = None, *, needs_project: bool = True) -> Tape:
@@ -81,6 +87,18 @@ def _encode(tape: Tape, beside: Path | None) -> bytes:
     if len(data := f"{{{lines}}}\n".encode()) > MAX_BYTES:
         raise Invalid(_TOO_LARGE)
     return data
+
+
+def _check_replaceable(path: Path) -> None:
+    if not path.exists():
+        return
+    if not path.is_file():
+        raise Invalid("it is not a regular file")
+    with open(path, "rb") as file:
+        data = file.read(_OPENING_BYTES)
+    opening = data.decode(json.detect_encoding(data), "replace").strip()
+    if not (_OPENING.startswith(opening) or (opening[0] == "{" and f'"{FORMAT}"' in opening)):
+        raise Invalid("it exists, and is not a tape. Choose another name, or remove it")
 
 
 def _replace(path: Path, data: bytes) -> None:

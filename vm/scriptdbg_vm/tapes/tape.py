@@ -126,6 +126,19 @@ class Tape:
     """Why a replay may differ from what was recorded, if it may."""
 
 
+def moved_to(actions: Sequence[str], mask: int, recorded: Sequence[str]) -> int:
+    """A tape's mask, for a program whose actions may be more or in another order.
+
+    One that it no longer has was renamed, if a new one is in its place."""
+    moved = 0
+    for bit in (bit for bit in range(mask.bit_length()) if mask >> bit & 1):
+        if bit < len(recorded) and recorded[bit] in actions:
+            moved |= 1 << actions.index(recorded[bit])
+        elif bit < len(actions) and actions[bit] not in recorded:
+            moved |= 1 << bit
+    return moved
+
+
 def name_within(folder: Path, path: Path) -> str:
     real = os.path.realpath(path)
     try:

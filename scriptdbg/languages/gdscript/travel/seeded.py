@@ -67,8 +67,8 @@ class SeededTimeline(Timeline):
         )
 
     def input(self) -> TapeInput:
-        names = [name for name, _ in self._engine.actions.bindings()]
-        return TapeInput(names, self.program.take.input.runs())
+        take = self.program.take
+        return TapeInput([*take.action_names], take.input.runs())
 
     def dump(self) -> TapeFile:
         tape = self.program.source or self.program.tape()
