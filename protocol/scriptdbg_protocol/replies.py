@@ -21,7 +21,8 @@ class Error(Reply, name="error"):
 
 class Hello(Reply, name="hello"):
     """The client is in. `started` is false while the program waits for `start`. `cwd` is its
-    working folder. The current threads, breakpoints, settings and stop follow as events."""
+    working folder. `run` is random, and tells apart two targets that have one pid. The current
+    threads, breakpoints, settings and stop follow as events."""
 
     protocol: int
     pid: int
@@ -29,6 +30,7 @@ class Hello(Reply, name="hello"):
     languages: tuple[str, ...]
     started: bool = True
     cwd: str | None = None
+    run: str | None = None
 
 
 class Breakpoints(Reply, name="breakpoints"):

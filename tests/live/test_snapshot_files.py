@@ -213,6 +213,7 @@ def test_an_objects_identity_counts_only_within_one_process():
     text = "p0 <Orc#4> -> <Orc#9>; p1 <Elf at 0x7f10> -> <Elf at 0x55a0>"
     assert changes(before, after, "nodes") == [("changed", "/r", text)]
     assert changes(before, after | {"pid": 2}, "nodes") == []
+    assert changes(before | {"run": "one container"}, after | {"run": "another"}, "nodes") == []
 
 
 def test_a_small_change_is_shown_in_full():

@@ -189,7 +189,7 @@ def _threads(before: Snapshot, after: Snapshot) -> tuple[Change, ...]:
 
 
 def _are_of_one_process(before: Snapshot, after: Snapshot) -> bool:
-    return (before.pid, before.program) == (after.pid, after.program)
+    return (before.pid, before.program, before.run) == (after.pid, after.program, after.run)
 
 
 def _contrast_threads(old: Thread, new: Thread) -> str | None:

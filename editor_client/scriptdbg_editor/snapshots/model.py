@@ -50,10 +50,12 @@ class Node(Struct):
 
 class Snapshot(Struct):
     """The takers ran `frames` times, the last at the program's frame `frame`. A part that is None
-    could not be had, which is not the same as being empty, and `notes` say why."""
+    could not be had, which is not the same as being empty, and `notes` say why. `run` tells its
+    process from another of the same pid, as in a container."""
 
     program: str
     pid: int
+    run: str | None = None
     taken: str
     frame: int = 0
     frames: int = 0

@@ -43,9 +43,9 @@ def lines(snapshot: Snapshot) -> list[Line]:
     return [
         _line(0, title, "heading"),
         *_section("Values", _values(snapshot.values or ())),
-        *_section("Events", _events(snapshot.events)),
-        *_section("Scene", _scene(snapshot.scene or ())),
         *_section("Threads", _threads(snapshot.threads or ())),
+        *_section("Scene", _scene(snapshot.scene or ())),
+        *_section("Events", _events(snapshot.events)),
         *_notes(snapshot.notes),
     ]
 

@@ -74,6 +74,7 @@ async def take(
     return Snapshot(
         program=client.hello.name,
         pid=client.hello.pid,
+        run=client.hello.run,
         taken=taken,
         frame=readings.frame,
         frames=readings.frames,
