@@ -2,9 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 LOOPBACK = "127.0.0.1"
+
+_PORT = re.compile(r"[0-9]{1,5}")
+_LABEL = re.compile(r"[^\s\[\]/@]{1,63}")
+
+
+def _is_host(host: str) -> bool:
+    """For any other, a socket raises something else than `OSError`."""
+    if not (host.isprintable() and all(map(_LABEL.fullmatch, host.removesuffix(".").split(".")))):
+        return False
+    try:
+        return host.isascii() or bool(host.encode("idna"))  # That codec is large, so only then.
+    except UnicodeError:
+        return False
 
 
 class Address(NamedTuple):
@@ -15,9 +29,12 @@ class Address(NamedTuple):
     def parse(cls, text: str) -> Address:
         """An IPv6 host goes in brackets, and a missing one means loopback."""
         host, _, port = text.rpartition(":")
-        if not (port.isascii() and port.isdigit() and int(port) < 65536):
-            raise ValueError(f"{text!r} is not HOST:PORT, with a port from 0 to 65535")
-        return cls(host.removeprefix("[").removesuffix("]") or LOOPBACK, int(port))
+        if not (_PORT.fullmatch(port) and int(port) < 65536):
+            raise ValueError(f"{text!r:.300} is not HOST:PORT, with a port from 0 to 65535")
+        host = host.removeprefix("[").removesuffix("]") or LOOPBACK
+        if not _is_host(host):
+            raise ValueError(f"{text!r:.300} is not HOST:PORT: no host can be called {host!r:.80}")
+        return cls(host, int(port))
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"

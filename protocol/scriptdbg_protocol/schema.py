@@ -12,6 +12,9 @@ from typing import Any, ClassVar, Literal, Self, TypeVar, dataclass_transform
 
 from scriptdbg_protocol.errors import BadMessage
 
+MAX_TREE_DEPTH = 128
+"""Of a structure that holds its own kind, so that a reader may walk it by recursion."""
+
 _Checker = Callable[[Any], Any]
 """Takes a wire value and gives the field's, or raises `_Mismatch`."""
 
@@ -151,8 +154,26 @@ def _list_checker(annotation: Any) -> _Checker:
     return check
 
 
+def _field_checker(annotation: Any) -> _Checker:
+    """A tree is measured once, where a field holds its root."""
+    check = _checker(annotation)
+    is_struct = isinstance(annotation, type) and issubclass(annotation, Struct)
+    specs = field_specs(annotation) if is_struct else []
+    branch = next((it.name for it in specs if annotation in typing.get_args(it.annotation)), None)
+
+    def check_tree(root: Any) -> Any:
+        level = [root]
+        for _ in range(MAX_TREE_DEPTH + 1):
+            branches = (each.get(branch) for each in level if type(each) is dict)
+            if not (level := [child for each in branches if type(each) is list for child in each]):
+                return check(root)
+        raise _Mismatch(f"is nested more than {MAX_TREE_DEPTH} deep")
+
+    return check if branch is None else check_tree
+
+
 def _struct_checker(struct: type[Struct]) -> _Checker:
-    specs = [(*spec, _checker(spec.annotation)) for spec in field_specs(struct)]
+    specs = [(*spec, _field_checker(spec.annotation)) for spec in field_specs(struct)]
 
     def check(given: Any) -> Struct:
         if type(given) is not dict:

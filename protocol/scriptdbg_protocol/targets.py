@@ -82,7 +82,7 @@ def read_records() -> list[TargetRecord]:
     records = []
     for path in folder.glob("*.json"):
         # A target may be starting or ending, and other files are none of our business.
-        with suppress(OSError, ValueError, BadMessage):
+        with suppress(OSError, ValueError, RecursionError, BadMessage):
             record = TargetRecord.from_wire(json.loads(path.read_bytes()), path.name)
             if not _delete_if_abandoned(path):
                 records.append(record)

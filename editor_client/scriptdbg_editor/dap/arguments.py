@@ -9,6 +9,8 @@ from scriptdbg_editor.errors import ClientError
 
 T = TypeVar("T")
 
+_MAX_INTEGER = (1 << 53) - 1
+"""The protocol's own limit. Sums of such numbers still fit the target's wire."""
 _KINDS = {
     bool: "true or false",
     int: "a whole number",
@@ -87,4 +89,6 @@ def _expect(kind: type[T], value: Any, place: str) -> T:
         value = {}
     if type(value) is not kind:
         raise Refusal(f'"{place}" must be {_KINDS[kind]}, not {_KINDS.get(type(value), "null")}')
+    if isinstance(value, int) and abs(value) > _MAX_INTEGER:
+        raise Refusal(f'"{place}" is out of range: a whole number has at most 53 bits')
     return value

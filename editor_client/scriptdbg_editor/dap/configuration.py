@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 
 from scriptdbg_editor.dap.arguments import Arguments, Refusal
@@ -66,6 +67,8 @@ class Attach(Configuration):
 
 
 def read_launch(given: Arguments) -> Launch:
+    for name, value in given.fields.items():
+        _check_passable(name, value)
     program, module, cwd = given.text("program"), given.text("module"), given.text("cwd")
     if bool(program) == bool(module):
         raise Refusal('give either "program", a file, or "module", the name of a Python module')
@@ -134,6 +137,17 @@ def read_attach(given: Arguments) -> Attach:
     )
 
 
+def _check_passable(name: str, value: object) -> None:
+    """A process cannot be given a NUL, or text that its file system cannot spell."""
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    for each in value if isinstance(value, list) else [value]:
+        with suppress(UnicodeError):
+            if not isinstance(each, str) or b"\0" not in os.fsencode(each):
+                continue
+        raise Refusal(f'"{name}" has {each!a:.80}, which cannot be passed to a program')
+
+
 def _python(given: Arguments) -> list[str]:
     if type(given.fields.get("python")) is list:
         return given.words("python")
@@ -175,4 +189,5 @@ def _read_env_file(path: str | None, cwd: str) -> dict[str, str | None]:
         values = dotenv_values(os.path.join(cwd, path), encoding="utf-8-sig")
     except (OSError, ValueError) as error:
         raise Refusal(f'cannot read "envFile", {path}: {error}') from None
+    _check_passable("envFile", values)
     return {name: value for name, value in values.items() if value is not None}

@@ -1,0 +1,1 @@
+"""Each module has `prepare`, which lends a `Target`."""
