@@ -94,8 +94,9 @@ def check_breakpoints(
             continue
         if trigger.node is not None and trigger.node != debugger.node_of(context.top()):
             continue
+        if (condition := trigger.condition) is not None and context.is_plainly_false(condition):
+            continue
         try:
-            condition = trigger.condition
             if condition is not None and not language.is_true(evaluate(breakpoint.id, condition)):
                 continue
         except DebugError as error:

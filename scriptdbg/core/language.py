@@ -198,6 +198,10 @@ class Context(ABC):
         Raises `ScriptFailed`, or what the leash raises.
         """
 
+    def is_plainly_false(self, condition: str) -> bool:
+        """Whether it is false in the top frame, if that can be told at once and with no effect."""
+        return False
+
     def evaluate_as_capture(self, self_value: object, expression: str, leash: Leash) -> object:
         """As `evaluate`, in no frame and owning none of the thread's mutexes. Only a language that
         has a scene is given a `self_value` other than None."""

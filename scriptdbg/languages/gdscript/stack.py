@@ -17,7 +17,7 @@ from scriptdbg.languages.gdscript.places import location_at
 from scriptdbg.languages.gdscript.thread_hooks import LeashedHooks
 from scriptdbg_vm.bytecode.code import Code
 from scriptdbg_vm.compiler.problems import CompileFailed
-from scriptdbg_vm.compiler.snippets import compile_snippet, frame_within
+from scriptdbg_vm.compiler.snippets import compile_snippet, frame_within, known_snippet
 from scriptdbg_vm.engine.state import engine_of
 from scriptdbg_vm.runtime import context as vm
 from scriptdbg_vm.runtime import inspection
@@ -125,6 +125,11 @@ class ScriptContext(Context):
     def evaluate(self, frame: Frame | None, expression: str, leash: Leash) -> object:
         vm_frame = self.idle_frame() if frame is None else cast(ScriptFrame, frame).vm
         return self.run_snippet(vm_frame, expression, leash, shares_locks=True)
+
+    def is_plainly_false(self, condition: str) -> bool:
+        frame = self.vm.frames[-1]
+        snippet = known_snippet(self.vm.machine, condition, frame)
+        return snippet is not None and snippet.is_plainly_false(frame)
 
     def evaluate_as_capture(self, self_value: object, expression: str, leash: Leash) -> object:
         frame = self.idle_frame() if self_value is None else frame_within(cast(Object, self_value))

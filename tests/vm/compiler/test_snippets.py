@@ -126,3 +126,65 @@ def test_which_locks_an_aside_gives_back(text, shares_locks, is_free):
         return evaluate(context, "mutex.try_lock()", shares_locks=False)
 
     assert stopped(lock)[1] == to_text(is_free)
+
+
+GLANCED = """
+class Body:
+	var speed := 2
+	var counted: int:
+		get:
+			speed += 1
+			return 0
+	func size():
+		speed += 1
+		return 0
+	func _to_string():
+		speed += 1
+		return ""
+static var total := 3
+var health := 5
+func test():
+	var n = 4
+	var body = Body.new()
+	var table = {"key": 0}
+	var at = Vector2(3, 4)
+	var items := [1]
+	var form = "%s"
+	breakpoint
+	prints(n, health, body.speed, items)
+"""
+PLAINLY_FALSE = [
+    "n < 0",
+    "n % 3 == 0 or n % health == 1",
+    "health <= 0 and total",
+    "body.speed > 2 or body == null or not body is Body",
+    "table.key or table['key'] or table.has(n) or n in items",
+    "at.length() > 5 or at.x > abs(n) or items.size() > 1",
+]
+LEFT_TO_THE_FULL_WAY = [
+    "n == 4",
+    "items[7]",
+    "body.counted",
+    "body['counted']",
+    "body.size()",
+    "form % body",
+    "items.pop_back() == 0",
+    "randi() < 0",
+    "n = 0",
+    "health = 0",
+    "Other.answer == 0",
+]
+
+
+def test_a_glance_settles_only_what_is_false_and_has_no_effect():
+    def look(context):
+        frame = context.frames[-1]
+        return [
+            text
+            for text in PLAINLY_FALSE + LEFT_TO_THE_FULL_WAY
+            if compile_snippet(context.machine, text, frame).is_plainly_false(frame)
+        ]
+
+    outcome, [settled] = at_breakpoint_statements(GLANCED, look, classes=CLASSES, files=OTHER)
+    assert settled == PLAINLY_FALSE
+    assert (outcome.output, outcome.diagnostics) == (["4 5 2 [1]"], [])

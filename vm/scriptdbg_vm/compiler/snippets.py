@@ -6,11 +6,13 @@ that it assigns to is copied back once it has succeeded.
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, fields, is_dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from scriptdbg_vm.bytecode.code import Code, Local, Signature
+from scriptdbg_vm.bytecode.glance import Glance, glance_at
 from scriptdbg_vm.compiler.assembler import NULL, Operand
 from scriptdbg_vm.compiler.calls import Use
 from scriptdbg_vm.compiler.compilation import Compilation
@@ -26,6 +28,7 @@ from scriptdbg_vm.runtime.script import Script
 from scriptdbg_vm.syntax import ast
 from scriptdbg_vm.syntax.parser import parse_snippet
 from scriptdbg_vm.syntax.source import CompileError, Source
+from scriptdbg_vm.values.equality import truth
 from scriptdbg_vm.values.errors import Value
 from scriptdbg_vm.values.types import VARIANT
 
@@ -49,22 +52,45 @@ class Snippet:
         """Return the value, or what was assigned. The frame is where it was compiled for."""
         for script in self.code.script.needs:
             aside.run(aside.machine.loader.prepare(aside, script))
-        registers = self.code.template.copy()
-        if frame is not None:
-            registers[0] = frame.instance
-            for ours, theirs in self.copies:
-                registers[ours] = frame.registers[theirs]
+        registers = self._registers_for(frame)
         result = aside.execute(partial(calls.push, aside, self.code, registers, ()))
         if frame is not None:
             for ours, theirs in self.assigned:
                 frame.registers[theirs] = registers[ours]
         return result
 
+    def is_plainly_false(self, frame: Frame) -> bool:
+        """Whether reading alone shows that. If not, only `run` can tell, or word the error."""
+        try:
+            return self._glance is not None and not truth(self._glance(self._registers_for(frame)))
+        except Exception:
+            return False
+
+    @cached_property
+    def _glance(self) -> Glance | None:
+        return None if self.assigned or self.code.script.needs else glance_at(self.code)
+
+    def _registers_for(self, frame: Frame | None) -> list[Value]:
+        registers = self.code.template.copy()
+        if frame is not None:
+            registers[0] = frame.instance
+            for ours, theirs in self.copies:
+                registers[ours] = frame.registers[theirs]
+        return registers
+
+
+def known_snippet(machine: Machine, text: str, frame: Frame | None) -> Snippet | None:
+    """Find what `compile_snippet` would give, if that takes no compiling."""
+    return machine.snippets.get(_key(text, frame))
+
+
+def _key(text: str, frame: Frame | None) -> Hashable:
+    return text, frame and (frame.code, frame.pc, frame.instance is None)
+
 
 def compile_snippet(machine: Machine, text: str, frame: Frame | None) -> Snippet:
     """Compile for the place where a frame is, or else for globals only. Raises CompileFailed."""
-    key = text, frame and (frame.code, frame.pc, frame.instance is None)
-    snippet = machine.snippets.get(key)
+    snippet = known_snippet(machine, text, frame)
     if snippet is None:
         with machine.loader.compiling() as compilation:
             snippet, lambdas = _compile(compilation, Source(_NAME, text), frame)
@@ -72,7 +98,7 @@ def compile_snippet(machine: Machine, text: str, frame: Frame | None) -> Snippet
             code.link()
         if len(machine.snippets) >= _CACHE_SIZE:
             machine.snippets.clear()
-        machine.snippets[key] = snippet
+        machine.snippets[_key(text, frame)] = snippet
     return snippet
 
 
