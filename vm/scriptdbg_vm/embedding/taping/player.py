@@ -14,7 +14,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, NoReturn, cast
+from typing import TYPE_CHECKING, cast
 
 from scriptdbg_vm.embedding.bridge import Bridge
 from scriptdbg_vm.embedding.contexts import MAX_NESTING, ModContext, ModThread
@@ -22,23 +22,21 @@ from scriptdbg_vm.embedding.errors import ModError
 from scriptdbg_vm.embedding.hosted import HostFunction, HostObject
 from scriptdbg_vm.embedding.machine import Result, Settings
 from scriptdbg_vm.embedding.taping import turns
-from scriptdbg_vm.embedding.taping.journal import END, RETURNS, VISITS, Entry, Reader
+from scriptdbg_vm.embedding.taping.journal import RETURNS, VISITS, Entry, Reader
 from scriptdbg_vm.embedding.taping.machine import Loans, TapedMachine, TapedVisit
 from scriptdbg_vm.embedding.taping.offer import Offer
-from scriptdbg_vm.embedding.taping.turns import DOOR, HostedScheduler
+from scriptdbg_vm.embedding.taping.usher import Usher
 from scriptdbg_vm.embedding.taping.values import Plain, decode, no_value
 from scriptdbg_vm.engine.live import is_callback
 from scriptdbg_vm.engine.program import Options
-from scriptdbg_vm.hooks import Aborted, Diagnostic, Hooks, Wait
+from scriptdbg_vm.hooks import Aborted, Diagnostic, Hooks
 from scriptdbg_vm.runtime.calls import MAX_DEPTH
 from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.coroutines import Awaiter, Coroutine
 from scriptdbg_vm.runtime.frames import Target
 from scriptdbg_vm.runtime.native import NativeClass
 from scriptdbg_vm.runtime.objects import FIRST_SERIAL_APART, Object
-from scriptdbg_vm.seeded.points import Points
 from scriptdbg_vm.seeded.runner import Runner
-from scriptdbg_vm.seeded.strategies import Following
 from scriptdbg_vm.tapes.fields import MAX_COUNT, Invalid
 from scriptdbg_vm.tapes.tape import Tape
 from scriptdbg_vm.values.errors import ScriptError, Value
@@ -46,137 +44,9 @@ from scriptdbg_vm.values.errors import ScriptError, Value
 if TYPE_CHECKING:
     from scriptdbg_vm.embedding.mods import Mod
 
-_OUTSIDE = Wait("frame", deadline=0.0)
-_MAX_VISITORS = 1000
-"""At once."""
-
-
-class _Points(Points):
-    def _statement(self, context: Context) -> None:
-        """A debugger traps the thread, and knows nothing of its visits."""
-        if (origin := context.origin).trap and origin is not context and not context.is_aside:
-            origin.trap, context.trap = False, True
-        super()._statement(context)
-
-
-class _Usher(HostedScheduler):
-    """Gives the door to whichever thread the journal names. That one reads the entry."""
-
-    take: Reader
-
-    def __init__(self, machine: PlayedMachine, take: Reader, tape: Tape) -> None:
-        super().__init__(machine, take, Following(tape.switches))
-        self.is_over = False
-        """Whoever gets the turn next is to end the replay."""
-        self.is_timed_out = False
-        """Or has spent its budget."""
-        self._machine = machine
-        self._is_cut = tape.end.is_cut
-
-    def _new_probe(self) -> Points:
-        return _Points(self)
-
-    def stay_out(self, context: Context) -> Entry:
-        """Step out, and wait for an entry that is this thread's. It is not read yet."""
-        runner = self._running()
-        runner.wait = _OUTSIDE
-        self.step_out(context)
-        self._await_turn(runner, context)
-        runner.wait = None
-        return self.take.peek()
-
-    def leave(self, context: Context, why: str) -> NoReturn:
-        """The host's part cannot be made up, so the replay ends."""
-        self.take.leave(why)
-        self.finish(context)
-
-    def _open_door(self) -> None:
-        self.current = DOOR
-        while (entry := self.take.peek()).kind == "time":
-            self._move_horizon(self.take.read().fields[0])
-            self._wake_sleepers()
-            if self.ready:
-                self._hand_to(next(iter(self.ready)))
-                return
-        if entry is END and not (self._is_cut or self.ready or self.clock.sleepers or self.outside):
-            self._get_stuck()
-            return
-        if (runner := self._taker_of(entry)) is None:
-            last = self._last
-            runner = last if last.number in self.runners else self._by_context[self.main]
-            self.is_over = True
-        assert runner.context is not None
-        hooks, ours = runner.context.hooks, self._machine.current()
-        is_another = ours is None or ours.origin is not runner.context.origin
-        self.let_in(runner)
-        if is_another:
-            hooks.wake()
-
-    def _taker_of(self, entry: Entry) -> Runner | None:
-        if entry.kind not in (*VISITS, *RETURNS, "timeout"):
-            return None
-        runner = self.runners.get(entry.fields[0])
-        if runner is None and entry.kind in VISITS and len(self.visiting) < _MAX_VISITORS:
-            return self._machine.start_visitor(entry.fields[0])
-        if entry.kind != "timeout":
-            return runner if runner in self.outside else None
-        is_waiting = runner is not None and runner.wait and runner not in self.outside
-        if is_waiting and isinstance(cast(Runner, runner).context, _PlayedVisit):
-            self.is_timed_out = True
-            return runner
-        return None
-
-    def _await_turn(self, runner: Runner, context: Context) -> None:
-        super()._await_turn(runner, context)
-        if self.is_over:
-            self.end_before(context, self.take.peek(), "waits for the host")
-        if self.is_timed_out:
-            self.is_timed_out = False
-            runner.wait = runner.waiters = None
-            cast(_PlayedVisit, context).stop_for_budget(self.take.read().fields[1])
-
-    def end_before(self, context: Context, entry: Entry, doing: str) -> NoReturn:
-        if entry is END and self._is_cut:
-            self.finish(context)
-        self.leave(context, f"it {doing}, where {_describe(entry)}")
-
-    def _is_knocked(self) -> bool:
-        kind, fields = self.take.peek()
-        is_knocked = kind == "knock" and self.statements >= self.last_entry_at + fields[0]
-        if is_knocked:
-            self.take.read()
-        return is_knocked
-
-    def _check_budget(self, runner: Runner, context: Context) -> None:
-        kind, fields = self.take.peek()
-        is_due = kind == "overrun" and self.statements >= self.last_entry_at + fields[1]
-        if is_due and runner.number == fields[0] and isinstance(context, _PlayedVisit):
-            context.stop_for_budget(self.take.read().fields[2])
-
-    def _go_on(self, context: Context, *, at_statement: bool = False) -> None:
-        super()._go_on(context, at_statement=at_statement)
-        kind, fields = self.take.peek()
-        if kind == "overrun" and self.due:
-            self.due = min(self.due, self.point + self.last_entry_at + fields[1] - self.statements)
-
-
-def _describe(entry: Entry) -> str:
-    kind, fields = entry
-    if kind == "ask":
-        return f"the tape has a call of the host's {fields[0][:80]!r}"
-    if kind in VISITS:
-        what = f"{kind} {fields[4][:80]!r}" if fields[4] else kind
-        return f"the tape has the host's next request ({what})"
-    return {
-        "end": "the tape has nothing more",
-        "result": "the tape has a call's result",
-        "overrun": "the tape has a budget being spent",
-        "timeout": "the tape has a budget being spent",
-    }.get(kind, "the tape has a wait for the host")
-
 
 class PlayedMachine(TapedMachine):
-    turns: _Usher
+    turns: Usher
     bridge: _PlayedBridge
     has_host = False
 
@@ -200,7 +70,7 @@ class PlayedMachine(TapedMachine):
 
     def _equip(self, classes: Mapping[type, NativeClass[HostObject]]) -> Bridge:
         self.journal = Reader(self, self._tape.seed, self._offer.calendar, self._tape)
-        self.turns = _Usher(self, self.journal, self._tape)
+        self.turns = Usher(self, self.journal, self._tape)
         return _PlayedBridge(self, classes)
 
     def lasting_state(self) -> list[tuple[object, tuple[str, ...]]]:
