@@ -3,6 +3,7 @@ import pytest
 from scriptdbg_vm.hooks import Hooks, ThreadHooks
 from scriptdbg_vm.probes import accesses
 from scriptdbg_vm.probes.accesses import ABSENT, AccessProbe, element_of, value_of
+from scriptdbg_vm.probes.bypasses import BypassingProbe
 from scriptdbg_vm.probes.flow import FlowProbe
 from scriptdbg_vm.probes.probe_set import ProbeSet
 from scriptdbg_vm.values.containers import Array
@@ -198,3 +199,32 @@ def test_flow_pairs_each_beginning_with_an_end_and_comes_before_a_breakpoint(tmp
         *(2, "resumed later", "returning later"),
         *(3, "called fail", 1, "stop", "failing fail", "returning go"),
     ]
+
+
+WRITES = """
+    func go():
+        var typed: Array[float] = [0.5]
+        var keyed: Dictionary[float, int] = {}
+        for each in [[0], typed, {}, keyed, PackedByteArray([0])]:
+            for key in [0, -1, 3, 0.0, "k"]:
+                put(each, key)
+            add(each)
+            if each is Array or each is Dictionary: each.make_read_only()
+            put(each, 0, 9)
+            add(each)
+            print(each)
+    func put(into, key, value = 7): into[key] = value
+    func add(into): into.append(8)
+"""
+
+
+def test_writes_to_containers_that_a_probe_did_not_choose_go_as_ever(tmp_path):
+    class Choosy(Accesses, BypassingProbe):
+        pass
+
+    probe = Choosy(names=(), containers={0})
+    probed = run_program(tmp_path, WRITES, call="go", hooks=Probing(probe))
+    plain = run_program(tmp_path, WRITES, call="go")
+    assert probed == plain
+    assert "[7.0, 8.0]" in plain.output
+    assert probe.seen == []

@@ -192,7 +192,7 @@ class Code:
         """Also list the probes that wanted it."""
         op, wrappers = self.link_alone(site.pc), []
         for probe in self.probes:
-            inner, op = op, probe.wrap(site, op)
+            inner, op = op, (probe.wrap if wrappers else probe.wrap_bare)(site, op)
             if op is not inner:
                 wrappers.append(probe)
         return op, wrappers
@@ -206,11 +206,11 @@ class Code:
 
     def _cut_short(self, pc: int, op: Op, hasty: bool = False) -> Op:
         short_cut, length = self.short_cuts[pc]
-        sequence = (
-            Linked(opcode=self.instructions[each].opcode, **self._operands(each, hasty))
-            for each in range(pc, pc + length)
-        )
+        sequence = (self.linked(each, hasty) for each in range(pc, pc + length))
         return short_cut(op, *sequence) or op
+
+    def linked(self, pc: int, hasty: bool = False) -> Linked:
+        return Linked(opcode=self.instructions[pc].opcode, **self._operands(pc, hasty))
 
     def _operands(self, pc: int, hasty: bool) -> dict[str, Any]:
         opcode, given = self.instructions[pc]

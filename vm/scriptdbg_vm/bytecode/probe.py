@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from scriptdbg_vm.bytecode.opcode import Op, Opcode, Registers
+from scriptdbg_vm.bytecode.opcode import Linked, Op, Opcode, Registers
 from scriptdbg_vm.values.errors import Value
 
 if TYPE_CHECKING:
@@ -42,6 +42,10 @@ class Site(NamedTuple):
         return dict(zip(opcode.operands, given, strict=True))
 
     @property
+    def linked(self) -> Linked:
+        return self.code.linked(self.pc)
+
+    @property
     def line(self) -> int:
         return self.code.lines[max(self.pc, 0)]
 
@@ -64,6 +68,10 @@ class Probe:
     def wrap(self, site: Site, op: Op) -> Op:
         """Give what to run in place of `op`, or `op` itself."""
         return op
+
+    def wrap_bare(self, site: Site, op: Op) -> Op:
+        """The same, where `op` is the instruction alone, so that the probe may do its work."""
+        return self.wrap(site, op)
 
     def shorten(self, sites: Sequence[Site], short_cut: Op, stepwise: Op) -> Op:
         """Give what to run for a short cut through instructions of which it has wrapped some."""

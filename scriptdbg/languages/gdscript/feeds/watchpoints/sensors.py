@@ -20,11 +20,11 @@ from scriptdbg_vm.probes.accesses import (
     ABSENT,
     MEASURE,
     UPDATE,
-    AccessProbe,
     Container,
     element_of,
     value_of,
 )
+from scriptdbg_vm.probes.bypasses import BypassingProbe
 from scriptdbg_vm.probes.effects import CONTAINERS
 from scriptdbg_vm.runtime.context import Context
 from scriptdbg_vm.runtime.objects import Object
@@ -38,7 +38,7 @@ OnHeld = Callable[[DebugThread, Container, Object, Field], None]
 _Elements = list[tuple[Watchpoint, Hashable]]
 
 
-class _Sensor(AccessProbe):
+class _Sensor(BypassingProbe):
     def __init__(self, hits: Hits, on_held: OnHeld) -> None:
         self.table = Table()
         self.names = self.containers = ()
