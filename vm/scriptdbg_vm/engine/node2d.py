@@ -32,6 +32,10 @@ from scriptdbg_vm.values.numbers import EPSILON, float32
 
 _NOTIFICATION_DRAW = 30
 _WHITE = Color(1.0, 1.0, 1.0)
+MAX_REDRAWS = 64
+"""Of one item in one frame. A further one waits for the next frame, or two items that ask for each
+other's would never let this one end."""
+
 _GUARDED_GETTERS: dict[Symbol | None, Builtin] = {}
 """Unlike a plain Node's properties, these are closed to other threads even for reading."""
 
@@ -72,6 +76,13 @@ class CanvasItem(Node):
         tree = self.tree
         if tree is not None and self._may_draw() and self not in tree.undrawn:
             tree.undrawn[self] = None
+            tree.redraws[self] = tree.redraws.get(self, 0) + 1
+            if tree.redraws[self] <= MAX_REDRAWS:
+                self.machine.defer(_REDRAW, (self, tree))
+
+    def defer_any_left_over(self, tree: SceneTree, count: int) -> None:
+        """A frame begins, and in the last one it was queued so many times."""
+        if count > MAX_REDRAWS and self in tree.undrawn:
             self.machine.defer(_REDRAW, (self, tree))
 
     def _may_draw(self) -> bool:

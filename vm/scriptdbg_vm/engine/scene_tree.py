@@ -77,7 +77,9 @@ class SceneTree(Object):
         self.has_drawn = False
         """Whether any node has ever drawn anything."""
         self.undrawn: dict[CanvasItem, None] = {}
-        """The items whose redraw waits among the deferred calls. An ordered set."""
+        """The items whose redraw waits, among the deferred calls or for the next frame. Ordered."""
+        self.redraws: dict[CanvasItem, int] = {}
+        """How many each item has been queued for since this frame began."""
         self.paused = False
         self.quitting = False
         self.exit_code: int | None = None
@@ -141,7 +143,9 @@ class SceneTree(Object):
 
     def has_work(self) -> bool:
         """Whether another frame would do anything."""
-        return bool(self.machine.has_deferred or self._doomed or self._running_timers()) or any(
+        if self.machine.has_deferred or self.undrawn or self._doomed or self._running_timers():
+            return True
+        return any(
             self.defines(phase.callback)
             or self.has_connections(phase.signal)
             or any(node.can_process() for node in self._ticking(phase))
@@ -151,6 +155,9 @@ class SceneTree(Object):
     def run_frame(self, main: Context) -> None:
         machine, engine = self.machine, engine_of(self.machine)
         engine.actions.latch(machine.chance.actions(machine.hooks.actions_held()), engine.frame)
+        redraws, self.redraws = self.redraws, {}
+        for item, count in redraws.items():
+            item.defer_any_left_over(self, count)
         for phase in _PHASES:
             engine.in_physics_frame = phase.is_physics
             if self.defines(phase.callback):
