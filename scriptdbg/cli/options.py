@@ -42,7 +42,11 @@ _OWN_OPTIONS = {
 
 def language_of(file: str, is_module: bool) -> str:
     """Python runs a folder, a zip or a file of any name, so it has all that no other claims."""
-    is_the_vms = not is_module and (Path(file).name.endswith(SCRIPT_SUFFIXES) or is_tape(file))
+    name = Path(file).name
+    is_the_vms = not is_module and (name.endswith(SCRIPT_SUFFIXES) or is_tape(file))
+    if not (is_the_vms or is_module) and name.lower().endswith((*SCRIPT_SUFFIXES, SUFFIX)):
+        # A graph is valid Python, and would do nothing without a word.
+        raise BadInput(f"{file} would be taken for Python. Spell its suffix in lower case.")
     return GDSCRIPT if is_the_vms else PYTHON
 
 

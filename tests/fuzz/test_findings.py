@@ -6,6 +6,7 @@ import msgpack
 import pytest
 
 from scriptdbg_protocol.schema import MAX_TREE_DEPTH
+from tests.support.debuggee import scriptdbg
 from tools.fuzz.target import prepared
 
 
@@ -54,3 +55,10 @@ def test_a_tree_may_be_as_deep_as_the_limit(tmp_path):
     with prepared("frames", tmp_path) as target:
         assert target.check(scene_of_depth(MAX_TREE_DEPTH)) is None
         assert "nested more than" in target.check(scene_of_depth(MAX_TREE_DEPTH + 1))
+
+
+def test_a_graph_with_its_suffix_in_capitals_is_not_run_as_python(tmp_path):
+    (path := tmp_path / "door.graph.JSON").write_text('{"format": 1, "nodes": []}')
+    done = scriptdbg("run", path)
+    assert done.returncode == 2
+    assert "would be taken for Python. Spell its suffix in lower case." in done.stderr
