@@ -16,6 +16,7 @@ class Timeout(Enum):
     MARK = auto()  # The marked thread has not checked in.
     ORPHAN = auto()  # A step with no caller left has found no statement.
     SUSPENSION = auto()  # A step that holds the other threads is still at its `await`.
+    ARRIVAL = auto()  # A running thread that is owed a stop may have gone into host code.
     EVALUATION = auto()  # A typed evaluation may be waiting for a parked thread.
 
 

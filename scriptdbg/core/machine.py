@@ -1,13 +1,14 @@
 """Thread control as a pure state machine: events in, actions out, no threads and no clock.
 
 Each public method is one event, which the driver applies under its lock. An event only records
-what happened and names the threads that it touched. `settle` then works out all that follows: who
-gets the focus, who is trapped or woken, and what the clients hear. So no event can forget a wake
-or an announcement, and the tests can try every interleaving of small cases.
+what happened and names the threads that it touched. `settling` then works out all that follows.
+So no event can forget a wake or an announcement, and the tests can try every interleaving of
+small cases.
 
 Invariants, which those tests check after every event:
 - At most one thread has the focus, and none has it without a client.
 - An alert leaves the queue only by taking the focus, or by losing its breakpoint or its client.
+- No alert begins on a thread that is running.
 - A held thread that is running has been trapped; one that may reclaim has been woken.
 - A thread with a reader does not run.
 - In a scheduled run, a stop begins with every thread at rest, and none moves while one is visited.
@@ -19,16 +20,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from scriptdbg.core import actions
-from scriptdbg.core.actions import Action, Timeout
+from scriptdbg.core.actions import Timeout
 from scriptdbg.core.errors import BadRequest, Busy
 from scriptdbg.core.reasons import FOCUS, PAUSE, STEP, Reason
+from scriptdbg.core.settling import Settler
 from scriptdbg.core.state import (
     MAIN,
     Errand,
-    Focus,
     Mark,
     Mode,
-    State,
     Status,
     ThreadState,
     Waiting,
@@ -36,15 +36,7 @@ from scriptdbg.core.state import (
 from scriptdbg.core.stepping import Step, StepKind
 
 
-class Machine(State):
-    def __init__(self, in_host: Callable[[int], bool]) -> None:
-        super().__init__(in_host)
-        self._actions: list[Action] = []
-        self._touched: set[int] = set()
-        self._settled_rules = self._rules()
-        self.last_settled: list[int] = []
-        """The threads that the last `settle` looked at. Nothing changed for the others."""
-
+class Machine(Settler):
     # What threads do.
 
     def born(self, number: int) -> None:
@@ -64,6 +56,7 @@ class Machine(State):
             self._leave()
         del self.threads[number]
         self.alerts.pop(number, None)
+        self.owed.pop(number, None)
         if self.step is not None and self.step.thread == number:
             self.move_step(None, number)
         self.movers -= {number}
@@ -85,22 +78,15 @@ class Machine(State):
         if leaving and number in self.released:
             self._actions.append(actions.Notice("the program ends once its other threads go on"))
         if reason is not None:
-            self.alert(number, reason)
+            self._raise_alert(number, reason)
 
     def alert(self, number: int, reason: Reason) -> None:
-        """The thread has a reason to stop. It is checked in, or else blocked in host code."""
-        if not self.attached or self.is_travelling:
-            return
-        self._touch(number)
-        if self.step is not None and self.step.thread == number:
-            self._disarm()
-            reason = replace(reason, ends_step=True)
-        self.alerts[number] = reason
-        if number in self.released:  # The client is waiting for this thread, not for the focus.
-            self._leave(hand_over=True)
-            self._enter(number, reason)
-        elif reason.ends_step and not (self.focus or self.mark or self.is_scheduled):
-            self._enter(number, reason)
+        """Another thread has found a reason for this one to stop. Nobody hears of it until this one
+        is checked in or in host code, since a stop before that would have no frames to read."""
+        if self.attached and not self.is_travelling:
+            self._touch(number)
+            self.owed[number] = reason
+            self._actions.append(actions.StartTimer(Timeout.ARRIVAL))
 
     def reclaim(self, number: int) -> bool:
         """Take the frames back, if the thread may."""
@@ -167,6 +153,7 @@ class Machine(State):
         self._disarm()
         self.attached, self.mode, self.mark = False, Mode.BARRIER, None
         self.alerts.clear()
+        self.owed.clear()
         for number in self.threads:
             thread = self._touch(number)
             thread.frozen = thread.ticket = False
@@ -245,8 +232,9 @@ class Machine(State):
         self._leave()
         self._disarm()
         self._set_mark(None)
-        self._touched.update(self.alerts)
+        self._touched.update(self.alerts, self.owed)
         self.alerts.clear()
+        self.owed.clear()
         self.is_travelling = True
 
     def end_journey(self) -> None:
@@ -305,85 +293,15 @@ class Machine(State):
                         f"the step waits at an await, while {self.mode} mode keeps parked: {held}"
                     )
                     self._actions.append(actions.Notice(text))
+            case Timeout.ARRIVAL if self.owed:  # Settling looks at them again.
+                self._actions.append(actions.StartTimer(timeout))
             case Timeout.EVALUATION if self._is_typing() and self.focus and self.barrier_up():
                 if self.mode is not Mode.HOLD and not self.is_scheduled:
                     self.yielding = True
                     text = "the evaluation is slow, so the other threads run until it ends"
                     self._actions.append(actions.Notice(text))
 
-    # What follows.
-
-    def settle(self) -> list[Action]:
-        """Finish the events since the last call, and give the actions that they come to."""
-        self._fill_focus()
-        # Most events concern one thread, and must not cost time in proportion to all of them.
-        if (rules := self._rules()) != self._settled_rules:
-            self._settled_rules = rules
-            self._touched.update(self.threads)
-        self.last_settled = sorted(self._touched)
-        for number in self.last_settled:
-            if number in self.threads:
-                self._settle_thread(number)
-        self._touched.clear()
-        settled, self._actions = self._actions, []
-        return settled
-
-    def is_settled(self) -> bool:
-        return not (self._actions or self._touched)
-
-    def _rules(self) -> object:
-        """All that `holds` depends on, other than what belongs to one thread."""
-        movers = self.step_restrains() and self.movers
-        return self.barrier_up(), movers, self.released, self.is_stopping(), bool(self.visited)
-
-    def _fill_focus(self) -> None:
-        if self.focus is None and self.mark is None and self.step is not None:
-            self._unblock_step(self.step)
-        if self.mark is not None:
-            if self._can_stop_at(self.mark.thread):
-                self._enter(self.mark.thread, self.mark.reason)
-        elif self.focus is None and self.alerts and self.is_scheduled:
-            self._summon(*next(iter(self.alerts.items())))
-        elif self.focus is None and self.alerts and not (self.step and self.patient):
-            self._enter(*next(iter(self.alerts.items())))
-
-    def _unblock_step(self, step: Step) -> None:
-        """Stop if the step waits on a thread that we hold, for it would wait for ever."""
-        if self.is_scheduled:  # Any alert takes the focus, and nothing else holds a thread.
-            if step.thread in self.alerts:
-                self._disarm()
-        elif step.thread in self.alerts:  # An orphan went to a thread that has a stop of its own.
-            self._disarm()
-            self._enter(step.thread, self.alerts[step.thread])
-        elif alerted := self.alert_awaited_by_step():
-            self._enter(alerted, self.alerts[alerted])
-        elif obstacle := self.obstacle_to_step():
-            stepper = step.thread or min(self.movers)
-            self._disarm()
-            self._enter(stepper, replace(PAUSE, text=f"the step waits for {obstacle}"))
-
-    def _settle_thread(self, number: int) -> None:
-        thread, held = self.threads[number], self.holds(number)
-        if thread.ticket or (held and not thread.checked_in):
-            self._actions.append(actions.Trap(number))
-        if thread.checked_in and self.may_reclaim(number):
-            self._actions.append(actions.Wake(number))
-        if self.is_focused(number):
-            return
-        if number in self.alerts:
-            if self.is_scheduled and self.mark and self.mark.thread == number:
-                return  # Its stop comes as soon as the others are at rest.
-            status, news = Status.ALERT, actions.Alerted(number, self.alerts[number])
-            self._announce(thread, status, news)
-        elif held and thread.checked_in:
-            self._announce(thread, Status.PAUSED, actions.Paused(number))
-        else:
-            self._announce(thread, Status.RUNNING, actions.Continued(number))
-
-    def _announce(self, thread: ThreadState, status: Status, news: Action) -> None:
-        if thread.announced is not status:
-            thread.announced = status
-            self._actions.append(news)
+    # What several events share.
 
     def _heirs(self) -> list[int]:
         """Alerted threads come last, since the focus would use up their stops."""
@@ -398,18 +316,6 @@ class Machine(State):
             self.pass_focus(heir)
         self.released |= {number}
         return True
-
-    def _summon(self, number: int, reason: Reason) -> None:
-        """Give a thread the focus: now if it is checked in, else as soon as it is."""
-        if self._can_stop_at(number):
-            self._enter(number, reason)
-        else:
-            self._set_mark(Mark(number, reason))
-
-    def _can_stop_at(self, number: int) -> bool:
-        """A stop in a schedule is one moment of all its threads, the same each time."""
-        awaited = self.threads.values() if self.is_scheduled else [self.threads[number]]
-        return all(each.checked_in for each in awaited)
 
     def _has_stragglers(self) -> bool:
         """Threads of a schedule that are sure to check in, however slow the machine is."""
@@ -429,45 +335,11 @@ class Machine(State):
         if self.threads:
             self._summon(min(self.threads), replace(PAUSE, text=text))
 
-    def _set_mark(self, mark: Mark | None) -> None:
-        if self.mark is not None:
-            self._touched.add(self.mark.thread)
-        self.mark, self.yielding = mark, self.yielding and mark is None
-        if mark is not None:
-            self._touched.add(mark.thread)
-            self._actions.append(actions.StartTimer(Timeout.GRACE))
-            self._actions.append(actions.StartTimer(Timeout.MARK))
-
-    def _enter(self, number: int, reason: Reason) -> None:
-        """Give a thread the focus. Its own alert, if it has one, is the better reason."""
-        self._set_mark(None)
-        self.stop += 1
-        self.focus = Focus(number, self.alerts.pop(number, reason))
-        thread = self._touch(number)
-        thread.ticket, thread.announced = False, Status.FOCUSED
-        self._actions.append(actions.Entered(number, self.focus.reason, self.stop))
-
-    def _leave(self, hand_over: bool = False) -> None:
-        if self.focus is not None:
-            self._touched.add(self.focus.thread)
-            self._actions.append(actions.Left(self.focus.thread))
-            self._actions.append(actions.StartTimer(Timeout.VACANCY))
-            # An alerted thread of a schedule keeps the turn, so no step could end before it goes.
-            self.focus, self.patient, self.released = None, not self.is_scheduled, frozenset()
-            self.yielding = self.yielding and hand_over
-
     def _check_unscheduled(self, what: str) -> None:
         if self.is_scheduled:
             raise BadRequest(f"cannot {what} in a seeded run, where the schedule decides who moves")
-
-    def _disarm(self) -> None:
-        self.step, self.movers = None, frozenset()
 
     def _is_typing(self) -> bool:
         return any(
             thread.errand is Errand.TYPED and thread.checked_in for thread in self.threads.values()
         )
-
-    def _touch(self, number: int) -> ThreadState:
-        self._touched.add(number)
-        return self.threads[number]

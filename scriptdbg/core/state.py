@@ -1,4 +1,4 @@
-"""The state of thread control, and what follows from it. `machine` holds the transitions.
+"""The state of thread control, and what follows from it. `machine` holds the events.
 
 A thread either owns its frames or is *checked in*: at a safepoint or in a wait, having promised to
 leave them alone until it reclaims them. It may reclaim when its wait is over, no reader is left
@@ -111,6 +111,8 @@ class State:
         self.focus: Focus | None = None
         self.stop = 0
         self.alerts: dict[int, Reason] = {}  # Oldest first.
+        # Reasons that others found for threads that still run. Each is an alert once that rests.
+        self.owed: dict[int, Reason] = {}
         self.mark: Mark | None = None
         self.step: Step | None = None
         # Whom the step lets move in `hold` and `lockstep`: the live threads that it has been on.
@@ -150,7 +152,7 @@ class State:
         return self.focus is not None and self.focus.thread == number
 
     def is_stopping(self) -> bool:
-        return bool(self.focus or self.alerts or self.mark)
+        return bool(self.focus or self.alerts or self.mark or self.owed)
 
     def is_holding(self) -> bool:
         """Whether any thread may be held. It needs no lock."""
@@ -177,7 +179,7 @@ class State:
         thread = self.threads[number]
         if self.is_pinned(number) or thread.errand in (Errand.WATCH, Errand.TYPED):
             return True
-        if self.mark is not None and self.mark.thread == number:
+        if number in self.owed or (self.mark is not None and self.mark.thread == number):
             return True
         if thread.leaving and self.is_stopping():
             return True

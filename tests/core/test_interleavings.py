@@ -30,6 +30,8 @@ CASES = {
     "releasing": (LOCK, ["release 1", "release 2", "pause", "step alone"], 2, Mode.BARRIER),
     "releasing a parent": (BIRTH, ["release 2"], 1, Mode.BARRIER),
     "stepping alone": (NATIVE_MAIN, ["step alone", "take 1", "release 2"], 2, Mode.BARRIER),
+    "a finding": (JOIN, ["blame 1", "blame 2", "step", "detach"], 2, Mode.BARRIER),
+    "a finding in the host": (NATIVE_MAIN, ["blame 1", "step", "thread 1"], 2, Mode.BARRIER),
     **{f"a lock in {mode} mode": (LOCK, ["step", "thread 2"], 2, mode) for mode in Mode},
 }
 
@@ -45,6 +47,7 @@ def test_no_interleaving_hangs_or_breaks_an_invariant(case):
 SCHEDULED_CASES = {
     "journeys": (TWO_HITS, ["journey", "step", "pause", "clear", "detach"]),
     "a journey past a lock": (LOCK, ["journey", "thread 2", "step"]),
+    "a finding": (JOIN, ["blame 1", "journey", "step"]),
     "looking": (JOIN, ["read 1", "evaluate 2", "journey"]),
 }
 
@@ -74,6 +77,11 @@ class NewbornsEscapeTheBarrier(Machine):
         self._touched.discard(number)
 
 
+class FindingsDoNotWait(Machine):
+    def alert(self, number, reason):
+        self._raise_alert(number, reason)
+
+
 class AlertsWaitOnStepsForEver(Machine):
     def _unblock_step(self, step):
         pass
@@ -89,6 +97,7 @@ class AlertsWaitOnStepsForEver(Machine):
         (LastReaderWakesNobody, [("plain",), ("hit",)], ["read 1"], "free, but not woken"),
         (ContinueForgetsAlerts, TWO_HITS, [], "a hit was lost"),
         (NewbornsEscapeTheBarrier, BIRTH, [], "held, but not trapped"),
+        (FindingsDoNotWait, JOIN, ["blame 1"], "an alert while it runs"),
         (AlertsWaitOnStepsForEver, [("hit", "join 2"), ("hit",)], ["step"], "a hang"),
     ],
 )

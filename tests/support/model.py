@@ -19,6 +19,7 @@ from scriptdbg.core.state import MAIN, Errand, Mode
 from scriptdbg.core.stepping import Step, StepKind
 
 HIT = Reason("breakpoint", severity=Severity.BREAKPOINT, breakpoint_ids=(1,))
+FINDING = Reason("deadlock", severity=Severity.ERROR)
 LAST_RESORT = ("continue", "thaw all")
 
 
@@ -30,6 +31,8 @@ class ModelThread:
     trapped: bool = False
     posted: bool = False
     has_errand: bool = False
+    has_left_host: bool = False
+    """Only then may it run with an alert."""
     heard: str = "nothing"
     """What the client believes."""
 
@@ -119,6 +122,7 @@ class World:
                 self.execute(number, thread)
             case "host":
                 thread.at, thread.phase = thread.at + 1, "safepoint"
+                thread.has_left_host = number in self.machine.alerts
             case "errand":
                 self.machine.end_errand(number)
                 thread.phase = "resting"
@@ -212,6 +216,8 @@ class World:
                 machine.release(number)
             case "take":
                 machine.pass_focus(number)
+            case "blame":  # As the patrol does, at any moment.
+                machine.alert(number, FINDING)
             case "journey":
                 self.owed.clear()
                 machine.begin_journey()
@@ -284,6 +290,7 @@ class World:
             Timeout.MARK: machine.mark,
             Timeout.ORPHAN: machine.step,
             Timeout.SUSPENSION: machine.step,
+            Timeout.ARRIVAL: machine.owed,
             Timeout.EVALUATION: any(state.errand for state in machine.threads.values()),
         }
         for timeout in [each for each in self.timers if not causes[each]]:
@@ -296,6 +303,9 @@ class World:
         assert (thread.heard == "nothing") == isinstance(news, actions.Born)
         assert (thread.heard == "Entered") == isinstance(news, actions.Left)
         assert thread.heard != type(news).__name__, "told twice"
+        if isinstance(news, actions.Entered | actions.Alerted) and news.reason.name == "deadlock":
+            is_running = thread.phase in ("safepoint", "execute")
+            assert thread.has_left_host or not is_running, "an alert while it runs"
         if isinstance(news, actions.Entered):
             assert all(each.heard != "Entered" for each in self.threads.values()), "two focuses"
             assert not self.machine.is_travelling, "a stop on a journey"
@@ -316,7 +326,7 @@ class World:
             is_parked = thread.phase in ("resting", "asleep", "errand")
             assert is_parked == state.checked_in
             assert is_parked or not state.readers, "read while it runs"
-            if thread.heard in ("Paused", "Alerted"):
+            if thread.heard == "Paused" or (thread.heard == "Alerted" and number in self.owed):
                 assert machine.is_readable(number) or state.errand, "said to be readable"
             if machine.holds(number):
                 assert is_parked or thread.trapped, "held, but not trapped"

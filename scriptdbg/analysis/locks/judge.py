@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from _thread import get_ident
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -18,7 +17,6 @@ from scriptdbg.analysis.locks.model import Hold, WaitKind
 from scriptdbg.analysis.locks.wording import Explainer
 from scriptdbg.core.actions import Announcement, Notice
 from scriptdbg.core.ending import flush_output
-from scriptdbg.core.parking import Parker
 from scriptdbg.core.reading import copy_stacks
 from scriptdbg.core.state import MAIN
 from scriptdbg.core.stderr import say
@@ -32,8 +30,6 @@ CONFIRM_SECONDS = 0.1
 DOUBT_SECONDS = 1.0
 """How long what may yet pass must last to be worth a word."""
 MIN_LOOK_SECONDS = 0.01
-CHECK_IN_SECONDS = 5.0
-"""How long a stop waits for a thread that is on its way into a wait."""
 
 FAREWELL = f"The program can never go on, so it ends with exit code {EXIT_CODE}."
 _STUCK_NOTICE = "no thread can go on"
@@ -320,23 +316,9 @@ class Judge:
 
     def _stop(self, blocked: Blocked, finding: Finding) -> None:
         machine, number = self._debugger.machine, blocked.actor.number
-        deadline = monotonic() + CHECK_IN_SECONDS
-        while True:
-            with self._debugger.lock:
-                if number not in machine.threads:
-                    return
-                if monotonic() >= deadline or not self._is_about_to_check_in(blocked):
-                    machine.alert(number, finding.reason("deadlock"))
-                    return
-            Parker().sleep(MIN_LOOK_SECONDS)
-
-    def _is_about_to_check_in(self, blocked: Blocked) -> bool:
-        """The graph hears of a wait first. A stop in between would have no frames to read."""
-        debugger, number = self._debugger, blocked.actor.number
-        machine = debugger.machine
-        if not machine.attached or machine.threads[number].checked_in or machine.in_host(number):
-            return False
-        return debugger.threads[number].ident != get_ident()
+        with self._debugger.lock:
+            if number in machine.threads:
+                machine.alert(number, finding.reason("deadlock"))
 
 
 def _untimed(blocked: Survey) -> Survey:
