@@ -46,7 +46,8 @@ class Program:
 
     def send(self, name: str, data: list[Any]) -> None:
         try:
-            self._captures.send(name, data)
+            with self._host.inside():  # It takes each client's lock.
+                self._captures.send(name, data)
         except BadRequest as error:
             self.main.report("error", f"the message {name!r:.80} was not sent: {error}")
 

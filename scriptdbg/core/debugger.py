@@ -37,7 +37,7 @@ from scriptdbg.core.timers import Timers
 from scriptdbg.core.wait import Wait
 from scriptdbg.core.waking import Waker
 
-TIMEOUT_SECONDS = dict.fromkeys(Timeout, 0.5) | {Timeout.GRACE: 0.05}
+TIMEOUT_SECONDS = dict.fromkeys(Timeout, 0.5) | {Timeout.GRACE: 0.05, Timeout.ARRIVAL: 0.02}
 
 _Feature = TypeVar("_Feature", bound=Feature)
 
@@ -161,6 +161,8 @@ class Debugger:
 
     def remove_thread(self, thread: DebugThread) -> None:
         with self.lock:
+            if self.machine.threads[thread.number].frozen:  # It had no statement left to park at.
+                self.announce(actions.SettingsChanged())
             self.machine.ended(thread.number)
 
     def thread(self, number: int | None) -> DebugThread:
@@ -217,8 +219,11 @@ class Debugger:
         """Run those that are due, and give the next one's time on `time.monotonic`."""
         while True:
             with self.lock:
-                if not self.timers.run_earliest():
-                    return self.timers.next_deadline()
+                try:
+                    if not self.timers.run_earliest():
+                        return self.timers.next_deadline()
+                except Exception as fault:  # It must end neither the I/O thread nor other timers.
+                    self.announce(actions.Notice(f"a fault in the debugger's timer: {fault!r}"))
 
     def settle(self) -> None:
         """Carry out what follows from the changes so far. Releasing the lock does this too."""

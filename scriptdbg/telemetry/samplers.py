@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -28,13 +27,15 @@ class Sampler:
         self.is_running = False
 
     def review(self) -> None:
-        """Any thread calls it, after a change of the subscriptions."""
+        """Any thread calls it, after a change of the subscriptions. It waits for no lock, since
+        it may be in a finalizer, under one that the debugger's holder wants."""
         if not self.is_running and self._is_wanted():
-            debugger, thread = self._telemetry.debugger, self._telemetry.current_thread()
-            with nullcontext() if thread is None else thread.shelter, debugger.lock:
-                if not self.is_running:
-                    self.is_running, self._sampled_at = True, None
-                    self._tick()
+            debugger = self._telemetry.debugger
+            if debugger.lock.is_held():
+                self.is_running, self._sampled_at = True, None
+                self._tick()
+            else:
+                debugger.timers.soon(self.review)
 
     def _is_wanted(self) -> bool:
         return self._telemetry.is_joined() and self._events.is_any_heard_within(self._root)

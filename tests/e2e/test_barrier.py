@@ -230,6 +230,15 @@ def test_a_thread_may_die_during_a_stop(dying_reader):
     assert client.finish() == 0
 
 
+def test_a_frozen_thread_that_ends_leaves_the_settings(dying_reader):
+    client = dying_reader
+    reader = client.tid(2)
+    client.ask("freeze", tid=reader)
+    client.debuggee.type()
+    client.expect("thread_exited", tid=reader)
+    assert [each.frozen for each in client.heard("settings")] == [[], [reader], []]
+
+
 def test_a_marked_thread_that_never_reaches_a_statement_gives_a_pause_that_says_why(dying_reader):
     client = dying_reader
     client.ask("thread", tid=client.tid(2))
