@@ -20,12 +20,16 @@ Work = Callable[[], object]
 
 _SPARES = 4 if (3, 12) <= sys.version_info < (3, 12, 3) else 0
 """Those versions start no thread once main has ended, though the program may run on for long."""
+_MOST_IDLE = max(_SPARES, 1)
+"""The rest end, or the busiest moment would set the number of threads for good."""
 
 clients: set[object] = set()
 """The program's own clients, which run on these threads and may wake any of the program's."""
 
 _idents: set[int] = set()
 _idle: deque[_Worker] = deque()
+_seats = [None] * _MOST_IDLE
+"""An idle thread takes one out. That is one step, which comparing a length is not."""
 
 
 class _Worker:
@@ -47,6 +51,10 @@ class _Worker:
                 if self._work is not None:
                     self._work()
                 self._work = None
+                try:
+                    _seats.pop()
+                except IndexError:
+                    return
                 _idle.append(self)
                 self._has_work.acquire()
         finally:
@@ -74,6 +82,7 @@ def start(work: Work) -> None:
     except IndexError:
         _Worker(work)
     else:
+        _seats.append(None)
         worker.give(work)
 
 
@@ -84,7 +93,7 @@ def start_spares() -> None:
 
 
 def is_own(ident: int) -> bool:
-    """It is false for a thread's first few instructions, which are all in this file."""
+    """It is false for a thread's first and last few instructions, which are all in this file."""
     return ident in _idents
 
 
@@ -93,3 +102,4 @@ def forget_all() -> None:
     clients.clear()
     _idents.clear()
     _idle.clear()
+    _seats[:] = [None] * _MOST_IDLE

@@ -257,7 +257,7 @@ def test_locks_that_come_and_go_take_bounded_memory(world, monkeypatch, are_drop
     for passing in range(1000):
         it.nest(1, "a", passing)
         it.locks.pop(passing).gone = are_dropped
-    assert len(it.graph._order) <= 100
+    assert len(it.graph._order) <= (order.FIRST_SWEEP if are_dropped else 100)
     it.nest(2, "b", "a")
     assert len(it.findings) == are_dropped  # Only live locks can push out an old order.
 

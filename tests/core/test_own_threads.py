@@ -2,6 +2,9 @@
 
 import _thread
 import signal
+import subprocess
+import sys
+from pathlib import Path
 
 from scriptdbg.core import own_threads
 
@@ -25,3 +28,22 @@ def test_one_is_born_with_signals_blocked_and_its_starter_keeps_its_own(monkeypa
     with has_run:
         assert {signal.SIGUSR1, signal.SIGINT, signal.SIGTERM} <= at_birth[0]
     assert blocked() == before
+
+
+def test_those_of_a_busy_moment_end_again():
+    script = """
+import _thread, sys
+from scriptdbg.core import own_threads
+from tests.support.wire import until
+
+gate = _thread.allocate_lock()
+def pass_gate():
+    with gate:
+        pass
+with gate:
+    for _ in range(10):
+        own_threads.start(pass_gate)
+    until(lambda: len(own_threads._idents) == 10)
+until(lambda: len(sys._current_frames()) == 1 + own_threads._MOST_IDLE)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])

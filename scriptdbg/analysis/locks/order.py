@@ -15,6 +15,8 @@ from typing import NamedTuple
 from scriptdbg.analysis.locks.model import Actor, Hold, Lock
 
 MAX_EDGES = 10_000
+FIRST_SWEEP = 32
+"""Edges of locks that are gone go at this many, and then whenever the number has doubled."""
 MAX_WITNESSES = 8
 ENOUGH_THREADS = 3
 """Witnesses of an edge that held no more than a new one does, which make that needless."""
@@ -49,6 +51,7 @@ class LockOrder:
         # Never waited for: a finalizer may take a lock in the middle of a search.
         self._busy = _thread.allocate_lock()  # Guards changes to `_after`, and all below.
         self._edges: dict[tuple[Lock, Lock], None] = {}  # Oldest first.
+        self._sweep_at = FIRST_SWEEP
         self._steps = SEARCH_STEPS
 
     def __len__(self) -> int:
@@ -75,7 +78,7 @@ class LockOrder:
                 self._warn(actor, cycle)
 
     def _add(self, new: Nesting) -> tuple[Nesting, ...] | None:
-        if len(self._edges) >= MAX_EDGES:
+        if len(self._edges) >= min(self._sweep_at, MAX_EDGES):
             self._make_room()
         edges = self._after.setdefault(new.outer, {})
         witnesses = sorted((*edges.get(new.inner, ()), new), key=lambda each: len(each.held))
@@ -112,7 +115,9 @@ class LockOrder:
     def _make_room(self) -> None:
         """Edges of locks that are gone go first, and then the oldest."""
         live = [edge for edge in self._edges if not (edge[0].is_gone() or edge[1].is_gone())]
-        self._edges = dict.fromkeys(live[-(MAX_EDGES * 3 // 4) :])
+        is_full = len(self._edges) >= MAX_EDGES
+        self._edges = dict.fromkeys(live[-(MAX_EDGES * 3 // 4) :] if is_full else live)
+        self._sweep_at = max(2 * len(self._edges), FIRST_SWEEP)
         after: dict[Lock, dict[Lock, tuple[Nesting, ...]]] = {}
         for outer, inner in self._edges:
             after.setdefault(outer, {})[inner] = self._after[outer][inner]
