@@ -106,5 +106,10 @@ class Findings(Feature):
         return self._found.values()
 
 
+def titled(kind: str, name: str) -> str:
+    """As "mutex guard". A name that is just the kind stands alone, with any number that it has."""
+    return name if name.partition("#")[0] == kind else f"{kind} {name}"
+
+
 def place(where: Location | None) -> str:
     return os.path.basename(where.path) + where.mark() if where else "an unknown place"

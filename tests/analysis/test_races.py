@@ -230,7 +230,7 @@ def test_a_report_has_both_threads_stacks_and_locks_and_comes_once(races):
     (race,) = races(script, threads=False)
     assert race.text.splitlines() == [
         "Data race on slots[0], at main.gd:26.",
-        "  Thread 1 (first) writes slots[0] in store at main.gd:26, holding mutex mutex.",
+        "  Thread 1 (first) writes slots[0] in store at main.gd:26, holding mutex.",
         "    called from first at main.gd:29",
         "  Thread 1 (second) writes slots[0] in store at main.gd:26, holding mutex other.",
         "    called from second at main.gd:33",

@@ -160,7 +160,7 @@ def test_a_mods_threads_and_the_hosts_are_one_list(debug_mod):
     session.run_to("report")
     assert session.labels() == ["report", "work"]
     rows = session.wait_for_states({2: "focused", 3: "blocked"})
-    assert (rows[2]["name"], rows[3]["waiting_on"]) == ("work", "mutex mutex, held by thread 2")
+    assert (rows[2]["name"], rows[3]["waiting_on"]) == ("work", "mutex, held by thread 2")
     session.ask("set_mode", mode="barrier")
     assert session.labels(rows[3]["tid"]) == ["contend", "caller"]
     assert session.finish() == 0

@@ -15,7 +15,7 @@ from enum import Enum, auto
 from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
-from scriptdbg.analysis.findings import Holding
+from scriptdbg.analysis.findings import Holding, titled
 from scriptdbg.core.language import Location
 from scriptdbg.core.thread import DebugThread
 
@@ -57,7 +57,7 @@ class Lock:
         return name if name and not self.has_namesake else f"{name}#{self.id}"
 
     def title(self) -> str:
-        return f"{self.kind} {self.name()}"
+        return titled(self.kind, self.name())
 
     def find_name(self) -> str | None:
         """Search for a variable that holds it. The first answer is kept."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
-from scriptdbg.analysis.findings import Finding, Holding, Party, place
+from scriptdbg.analysis.findings import Finding, Holding, Party, place, titled
 from scriptdbg.analysis.locks.hangs import Blocked, Survey, is_idle
 from scriptdbg.analysis.locks.model import Actor, Hold, Lock, WaitKind
 from scriptdbg.analysis.locks.order import Nesting
@@ -86,7 +86,7 @@ class Explainer:
         return self._names[lock]
 
     def title(self, lock: Lock, taken_at: Hashable = None) -> str:
-        return f"{lock.kind} {self.name(lock, taken_at)}"
+        return titled(lock.kind, self.name(lock, taken_at))
 
     def wanted(self, blocked: Blocked) -> str:
         lock = blocked.waiting.lock

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container
 from typing import NamedTuple
 
-from scriptdbg.analysis.findings import Finding, Holding, Party, place
+from scriptdbg.analysis.findings import Finding, Holding, Party, place, titled
 from scriptdbg.analysis.races.order import Who
 from scriptdbg.core.language import Location
 
@@ -49,7 +49,7 @@ def describe(subject: str, first: Side, second: Side, live_threads: Container[in
 def _lines_of(side: Side) -> list[str]:
     who, stack = side.who, side.stack
     name = f"{who.name}, running {who.part}" if who.part else who.name
-    held = ", ".join(f"mutex {each.lock}" for each in side.holds) or "no lock"
+    held = ", ".join(titled("mutex", each.lock) for each in side.holds) or "no lock"
     where = f"in {_frame(stack[0])}" if stack else "outside any function"
     lines = [f"  Thread {who.thread} ({name}) {side.does} {where}, holding {held}."]
     lines += (f"    called from {_frame(each)}" for each in stack[1 : _CALLERS_SHOWN + 1])

@@ -7,6 +7,7 @@ import weakref
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import cast
 
+from scriptdbg.analysis.findings import titled
 from scriptdbg.analysis.locks import Lock, LockGraph, Waiting, WaitKind
 from scriptdbg.analysis.locks.wording import listed
 from scriptdbg.core.language import Location
@@ -155,7 +156,7 @@ class ScriptWaiting(Waiting):
             return _AFTER_WAITS_FOR[self._kind]
         if self._kind != "join":
             return self._title() if self.lock or self._semaphore_name() else "a semaphore"
-        who = self._who()
+        who = ", ".join(f"thread {number}" for number in self._numbers())
         if isinstance(task := self._resource, int):
             return f"pool task {task}" + (f", on {who}" if who else ", which has no worker yet")
         return f"{who or 'a thread'} to end"
@@ -195,7 +196,9 @@ class ScriptWaiting(Waiting):
         return ", ".join(f"thread {n}{' (ended)' * has_ended}" for n, has_ended in self._holders())
 
     def _title(self) -> str:
-        return self.lock.title() if self.lock else f"semaphore {self._semaphore_name()}".rstrip()
+        return (
+            self.lock.title() if self.lock else titled("semaphore", self._semaphore_name()).rstrip()
+        )
 
     def _semaphore_name(self) -> str:
         # The search is slow, and a list of threads asks again and again.
