@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import gc
 import json
 import os
@@ -18,7 +19,21 @@ HURRY = 50
 """Nearly all of a run would go on the state machine's half seconds."""
 
 
+_Cache = type(functools.cache(len))
+
+
+def empty_bounded_caches() -> None:
+    """How full they are is chance, and would hide a small leak."""
+    machines = getattr(sys.modules.get("scriptdbg_vm.runtime.machine"), "Machine", ())
+    for each in gc.get_objects():
+        if type(each) is _Cache and each.cache_parameters()["maxsize"] is not None:
+            each.cache_clear()
+        elif issubclass(type(each), machines):
+            each.snippets.clear()
+
+
 def census() -> object:
+    empty_bounded_caches()
     gc.collect()
     blocks = sys.getallocatedblocks()
     return blocks, Counter(type(each).__qualname__ for each in gc.get_objects())

@@ -17,6 +17,7 @@ MOST_CLIENTS = 5
 MISHAP_CHANCE = 0.02
 PROCESS_CHANCE = 0.12
 MOST_UNANSWERED = 24
+MOST_NUDGES = 10_000
 STOP_SECONDS = 0.02
 """How long to hope for a stop, before sending a command without one."""
 
@@ -91,7 +92,7 @@ class Bout:
 
         The last is for Python, where a step may wait for a held thread that nobody can name."""
         crowd, view, keeper = self._crowd, self._view, self._keeper
-        for _ in range(100_000):
+        for _ in range(MOST_NUDGES):
             if is_over():
                 return
             if view.settings["frozen"]:

@@ -14,6 +14,7 @@ MOST_BREAKPOINTS = 4
 """Of each kind, beside the witnesses."""
 
 _PLAIN = ("self.mark(-1)", "[self, 1 + 1]", "self.total", "token", "nope", "self.mark([])[0]", "(")
+_PLAIN += ("1 + 1", "[[1, 2], {3: 4}]", "str(5)")
 _CONDITIONS = (None, None, "1 > 2", "self.total % 2 == 0", "self.mark(0)", "nope")
 
 
@@ -187,7 +188,8 @@ class Commands:
         )
 
     def _capture(self) -> Command:
-        node = {"node_id": self._any(*self._view.nodes or [1])}
+        nodes = self._view.nodes or [1]
+        node = {"node_id": self._any(*nodes, nodes[-1], nodes[-1])}  # The last is the game.
         drawn = [("viewport:watch", {"enabled": self._chance(0.5)})]
         drawn += [("viewport:request_draw_list", {}), ("viewport:highlight", node)]
         return self._one_of(
@@ -206,7 +208,10 @@ class Commands:
         return self._any(*self._view.threads or [None])  # type: ignore[no-any-return]
 
     def _frame(self) -> Fields:
-        return {"tid": self._thread() if self._chance(0.5) else None, "frame": self._any(0, 0, 1)}
+        return {
+            "tid": self._thread() if self._chance(0.35) else None,
+            "frame": self._any(0, 0, 0, 1),
+        }
 
     def _one_of(self, *commands: tuple[str, Fields]) -> Command:
         return Command(*self._random.choice(commands))

@@ -27,7 +27,7 @@ class Crowd:
         self.clients: list[Client] = []
         self.obeyed: Counter[str] = Counter()
         self.refused: Counter[str] = Counter()
-        self.history: deque[tuple[int, str, Fields]] = deque(maxlen=80)
+        self.history: deque[tuple[int, str, Fields]] = deque(maxlen=60)
         """The last commands and departures, and what the first client heard of stops."""
         self._numbers = itertools.count(1)
         self._replies: dict[tuple[Client, int], Fields | None] = {}

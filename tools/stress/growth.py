@@ -9,8 +9,11 @@ MIB = 1024 * 1024
 SLACK_RESIDENT = 4 * MIB
 """An allocator keeps the pages of its busiest moment."""
 SLACK_BLOCKS = 3000
-"""Caches fill. A full run has about 10,000 threads and 1,500 clients, so one block left behind by
-each thread shows, and so does anything that is left of each client."""
+"""Rings and samples are fuller at some moments than at others."""
+WARM_COMMANDS = 20_000
+"""Until then caches still fill, and code is still being used for the first time."""
+COLD_SLACK = 5
+"""Times as much is allowed after a shorter warm-up."""
 
 
 @dataclass(frozen=True)
@@ -28,10 +31,11 @@ class Usage:
             f"{self.threads} threads, {self.descriptors} descriptors"
         )
 
-    def growth_since(self, before: Usage) -> str | None:
+    def growth_since(self, before: Usage, warm_up: int) -> str | None:
+        times = 1 if warm_up >= WARM_COMMANDS else COLD_SLACK
         grown = {
-            "memory": self.resident > before.resident + SLACK_RESIDENT
-            or self.blocks > before.blocks + SLACK_BLOCKS,
+            "memory": self.resident > before.resident + SLACK_RESIDENT * times
+            or self.blocks > before.blocks + SLACK_BLOCKS * times,
             "threads": self.threads > before.threads,
             "descriptors": self.descriptors > before.descriptors,
         }

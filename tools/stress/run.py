@@ -63,10 +63,11 @@ class _Run:
         self._own_sockets = target.sockets() - 1
         crowd.drop(first)
         self._see_clients_gone()
-        self._play_up_to(int(commands * WARM_UP_SHARE))
+        warm_up = int(commands * WARM_UP_SHARE)
+        self._play_up_to(warm_up)
         warm = target.usage()
         self._play_up_to(commands)
-        last = self._check_growth(warm)
+        last = self._check_growth(warm, warm_up)
         target.finish()
         self._tally["rounds"] = target.rounds
         return Summary(self._tally, crowd.obeyed, crowd.refused, warm, last)
@@ -85,15 +86,15 @@ class _Run:
                 f"growth in descriptors: {target.sockets() - own} sockets outlive clients"
             )
 
-    def _check_growth(self, warm: Usage) -> Usage:
+    def _check_growth(self, warm: Usage, warm_up: int) -> Usage:
         """A thread that has been joined, or a timer's last job, may take a moment to go."""
         crowd, last = self._crowd, self._target.usage()
         for _ in range(10):
-            if not last.growth_since(warm):
+            if not last.growth_since(warm, warm_up):
                 break
             crowd.wait_at_most(crowd.hang_seconds / 30, lambda: False)
             last = self._target.usage()
-        if growth := last.growth_since(warm):
+        if growth := last.growth_since(warm, warm_up):
             raise Failure(growth)
         return last
 
