@@ -19,6 +19,9 @@ from tools.fuzz.scripts import quiet, refusal, run_briefly
 from tools.fuzz.target import Target, shown
 from tools.fuzz.trees import Trees
 
+_MOST_STATEMENTS = 1000
+"""More than any sample has, so that a replay gets to the marks and the end."""
+
 
 def tape_target(folder: Path, tapes: Sequence[bytes], covers: Sequence[str]) -> Target:
     """`folder` has their scripts."""
@@ -43,7 +46,8 @@ def _check(folder: Path, data: bytes) -> str | None:
     for each in cautions(tape):
         shown(each)
     try:
-        run_briefly(replay_of(tape, replace(SeededProgram.options_for(tape), **quiet())))
+        options = replace(SeededProgram.options_for(tape), **quiet())
+        run_briefly(replay_of(tape, options), _MOST_STATEMENTS)
     except TapeError as error:
         return shown(error)
     except CompileFailed as failure:

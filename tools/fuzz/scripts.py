@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any, cast
 
 from scriptdbg_vm.compiler.problems import CompileFailed
-from scriptdbg_vm.engine.catalog import CLASSES, new_machine
+from scriptdbg_vm.engine.catalog import CLASSES
 from scriptdbg_vm.engine.launch import UsageError
 from scriptdbg_vm.engine.program import Options
 from scriptdbg_vm.library import catalog
-from scriptdbg_vm.project.tools import disassemble
 from scriptdbg_vm.seeded.program import SeededProgram
 from scriptdbg_vm.syntax.lexer import KEYWORDS
 from tools.fuzz.target import shown
@@ -28,7 +27,6 @@ WORDS = (
     *("**", "<<", ">>=", "**=", "..", "...", "->", "$", "\\\n", "é"),
 )
 
-_MOST_STATEMENTS = 400
 _MOST_FRAMES = 80
 
 
@@ -46,23 +44,23 @@ def refusal(failure: CompileFailed) -> str:
 
 def compile_and_run(path: Path) -> str | None:
     """What compiles must also be sound code, which only running it shows."""
+    call = "test" if b"func test()" in path.read_bytes() else None
+    program = SeededProgram(Options(path, call=call, **quiet()))
     try:
-        machine = new_machine(path)
-        has_test = "test" in machine.loader.compile(path).main_class.functions
+        program.machine.loader.compile(path)
     except CompileFailed as failure:
         return refusal(failure)
-    disassemble(machine, path)
-    run_briefly(SeededProgram(Options(path, call="test" if has_test else None, **quiet())))
+    run_briefly(program)
     return None
 
 
-def run_briefly(program: SeededProgram) -> None:
+def run_briefly(program: SeededProgram, statements: int = 200) -> None:
     try:
         program.compile()
     except UsageError:
         return
     program.last_frame = min(program.last_frame, _MOST_FRAMES)
-    program.scheduler.cut_at(min(program.scheduler.cut, _MOST_STATEMENTS))
+    program.scheduler.cut_at(min(program.scheduler.cut, statements))
     program.run()
     program.scheduler.join_threads()
     stderr = cast(io.StringIO, program.options.stderr)

@@ -14,12 +14,14 @@ _ODD_NUMBERS = (
     *(0, 1, -1, 2, 16, 17, 101, 1 << 16, 1 << 31, 1 << 53, (1 << 63) - 1, -(1 << 63), 1 << 63),
     *(1 << 64, 10**400, 0.5, 1.0, -0.0, 1e308, -1e308, math.inf, math.nan),
 )
+_ABYSS, _ABYSS_DEPTH = "<abyss>", 3000
+"""Stands for lists that are nested more deeply than Python's own encoder goes."""
 _ODD_TEXTS = (
     *("", " ", "\0", "\n", "\x1b[2J", "\ud800", "\udc80", "é", "²", "\U0001f600"),
-    *("/", ".", "#", ":", "[", "{", "%s", "x" * 300, "9" * 5000),
+    *("/", ".", "#", ":", "[", "{", "%s", "x" * 300, "9" * 5000, _ABYSS),
 )
 _ODD_VALUES: tuple[Any, ...] = (None, True, False, [], {}, [[]], [None], *_ODD_NUMBERS, *_ODD_TEXTS)
-_DEPTHS = (1, 1, 2, 30, 70, 340)
+_DEPTHS = (1, 1, 2, 30, 70, 200, 340)
 _REPEATS = (1, 1, 1, 2, 20, 200)
 
 _Place = tuple[Any, Any, str]
@@ -38,9 +40,10 @@ class Trees:
 
     def mutate_json(self, data: bytes, random: Random) -> bytes:
         try:
-            return json.dumps(self.mutate(json.loads(data), random)).encode()
+            text = json.dumps(self.mutate(json.loads(data), random))
         except (ValueError, RecursionError):
             return data
+        return text.replace(f'"{_ABYSS}"', "[" * _ABYSS_DEPTH + "]" * _ABYSS_DEPTH).encode()
 
     def mutate(self, tree: Any, random: Random) -> Any:
         root = [tree]

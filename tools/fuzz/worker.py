@@ -98,10 +98,8 @@ class _Trials:
 
 def _kind_of(error: Exception) -> str:
     frames = traceback.extract_tb(error.__traceback__)
-    if isinstance(error, AssertionError):  # A few lines make all the checks.
-        return (
-            "-".join(re.findall("[A-Za-z]+", str(error))[:9])[:100] or f"line-{frames[-1].lineno}"
-        )
+    if isinstance(error, AssertionError) and (claim := str(error).partition(":")[0]):
+        return re.sub(r"\W+", "-", claim[:60])  # What follows a colon differs with the input.
     ours = [each for each in frames if not {*Path(each.filename).parts}.isdisjoint(_PACKAGES)]
     last = (ours or frames)[-1]
     line = "" if isinstance(error, RecursionError) else f"-{last.lineno}"

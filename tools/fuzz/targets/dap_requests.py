@@ -118,7 +118,9 @@ async def _ask_at_a_stop(program: TargetRecord, requests: dict[str, Any]) -> str
             ]
     refusals = [str(each["message"]) for each in answers if not each["success"]]
     for each in refusals:
-        assert "a fault in" not in each and "internal" not in each.lower(), each[-200:]
+        assert "a fault in" not in each and "internal" not in each.lower(), (
+            f"a fault: {each[-300:]}"
+        )
     return next(iter(refusals), None)
 
 
