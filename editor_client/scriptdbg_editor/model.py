@@ -7,6 +7,9 @@ from dataclasses import dataclass, field, replace
 from scriptdbg_protocol import events, findings, profiling, replies, structs, tapes, watching
 from scriptdbg_protocol.message import Event
 
+PYTHON = "python"
+"""As a target names the language."""
+
 Point = structs.Breakpoint | watching.Watchpoint
 
 

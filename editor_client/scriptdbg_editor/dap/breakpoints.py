@@ -7,7 +7,7 @@ spoils no other, and so that another client's breakpoints in the same file stay.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,8 +15,10 @@ from typing import NamedTuple
 from scriptdbg_editor.dap.data_breakpoints import DataBreakpoints
 from scriptdbg_editor.dap.editor import Editor, present
 from scriptdbg_editor.dap.framing import Json
+from scriptdbg_editor.dap.mirror import Entry, Mirror
 from scriptdbg_editor.dap.places import Places
 from scriptdbg_editor.errors import ConnectionLost, RequestError
+from scriptdbg_editor.features.breakpoints import NO_TARGET
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import split_anchor
 from scriptdbg_protocol import requests, structs
@@ -31,30 +33,22 @@ class Wish(NamedTuple):
 
 
 @dataclass(eq=False)
-class Entry:
-    id: int
-    file: str | None
+class _Entry(Entry[Wish]):
+    file: str | None = None
     """None for a function's."""
-    wish: Wish
-    sent: Wish | None = None
-    target_id: int | None = None
-    failure: str | None = None
-    told: Json | None = None
-    """What the editor last heard of it."""
 
 
-class Breakpoints:
+class Breakpoints(Mirror[_Entry]):
     def __init__(self, editor: Editor, places: Places) -> None:
+        super().__init__(editor)
         self.break_on_error = requests.SetBreakOnError(enabled=True)
         self.break_on_raise = requests.SetBreakOnRaise(when="never")
-        self._editor = editor
         self._places = places
         self._ids = itertools.count(1)
         self.data = DataBreakpoints(editor, self._ids)
-        self._by_file: dict[str | None, list[Entry]] = {}
-        self._session: Session | None = None
+        self._by_file: dict[str | None, list[_Entry]] = {}
 
-    def __iter__(self) -> Iterator[Entry]:
+    def __iter__(self) -> Iterator[_Entry]:
         return itertools.chain.from_iterable(self._by_file.values())
 
     async def replace(self, file: str | None, wishes: Sequence[Wish]) -> list[Json]:
@@ -64,18 +58,9 @@ class Breakpoints:
             if kept := next((each for each in unwanted if self._is_at(each, wish.place)), None):
                 unwanted.remove(kept)
                 kept.wish, kept.told = wish, None
-            entries.append(kept or Entry(next(self._ids), file, wish))
+            entries.append(kept or _Entry(next(self._ids), wish, file=file))
         self._by_file[file] = entries
-        try:
-            with suppress(ConnectionLost):  # They are kept for a restart.
-                for entry in unwanted:
-                    await self._withdraw(entry)
-                for entry in entries:
-                    await self._send(entry)
-        finally:
-            for entry in entries:
-                entry.told = self._describe(entry)
-        return [self._describe(entry) for entry in entries]
+        return await self._exchange(unwanted, entries)
 
     async def send_exception_filters(self) -> None:
         if self._session is not None:
@@ -84,36 +69,21 @@ class Breakpoints:
                 await self._session.ask(self.break_on_raise)
 
     async def install(self, session: Session) -> None:
-        """Give them all to a new target."""
-        self._session = session
-        for entry in self:
-            entry.sent = entry.target_id = entry.failure = None
-        for entry in self:
-            await self._send(entry)
+        await super().install(session)
         await self.data.install(session)
         await self.send_exception_filters()
 
-    def tell_changes(self, target_id: int | None = None) -> None:
-        """Of one of the target's breakpoints, or of all."""
-        for entry in self if target_id is None else self.hit([target_id]):
-            if entry.told not in (None, now := self._describe(entry)):
-                entry.told = now
-                self._editor.tell("breakpoint", reason="changed", breakpoint=now)
-
-    def hit(self, target_ids: Container[int | None]) -> list[Entry]:
-        return [entry for entry in self if entry.target_id in target_ids]
-
-    def _held(self, entry: Entry) -> structs.Breakpoint | None:
+    def _held(self, entry: _Entry) -> structs.Breakpoint | None:
         if self._session is None or entry.target_id is None:
             return None
         return self._session.model.breakpoints.get(entry.target_id)
 
-    def _is_at(self, entry: Entry, place: int | str) -> bool:
+    def _is_at(self, entry: _Entry, place: int | str) -> bool:
         """An editor may send back the line that it asked for, or the one that it moved to."""
         held = self._held(entry)
         return place == entry.wish.place or (held is not None and place == held.line)
 
-    async def _send(self, entry: Entry) -> None:
+    async def _send(self, entry: _Entry) -> None:
         wish, held = entry.wish, self._held(entry)
         if self._session is None or (held is not None and wish == entry.sent):
             return
@@ -130,7 +100,7 @@ class Breakpoints:
             entry.failure = str(error)
             await self._withdraw(entry)
 
-    def _place(self, entry: Entry) -> Json:
+    def _place(self, entry: _Entry) -> Json:
         if entry.file is not None:
             return {"path": self._places.target_path(entry.file), "line": entry.wish.place}
         if (node := split_anchor(str(entry.wish.place))) is None:
@@ -139,13 +109,13 @@ class Breakpoints:
             raise RequestError("bad_request", "give a file and an id, as in door.graph.json#open")
         return {"path": self._places.target_path(node[0]), "anchor": node[1]}
 
-    async def _withdraw(self, entry: Entry) -> None:
+    async def _withdraw(self, entry: _Entry) -> None:
         held, entry.target_id = self._held(entry), None
         if self._session is not None and held is not None:
             with suppress(RequestError):  # Another client has just removed it.
                 await self._session.ask(requests.RemoveBreakpoint(breakpoint_id=held.breakpoint_id))
 
-    def _describe(self, entry: Entry) -> Json:
+    def _describe(self, entry: _Entry) -> Json:
         held, place = self._held(entry), entry.wish.place
         line = place if isinstance(place, int) else None
         described: Json = {"id": entry.id, "verified": False}
@@ -157,7 +127,7 @@ class Breakpoints:
             described["reason"] = "pending" if held.state == "pending" else "failed"
             described["message"] = held.message or "another client has disabled it"
         elif entry.sent is None:
-            described |= {"reason": "pending", "message": "no program is being debugged"}
+            described |= {"reason": "pending", "message": NO_TARGET}
         else:
             described["reason"] = "failed"
             described["message"] = entry.failure or "another client has removed it"

@@ -12,13 +12,14 @@ import secrets
 from collections import deque
 from collections.abc import Iterator, MutableSequence, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from scriptdbg_editor.dap.arguments import Refusal
 from scriptdbg_editor.dap.editor import Editor, present
 from scriptdbg_editor.dap.framing import Json
-from scriptdbg_editor.errors import ConnectionLost, RequestError
+from scriptdbg_editor.dap.mirror import Entry, Mirror
+from scriptdbg_editor.errors import RequestError
+from scriptdbg_editor.features.breakpoints import NO_TARGET
 from scriptdbg_editor.features.watchpoints import add_watchpoint, is_member_of_class
 from scriptdbg_editor.session import Session
 from scriptdbg_protocol import watching
@@ -44,26 +45,20 @@ class Spot(NamedTuple):
     frame: int | None = None
 
 
-@dataclass(eq=False)
-class _Entry:
-    id: int
-    wish: DataWish
-    sent: DataWish | None = None
-    target_id: int | None = None
-    failure: str | None = None
-    told: Json | None = None
-    """What the editor last heard of it."""
+_Entry = Entry[DataWish]
 
 
-class DataBreakpoints:
+class DataBreakpoints(Mirror[_Entry]):
     def __init__(self, editor: Editor, ids: Iterator[int]) -> None:
         """They take their `ids` from the same series as other breakpoints."""
-        self._editor = editor
+        super().__init__(editor)
         self._ids = ids
         self._entries: list[_Entry] = []
         self._dormant: deque[_Entry] = deque()
         self._spots: dict[str, Spot] = {}
-        self._session: Session | None = None
+
+    def __iter__(self) -> Iterator[_Entry]:
+        return iter(self._entries)
 
     async def offer(self, session: Session, spot: Spot) -> Json:
         """Whether it can be watched, and how. Raises if it cannot be at all."""
@@ -93,38 +88,15 @@ class DataBreakpoints:
         same = [_take(unwanted, wish, exactly=True) for wish in wishes]
         for wish, kept in zip(wishes, same, strict=True):
             kept = kept or _take(unwanted, wish) or _take(self._dormant, wish)
-            entries.append(kept or _Entry(next(self._ids), wish))
+            entries.append(kept or Entry(next(self._ids), wish))
             entries[-1].wish, entries[-1].told = wish, None
         self._entries = entries
-        try:
-            with suppress(ConnectionLost):  # They are kept for a restart.
-                for entry in unwanted:
-                    await self._withdraw(entry)
-                for entry in entries:
-                    await self._send(entry)
-        finally:
-            for entry in entries:
-                entry.told = self._describe(entry)
-        return [self._describe(entry) for entry in entries]
+        return await self._exchange(unwanted, entries)
 
     async def install(self, session: Session) -> None:
-        """Give them all to a new target."""
-        self._session = session
         self._dormant.clear()
         self._spots.clear()
-        for entry in self._entries:
-            entry.sent = entry.target_id = entry.failure = None
-        for entry in self._entries:
-            await self._send(entry)
-
-    def tell_changes(self) -> None:
-        for entry in self._entries:
-            if entry.told not in (None, now := self._describe(entry)):
-                entry.told = now
-                self._editor.tell("breakpoint", reason="changed", breakpoint=now)
-
-    def hit(self, target_id: int | None) -> list[int]:
-        return [it.id for it in self._entries if target_id and it.target_id == target_id]
+        await super().install(session)
 
     def _name(self, spot: Spot) -> str:
         """An editor sends every id to every session, so it must mean nothing to the others."""
@@ -196,7 +168,7 @@ class DataBreakpoints:
     def _describe(self, entry: _Entry) -> Json:
         held, reason = self._held(entry), "failed"
         if entry.sent is None:
-            reason, message = "pending", "no program is being debugged"
+            reason, message = "pending", NO_TARGET
         elif entry.failure is not None or held is None:
             message = entry.failure or "another client has removed it"
         elif held.state == "enabled":

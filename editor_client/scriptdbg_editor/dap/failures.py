@@ -8,9 +8,10 @@ from scriptdbg_editor.dap.arguments import Refusal
 from scriptdbg_editor.dap.debuggee import Debuggee
 from scriptdbg_editor.dap.findings import as_exception
 from scriptdbg_editor.dap.framing import Json
-from scriptdbg_editor.dap.stacks import PYTHON, title_of
-from scriptdbg_editor.dap.stops import FAILURES
+from scriptdbg_editor.dap.stacks import title_of
 from scriptdbg_editor.errors import RequestError
+from scriptdbg_editor.features.stops import FAILURES
+from scriptdbg_editor.model import PYTHON
 from scriptdbg_protocol import replies, requests
 
 _EXCEPTION = "__exception__"

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from scriptdbg_editor.dap.editor import Editor
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.places import Places
+from scriptdbg_editor.features.findings import title_of
+from scriptdbg_editor.features.stacks import own_frames
 from scriptdbg_protocol.findings import Finding, Party
 from scriptdbg_protocol.structs import StackFrame
 
-_TITLES = {"race": "Data race", "clash": "Clash of claims", "stall": "Deadlock"}
 _FRAMES_A_PARTY = 20
 _PARTIES_LINKED = 16
-
-
-def title(finding: Finding) -> str:
-    return _TITLES.get(finding.kind) or finding.kind.replace("_", " ").capitalize()
 
 
 def print_finding(editor: Editor, places: Places, finding: Finding) -> None:
@@ -39,11 +36,11 @@ def as_exception(finding: Finding, places: Places, *, just_my_code: bool) -> Jso
     lines = (line for party in finding.parties for line in _account(party, places, just_my_code))
     details = {
         "message": finding.text,
-        "typeName": title(finding),
+        "typeName": title_of(finding),
         "stackTrace": "".join(f"{line}\n" for line in lines),
     }
     return {
-        "exceptionId": title(finding),
+        "exceptionId": title_of(finding),
         "description": finding.text,
         "breakMode": "always",
         "details": details,
@@ -56,7 +53,7 @@ def _account(party: Party, places: Places, just_my_code: bool) -> Iterator[str]:
         yield f"  holds {held.lock}" + (
             f", taken in {places.call(held.where)}" if held.where else ""
         )
-    frames = _own(party.frames) if just_my_code else party.frames
+    frames = own_frames(party.frames) if just_my_code else party.frames
     yield from (f"  at {places.call(frame)}" for frame in frames[:_FRAMES_A_PARTY])
     if len(frames) > _FRAMES_A_PARTY:
         yield f"  … {len(frames) - _FRAMES_A_PARTY} more"
@@ -66,11 +63,7 @@ def _deed(party: Party) -> str:
     return f"{party.name} #{party.number} {party.does}"
 
 
-def _own(frames: Sequence[StackFrame]) -> Sequence[StackFrame]:
-    return [each for each in frames if not each.library] or frames
-
-
 def _where(party: Party) -> StackFrame | None:
     """A thread that has ended has no stack, but it took its lock somewhere."""
     taken = (each.where for each in party.holds if each.where)
-    return next(iter(_own(party.frames)), None) or next(taken, None)
+    return next(iter(own_frames(party.frames)), None) or next(taken, None)

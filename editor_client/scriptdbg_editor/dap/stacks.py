@@ -14,8 +14,6 @@ from scriptdbg_editor.model import Thread
 from scriptdbg_editor.session import Session
 from scriptdbg_protocol import requests, structs
 
-PYTHON = "python"
-
 _CHOSEN_PLACES = ("breakpoint", "step")
 """A thread that stops in a library for one of these reasons was meant to."""
 _STOPS = {

@@ -11,12 +11,11 @@ from collections.abc import Callable
 from scriptdbg_editor.dap.arguments import NotStopped
 from scriptdbg_editor.dap.breakpoints import Breakpoints
 from scriptdbg_editor.dap.editor import Editor
-from scriptdbg_editor.dap.findings import title
+from scriptdbg_editor.features.findings import title_of
+from scriptdbg_editor.features.stops import FAILURES, names_only_breakpoints
 from scriptdbg_editor.model import Thread
 from scriptdbg_editor.session import Session
 from scriptdbg_protocol import events, requests
-
-FAILURES = ("error", "exception", "deadlock", "race")
 
 _REASONS = {
     "breakpoint": "breakpoint",
@@ -131,13 +130,14 @@ class Stops:
         if stop.reason in _DESCRIPTIONS:
             description = _DESCRIPTIONS[stop.reason].format(stop.text)
         if finding := self._model.findings.get(stop.finding_id or 0):  # The console has it all.
-            description = f"Paused on {title(finding).lower()}"
+            description = f"Paused on {title_of(finding).lower()}"
             remark = finding.text.partition("\n")[0]
         elif remark and stop.reason not in FAILURES:
             self._editor.print("console", f"{remark}{_ADVICE.get(stop.reason, '')}\n")
         if hit and all(entry.file is None for entry in hit):
             reason = "function breakpoint"
-        ids = [entry.id for entry in hit] + self._breakpoints.data.hit(stop.watchpoint_id)
+        watched = self._breakpoints.data.hit([stop.watchpoint_id])
+        ids = [entry.id for entry in hit] + [entry.id for entry in watched]
         self._editor.tell(
             "stopped",
             reason=reason,
@@ -151,7 +151,5 @@ class Stops:
 
 def _remark(stop: events.DebugEnterThread) -> str | None:
     """What the target said, unless it only named the breakpoints, by ids that are not ours."""
-    plain = ", ".join(f"breakpoint {each}" for each in stop.breakpoint_ids)
-    return (
-        None if stop.text == plain or stop.severity == _BREAKPOINT_STATEMENT else stop.text or None
-    )
+    is_plain = names_only_breakpoints(stop) or stop.severity == _BREAKPOINT_STATEMENT
+    return None if is_plain else stop.text or None

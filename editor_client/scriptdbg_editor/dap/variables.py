@@ -10,19 +10,17 @@ from scriptdbg_editor.dap.arguments import Refusal
 from scriptdbg_editor.dap.editor import present
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.numbering import Numbering
-from scriptdbg_editor.dap.stacks import PYTHON, Call, Stacks
+from scriptdbg_editor.dap.stacks import Call, Stacks
 from scriptdbg_editor.errors import RequestError
-from scriptdbg_editor.features.names import NOT_RUN, as_path
+from scriptdbg_editor.features.names import NOT_RUN, SCOPE_TITLES, Scope, as_path, path_of_child
+from scriptdbg_editor.model import PYTHON
 from scriptdbg_editor.session import Session
 from scriptdbg_protocol import replies, requests, structs
 
 PAGE = 1000
 """The most children in one answer. A last row leads to the rest."""
 
-_ScopeName = Literal["local", "member", "global"]
 _Context = Literal["repl", "watch", "hover"]
-
-_SCOPE_TITLES: dict[_ScopeName, str] = {"local": "Locals", "member": "Members", "global": "Globals"}
 
 
 class Listing(NamedTuple):
@@ -30,7 +28,7 @@ class Listing(NamedTuple):
     runs when the user opens it."""
 
     call: Call
-    scope: _ScopeName | None = None
+    scope: Scope | None = None
     ref: int = 0
     path: str | None = None
     """The expression that reaches the value, if one does."""
@@ -64,7 +62,7 @@ class Variables:
                 "expensive": False,
                 **({"presentationHint": "locals"} if scope == "local" else {}),
             }
-            for scope, title in _SCOPE_TITLES.items()
+            for scope, title in SCOPE_TITLES.items()
             if scope != "member" or members
         ]
 
@@ -160,8 +158,7 @@ class Variables:
         return variables, head.total
 
     def _row(self, parent: Listing, variable: structs.Variable) -> Json:
-        prefix = "" if parent.scope else parent.path
-        path = None if prefix is None or variable.access is None else prefix + variable.access
+        path = path_of_child("" if parent.scope else parent.path, variable)
         row = {"name": variable.name, **self._describe(parent.call, variable, path)}
         if path is None:
             return {**row, "presentationHint": {"attributes": ["readOnly"]}}

@@ -1,7 +1,8 @@
-"""The program's console messages, for a front that can only add lines to what it has shown.
+"""The program's console: lines that are meant for it, and its messages.
 
-A message is shown at once. While it keeps coming it is shown again with its count, after pauses
-that double, and a last time once it has ceased.
+The feed is for a front that can only add lines to what it has shown. A message is shown at once.
+While it keeps coming it is shown again with its count, after pauses that double, and a last time
+once it has ceased.
 """
 
 from __future__ import annotations
@@ -23,6 +24,12 @@ COMMAND_PREFIX = "/"
 _QUIET_SECONDS = 2.0
 _LONGEST_PAUSE = 60.0
 _LOOK_SECONDS = 0.25
+
+
+def command_in(typed: str) -> str | None:
+    """What follows the prefix, or None for an expression."""
+    before, prefix, line = typed.partition(COMMAND_PREFIX)
+    return line if prefix and not before.strip() else None
 
 
 def repeats(count: int) -> str:

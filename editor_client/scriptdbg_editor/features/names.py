@@ -5,9 +5,13 @@ from __future__ import annotations
 import builtins
 import re
 import sys
+from typing import Literal
 
 from scriptdbg_editor.session import Session
 from scriptdbg_protocol import requests, structs
+
+Scope = Literal["local", "member", "global"]
+SCOPE_TITLES: dict[Scope, str] = {"local": "Locals", "member": "Members", "global": "Globals"}
 
 BUILT_INS = [name for name in vars(builtins) if not name.startswith("_")]
 
@@ -21,6 +25,16 @@ _PATH = re.compile(r"""[^\W\d]\w*(\.\w+|\[(-?\w+|'[^'\\]*'|"[^"\\]*")\])*""")
 def as_path(expression: str) -> str | None:
     """Evaluating anything else again could give another object, or do harm."""
     return expression.strip() if _PATH.fullmatch(expression.strip()) else None
+
+
+def path_of_child(parent: str | None, child: structs.Variable) -> str | None:
+    """The expression that reaches it, if one is sure to. A scope's own path is empty."""
+    return None if parent is None or child.access is None else parent + child.access
+
+
+def prints_nothing(expression: str, result_type: str) -> bool:
+    """As in Python's console, unless a name was typed to see what it holds."""
+    return result_type == "NoneType" and as_path(expression) is None
 
 
 def word_at_end(text: str) -> str:

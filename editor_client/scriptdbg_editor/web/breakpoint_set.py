@@ -13,22 +13,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import trio
-
-from scriptdbg_editor.connection.client import Client
-from scriptdbg_editor.errors import ClientError, RequestError
-from scriptdbg_editor.model import is_same_point
+from scriptdbg_editor.errors import RequestError
+from scriptdbg_editor.features.breakpoints import NO_TARGET, lasting_place
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import split_lines
 from scriptdbg_editor.web.anchors import Anchor, anchors_of, relocate
+from scriptdbg_editor.web.leftovers import Leftovers
 from scriptdbg_editor.web.store import KeptBreakpoint
 from scriptdbg_protocol import requests
 from scriptdbg_protocol.structs import Breakpoint
 
 if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
-
-WITHDRAW_SECONDS = 1.0
 
 
 @dataclass
@@ -39,20 +35,18 @@ class _Own:
     anchor: Anchor = ()
 
     def to_keep(self) -> KeptBreakpoint:
-        """Threads and scene nodes are those of one run. A line that lands on a graph's node is
-        kept as that node, whose id outlasts any edit."""
-        shown = self.shown
-        graph_node = None if shown.function else shown.anchor
+        """A limit to a thread or a scene node is of one run."""
+        shown, place = self.shown, lasting_place(replace(self.shown, line=self.line))
         return KeptBreakpoint(
-            path=None if shown.function else shown.path,
-            line=None if shown.function or graph_node else self.line,
-            graph_node=graph_node,
-            function=shown.function,
+            path=place["path"],
+            line=place["line"],
+            graph_node=place["anchor"],
+            function=place["function"],
             condition=shown.condition,
             hit_condition=shown.hit_condition,
             log=shown.log,
             enabled=shown.enabled,
-            anchor=() if graph_node else self.anchor,
+            anchor=() if place["anchor"] else self.anchor,
         )
 
 
@@ -64,8 +58,7 @@ class BreakpointSet:
         self._bench = bench
         self._ours: dict[int, _Own] = {}
         self._own_ids = itertools.count(-1, -1)
-        self._planted: dict[int, Breakpoint] = {}
-        """Those that the last target may still have."""
+        self.leftovers = Leftovers(lambda id: requests.RemoveBreakpoint(breakpoint_id=id))
 
     def all(self) -> dict[int, Breakpoint]:
         ours = {number: each.shown for number, each in self._ours.items()}
@@ -84,29 +77,15 @@ class BreakpointSet:
 
     async def enter(self, session: Session) -> None:
         self.session = session
-        await self._clear_leftovers(session)
+        await self.leftovers.clear(session, session.model.breakpoints)
         await self.follow_edits(self.paths())
         await self._plant_all(list(self._ours.values()))
 
     def leave(self) -> None:
         before, self._ours, self.session = self._ours, {}, None
-        self._planted = {number: each.shown for number, each in before.items() if number > 0}
+        self.leftovers.note({number: each.shown for number, each in before.items()})
         for each in before.values():
             self._hold(each.to_keep())
-
-    async def withdraw_from(self, client: Client) -> None:
-        """If the target has other clients, it would keep them, and stop for nobody's reason."""
-        with trio.move_on_after(WITHDRAW_SECONDS, shield=True), suppress(ClientError):
-            for number in list(self._planted):
-                await client.request(requests.RemoveBreakpoint(breakpoint_id=number))
-                del self._planted[number]
-
-    async def _clear_leftovers(self, session: Session) -> None:
-        """A connection that broke could not withdraw them, and they are about to be set again."""
-        for number, old in self._planted.items():
-            if is_same_point(old, session.model.breakpoints.get(number)):
-                with suppress(RequestError):
-                    await session.ask(requests.RemoveBreakpoint(breakpoint_id=number))
 
     async def follow_edits(self, paths: Iterable[str]) -> None:
         """Move those that are in no target to where their code is now."""
@@ -176,8 +155,8 @@ class BreakpointSet:
 
     def _hold(self, kept: KeptBreakpoint, **options: Any) -> _Own:
         fields: dict[str, Any] = _on_the_wire(kept) | {"line": kept.line or 0} | options
-        number, why = next(self._own_ids), "no program is being debugged"
-        shown = Breakpoint(breakpoint_id=number, state="pending", message=why, **fields)
+        number = next(self._own_ids)
+        shown = Breakpoint(breakpoint_id=number, state="pending", message=NO_TARGET, **fields)
         self._ours[number] = own = _Own(shown, shown.line, kept.anchor)
         return own
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import trio
 
 from scriptdbg_editor.errors import RequestError
+from scriptdbg_editor.features.stacks import innermost_own
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.panel import GRACE_SECONDS
 from scriptdbg_protocol import events, requests, structs
@@ -112,7 +113,3 @@ class Census:
                 found[row.number] = Sighting(row, frames, group, where, language)
         self.threads = found
         self._bench.changed()
-
-
-def innermost_own(frames: tuple[structs.StackFrame, ...]) -> int:
-    return next((index for index, each in enumerate(frames) if not each.library), 0)

@@ -260,8 +260,8 @@ class Link:
                         await self._bench.work_with(session, partial(self._begin, session))
                 finally:
                     self.reception.note_parting(is_final=session.lost is None)
-                    await self._bench.breakpoints.set.withdraw_from(client)
-                    await self._bench.watchpoints.set.withdraw_from(client)
+                    await self._bench.breakpoints.set.leftovers.withdraw_from(client)
+                    await self._bench.watchpoints.set.leftovers.withdraw_from(client)
         except ClientError as error:
             is_final = isinstance(error, Unauthorized)
             raise

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import trio
 
 from scriptdbg_editor.errors import RequestError
+from scriptdbg_editor.model import PYTHON
 from scriptdbg_editor.session import Session
 from scriptdbg_protocol.tracing import SetTrace
 
@@ -56,7 +57,7 @@ class Observed:
         found = {each: node for each in nodes if (node := self._bench.scene.node_at(each))}
         if session := self._session:
             # A target follows a path from the moment that a node has it, but only in GDScript.
-            needs_ids = "python" in session.client.hello.languages
+            needs_ids = PYTHON in session.client.hello.languages
             ids = tuple(found.values()) if needs_ids else ()
             request = SetTrace(paths=paths, node_ids=ids, node_paths=nodes)
             if request != self._sent:

@@ -6,9 +6,9 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from scriptdbg_editor.features.stacks import innermost_own
 from scriptdbg_editor.snapshots import Change, Diff, Snapshot, wording
 from scriptdbg_editor.snapshots.model import Node, Thread, node_paths
-from scriptdbg_editor.web.census import innermost_own
 from scriptdbg_editor.web.nesting import tree_order
 from scriptdbg_protocol.snapshots import EventSummary, SnapshotValue
 from scriptdbg_protocol.structs import StackFrame

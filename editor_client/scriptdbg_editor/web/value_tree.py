@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Hashable, Sequence
 from functools import partial
 
 from scriptdbg_editor.errors import RequestError
-from scriptdbg_editor.features.names import NOT_RUN
+from scriptdbg_editor.features.names import NOT_RUN, path_of_child
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.panel import Json, toggle
 from scriptdbg_editor.web.panels.stack import Call
@@ -149,7 +149,7 @@ class Walk:
             while inner in taken:  # Previews of keys may be alike.
                 inner += "'"
             taken.add(inner)
-            reach = None if path is None or each.access is None else path + each.access
+            reach = path_of_child(path, each)
             if reach and each.value == NOT_RUN and (self._call, inner) in self._tree.getters:
                 await self.evaluate(inner, each.name, reach, reach)
             else:

@@ -7,17 +7,13 @@ it is disabled or was refused, has a negative id of ours. Callers make one chang
 from __future__ import annotations
 
 import itertools
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-import trio
-
-from scriptdbg_editor.connection.client import Client
-from scriptdbg_editor.errors import ClientError, RequestError
-from scriptdbg_editor.model import is_same_point
+from scriptdbg_editor.errors import RequestError
+from scriptdbg_editor.features.breakpoints import NO_TARGET
 from scriptdbg_editor.session import Session
-from scriptdbg_editor.web.breakpoint_set import WITHDRAW_SECONDS
+from scriptdbg_editor.web.leftovers import Leftovers
 from scriptdbg_editor.web.store import KeptWatchpoint
 from scriptdbg_protocol.watching import (
     AddWatchpoint,
@@ -40,8 +36,7 @@ class WatchpointSet:
         self._bench = bench
         self._ours: dict[int, Watchpoint] = {}
         self._own_ids = itertools.count(-1, -1)
-        self._planted: dict[int, Watchpoint] = {}
-        """Those that the last target may still have."""
+        self.leftovers = Leftovers(lambda id: RemoveWatchpoint(watchpoint_id=id))
 
     def all(self) -> dict[int, Watchpoint]:
         return self._ours | (self.session.model.watchpoints if self.session else {})
@@ -56,27 +51,13 @@ class WatchpointSet:
 
     async def enter(self, session: Session) -> None:
         self.session = session
-        await self._clear_leftovers(session)
+        await self.leftovers.clear(session, session.model.watchpoints)
         await self._plant_all(list(self._ours.values()))
 
     def leave(self) -> None:
-        self._planted = {number: each for number, each in self._ours.items() if number > 0}
+        self.leftovers.note(self._ours)
         self.session = None
         self.load()
-
-    async def withdraw_from(self, client: Client) -> None:
-        """If the target has other clients, it would keep them, and stop for nobody's reason."""
-        with trio.move_on_after(WITHDRAW_SECONDS, shield=True), suppress(ClientError):
-            for number in list(self._planted):
-                await client.request(RemoveWatchpoint(watchpoint_id=number))
-                del self._planted[number]
-
-    async def _clear_leftovers(self, session: Session) -> None:
-        """A connection that broke could not withdraw them, and they are about to be set again."""
-        for number, old in self._planted.items():
-            if is_same_point(old, session.model.watchpoints.get(number)):
-                with suppress(RequestError):
-                    await session.ask(RemoveWatchpoint(watchpoint_id=number))
 
     def note_change(self, new: Watchpoint) -> None:
         if new.watchpoint_id in self._ours:
@@ -135,7 +116,7 @@ class WatchpointSet:
         self._ours[number] = held = Watchpoint(
             watchpoint_id=number,
             state="pending",
-            message="no program is being debugged",
+            message=NO_TARGET,
             every_instance=True,
             **vars(kept),
         )

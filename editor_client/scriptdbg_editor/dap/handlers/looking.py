@@ -12,10 +12,11 @@ from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.handlers.table import Turn, serves
 from scriptdbg_editor.dap.handlers.tapes import CONSOLE_COMMAND, run_command
 from scriptdbg_editor.dap.places import Places
-from scriptdbg_editor.dap.stacks import PYTHON, Call
+from scriptdbg_editor.dap.stacks import Call
 from scriptdbg_editor.errors import ClientError, RequestError
-from scriptdbg_editor.features.console import COMMAND_PREFIX
-from scriptdbg_editor.features.names import as_path, names_like, word_at_end
+from scriptdbg_editor.features.console import COMMAND_PREFIX, command_in
+from scriptdbg_editor.features.names import names_like, prints_nothing, word_at_end
+from scriptdbg_editor.model import PYTHON
 from scriptdbg_protocol import console, requests
 
 _UTF_16 = "utf-16-le"  # Columns count its units.
@@ -61,23 +62,17 @@ async def _evaluate(conversation: Conversation, given: Arguments) -> Json:
     if is_typed and (command := CONSOLE_COMMAND.fullmatch(expression)):
         text = await run_command(conversation, command, given.optional("frameId", int))
         return {"result": text, "variablesReference": 0}
-    if is_typed and (line := _console_line(expression)) is not None:
+    if is_typed and (line := command_in(expression)) is not None:
         return {"result": await _run_console_line(debuggee, line), "variablesReference": 0}
     call = await _call(debuggee, given)
     if is_typed:
         result = await debuggee.variables.evaluate(call, expression, "repl")
         debuggee.catch_up()  # What it printed comes before its result.
-        if result["type"] == "NoneType" and as_path(expression) is None:  # As Python's console.
+        if prints_nothing(expression, result["type"]):
             return {"result": "", "variablesReference": 0}
     else:
         result = await debuggee.variables.evaluate(call, expression, "watch")
     return {"result": result.pop("value"), **result}
-
-
-def _console_line(typed: str) -> str | None:
-    """The part that is meant for the program's own console."""
-    before, prefix, line = typed.partition(COMMAND_PREFIX)
-    return line if prefix and not before.strip() else None
 
 
 async def _run_console_line(debuggee: Debuggee, line: str) -> str:
@@ -120,7 +115,7 @@ async def _completions(conversation: Conversation, given: Arguments) -> Json:
     line = "".join(lines[index:][:1]).encode(_UTF_16, "replace")
     column = max(given.need("column", int) - places.first_column, 0)
     typed = "\n".join([*lines[:index], line[: 2 * column].decode(_UTF_16, "ignore")])
-    if (command := _console_line(typed)) is not None:
+    if (command := command_in(typed)) is not None:
         found = await debuggee.session.ask(console.CompleteCommand(line=command))
         return _targets(found.words, "keyword", typed, command[found.start :], places)
     call = await _call(debuggee, given)

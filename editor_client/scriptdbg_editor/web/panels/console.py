@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import trio
 
 from scriptdbg_editor.errors import ClientError, ConnectionLost, RequestError
-from scriptdbg_editor.features.console import COMMAND_PREFIX
-from scriptdbg_editor.features.names import as_path, names_like, word_at_end
+from scriptdbg_editor.features.console import COMMAND_PREFIX, command_in
+from scriptdbg_editor.features.names import names_like, prints_nothing, word_at_end
+from scriptdbg_editor.model import PYTHON
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.messages import Channels, Folds, Said
@@ -205,15 +206,15 @@ class Console(Tab):
     @command
     async def evaluate(self, expression: str) -> None:
         """Or run one of the program's commands, if it begins like one."""
-        lead, line = _split_command(expression)
+        line = command_in(expression)
         self._history = [*(each for each in self._history if each != expression), expression]
         del self._history[:-_HISTORY_KEPT]
-        self._write(None, "command" if lead else "input", expression)
+        self._write(None, "input" if line is None else "command", expression)
         self._folds.close(self._written)  # So that all that it causes shows below it.
         with trio.CancelScope() as scope:
             self._evaluations.add(scope)
             try:
-                await (self._run(line) if lead else self._answer(expression))
+                await (self._answer(expression) if line is None else self._run(line))
             except ConnectionLost:
                 self._write(None, "failure", "the program ended first")
             except ClientError as error:
@@ -233,7 +234,7 @@ class Console(Tab):
     async def complete(self, text: str) -> Json:
         """The names that the text may end in, and the text with as much as they have in common."""
         call, start = await self.bench.stack.require_call(), word_at_end(text)
-        is_python = call.frame is not None and call.frame.language == "python"
+        is_python = call.frame is not None and call.frame.language == PYTHON
         session = self.bench.require_session()
         names = await names_like(session, call.tid, call.level, start, is_python=is_python)
         common = os.path.commonprefix(names)  # noqa: RUF071 - these are no paths.
@@ -249,7 +250,9 @@ class Console(Tab):
 
     @command
     async def suggest(self, text: str) -> Json:
-        return await suggestions(self.bench.require_session(), *_split_command(text))
+        line = command_in(text)
+        line = text if line is None else line
+        return await suggestions(self.bench.require_session(), text.removesuffix(line), line)
 
     @command
     async def show_channel(self, channel: str | None) -> None:
@@ -289,7 +292,7 @@ class Console(Tab):
         else:
             call = await self.bench.stack.require_call()
             value = await session.ask(call.evaluation(expression, "repl"))
-        if value.type == "NoneType" and as_path(expression) is None:  # As Python's console.
+        if prints_nothing(expression, value.type):
             return
         children = await _first_children(session, value) if "…" in value.value else []
         self._write(None, "result", value.value)
@@ -343,12 +346,6 @@ class Console(Tab):
 def _place_of(found: re.Match[str]) -> _Place:
     parts = found.groupdict()
     return found["path"], int(parts.get("line", 1)), parts.get("anchor")
-
-
-def _split_command(text: str) -> tuple[str, str]:
-    """The prefix, with any space before it, and the line. An expression has no prefix."""
-    space, prefix, line = text.partition(COMMAND_PREFIX)
-    return (space + prefix, line) if prefix and not space.strip() else ("", text)
 
 
 async def _first_children(session: Session, value: structs.Value) -> list[str]:

@@ -9,9 +9,11 @@ import trio
 
 from scriptdbg_editor.connection import connecting
 from scriptdbg_editor.errors import ConnectError, ConnectionLost
+from scriptdbg_editor.features.findings import title_of
+from scriptdbg_editor.features.stops import FAILURES, names_only_breakpoints
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.panel import GRACE_SECONDS, Json, Panel, Refusal, View, command
-from scriptdbg_editor.web.panels.findings import headline_of, title_of
+from scriptdbg_editor.web.panels.findings import headline_of
 from scriptdbg_protocol import events, replies, requests, tapes
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event, Request
@@ -25,7 +27,6 @@ _STEPS = {"over": requests.Next, "into": requests.Step, "out": requests.Out}
 _STEP_BACK = "A step back"
 _MOMENTS = ("seek", "start", "end")
 """A stop for one of these is about the whole run, and not about its thread."""
-_FAILURES = ("error", "exception", "deadlock", "race")
 
 
 class Controls(Panel):
@@ -60,7 +61,7 @@ class Controls(Panel):
                 "story": stop.text if stop and "\n" in stop.text else text,
                 "hang": hang and {"title": title_of(hang), "certain": hang.certain},
                 "finding": stop.finding_id if stop else hang and hang.finding_id,
-                "failed": link.has_failed or bool(stop and stop.reason in _FAILURES),
+                "failed": link.has_failed or bool(stop and stop.reason in FAILURES),
                 "name": link.name,
                 "pid": session and session.model.pid,
                 "stop": stop and stop.stop,
@@ -226,7 +227,6 @@ def _choice(record: TargetRecord) -> Json:
 
 def _why(stop: events.DebugEnterThread) -> str:
     if stop.reason == "breakpoint" and stop.text.startswith("breakpoint"):
-        is_plain = not stop.text.replace("breakpoint", "").strip("0123456789, ")
-        return "breakpoint" if is_plain else stop.text  # The page shows no ids.
+        return "breakpoint" if names_only_breakpoints(stop) else stop.text
     first = stop.text.partition("\n")[0]
     return f"watchpoint {first}" if stop.reason == "watch" else first or stop.reason

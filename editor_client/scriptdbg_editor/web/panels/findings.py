@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from scriptdbg_editor.features.findings import title_of
+from scriptdbg_editor.features.stacks import innermost_own, own_frames
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
-from scriptdbg_editor.web.census import innermost_own
 from scriptdbg_editor.web.cycles import Link, cycle_of
 from scriptdbg_editor.web.mentions import Piece, linked_lines
 from scriptdbg_editor.web.panel import Json, Refusal, Reveal, Tab, Tally, View, command
@@ -21,7 +22,6 @@ from scriptdbg_protocol.tapes import TapeChanged
 if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
 
-_TITLES = {"abandoned_lock": "Abandoned lock", "race": "Data race"}
 _HANGS = ("deadlock", "abandoned_lock", "stall")
 _MOST_FRAMES = 20
 _MOST_PARTIES = 60
@@ -175,9 +175,7 @@ class Findings(Tab):
         }
 
     def _party(self, party: Party) -> Json:
-        frames = ([each for each in party.frames if not each.library] or party.frames)[
-            :_MOST_FRAMES
-        ]
+        frames = own_frames(party.frames)[:_MOST_FRAMES]
         return {
             **self._who(party),
             "does": safe(party.does),
@@ -193,10 +191,6 @@ class Findings(Tab):
 
     def holding(self, holding: Holding) -> Json:
         return {"lock": safe(holding.lock), "where": self.bench.files.spot(holding.where)}
-
-
-def title_of(finding: Finding) -> str:
-    return _TITLES.get(finding.kind, finding.kind.replace("_", " ").capitalize())
 
 
 def headline_of(finding: Finding) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import trio
 
 from scriptdbg_editor.errors import RequestError
+from scriptdbg_editor.features.findings import time_waited
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.panel import Json, Panel, View
@@ -68,7 +69,7 @@ class Locks(Panel):
             "waits": True,
             "lock": safe(thread.waiting_on or ""),
             "holders": self._holders(thread),
-            "time": _span(thread.seconds),
+            "time": "" if thread.seconds is None else time_waited(thread.seconds),
             "where": self.bench.files.spot(thread.where),
         }
 
@@ -93,9 +94,3 @@ def _rank(thread: ThreadLocks) -> bool:
 def _items(thread: ThreadLocks) -> list[tuple[ThreadLocks, Holding | None, bool]]:
     parts: list[Holding | None] = [*thread.holds, *[None] * (thread.waiting_on is not None)]
     return [(thread, each, index == 0) for index, each in enumerate(parts)]
-
-
-def _span(seconds: float | None) -> str:
-    if seconds is None:
-        return ""
-    return f"{seconds:.1f} s" if seconds < 60 else f"{seconds // 60:.0f} min {int(seconds % 60)} s"

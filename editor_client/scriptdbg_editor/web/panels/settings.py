@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
 
+from scriptdbg_editor.model import PYTHON
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.panel import Panel, View, command
 from scriptdbg_editor.web.store import KeptStops
@@ -30,7 +31,7 @@ class Settings(Panel):
 
     def view(self) -> View:
         if self._session:
-            is_python = "python" in self._session.client.hello.languages
+            is_python = PYTHON in self._session.client.hello.languages
             return View({**_values(self._session.model.settings), "python": is_python})
         program = self.bench.link.program
         return View({**self._wishes(), "python": bool(program and program.has_streams)})

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import trio
 
+from scriptdbg_editor.features.stacks import innermost_own
 from scriptdbg_editor.session import Session
-from scriptdbg_editor.web.census import innermost_own
 from scriptdbg_editor.web.panel import GRACE_SECONDS, Json, Panel, Refusal, View, command
 from scriptdbg_editor.web.printed import Fault
 from scriptdbg_protocol import events, requests, structs

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from scriptdbg_editor.features.stops import wait_for_focus
 from scriptdbg_editor.model import Thread
 from scriptdbg_editor.web.census import Sighting
 from scriptdbg_editor.web.panel import Json, Panel, Refusal, View, command, toggle
@@ -218,7 +219,7 @@ def _is_tagged(row: structs.ThreadRow) -> bool:
 
 
 def _waits(row: structs.ThreadRow) -> str | None:
-    return f"the focus ({row.reason})" if row.state == "alert" else row.waiting_on
+    return wait_for_focus(row.reason) if row.state == "alert" else row.waiting_on
 
 
 def _group_key(members: list[Sighting]) -> str:

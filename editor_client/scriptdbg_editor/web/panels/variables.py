@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from scriptdbg_editor.errors import RequestError
+from scriptdbg_editor.features.names import SCOPE_TITLES, Scope
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.panel import Json, Panel, View, command
 from scriptdbg_editor.web.panels.stack import Call
@@ -15,9 +16,6 @@ from scriptdbg_protocol import replies, requests, structs
 
 if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
-
-_Scope = Literal["local", "member", "global"]
-_TITLES: dict[_Scope, str] = {"local": "Locals", "member": "Members", "global": "Globals"}
 
 
 class ValuePanel(Panel):
@@ -106,10 +104,10 @@ class Variables(ValuePanel):
         if call.frame is None:
             self._head = None
             return
-        for scope in _TITLES:
+        for scope in SCOPE_TITLES:
             await self._walk_scope(walk, session, call, scope)
 
-    async def _walk_scope(self, walk: Walk, session: Session, call: Call, scope: _Scope) -> None:
+    async def _walk_scope(self, walk: Walk, session: Session, call: Call, scope: Scope) -> None:
         async def read(start: int, count: int) -> Sequence[structs.Variable]:
             request = requests.GetStackFrameVars(
                 tid=call.tid, frame=call.level, scope=scope, start=start, count=count
@@ -121,9 +119,11 @@ class Variables(ValuePanel):
             return await read(start, count) if start else first_page
 
         if scope == "global" and scope not in self._tree.unfolded:
-            walk.add(scope, _TITLES[scope], folds=True, scope=True)
+            walk.add(scope, SCOPE_TITLES[scope], folds=True, scope=True)
             return
         first_page = await read(0, PAGE if scope in self._tree.unfolded else 0)
         total = self._head.total if self._head else 0
-        if (total or scope != "member") and walk.add(scope, _TITLES[scope], folds=True, scope=True):
+        if (total or scope != "member") and walk.add(
+            scope, SCOPE_TITLES[scope], folds=True, scope=True
+        ):
             await walk.children(scope, fetch, total, "")
