@@ -32,6 +32,7 @@ FINDINGS = [
     ("addresses", b"\x1b[2J:1", "no host can be called '\\x1b[2J'"),
     ("addresses", b"\xff:1", "no host can be called '\\udcff'"),
     ("addresses", b":" + b"9" * 5000, "with a port from 0 to 65535"),
+    ("dap_framing", b"x content-length:" + b" " * 20_000, "'x content-length:' is no header"),
     ("dap_launch", as_json(module="\0"), "\"module\" has '\\x00', which cannot be passed"),
     ("dap_launch", as_json(module="m", args=["\ud800"]), "\"args\" has '\\ud800', which cannot"),
     ("dap_launch", as_json(module="m", env={"A\0": ""}), "\"env\" has 'A\\x00', which cannot"),

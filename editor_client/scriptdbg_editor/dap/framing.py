@@ -11,7 +11,8 @@ Json = dict[str, Any]
 MAX_MESSAGE_BYTES = 16 * 1024 * 1024
 
 _MAX_HEADER_BYTES = 1024
-_LENGTH = re.compile(rb"content-length:[ \t]*([^\r\n]*?)[ \t]*\r?\n", re.IGNORECASE)
+_LENGTH = re.compile(rb"content-length:([^\r\n]{0,100}+)\r?\n", re.IGNORECASE)
+"""Bodies are searched with it too, so it is bounded and never backtracks."""
 _HEADER = re.compile(rb"\s*(?:content-[a-z]+:[^\r\n]*\r?\n)+\r?\n", re.IGNORECASE)
 _HEADER_SO_FAR = re.compile(rb"\s*(?:content-[a-z]+:[^\r\n]*\r?\n)*\r?([^\r\n]*)\r?", re.IGNORECASE)
 _SEQ = re.compile(rb'"seq"\s*:\s*([0-9]{1,9})\b')
@@ -53,7 +54,7 @@ class Decoder:
         if (header := _HEADER.match(self._buffer, 0, _MAX_HEADER_BYTES)) is None:
             return None if self._may_be_header() else self._refuse_header("is no header")
         declared = _LENGTH.search(header[0])
-        if declared is None or not declared[1].isdigit():
+        if declared is None or not declared[1].strip().isdigit():
             return self._refuse_header("does not give a Content-Length in digits")
         start, length = header.end(), int(declared[1])
         if length > MAX_MESSAGE_BYTES:
