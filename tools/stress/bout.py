@@ -18,7 +18,7 @@ MISHAP_CHANCE = 0.02
 PROCESS_CHANCE = 0.12
 MOST_UNANSWERED = 24
 MOST_NUDGES = 10_000
-STOP_SECONDS = 0.02
+STOP_SECONDS = 0.006
 """How long to hope for a stop, before sending a command without one."""
 
 
