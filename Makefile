@@ -66,6 +66,7 @@ stress-on-%: $(OTHERS)/%/bin/python
 
 reference: $(VENV)/.installed
 	$(BIN)/python -m tools.reference
+	$(BIN)/python -m tools.surface
 
 screenshot: $(VENV)/.installed-test
 	$(BIN)/python -m tools.screenshot docs/editor.png docs/live.png docs/graph.png
