@@ -35,7 +35,9 @@ class ScriptReruns:
         if given.is_tape:
             setup = given.read_tape().setup
             self._project, self._live = setup.folder, _as_recorded(given, setup)
-            self.first = program_of(given, self._live.file)
+            self.first = replace(
+                program_of(given, self._live.file), always_checks_races=setup.races
+            )
             if setup.host is not None:
                 self.why_not_live = "This tape is of a mod, which runs live only in its host."
         else:
@@ -64,7 +66,8 @@ class ScriptReruns:
         bare = ProgramOptions(tape, project=str(self._project), new_scripts=self._new_scripts)
         full = replace(bare, watch=live.watch, watch_log=live.watch_log, dump_after=live.dump_after)
         program = program_of(full, self._project / setup.script)
-        return replace(program, trial_command=bare.to_command("--wait"))
+        trial = bare.to_command("--wait")
+        return replace(program, trial_command=trial, always_checks_races=setup.races)
 
 
 def _as_recorded(given: ProgramOptions, setup: Setup) -> ProgramOptions:

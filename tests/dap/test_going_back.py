@@ -167,3 +167,14 @@ def test_an_attached_recording_can_go_back_and_keeps_its_tape_when_killed(editor
     finally:
         debuggee.close()
     assert files.read(tape).end.frames >= 9
+
+
+@pytest.mark.slow
+def test_setting_a_variable_gives_one_note_and_help_is_no_error(debug_in_editor):
+    editor = debug_in_editor(BANK, "print", name="bank.gd", seed=1)
+    editor.stop(reason="breakpoint")
+    editor.ask("setExpression", expression="total", value="12345", frameId=editor.frame(1))
+    assert "may differ: a variable was set" in console(editor, ".tape")
+    editor.do("stepBack", 1)  # All that the change caused comes before this stop.
+    assert editor.output("console").count("a variable was set") == 1
+    assert ".last-write" in console(editor, ".help")

@@ -328,3 +328,18 @@ def test_python_and_a_program_that_was_only_attached_say_why_they_cannot(edit, l
     for control in "#record", "#import":
         expect(editor(control)).to_be_disabled()
         expect(editor(control)).to_have_attribute("title", re.compile("did not launch"))
+
+
+def test_a_tape_that_was_recorded_with_the_check_for_races_shows_it(visit, tmp_path):
+    script = write_script(tmp_path / "project" / "main.gd", GAME)
+    tape = tmp_path / "races.tape"
+    words = "run", "--races", "--seed=1", "--frames=45", f"--record={tape}", script
+    assert "Data race" in scriptdbg(*words).stderr
+    editor = visit("edit", tape, script=script)
+    editor.expect_state("Ready")
+    expect(editor("#stack .list")).to_have_attribute("data-placeholder", re.compile("not started"))
+    editor.tab("findings")
+    expect(editor("#races")).to_be_checked()
+    expect(editor("#races")).to_be_disabled()
+    editor("#live").click()
+    expect(editor("#races")).to_be_enabled()

@@ -110,6 +110,7 @@ class Debuggee:
                 self._dropped += event.dropped
                 self.console.add(event.messages)
             case events.Notice():
+                self._cautions.hear(event)
                 self._editor.print("console", f"{event.text}\n")
             case events.BreakpointChanged():
                 self._breakpoints.tell_changes(event.breakpoint.breakpoint_id)

@@ -13,6 +13,11 @@ def names_only_breakpoints(stop: events.DebugEnterThread) -> bool:
     return stop.text == ", ".join(f"breakpoint {each}" for each in stop.breakpoint_ids)
 
 
+def shown_state(state: str, waiting_on: str | None) -> str:
+    """A Python thread in a known wait is native to the debugger, which cannot wake it."""
+    return "blocked" if state == "native" and waiting_on else state
+
+
 def wait_for_focus(reason: str | None) -> str:
     """What an alerted thread waits for."""
     return f"the focus ({reason})"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from scriptdbg_editor import files
 from scriptdbg_editor.errors import RequestError
 from scriptdbg_editor.session import Session
-from scriptdbg_protocol import tape_names, tapes
+from scriptdbg_protocol import events, tape_names, tapes
 
 _MAX_BYTES = 256 << 20
 _AFTER_ALL_INPUT = 1 << 53
@@ -37,8 +37,15 @@ class Cautions:
 
     def __init__(self) -> None:
         self._told: set[str] = set()
+        self._notice = ""
+
+    def hear(self, notice: events.Notice) -> None:
+        """A change to a seeded run is announced just before the state that gives it as a reason."""
+        self._notice = notice.text
 
     def new_in(self, state: tapes.TapeState) -> list[str]:
+        cause, self._notice = self._notice.partition(", so ")[0], ""
+        self._told.update(as_caution(it) for it in state.inexact if cause and it.startswith(cause))
         texts = dict.fromkeys([*map(as_caution, state.inexact), *state.warnings])
         new = [text for text in texts if text not in self._told]
         self._told.update(new)

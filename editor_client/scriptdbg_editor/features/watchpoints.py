@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,10 +10,14 @@ from scriptdbg_editor.errors import RequestError
 from scriptdbg_editor.session import Session
 from scriptdbg_protocol.watching import AddWatchpoint, Watchpoint
 
+_SCRIPT = r"\S+\.(gd|graph\.json)"
+_CLASS_MEMBER = re.compile(rf"({_SCRIPT}|[^\W\d][\w/-]*)(\.[^\W\d]\w*)+")
+_SURELY_A_CLASS = re.compile(rf"{_SCRIPT}\.|(^|\.)_*[A-Z]\w*\.\w+$")
+
 
 def is_member_of_class(text: str) -> bool:
-    """Whether it has the form of `Class.member`."""
-    return "." in text and all(part.isidentifier() for part in text.split("."))
+    """Whether it has the form of `Class.member`. A script's path may stand for its class."""
+    return _CLASS_MEMBER.fullmatch(text) is not None
 
 
 async def add_watchpoint(session: Session, request: AddWatchpoint) -> Watchpoint:
@@ -31,5 +36,5 @@ async def _names_class(session: Session, request: AddWatchpoint) -> bool:
     if is_member_of_class(request.target):
         with suppress(RequestError):
             (found,) = (await session.ask(replace(request, dry_run=True))).watchpoints
-            return found.state != "pending" or request.target.split(".")[-2][0].isupper()
+            return found.state != "pending" or bool(_SURELY_A_CLASS.search(request.target))
     return False

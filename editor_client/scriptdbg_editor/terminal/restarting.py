@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple, Self, cast
 
 from scriptdbg_editor.errors import ConnectionLost, RequestError
+from scriptdbg_editor.features.breakpoints import lasting_place
 from scriptdbg_editor.model import Model, Point, is_same_point
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands.tracing import observe
@@ -100,10 +101,7 @@ async def _set_breakpoint(shell: Shell, old: structs.Breakpoint) -> bool:
     if old.tid is not None or old.node_id is not None:
         return False
     request = requests.AddBreakpoint(
-        function=old.function,
-        path=None if old.function else old.path,
-        line=None if old.function or old.anchor else old.line,
-        anchor=None if old.function else old.anchor,
+        **lasting_place(old),
         condition=old.condition,
         hit_condition=old.hit_condition,
         log=old.log,

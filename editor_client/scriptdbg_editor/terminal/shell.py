@@ -19,7 +19,7 @@ from scriptdbg_editor.connection.stale_builds import listens_here
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.features.console import ConsoleFeed
 from scriptdbg_editor.features.tapes import Cautions, fetch_state
-from scriptdbg_editor.model import Model, Thread
+from scriptdbg_editor.model import PYTHON, Model, Thread
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.terminal import describe, python_lines, reports
 from scriptdbg_editor.terminal.following import Following
@@ -30,8 +30,6 @@ from scriptdbg_editor.trace.store import TraceStore
 from scriptdbg_protocol import console, events, measuring, tapes, tracing
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
-
-PYTHON = "python"
 
 _ENDING_SECONDS = 3.0
 _CHOSEN_PLACES = ("breakpoint", "step")
@@ -324,6 +322,8 @@ class Shell:
             self.has_stopped_for_finding = True
         if isinstance(event, tracing.TraceBatch):
             self.trace.add(event)
+        if isinstance(event, events.Notice):
+            self._cautions.hear(event)
         if isinstance(event, tapes.TapeChanged):
             self.output.show(reports.Notice(text=it) for it in self._cautions.new_in(event.state))
         if self._relayed and isinstance(event, events.Output):

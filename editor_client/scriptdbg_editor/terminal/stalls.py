@@ -12,8 +12,9 @@ from contextlib import suppress
 import trio
 
 from scriptdbg_editor.errors import ClientError
+from scriptdbg_editor.model import PYTHON
 from scriptdbg_editor.terminal import reports
-from scriptdbg_editor.terminal.shell import PYTHON, Shell
+from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_protocol import requests
 from scriptdbg_protocol.structs import ThreadRow
 

@@ -8,6 +8,7 @@ import trio
 
 from scriptdbg_editor.errors import RequestError
 from scriptdbg_editor.features.stacks import innermost_own
+from scriptdbg_editor.features.stops import shown_state
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.panel import GRACE_SECONDS
 from scriptdbg_protocol import events, requests, structs
@@ -42,6 +43,10 @@ class Sighting(NamedTuple):
     """The same for threads whose frames are."""
     where: structs.StackFrame | None
     language: str
+
+    @property
+    def state(self) -> str:
+        return shown_state(self.row.state, self.row.waiting_on)
 
 
 class Census:

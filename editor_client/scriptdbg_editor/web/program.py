@@ -20,6 +20,8 @@ class Program:
     kind: Literal["free", "seeded", "tape"] = "free"
     tape: str | None = None
     """The file that it replays, or that it writes as it ends."""
+    always_checks_races: bool = False
+    """A tape that was recorded with the check is replayed with it."""
     trial_command: Sequence[str] = ()
     """For a tape that is imported: like `command`, but it writes no log over the present run's."""
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from scriptdbg_editor.errors import RequestError
 from scriptdbg_editor.features.breakpoints import NO_TARGET
+from scriptdbg_editor.features.watchpoints import add_watchpoint
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.leftovers import Leftovers
 from scriptdbg_editor.web.store import KeptWatchpoint
@@ -143,7 +144,7 @@ class WatchpointSet:
         self._ours.pop(held.watchpoint_id, None)
 
     async def _plant(self, session: Session, request: AddWatchpoint) -> Watchpoint:
-        (new,) = (await session.ask(request)).watchpoints
+        new = await add_watchpoint(session, request)
         if self.session is session:
             self._ours[new.watchpoint_id] = session.model.watchpoints.get(new.watchpoint_id, new)
         return new

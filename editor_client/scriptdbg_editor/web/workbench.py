@@ -54,6 +54,7 @@ from scriptdbg_protocol.message import Event
 from scriptdbg_protocol.tracing import TraceBatch
 
 _Work = Callable[[], Awaitable[object]]
+_MOST_GIVEN_SECONDS = 0.3
 _FLOODS = (
     events.Output,
     events.ViewportDrawn,
@@ -125,6 +126,12 @@ class Workbench:
         """Whether a stop is only partly read, or a step is under way."""
         stop = self.session.model.stop if self.session else None
         return self.variables.shown_stop != (stop.stop if stop else None)
+
+    async def give_way(self) -> None:
+        """Hold back background work that a step which is under way would queue behind."""
+        if self.is_amid_stop():
+            with trio.move_on_after(_MOST_GIVEN_SECONDS):
+                await self.changes.until(lambda: not self.is_amid_stop())
 
     def require_session(self) -> Session:
         if self.session is None or self.session.ended:

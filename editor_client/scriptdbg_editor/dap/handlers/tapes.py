@@ -113,6 +113,8 @@ async def run_command(conversation: Conversation, typed: re.Match[str], frame: i
             path, saved = await _save(conversation, rest.replace('"', ""))
             done = f"Saved the tape, up to frame {saved.frames}, to {path}"
             return "\n".join([done, *map(as_caution, saved.inexact)])
+        case "help", False:
+            return f"The commands are {_COMMANDS}."
         case _:
             raise Refusal(f"the commands are {_COMMANDS}")
     return ""

@@ -5,9 +5,10 @@ from __future__ import annotations
 import functools
 from typing import Literal
 
+from scriptdbg_editor.model import PYTHON
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands import arguments, scene
-from scriptdbg_editor.terminal.shell import PYTHON, Shell
+from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import CommandError, Group, UsageError
 from scriptdbg_protocol import requests, structs
 

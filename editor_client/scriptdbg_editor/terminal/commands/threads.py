@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import typing
 
-from scriptdbg_editor.model import Thread
+from scriptdbg_editor.model import PYTHON, Thread
 from scriptdbg_editor.terminal import describe, reports
 from scriptdbg_editor.terminal.commands import arguments
 from scriptdbg_editor.terminal.commands.running import hand_over
 from scriptdbg_editor.terminal.commands.stack import select_frame
-from scriptdbg_editor.terminal.shell import PYTHON, Shell
+from scriptdbg_editor.terminal.shell import Shell
 from scriptdbg_editor.terminal.table import Group, UsageError
 from scriptdbg_protocol import requests
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from scriptdbg_editor.features.findings import names_a_thread, time_waited
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.places import place
 from scriptdbg_editor.terminal.render.page import Lines, Page, render
@@ -89,17 +88,11 @@ def _holding(holding: reports.Holding) -> Line:
 
 
 def _waiting(locker: reports.Locker, what: str) -> Line:
-    waits = "waits" if locker.seconds is None else f"has waited {_duration(locker.seconds)}"
-    if (others := locker.waiting_for) and not re.search(r"\bthreads? \d", what):
+    waits = "waits" if locker.seconds is None else f"has waited {time_waited(locker.seconds)}"
+    if (others := locker.waiting_for) and not names_a_thread(what):
         what += f" (thread{'s' * (len(others) > 1)} {', '.join(map(str, others))})"
     return line(f"  {waits}", _at(locker.where), " for ", styled(what, "magenta"))
 
 
 def _at(where: reports.Frame | None) -> Line:
     return line(f" in {where.function} at ", place(where)) if where else []
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 120:
-        return f"{seconds:.1f} s"
-    return f"{seconds // 60:.0f} min {int(seconds % 60)} s"

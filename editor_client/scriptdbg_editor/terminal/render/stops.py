@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from scriptdbg_editor.features.stops import FAILURES
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.highlight import highlighted
 from scriptdbg_editor.terminal.places import margin, place
@@ -37,7 +38,7 @@ _THREADS_AT_A_STOP = 12
 
 @render.register
 def _stop(report: reports.Stop, page: Page) -> Lines:
-    trouble = report.reason in ("error", "exception", "deadlock", "race")
+    trouble = report.reason in FAILURES
     is_post_mortem = report.reason == "error" and report.frame and report.frame.language == "python"
     verb = styled(_POST_MORTEM if is_post_mortem else _verb(report), "red" if trouble else "")
     if report.frame is None and report.reason in ("seek", "end"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from scriptdbg_editor.features.stops import shown_state, wait_for_focus
 from scriptdbg_editor.terminal import reports
 from scriptdbg_editor.terminal.places import fold, place, stack_row
 from scriptdbg_editor.terminal.render.data import variable_row
@@ -90,13 +91,13 @@ def frame_rows(
 
 def _state(thread: reports.Thread) -> Line:
     frozen = styled(", frozen", "cyan") if thread.frozen else ""
-    state = "blocked" if thread.state == "native" and thread.waiting_on else thread.state
+    state = shown_state(thread.state, thread.waiting_on)
     return line(styled(state, _STATE_STYLES.get(state, "")), frozen)
 
 
 def _why(thread: reports.Thread) -> str:
     if thread.state == "alert":
-        return f"the focus ({thread.reason})"
+        return wait_for_focus(thread.reason)
     return _wait(thread)
 
 

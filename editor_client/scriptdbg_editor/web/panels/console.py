@@ -156,6 +156,7 @@ class Console(Tab):
         while True:
             await self.bench.changes.until(lambda: self._allowance < LINES_KEPT)
             await trio.sleep(_PACE_SECONDS)
+            await self.bench.give_way()
             self._allowance = min(max(self._allowance, 0) + _LINES_A_PACE, LINES_KEPT)
             await session.ask(requests.AllowOutput(entries=self._allowance))
 

@@ -46,10 +46,13 @@ class Findings(Tab):
     def view(self) -> View:
         link, is_live = self.bench.link, self.bench.session is not None
         can_check = self._has_scripts() and (link.is_ours or not is_live)
+        is_fixed = bool(link.program and link.program.always_checks_races)
+        is_outdated = is_live and link.checks_races != link.is_checking_races
         fields = {
             "finding": self.chosen and self._explained(self.chosen),
-            "races": link.checks_races if can_check else None,
-            "outdated": can_check and is_live and link.checks_races != link.is_checking_races,
+            "races": (link.checks_races or is_fixed) if can_check else None,
+            "fixed": is_fixed,
+            "outdated": can_check and is_outdated and not is_fixed,
         }
         return View(fields, [None, *self._found], self._row, self._reveal)
 

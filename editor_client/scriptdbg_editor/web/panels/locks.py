@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import trio
 
 from scriptdbg_editor.errors import RequestError
-from scriptdbg_editor.features.findings import time_waited
+from scriptdbg_editor.features.findings import names_a_thread, time_waited
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.panel import Json, Panel, View
@@ -75,6 +75,8 @@ class Locks(Panel):
 
     def _holders(self, thread: ThreadLocks) -> str:
         """The threads that can end the wait."""
+        if thread.waiting_on and names_a_thread(thread.waiting_on):
+            return ""
         numbers = self.bench.session.model.numbers(thread.waiting_for) if self.bench.session else ()
         named = [*map(str, numbers[:_MOST_HOLDERS]), *["…"] * (len(numbers) > _MOST_HOLDERS)]
         return f"→ {', '.join(named)}" if named else ""

@@ -138,6 +138,7 @@ class Scene(Panel):
         known: int | None = None  # The same version may be another tree after going back.
         while not self.bench.tape.is_travelling:
             await self.bench.changes.until(lambda: self.bench.pages and session.model.started)
+            await self.bench.give_way()
             try:
                 async with in_background(say_waiting):
                     outline = await session.ask(requests.PollSceneTree(version=known))

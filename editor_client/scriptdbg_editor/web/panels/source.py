@@ -327,7 +327,7 @@ def thread_markers(here: list[Sighting]) -> Json:
 
 def _marker(seen: Sighting) -> Json:
     row = seen.row
-    return {"number": row.number, "name": row.name, "state": row.state, "waits": row.waiting_on}
+    return {"number": row.number, "name": row.name, "state": seen.state, "waits": row.waiting_on}
 
 
 def _name_at(document: Document, index: int, column: int) -> str | None:

@@ -80,6 +80,7 @@ class Stack(Panel):
             "number": self.number,
             "name": self._name,
             "live": self.call is None,
+            "ready": bool(self.bench.session and not self.bench.session.model.started),
             "reason": stop.reason if stop and self.call and self.call.tid == stop.tid else None,
         }
         return View(fields, self._items, self._row)

@@ -25,7 +25,7 @@ _WIDEST = 60
 _ORDERS: dict[str, Callable[[Sighting], Any]] = {
     "number": lambda seen: seen.row.number,
     "name": lambda seen: seen.row.name.casefold(),
-    "state": lambda seen: (*_STATES, seen.row.state).index(seen.row.state),
+    "state": lambda seen: (*_STATES, seen.state).index(seen.state),
     "where": lambda seen: (seen.where.path, seen.where.line) if seen.where else ("", 0),
     "language": lambda seen: seen.language,
     "waits": lambda seen: (seen.row.waiting_on is None, seen.row.waiting_on or ""),
@@ -129,7 +129,7 @@ class Threads(Panel):
     def _arrange(self) -> None:
         self._arranged = self.bench.census.threads
         everyone = self._arranged.values()
-        states = [each.row.state for each in everyone]
+        states = [each.state for each in everyone]
         self._counts = {state: states.count(state) for state in _STATES if state in states}
         self._widen(everyone)
         shown = [each for each in everyone if self._is_shown(each)]
@@ -138,7 +138,7 @@ class Threads(Panel):
         groups: dict[object, list[Sighting]] = {}
         for each in shown:
             stands_alone = not self._is_grouped or each.row.number in self._pinned
-            key = each.row.number if stands_alone else (each.group, each.row.state)
+            key = each.row.number if stands_alone else (each.group, each.state)
             groups.setdefault(key, []).append(each)
         self._items = [item for members in groups.values() for item in self._group_items(members)]
 
@@ -158,7 +158,7 @@ class Threads(Panel):
         if not self._filter.strip() or row.number in self._pinned:
             return True
         calls = (f"{each.function} {self.bench.files.place(each)}" for each in seen.frames)
-        facts = f"#{row.number} {row.name} {row.state} {row.waiting_on or ''} {seen.language}"
+        facts = f"#{row.number} {row.name} {seen.state} {row.waiting_on or ''} {seen.language}"
         text = " ".join([facts, "frozen" * row.frozen, "main" * row.is_main, *calls]).casefold()
         return all(word in text for word in self._filter.casefold().split())
 
@@ -197,7 +197,7 @@ class Threads(Panel):
             "open": key in self._unfolded if item.members or seen.frames else None,
             "number": row.number,
             "name": f"{len(members)} threads" if item.members else row.name,
-            "state": row.state,
+            "state": seen.state,
             "waits": waits.pop() if len(waits) == 1 else f"{len(waits)} different things",
             "stuck": hang
             and {"id": hang.finding_id, "certain": hang.certain, "headline": headline_of(hang)},

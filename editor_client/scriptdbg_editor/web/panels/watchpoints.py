@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, Any
 
 import trio
 
-from scriptdbg_editor.errors import RequestError
+from scriptdbg_editor.features.watchpoints import is_member_of_class
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.panel import Json, Panel, Refusal, View, command
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
 
 _LOOK_SECONDS = 1.0
-_CLASS_MEMBER = re.compile(r"\S+\.[^\W\d]\w*")
 _ACCESSES = {"write": "writes", "change": "changes", "read": "reads", "access": "reads and writes"}
 _HIT = "Hit: a thread is stopped for it"
 
@@ -167,15 +165,9 @@ class Watchpoints(Panel):
     async def _add_typed(self, options: dict[str, Any]) -> Watchpoint:
         target: str = options["target"]
         call = self.bench.stack.current_call()
-        may_be_class = _CLASS_MEMBER.fullmatch(target) is not None
         if call and call.frame:
-            try:
-                return await self._add_in_frame(options)
-            except RequestError:
-                # A slip in `enemy.hp` must not turn into a wait for a class called `enemy`.
-                if not (may_be_class and re.search(r"(^|\.)_*[A-Z]|\.(gd|graph\.json)\b", target)):
-                    raise
-        elif not may_be_class:
+            return await self._add_in_frame(options)
+        if not is_member_of_class(target):
             raise Refusal(f"{target!r:.80} is not Class.member; pause to watch a frame's variable")
         return await self.set.add(AddWatchpoint(**options))
 

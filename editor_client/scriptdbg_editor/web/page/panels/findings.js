@@ -22,11 +22,13 @@ import { spotLink, threadLink, toSpot, toThread } from "./finding_links.js";
  *   key: string | number, id: number | null, title: string, subject?: string, headline?: string,
  *   certain?: boolean, chosen: boolean,
  * }} FindingRow
- * @typedef {{finding: Finding | null, races: boolean | null, outdated: boolean}} Findings
+ * @typedef {{finding: Finding | null, races: boolean | null, fixed: boolean, outdated: boolean}} Findings
  */
 
 const article = element("#finding");
 const races = input("#races");
+const racesLabel = element("label:has(#races)");
+const racesTitle = racesLabel.title;
 /** @type {Finding | null} */
 let shown = null;
 
@@ -57,7 +59,9 @@ new ResizeObserver(() => requestAnimationFrame(paint)).observe(article);
 
 onView("findings", (/** @type {Findings} */ view) => {
   races.checked = Boolean(view.races);
-  races.parentElement?.toggleAttribute("hidden", view.races === null);
+  races.disabled = view.fixed;
+  racesLabel.hidden = view.races === null;
+  racesLabel.title = view.fixed ? "This tape was recorded with --races" : racesTitle;
   button("#restart-checked").hidden = !view.outdated;
   article.hidden = !view.finding;
   element("#locks").hidden = Boolean(view.finding);

@@ -7,7 +7,9 @@ import { List, twig } from "../list.js";
  *   frame: number, function: string, place: string, language: string, library: boolean,
  *   awaiting: boolean, divides: boolean, chosen: boolean,
  * }} FrameRow
- * @typedef {{number: number | null, name: string, live: boolean, reason: string | null}} Stack
+ * @typedef {{
+ *   number: number | null, name: string, live: boolean, ready: boolean, reason: string | null,
+ * }} Stack
  */
 
 /** @type {Record<string, string>} */
@@ -43,5 +45,6 @@ onView("stack", (/** @type {Stack} */ view) => {
   element("#stack small").textContent = number
     ? `thread ${number}, ${view.name}${view.live ? " · live" : ""}`
     : "";
-  list.placeholder = NO_STACK[view.reason ?? ""] ?? (number ? "This thread is in no script." : "");
+  const idle = view.ready ? "The program has not started." : "This thread is in no script.";
+  list.placeholder = NO_STACK[view.reason ?? ""] ?? (number ? idle : "");
 });

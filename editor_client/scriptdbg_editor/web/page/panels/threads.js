@@ -36,7 +36,7 @@ const MEANINGS = {
   alert: "It has a reason to stop, and waits for the focus",
   focused: "The stop is about this thread, and steps move it",
   blocked: "It is in a wait that the debugger knows",
-  native: "It is in host code, and may go on at any moment",
+  native: "It is in native code, such as C, and may go on at any moment",
 };
 
 const SEEDED = "In a seeded run the seed decides which thread runs, so none can be held or freed.";

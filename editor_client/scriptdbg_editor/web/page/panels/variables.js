@@ -14,7 +14,7 @@ onView(
   (/** @type {{stop: number | null, problem: string | null, changing: boolean}} */ view) => {
     const note = element("#variables small");
     note.textContent = note.title =
-      view.problem ?? (view.changing ? "in host code, so these may change" : "");
+      view.problem ?? (view.changing ? "not parked, so these may change" : "");
     element("#variables").dataset.stop = `${view.stop ?? ""}`;
     list.placeholder =
       view.problem ??
