@@ -55,7 +55,10 @@ class Bout:
             self._let_run(lambda: target.rests > rests, "the program coming to rest")
             self._witnesses.check_totals()
             self._all_go()
-        self._tally["passes checked"] += self._witnesses.passes
+        tally, view = self._tally, self._view
+        tally["passes checked"] += self._witnesses.passes
+        tally["stops"] = max(tally["stops"], view.last_stop)
+        tally["threads born"] = max(tally["threads born"], view.newest_thread)
 
     def _storm(self, commands: int) -> None:
         crowd, random = self._crowd, self._random

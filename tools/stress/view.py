@@ -19,6 +19,8 @@ class View:
         """Every live TID. Like the other dictionaries, it is a set with an order."""
         self.stop: Fields | None = None
         self.last_stop = 0
+        self.newest_thread = 0
+        """Its number. They count up, so this is how many there have been."""
         self.settings: Fields = {}
         self.breakpoints: dict[int, None] = {}
         self.watchpoints: dict[int, None] = {}
@@ -31,6 +33,7 @@ class View:
         match name:
             case "thread_info":
                 self.threads[fields["tid"]] = None
+                self.newest_thread = max(self.newest_thread, fields["thread_tag"])
             case "thread_exited":
                 del self.threads[fields["tid"]]
             case "debug_enter_thread":
