@@ -84,11 +84,11 @@ class _Reader(ExitStack):
         if command.line.startswith("cd "):
             self.folder = (self.folder / command.line[3:]).resolve(strict=True)
             return None
-        if command.line.endswith("&"):
-            known = {record.pid for record in read_records()}
-            self._start(command.line[:-1], subprocess.DEVNULL)
-            until(lambda: {record.pid for record in read_records()} - known)
+        if command.line.startswith("export "):
+            self._environment |= (each.split("=", 1) for each in shlex.split(command.line)[1:])
             return None
+        if command.line.endswith("&"):
+            return self._start_target(command)
         process = self._start(command.line, subprocess.PIPE)
         typed = "".join(f"{line}\n" for line in command.typed)
         output = process.communicate(typed, HANG_SECONDS)[0].replace(str(self._home), SHOWN_FOLDER)
@@ -99,6 +99,15 @@ class _Reader(ExitStack):
         else:
             return None
         return f"{command.place}: `{command.line}` {fault}:\n{output}"
+
+    def _start_target(self, command):
+        known = {record.pid for record in read_records()}
+        log = self._home.parent / f"target{len(known)}.log"
+        with log.open("w") as output:
+            self._start(command.line.removesuffix("&"), output)
+        until(lambda: {record.pid for record in read_records()} - known)
+        beginning = "\n".join([*command.shown, "..."])
+        until(lambda: agrees(beginning, log.read_text("utf-8"), command.varying))
 
     def _start(self, line, output):
         process = subprocess.Popen(
