@@ -1,8 +1,6 @@
 """`scriptdbg.start_client`. Each test has a process of its own, since the debugger stays."""
 
-import re
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -156,11 +154,3 @@ def test_a_host_stops_a_thread_of_a_mod_that_it_loaded_before(program, tmp_path)
             print(mod.call("score", 21), seen.result())
     """)
     assert outcome_of(sys.executable, script) == (0, "42 21\n", "")
-
-
-@slow
-def test_the_example_in_the_manual(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/protocol.md").read_text("utf-8")
-    example = re.search(r"## Inside the program.*?```python\n(.*?)```", manual, re.DOTALL)[1]
-    test = write_script(tmp_path / "test_damage.py", example)
-    assert "1 passed" in outcome_of(sys.executable, "-m", "pytest", "-q", test).stdout

@@ -40,18 +40,23 @@ _WIRE_TYPES = {
 
 
 def _requests() -> Iterator[str]:
-    yield from heading("Request", "Fields", "Reply", "Meaning")
+    yield from heading("Request", "Fields", "Reply", "Meaning", "Python class")
     for kind in defined(Request):
         if issubclass(kind, Request) and "NAME" in vars(kind):
             reply = f"`{kind.reply_type().NAME}`"
-            yield row(f"`{kind.NAME}`", _fields(kind, mark_optional=True), reply, summary(kind))
+            fields = _fields(kind, mark_optional=True)
+            yield row(f"`{kind.NAME}`", fields, reply, summary(kind), _class(kind))
 
 
 def _table(title: str, base: type[Struct]) -> Iterator[str]:
-    yield from heading(title, "Fields", "Meaning")
+    yield from heading(title, "Fields", "Meaning", "Python class")
     for kind in defined(base):
         name = kind.NAME if issubclass(kind, Message) else kind.__name__
-        yield row(f"`{name}`", _fields(kind, is_sent_by_clients(kind)), summary(kind))
+        yield row(f"`{name}`", _fields(kind, is_sent_by_clients(kind)), summary(kind), _class(kind))
+
+
+def _class(kind: type[Struct]) -> str:
+    return f"`{kind.__module__.removeprefix('scriptdbg_protocol.')}.{kind.__name__}`"
 
 
 def defined(base: type[Struct]) -> list[type[Struct]]:
