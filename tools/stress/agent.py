@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import gc
 import json
 import os
@@ -10,6 +9,7 @@ import socket
 import sys
 import traceback
 from collections import Counter
+from typing import Any
 
 from scriptdbg.analysis.watching import log
 from scriptdbg.core import own_threads
@@ -19,24 +19,33 @@ HURRY = 50
 """Nearly all of a run would go on the state machine's half seconds."""
 
 
-_Cache = type(functools.cache(len))
+def instances(module: str, name: str) -> list[Any]:
+    """None, if the process has had no use for the module."""
+    kind = getattr(sys.modules.get(module), name, ())
+    return [each for each in gc.get_objects() if issubclass(type(each), kind)]
 
 
 def empty_bounded_caches() -> None:
     """How full they are is chance, and would hide a small leak."""
-    machines = getattr(sys.modules.get("scriptdbg_vm.runtime.machine"), "Machine", ())
-    for each in gc.get_objects():
-        if type(each) is _Cache and each.cache_parameters()["maxsize"] is not None:
-            each.cache_clear()
-        elif issubclass(type(each), machines):
-            each.snippets.clear()
+    for cache in instances("functools", "_lru_cache_wrapper"):
+        if cache.cache_parameters()["maxsize"] is not None:
+            cache.cache_clear()
+    for machine in instances("scriptdbg_vm.runtime.machine", "Machine"):
+        machine.snippets.clear()
+
+
+def pooled_threads() -> int:
+    """They start on demand and then stay, so it is chance when a pool comes to be full."""
+    pools = instances("scriptdbg_vm.engine.pool", "WorkerThreadPool")
+    workers: int = sum(min(len(each.workers()), each._size) for each in pools)
+    return workers + min(len(own_threads._idle), own_threads._MOST_IDLE)
 
 
 def census() -> object:
     empty_bounded_caches()
     gc.collect()
     blocks = sys.getallocatedblocks()
-    return blocks, Counter(type(each).__qualname__ for each in gc.get_objects())
+    return blocks, pooled_threads(), Counter(type(it).__qualname__ for it in gc.get_objects())
 
 
 def stacks() -> object:

@@ -37,8 +37,10 @@ class Bout:
         self._largest_file = subject.plays[-1]
 
     def play(self, commands: int) -> None:
-        crowd, target = self._crowd, self._crowd.target
-        rests, is_abandoned = target.rests, self._random.random() < 0.5
+        """Every other bout is abandoned: its clients go with no care for what they leave set."""
+        crowd, target, tally = self._crowd, self._crowd.target, self._tally
+        rests, rounds, is_abandoned = target.rests, target.rounds, tally["bouts"] % 2
+        tally["bouts"] += 1
         reckless = commands // 8 if is_abandoned else 0
         target.type("play")
         self._storm(commands - reckless)
@@ -46,19 +48,19 @@ class Bout:
         if is_abandoned:
             self._witnesses.retire()
             self._storm(reckless)
-            self._tally["bouts abandoned during a stop"] += bool(self._view.stop)
+            tally["bouts abandoned during a stop"] += bool(self._view.stop)
             self._all_go()
             target.type("rest")
             crowd.wait(lambda: target.rests > rests, "the program going on with no client")
         else:
+            self._let_run(lambda: target.rounds > rounds, "the end of a round")
             target.type("rest")
             self._let_run(lambda: target.rests > rests, "the program coming to rest")
             self._witnesses.check_totals()
             self._all_go()
-        tally, view = self._tally, self._view
         tally["passes checked"] += self._witnesses.passes
-        tally["stops"] = max(tally["stops"], view.last_stop)
-        tally["threads born"] = max(tally["threads born"], view.newest_thread)
+        tally["stops"] = max(tally["stops"], self._view.last_stop)
+        tally["threads born"] = max(tally["threads born"], self._view.newest_thread)
 
     def _storm(self, commands: int) -> None:
         crowd, random = self._crowd, self._random

@@ -13,8 +13,10 @@ from tools.stress.view import View
 MOST_BREAKPOINTS = 4
 """Of each kind, beside the witnesses."""
 
-_PLAIN = ("self.mark(-1)", "[self, 1 + 1]", "self.total", "token", "nope", "self.mark([])[0]", "(")
-_PLAIN += ("1 + 1", "[[1, 2], {3: 4}]", "str(5)")
+_PLAIN = (
+    *("self.mark(-1)", "[self, 1 + 1]", "self.total", "token", "1 + 1", "[[1, 2], {3: 4}]"),
+    *("str(5)", "nope", "self.mark([])[0]", "("),
+)
 _CONDITIONS = (None, None, "1 > 2", "self.total % 2 == 0", "self.mark(0)", "nope")
 
 

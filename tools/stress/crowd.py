@@ -14,6 +14,7 @@ from tools.stress.failure import Failure
 from tools.stress.subjects import Fields
 from tools.stress.target import Target
 
+HANG_SECONDS = 30.0
 REFUSALS = {"not_stopped", "bad_request", "script_error", "timeout", "cancelled", "busy"}
 """What a command may fairly get, when it is sent at random."""
 _TOLD = {"debug_enter_thread", "debug_exit_thread", "thread_alert", "thread_exited", "notice"}
@@ -21,9 +22,8 @@ _LOOK_SECONDS = 0.005
 
 
 class Crowd:
-    def __init__(self, target: Target, hang_seconds: float) -> None:
+    def __init__(self, target: Target) -> None:
         self.target = target
-        self.hang_seconds = hang_seconds
         self.clients: list[Client] = []
         self.obeyed: Counter[str] = Counter()
         self.refused: Counter[str] = Counter()
@@ -69,8 +69,8 @@ class Crowd:
         return reply
 
     def wait(self, is_over: Callable[[], object], what: str) -> None:
-        if not self.wait_at_most(self.hang_seconds, is_over):
-            raise Failure(f"hang: {self.hang_seconds:g} s went by without {what}")
+        if not self.wait_at_most(HANG_SECONDS, is_over):
+            raise Failure(f"hang: {HANG_SECONDS:g} s went by without {what}")
 
     def wait_at_most(self, seconds: float, is_over: Callable[[], object]) -> bool:
         deadline = time.monotonic() + seconds

@@ -22,13 +22,15 @@ class Usage:
     blocks: int
     """Python's allocations, after a collection. They show a leak that is too small for pages."""
     threads: int
+    pooled: int
+    """More threads, which wait for work in pools of a fixed size."""
     descriptors: int
     objects: Counter[str]
 
     def __str__(self) -> str:
         return (
             f"{self.resident / MIB:.1f} MiB, {self.blocks} blocks, "
-            f"{self.threads} threads, {self.descriptors} descriptors"
+            f"{self.threads} threads and {self.pooled} pooled, {self.descriptors} descriptors"
         )
 
     def growth_since(self, before: Usage, warm_up: int) -> str | None:

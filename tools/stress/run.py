@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import tempfile
+import time
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from pathlib import Path
 from random import Random
 
 from tools.stress.bout import Bout
-from tools.stress.crowd import Crowd
+from tools.stress.crowd import HANG_SECONDS, Crowd
 from tools.stress.failure import Failure
 from tools.stress.growth import Usage
 from tools.stress.subjects import SUBJECTS
@@ -19,6 +20,8 @@ from tools.stress.target import SLOW_SECONDS, Target
 
 BOUT_COMMANDS = 100, 900
 WARM_UP_SHARE = 0.3
+SETTLE_SECONDS = 10.0
+"""For the target to give back what its last clients and threads had."""
 
 
 @dataclass(frozen=True)
@@ -30,15 +33,13 @@ class Summary:
     last: Usage
 
 
-def stress(
-    language: str, seed: int, commands: int, hang_seconds: float = 30, planted: str = ""
-) -> Summary:
+def stress(language: str, seed: int, commands: int, planted: str = "") -> Summary:
     """Raises `Failure`, with the whole report as its text. `planted` is code for the target to run
     as it starts, with which a test can prove that a check works."""
     with (
         tempfile.TemporaryDirectory(prefix="stress-") as folder,
         closing(Target(SUBJECTS[language], Path(folder), planted)) as target,
-        closing(Crowd(target, hang_seconds)) as crowd,
+        closing(Crowd(target)) as crowd,
     ):
         run = _Run(crowd, language, seed)
         try:
@@ -81,7 +82,7 @@ class _Run:
 
     def _see_clients_gone(self) -> None:
         crowd, target, own = self._crowd, self._target, self._own_sockets
-        if not crowd.wait_at_most(crowd.hang_seconds, lambda: target.sockets() <= own):
+        if not crowd.wait_at_most(HANG_SECONDS, lambda: target.sockets() <= own):
             raise Failure(
                 f"growth in descriptors: {target.sockets() - own} sockets outlive clients"
             )
@@ -89,12 +90,11 @@ class _Run:
     def _check_growth(self, warm: Usage, warm_up: int) -> Usage:
         """A thread that has been joined, or a timer's last job, may take a moment to go."""
         crowd, last = self._crowd, self._target.usage()
-        for _ in range(10):
-            if not last.growth_since(warm, warm_up):
-                break
-            crowd.wait_at_most(crowd.hang_seconds / 30, lambda: False)
+        deadline = time.monotonic() + SETTLE_SECONDS
+        while (growth := last.growth_since(warm, warm_up)) and time.monotonic() < deadline:
+            crowd.listen(0.2)
             last = self._target.usage()
-        if growth := last.growth_since(warm, warm_up):
+        if growth:
             raise Failure(growth)
         return last
 
@@ -116,7 +116,7 @@ class _Run:
 
     def _threads(self) -> str:
         """As a new client sees them, while the old ones keep things as they are."""
-        with closing(Crowd(self._target, self._crowd.hang_seconds)) as crowd:
+        with closing(Crowd(self._target)) as crowd:
             try:
                 client = crowd.join()
                 rows = crowd.ask(client, "get_threads")["threads"]

@@ -94,11 +94,12 @@ class Target:
         return count
 
     def usage(self) -> Usage:
-        blocks, objects = self._ask("census")
+        blocks, pooled, objects = self._ask("census")
         return Usage(
             resident=int((self._proc / "statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE"),
             blocks=blocks,
-            threads=len(os.listdir(self._proc / "task")),
+            threads=len(os.listdir(self._proc / "task")) - pooled,
+            pooled=pooled,
             descriptors=len(os.listdir(self._proc / "fd")),
             objects=Counter(objects),
         )
