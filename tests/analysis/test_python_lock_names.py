@@ -88,3 +88,17 @@ def test_a_class_names_its_only_instance_and_a_path_tells_several_apart():
     found = names.of(object.__getattribute__(bank, "lock"), monotonic())
     assert found.name == "Bank.lock"
     assert names.of(tills[1].lock, monotonic()).name == "tills[1].lock"
+
+
+def test_objects_that_are_made_on_one_line_keep_their_own_names():
+    class Shelf:
+        def __init__(self, stock=()):
+            self.lock = threading.Lock()
+
+    a, b = Shelf({"tea": 1}), Shelf([1, 2, 3])
+    c, d, e, f = Shelf(), Shelf({a, b}), Shelf((a, b)), Shelf()
+    shelves = [a, b, c, d, e, f]
+    found = [names.of(each.lock, monotonic()).name for each in shelves]
+    assert found == [f"{name}.lock" for name in "abcdef"]
+    w, x, y, z = here(), here(), here(), here()
+    assert [names.stored_as(*each) for each in (w, x, y, z)] == list("wxyz")

@@ -55,6 +55,7 @@ Operand = Constant | Name | Attribute | Item | Call | None
 _LOADS = ("LOAD_FAST", "LOAD_DEREF", "LOAD_GLOBAL", "LOAD_NAME")
 _STORES = ("STORE_FAST", "STORE_DEREF", "STORE_GLOBAL", "STORE_NAME")
 _IDLE = {"PUSH_NULL", "EXTENDED_ARG", "NOP", "PRECALL", "NOT_TAKEN"}
+_EXTENDS = {"LIST_EXTEND", "SET_UPDATE", "DICT_UPDATE"}
 _IN_EXCEPT_CLAUSE = {*_LOADS, *_IDLE, "LOAD_ATTR", "BUILD_TUPLE", "CHECK_EXC_MATCH"}
 
 
@@ -76,7 +77,10 @@ class _Reading:
             self.offsets.append(each.offset)
             if each.is_jump_target:
                 self._stack.clear()
-            self._follow(each)
+            if each.opname == "BUILD_TUPLE" and _undoes(instructions[index + 1], each):
+                self._stack += [self._pop() for _ in range(each.argval)]
+            elif not _undoes(each, instructions[index - 1]):
+                self._follow(each)
             if each.opname == "CALL":  # Python 3.11 may make the call one instruction early.
                 before = instructions[index - 1]
                 if before.opname == "PRECALL":
@@ -129,6 +133,10 @@ class _Reading:
         elif name in ("BINARY_SUBSCR", "BINARY_OP"):
             key, owner = self._pop(), self._pop()
             push(Item(owner, key) if instruction.argrepr in ("", "[]") else None)
+        elif name.startswith("BUILD_") or name in _EXTENDS:
+            for _ in range(1 - dis.stack_effect(instruction.opcode, instruction.arg)):
+                self._pop()
+            push(None)
         elif name == "KW_NAMES":
             self._keywords = self._code.co_consts[instruction.arg or 0]
         elif name in ("CALL", "CALL_KW"):
@@ -177,6 +185,12 @@ class _Reading:
     def _store(self, target: Operand) -> None:
         if type(stored := self._pop()) is Call:
             self.stores[stored.offset] = target
+
+
+def _undoes(second: dis.Instruction, first: dis.Instruction) -> bool:
+    """The pair with which `a, b, c, d = ...` reverses its values."""
+    is_pair = (first.opname, second.opname) == ("BUILD_TUPLE", "UNPACK_SEQUENCE")
+    return is_pair and first.arg == second.arg and not second.is_jump_target
 
 
 def _called_by(iterable: Operand) -> Operand:
