@@ -6,7 +6,7 @@ from scriptdbg_vm.syntax import ast
 from scriptdbg_vm.syntax.parser import parse_script, parse_snippet
 from scriptdbg_vm.syntax.source import Source
 
-_PLACE_FIELDS = {"line", "column", "end_line"}
+_PLACE_FIELDS = {"line", "column"}
 
 
 def sketch(node):

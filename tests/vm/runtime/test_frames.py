@@ -161,7 +161,7 @@ def test_a_followed_frame_that_fails_is_reported_as_left():
 def test_a_script_lists_all_its_code():
     class Lister(Recorder):
         def script_loaded(self, script):
-            self.codes = [(c.qualified_name, c.first_line, c.last_line) for c in script.codes]
+            self.codes = [(c.qualified_name, c.first_line) for c in script.codes]
 
     source = """var f = func(): pass
 var p:
@@ -176,11 +176,11 @@ func test():
     lister = Lister()
     run_source(source, hooks=lister)
     assert lister.codes == [
-        ("@implicit_new", 1, 1),
-        ("@implicit_new.<anonymous lambda>", 1, 1),
-        ("@p_getter", 3, 3),
-        ("A.B.deep", 6, 7),
-        ("test", 8, 9),
+        ("@implicit_new", 1),
+        ("@implicit_new.<anonymous lambda>", 1),
+        ("@p_getter", 3),
+        ("A.B.deep", 6),
+        ("test", 8),
     ]
 
 

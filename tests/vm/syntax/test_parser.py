@@ -198,7 +198,6 @@ def test_a_snippet_is_one_expression_or_assignment(text):
 def test_lines_are_counted_through_strings_and_continuations():
     function = script_tree('func f():\n\t"""a\nb"""\n\tc \\\n + d\n\te\n\n').members[0]
     assert [statement.line for statement in function.body] == [2, 4, 6]
-    assert function.end_line == 6
 
 
 NESTINGS = {

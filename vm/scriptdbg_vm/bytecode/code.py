@@ -69,7 +69,7 @@ class Code:
         name: str,
         owner: ScriptClass,
         signature: Signature,
-        lines: tuple[int, int],
+        first_line: int,
         *,
         static: bool,
         within: Code | None = None,
@@ -81,7 +81,7 @@ class Code:
         self.owner = owner
         self.script: Script = within.script if within else owner.script
         self.signature = signature
-        self.first_line, self.last_line = lines
+        self.first_line = first_line
         self.static = static
         self.abstract = False
         self.is_coroutine = False
@@ -190,7 +190,8 @@ class Code:
 
     def _wrap(self, site: Site) -> tuple[Op, list[Probe]]:
         """Also list the probes that wanted it."""
-        op, wrappers = self.link_alone(site.pc), []
+        op = self.link_alone(site.pc)
+        wrappers: list[Probe] = []
         for probe in self.probes:
             inner, op = op, (probe.wrap if wrappers else probe.wrap_bare)(site, op)
             if op is not inner:

@@ -106,8 +106,8 @@ class Outline(ClassScope):
 
     def _evaluator(self, *, static: bool = True) -> FunctionCompiler:
         """Make a compiler whose code is thrown away, to learn a value or a type."""
-        lines = self.node.line, self.node.line
-        return FunctionCompiler(self, Code("", self.cls, _NO_PARAMETERS, lines, static=static))
+        code = Code("", self.cls, _NO_PARAMETERS, self.node.line, static=static)
+        return FunctionCompiler(self, code)
 
     # The base class
 
@@ -235,7 +235,7 @@ class Outline(ClassScope):
         return self._code(node.name or "", node, signature)
 
     def _code(self, name: str, node: ast.Function, signature: Signature) -> Code:
-        code = Code(name, self.cls, signature, (node.line, node.end_line), static=node.static)
+        code = Code(name, self.cls, signature, node.line, static=node.static)
         code.abstract = _is_annotated(node, "abstract")
         self._bodies.append((code, node))
         return code
@@ -269,8 +269,8 @@ class Outline(ClassScope):
     def _compile_initializer(self, name: str, variables: list[ast.Variable]) -> None:
         variables = [each for each in variables if each.value is not None]
         if variables:
-            lines = variables[0].line, variables[-1].line
-            code = Code(name, self.cls, _NO_PARAMETERS, lines, static=variables[0].static)
+            first = variables[0]
+            code = Code(name, self.cls, _NO_PARAMETERS, first.line, static=first.static)
             compiler = FunctionCompiler(self, code)
             compiler.compile_initializer(variables)
             self.cls.symbols[name] = code

@@ -97,9 +97,14 @@ class FunctionCompiler(Statements):
             return self.out.temporary(CALLABLE)
 
         def compiler_for(signature: Signature) -> FunctionCompiler:
-            name, lines = node.name or "<anonymous lambda>", (node.line, node.end_line)
+            name = node.name or "<anonymous lambda>"
             code = Code(
-                name, self.scope.cls, signature, lines, static=self.code.static, within=self.code
+                name,
+                self.scope.cls,
+                signature,
+                node.line,
+                static=self.code.static,
+                within=self.code,
             )
             return FunctionCompiler(self.scope, code, self)
 

@@ -112,7 +112,7 @@ def frame_within(instance: Object) -> Frame | None:
         cls = ScriptClass(machine, script, _NAME, None)
         cls.base = instance.cls
     frame = Frame()
-    frame.code = Code(_NAME, cls, _SIGNATURE, (1, 1), static=False)
+    frame.code = Code(_NAME, cls, _SIGNATURE, 1, static=False)
     frame.pc, frame.registers, frame.target = 0, [instance], None
     return frame
 
@@ -126,7 +126,7 @@ def _compile(
         raise CompileFailed([error]) from None
     scope = _scope(compilation, source, frame)
     static = frame is None or frame.instance is None
-    code = Code(_NAME, scope.cls, _SIGNATURE, (1, 1), static=static)
+    code = Code(_NAME, scope.cls, _SIGNATURE, 1, static=static)
     code.script = scope.script
     compiler = _SnippetCompiler(scope, code)
     compiler.home = frame.code.name if frame else _NAME

@@ -94,12 +94,11 @@ class GraphOutline(Outline):
 
     def _bare_code(self, name: str, position: int, returns: Type) -> Code:
         signature = Signature((), 0, False, returns)
-        return Code(name, self.cls, signature, (position, position), static=False)
+        return Code(name, self.cls, signature, position, static=False)
 
 
 def _heading(route: Route) -> ast.Function:
     event, place = route.event, at(route.event.position)
     void = None if event.type.name == "custom" else ast.TypeName(("void",), **place)
-    last = max((node.position for node in route.nodes), default=event.position)
     returns = event.settings.get("returns", void)
-    return ast.Function(event.method, event.parameters, None, returns, (), last, **place)
+    return ast.Function(event.method, event.parameters, None, returns, (), **place)

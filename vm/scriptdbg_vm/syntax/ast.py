@@ -390,7 +390,6 @@ class Function(Node):
     return_type: TypeName | None
     body: Block
     """Empty only for an `@abstract` function."""
-    end_line: int
     static: bool = False
     annotations: tuple[Annotation, ...] = ()
 

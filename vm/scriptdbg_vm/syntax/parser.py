@@ -192,7 +192,5 @@ class _ClassParser(StatementParser):
         if rest or len(parameters) != (0 if is_getter else 1):
             raise self.error('Write the accessors as "get:" and "set(value):".', start)
         body = self.function_body(f'"{start.text}"')
-        name, end_line = f"@{variable.name}_{start.text}ter", self.previous.line
-        return ast.Function(
-            name, parameters, None, None, body, end_line, variable.static, **at(start)
-        )
+        name = f"@{variable.name}_{start.text}ter"
+        return ast.Function(name, parameters, None, None, body, variable.static, **at(start))

@@ -185,8 +185,7 @@ class StatementParser(ExpressionParser):
         if abstract and self.kind == ":":
             raise self.error("An abstract function cannot have a body.", self.token)
         body = () if abstract else self.function_body("the function's signature")
-        end_line = self.previous.line
-        return ast.Function(name, parameters, rest, return_type, body, end_line, **at(start))
+        return ast.Function(name, parameters, rest, return_type, body, **at(start))
 
     def function_body(self, owner: str) -> ast.Block:
         with self.lines_joined(False):
