@@ -11,7 +11,7 @@ import _signal  # type: ignore[import-not-found]
 import _thread
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from scriptdbg.core import untraced
@@ -27,6 +27,10 @@ clients: set[object] = set()
 """The program's own clients, which run on these threads and may wake any of the program's."""
 
 _idents: set[int] = set()
+_tasks: dict[_Worker, int | None] = {}
+"""The system's id of each, or None while it is being born."""
+_last_tasks: deque[int] = deque(maxlen=64)
+"""The system goes on listing a thread for a moment after its last instruction."""
 _idle: deque[_Worker] = deque()
 _seats = [None] * _MOST_IDLE
 """An idle thread takes one out. That is one step, which comparing a length is not."""
@@ -37,7 +41,12 @@ class _Worker:
         self._work = work
         self._has_work = _thread.allocate_lock()
         self._has_work.acquire()
-        _start_deaf(self._serve)
+        _tasks[self] = None
+        try:
+            _start_deaf(self._serve)
+        except RuntimeError:
+            del _tasks[self]
+            raise
 
     def give(self, work: Work) -> None:
         self._work = work
@@ -45,6 +54,7 @@ class _Worker:
 
     def _serve(self) -> None:
         _idents.add(_thread.get_ident())
+        _tasks[self] = task = _thread.get_native_id()
         untraced.begin()
         try:
             while True:
@@ -58,6 +68,8 @@ class _Worker:
                 _idle.append(self)
                 self._has_work.acquire()
         finally:
+            _last_tasks.append(task)
+            _tasks.pop(self, None)
             _idents.discard(_thread.get_ident())
 
 
@@ -97,9 +109,17 @@ def is_own(ident: int) -> bool:
     return ident in _idents
 
 
+def count_among(tasks: Collection[int]) -> int:
+    """How many of the system's threads are ours. One that is being born counts, listed or not."""
+    live = [*_tasks.copy().values()]
+    return live.count(None) + len({*live, *_last_tasks.copy()}.intersection(tasks))
+
+
 def forget_all() -> None:
     """In the child of a fork, which has none of them."""
     clients.clear()
     _idents.clear()
+    _tasks.clear()
+    _last_tasks.clear()
     _idle.clear()
     _seats[:] = [None] * _MOST_IDLE

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import os
 import sys
 import warnings
@@ -34,7 +35,7 @@ def hide_own_threads() -> None:
     """
     if sys.version_info >= (3, 12):
         remove_warning_filter()
-        if _count_program_threads() == 1 and not is_about_to_exec(sys._getframe().f_back):
+        if _count_program_threads() <= 1 and not is_about_to_exec(sys._getframe().f_back):
             _filters().insert(0, _FILTER)
 
 
@@ -55,8 +56,8 @@ def _filters() -> list[Any]:
 
 def _count_program_threads() -> int:
     """As Python counts them: with those that native code made, where the system tells."""
-    idents = snapshots.live_threads()
-    total = len(idents)
     with suppress(OSError):
-        total = len(os.listdir("/proc/self/task"))
-    return total - sum(map(own_threads.is_own, idents))
+        tasks = {*map(int, os.listdir("/proc/self/task"))}
+        if _thread.get_native_id() in tasks:  # Or else they are numbered by another namespace.
+            return len(tasks) - own_threads.count_among(tasks)
+    return sum(not own_threads.is_own(each) for each in snapshots.live_threads())

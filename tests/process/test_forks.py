@@ -1,6 +1,7 @@
 """Child processes: free of the debugger, or with `--follow-forks` targets of their own."""
 
 import re
+import subprocess
 import sys
 
 import pytest
@@ -48,6 +49,27 @@ def test_a_fork_among_the_programs_own_threads_still_warns_as_python_does(write)
     script = write("app.py", source)
     ours, bare = (re.sub(r"pid=\d+", "", run(*it, script).stderr) for it in ([], ["--no-listen"]))
     assert ours == bare
+
+
+def test_threads_of_ours_that_are_starting_or_ending_do_not_count_for_that_warning():
+    script = """
+import _thread
+from scriptdbg.core import own_threads
+from scriptdbg.process import forks
+
+counts = set()
+for _ in range(100):
+    locks = [_thread.allocate_lock() for _ in range(6)]
+    for lock in locks:
+        lock.acquire()
+        own_threads.start(lock.release)
+    counts.add(forks._count_program_threads())
+    for lock in locks:
+        lock.acquire()
+    counts.add(forks._count_program_threads())
+print(max(counts))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1\n"
 
 
 def test_each_kind_of_followed_child_is_a_target(write, run_in_background, cleanup):
