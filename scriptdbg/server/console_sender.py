@@ -6,7 +6,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from scriptdbg.instruments.console.messages import MAX_MESSAGES, Filter, Message
-from scriptdbg.server.subscription import Subscription
+from scriptdbg.server.subscription import InstrumentSubscription
 from scriptdbg_protocol import console
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def message_struct(message: Message) -> console.ConsoleMessage:
     )
 
 
-class ConsoleSender(Subscription):
+class ConsoleSender(InstrumentSubscription):
     """It also owns the client's ties."""
 
     PRECEDES_STOPS = True
@@ -65,11 +65,11 @@ class ConsoleSender(Subscription):
 
     def send_news(self) -> None:
         self._allowance = min(self._allowance + SKIMMED_MESSAGES, MAX_MESSAGES)
-        if self.session.outbox.has_room_for_trace(is_due=False):
+        if self.session.outbox.has_room_for_news(is_due=False):
             self._send()
 
     def flush(self) -> None:
-        if self.is_on and self.session.outbox.has_room_for_trace(is_due=True):
+        if self.is_on and self.session.outbox.has_room_for_news(is_due=True):
             self._send()
 
     def stop(self) -> None:

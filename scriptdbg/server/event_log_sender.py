@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from scriptdbg.instruments.events import Event, checked_name
 from scriptdbg.instruments.tally import Tally
 from scriptdbg.server.outbox import Flow
-from scriptdbg.server.subscription import Subscription
+from scriptdbg.server.subscription import InstrumentSubscription
 from scriptdbg_protocol.frames import Channel
 from scriptdbg_protocol.measuring import DebugEventBatch, LoggedEvent
 
@@ -22,7 +22,7 @@ BATCH_ENTRIES = 500
 """In one tick. Packing more would take the program's time."""
 
 
-class EventLogSender(Subscription):
+class EventLogSender(InstrumentSubscription):
     PRECEDES_STOPS = True
 
     def __init__(self, session: Session) -> None:
@@ -50,12 +50,12 @@ class EventLogSender(Subscription):
             self._drops.take()
 
     def send_news(self) -> None:
-        if self.session.outbox.has_room_for_trace(is_due=False):
+        if self.session.outbox.has_room_for_news(is_due=False):
             self._send(BATCH_ENTRIES)
 
     def flush(self) -> None:
-        if self.session.outbox.has_room_for_trace(is_due=True) and self._send(MAX_WAITING):
-            self.session.outbox.hasten_trace()
+        if self.session.outbox.has_room_for_news(is_due=True) and self._send(MAX_WAITING):
+            self.session.outbox.hasten_logs()
 
     def stop(self) -> None:
         self.log(())
@@ -95,5 +95,5 @@ class EventLogSender(Subscription):
         if dropped := self._drops.take():
             self.session.outbox.count(Flow.DROPS, Channel.DISCARDABLE, dropped)
         if entries or dropped:
-            self.session.outbox.send_trace(DebugEventBatch(entries=tuple(entries), dropped=dropped))
+            self.session.outbox.send_log(DebugEventBatch(entries=tuple(entries), dropped=dropped))
         return bool(entries or dropped)

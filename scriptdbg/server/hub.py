@@ -17,6 +17,7 @@ from scriptdbg.server import convert
 from scriptdbg.server.exchange import Exchange
 from scriptdbg.server.handlers.watching import open_log
 from scriptdbg.server.session import Session
+from scriptdbg.server.strangers import Strangers
 from scriptdbg.server.traffic import Traffic
 from scriptdbg_protocol import replies
 from scriptdbg_protocol.captures import capture_frame
@@ -25,24 +26,20 @@ from scriptdbg_protocol.frames import Channel
 from scriptdbg_protocol.message import VERSION, Request, TargetMessage, is_capture
 
 MAX_CLIENTS = 128
-MAX_STRANGERS = 64
-"""Connections that have not said hello yet. One more pushes out the oldest."""
-HELLO_SECONDS = 10.0
 
 
 class Hub(Listener):
     """The debugger's lock guards it. `clients` is replaced whole, so printing needs no lock."""
 
-    def __init__(self, debugger: Debugger, captures: Captures, name: str, token: str) -> None:
+    def __init__(self, debugger: Debugger, captures: Captures, name: str) -> None:
         self.debugger = debugger
         self.captures = captures
         self.name = name
-        self._token = token
         self.exit_code: int | None = None
         self.on_timers_changed: Callable[[], None] = lambda: None
         self.traffic: Traffic | None = None
         self.clients: tuple[Session, ...] = ()
-        self._strangers: list[Session] = []
+        self._strangers = Strangers(debugger.timers)
         debugger.listener = self
         debugger.node_id_of = self._node_id_of
         captures.send = self._send_capture
@@ -57,27 +54,29 @@ class Hub(Listener):
         for client in self.clients:
             client.abandon()
 
-    def connect(self, notify: Callable[[], None], token: str | None = None) -> Session:
-        """`token` is that of the client's door, if it has its own."""
-        session = Session(self, notify, (token or self._token).encode(errors="replace"))
-        silent = replies.Error(code="unauthorized", message="no hello came in time")
+    def connect(self, notify: Callable[[], None], token: str) -> Session:
+        """A link has opened, at a door with that token."""
+        session = Session(self, notify, token)
         with self.debugger.lock:
-            if len(self._strangers) == MAX_STRANGERS:
-                self._strangers[0].close(silent)
-            self._strangers.append(session)
-            self.debugger.timers.start(session, HELLO_SECONDS, lambda: session.close(silent))
+            self._strangers.add(session)
         notify()  # The program may have ended meanwhile.
         return session
+
+    def disconnect(self, session: Session) -> None:
+        """Its link has closed."""
+        session.close()
+        with self.debugger.lock:
+            self._strangers.remove(session)
 
     def admit(self, hello: Exchange) -> None:
         """Let a client in and tell it how things stand, with no event missed or told twice."""
         session, debugger = hello.session, self.debugger
         with debugger.lock:
             if len(self.clients) == MAX_CLIENTS:
-                text = f"this target already has {MAX_CLIENTS} clients"
+                text = f"this target already has {MAX_CLIENTS} clients, which is the most it takes"
                 session.close(replies.Error(code="busy", message=text), hello.id)
                 return
-            self.remove(session)
+            self._strangers.remove(session)
             session.is_admitted = True
             debugger.machine.attach()
             debugger.copies_streams = True
@@ -105,10 +104,7 @@ class Hub(Listener):
         self.debugger.copies_streams = any(each.wants_stream_copies for each in self.clients)
 
     def remove(self, session: Session) -> None:
-        if session in self._strangers:
-            self._strangers.remove(session)
-            self.debugger.timers.cancel(session)
-        elif session in self.clients:
+        if session in self.clients:
             self.clients = tuple(each for each in self.clients if each is not session)
             self.review_wishes()
             if self.traffic:

@@ -76,7 +76,7 @@ class Door(ABC):
 
     address: str | None = None
     """Where clients on this machine connect, if they can. It goes into the target's record."""
-    token: str | None = None
+    token = ""
     """The one that its clients must bring. The server sets it, unless the door has."""
     ring: Callable[[], None] = staticmethod(_unheard)
     """Set by the transport. Any thread may call it, to have `admit` called."""

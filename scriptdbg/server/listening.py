@@ -23,7 +23,7 @@ class Server:
         self.debugger = debugger
         self.record = _record_for(door, name)
         self._door = door
-        self._hub = Hub(debugger, captures, name, self.record.token)
+        self._hub = Hub(debugger, captures, name)
         self._transport = _transport(threads)(self._hub, door)
         self._publication = ExitStack()
         self._is_started = False

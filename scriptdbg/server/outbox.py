@@ -1,7 +1,7 @@
 """What waits to be sent to one client: a bounded queue for each channel, and a ring of prints.
 
-The trace has a queue of its own, since it travels as DISCARDABLE but must precede a stop. The log
-of debug events shares it.
+Logs, which are the trace and the debug events, have a queue of their own, since they travel as
+DISCARDABLE but must precede a stop.
 
 Any thread may add, and never waits for the network. The transport takes, OTHER first.
 """
@@ -28,8 +28,8 @@ STALLED_BYTES = 2 * FULL_BYTES
 """Past this, the client is not reading, and is disconnected."""
 BACKED_UP_BYTES = MIB // 4
 """Past this on OTHER, prints stay in their ring unless a stop follows them."""
-TRACE_DUE_BYTES = 4 * MIB
-"""Past this on OTHER, the trace stays in its rings even if a stop follows it."""
+NEWS_DUE_BYTES = 4 * MIB
+"""Past this on OTHER, a subscription keeps its news back even if a stop follows it."""
 WRITE_BYTES = 64 * 1024
 """About the most that is taken at once, which bounds how long OTHER waits behind a flood."""
 
@@ -72,7 +72,7 @@ class Outbox:
         self._notify = notify
         self._lock = threading.Lock()  # Guards all of this. Nothing is locked inside it.
         self._queues = {channel: _Queue() for channel in _PRIORITY}
-        self._trace = _Queue()
+        self._logs = _Queue()
         self._ring = Ring()
         # The run of these events so far. It follows all that is queued, and precedes the ring.
         self._continued: list[bytes] = []
@@ -130,23 +130,24 @@ class Outbox:
     def has_latest(self, name: str) -> bool:
         return name in self._latest
 
-    def has_room_for_trace(self, *, is_due: bool) -> bool:
-        waiting = self._trace.size + self._queues[Channel.OTHER].size
-        return not self.is_closed and waiting < (TRACE_DUE_BYTES if is_due else BACKED_UP_BYTES)
+    def has_room_for_news(self, *, is_due: bool) -> bool:
+        """A subscription asks before it sends. News is due ahead of a stop or the end."""
+        waiting = self._logs.size + self._queues[Channel.OTHER].size
+        return not self.is_closed and waiting < (NEWS_DUE_BYTES if is_due else BACKED_UP_BYTES)
 
-    def send_trace(self, batch: Event) -> None:
+    def send_log(self, batch: Event) -> None:
         """Ask for room first: none is dropped from here on."""
         data = batch.to_frame(Channel.DISCARDABLE).encode()
         with self._lock:
             if not self.is_closed:
-                self._trace.push(data)
+                self._logs.push(data)
         self._notify()
 
-    def hasten_trace(self) -> None:
-        """Have what is queued of the trace go before anything that is added later."""
+    def hasten_logs(self) -> None:
+        """Have what is queued of the logs go before anything that is added later."""
         with self._lock:
-            while self._trace.frames:
-                self._queues[Channel.OTHER].push(self._trace.pop())
+            while self._logs.frames:
+                self._queues[Channel.OTHER].push(self._logs.pop())
 
     def add_to_run(self, tids: list[bytes], *, paused: bool) -> None:
         """Queue `thread_paused` or `thread_continued` for each, as part of a `threads_changed`."""
@@ -211,8 +212,8 @@ class Outbox:
                     return bytes(batch)
             # Neither waits for the other, since each may come without a pause.
             latest, self._latest = b"".join(map(self._counted, self._latest.values())), {}
-            if self._trace.frames:
-                return latest + self._counted(self._trace.pop())
+            if self._logs.frames:
+                return latest + self._counted(self._logs.pop())
             last, self._last = latest + self._last, b""
             return last
 

@@ -31,6 +31,7 @@ class _Connection:
         self.is_reading = True
         self.is_writing = True
         self.close_at = math.inf
+        session.hang_up = lambda: self._close_within(0)
 
     def read(self) -> bool:
         """Say whether anything came."""
@@ -158,6 +159,6 @@ class PolledTransport(Transport):
                 self._connections.remove(connection)
                 with suppress(OSError):
                     connection.link.close()
-                connection.session.close()
+                self._hub.disconnect(connection.session)
                 changed = True
         return changed

@@ -19,7 +19,7 @@ from scriptdbg.core.state import MAIN
 from scriptdbg.instruments.takers.sheet import Sheet
 from scriptdbg.instruments.takers.summaries import MAX_SUMMARIES, Summaries
 from scriptdbg.server import convert
-from scriptdbg.server.subscription import Subscription
+from scriptdbg.server.subscription import InstrumentSubscription
 from scriptdbg.telemetry import Telemetry
 from scriptdbg_protocol.snapshots import (
     EventSummary,
@@ -40,7 +40,7 @@ _SHARED_LEASH_SECONDS = 0.05
 """A taker that begins later than this in a job gets a job, and so a deadline, of its own."""
 
 
-class Readers(Subscription):
+class Readers(InstrumentSubscription):
     """A client's readings that are under way."""
 
     TICK_SECONDS = 0.05

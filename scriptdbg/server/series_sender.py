@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, get_args
 
 from scriptdbg.instruments.kit import Instruments
 from scriptdbg.instruments.statistics.series import STEPS
-from scriptdbg.server.subscription import Subscription
+from scriptdbg.server.subscription import InstrumentSubscription
 from scriptdbg_protocol.frames import Channel
 from scriptdbg_protocol.measuring import POINT, Series, SeriesBatch, Span
 
@@ -28,7 +28,7 @@ def series_struct(instruments: Instruments, name: str, span: Span) -> Series:
     )
 
 
-class SeriesSender(Subscription):
+class SeriesSender(InstrumentSubscription):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._sent: dict[str, Series] = {}

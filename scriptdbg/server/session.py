@@ -7,7 +7,6 @@ requests behind it.
 
 from __future__ import annotations
 
-import hmac
 from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar, cast
@@ -22,8 +21,7 @@ from scriptdbg.server.handlers.table import Served
 from scriptdbg.server.outbox import MIB, Flow, Outbox
 from scriptdbg.server.spellings import Spellings
 from scriptdbg.server.subscription import Subscription
-from scriptdbg.server.trace_sender import TraceSender
-from scriptdbg_protocol import events, measuring, replies, requests
+from scriptdbg_protocol import admission, events, measuring, replies, requests
 from scriptdbg_protocol.errors import BadMessage, BrokenStream, RemoteProtocolError
 from scriptdbg_protocol.frames import MAX_PAYLOAD, Channel, Decoder, Frame
 from scriptdbg_protocol.message import VERSION, is_capture
@@ -31,7 +29,6 @@ from scriptdbg_protocol.message import VERSION, is_capture
 if TYPE_CHECKING:
     from scriptdbg.server.hub import Hub
 
-MAX_HELLO_BYTES = 64 * 1024
 MAX_WAITING = {Channel.OTHER: 4096, Channel.MAIN: 256, Channel.DISCARDABLE: 256}
 MAX_WAITING_BYTES = 32 * MIB
 """For each channel."""
@@ -42,10 +39,12 @@ _Subscription = TypeVar("_Subscription", bound=Subscription)
 
 
 class Session:
-    def __init__(self, hub: Hub, notify: Callable[[], None], token: bytes) -> None:
+    def __init__(self, hub: Hub, notify: Callable[[], None], token: str) -> None:
         """`notify`, which any thread may call, asks the transport to `advance` and to send."""
         self.hub = hub
         self.notify = notify
+        self.hang_up: Callable[[], None] = lambda: None
+        """Set by the transport: send what can go at once, and close the link."""
         self.spellings = Spellings()
         self.outbox = Outbox(self.spellings, notify)
         self.outbox.before_stop = self._send_what_precedes_a_stop
@@ -56,19 +55,13 @@ class Session:
         self.tape_file: TapeFile | None = None
         """A dump that the client has fetched only a part of."""
         self._token = token
-        self._trace: TraceSender | None = None
         self._subscriptions: dict[type[Subscription], Subscription] = {}
-        self._decoder = Decoder(MAX_HELLO_BYTES)
+        self._decoder = Decoder(admission.MAX_HELLO_BYTES)
         self._waiting: dict[Channel, deque[Exchange]] = {channel: deque() for channel in Channel}
         self._waiting_bytes = dict.fromkeys(Channel, 0)
         self._captures = {Channel.MAIN: CaptureQueue(), Channel.DISCARDABLE: CaptureQueue()}
         self._unanswered: list[Exchange] = []  # Begun on OTHER: a read, and evaluations.
         self._timed: dict[Exchange, Job] = {}  # Captures with a timeout, which can be cancelled.
-
-    def trace(self) -> TraceSender:
-        if self._trace is None:
-            self._trace = TraceSender(self)
-        return self._trace
 
     def subscription(self, kind: type[_Subscription]) -> _Subscription:
         if kind not in self._subscriptions:
@@ -103,8 +96,6 @@ class Session:
         if self.hub.exit_code is not None and not self.outbox.is_closed:
             self._withdraw_all(Cancelled("the program has ended"))
             with self.hub.debugger.lock:
-                if self._trace:
-                    self._trace.flush()
                 for subscription in self._subscriptions.values():
                     if subscription.is_on:
                         subscription.flush()
@@ -122,13 +113,16 @@ class Session:
         self.outbox.close(last=error.to_frame(re=re) if error else None)
         with self.hub.debugger.lock:
             self._withdraw_all(Cancelled("the client has gone"))
-            if self._trace:
-                self._trace.close()
             for subscription in self._subscriptions.values():
                 subscription.stop()
             self.hub.remove(self)
             if viewport := self.hub.captures.viewport:
                 viewport.leave(self)
+
+    def refuse(self, error: replies.Error) -> None:
+        """Close at once, with no wait for the peer to read or to go."""
+        self.close(error)
+        self.hang_up()
 
     def cancel(self, request_id: int | None, error: Cancelled) -> None:
         """Abort one evaluation or all, whether they have begun or not."""
@@ -140,8 +134,6 @@ class Session:
                 self.hub.debugger.jobs.abort(job, error)
 
     def _send_what_precedes_a_stop(self) -> None:
-        if self._trace:
-            self._trace.flush()
         for subscription in self._subscriptions.values():
             if subscription.is_on and subscription.PRECEDES_STOPS:
                 subscription.flush()
@@ -187,7 +179,7 @@ class Session:
         if self.is_admitted:
             self.close(replies.Error(code="bad_request", message=str(error)))
         else:
-            self.close(_unauthorized(f"the first frame must be hello, but got this: {error}"))
+            self.close(admission.unreadable(error))
 
     def _route(self, exchange: Exchange) -> None:
         name, channel = exchange.frame.name, exchange.frame.channel
@@ -205,7 +197,7 @@ class Session:
             self._push_waiting(exchange)
             self.advance()
         else:
-            exchange.answer(Busy("too many requests are waiting on OTHER"))
+            exchange.answer(_no_room(channel, "requests are waiting on OTHER"))
 
     def _queue_capture(self, exchange: Exchange) -> None:
         channel, debugger = exchange.frame.channel, self.hub.debugger
@@ -220,7 +212,7 @@ class Session:
             if self._has_room(exchange):
                 self._submit_capture(exchange, queue)
                 return
-        exchange.answer(Busy("too many captures are waiting for main"))
+        exchange.answer(_no_room(channel, "captures are waiting for main"))
 
     def _submit_capture(self, exchange: Exchange, queue: CaptureQueue) -> None:
         debugger = self.hub.debugger
@@ -278,16 +270,15 @@ class Session:
             self.hub.admit(exchange)
 
     def _check_hello(self, frame: Frame) -> replies.Error | None:
-        token, version = frame.fields.get("token"), frame.fields.get("protocol")
-        if frame.name != requests.Hello.NAME or frame.channel is not Channel.OTHER:
-            return _unauthorized("the first frame must be hello, on OTHER")
-        if not (isinstance(token, str) and hmac.compare_digest(token.encode(), self._token)):
-            return _unauthorized("the token is wrong")
-        if version != VERSION:
+        if refusal := admission.refusal_of(frame, self._token):
+            return refusal
+        if (version := frame.fields.get("protocol")) != VERSION:
             text = f"this target speaks protocol {VERSION}, not {version!r:.40}"
             return replies.Error(code="bad_request", message=text)
         return None
 
 
-def _unauthorized(text: str) -> replies.Error:
-    return replies.Error(code="unauthorized", message=text)
+def _no_room(channel: Channel, what: str) -> Busy:
+    return Busy(
+        f"too many {what}: at most {MAX_WAITING[channel]}, or {MAX_WAITING_BYTES // MIB} MiB"
+    )

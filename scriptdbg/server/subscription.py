@@ -22,7 +22,6 @@ class Subscription(ABC):
     def __init__(self, session: Session) -> None:
         self.session = session
         self.debugger = session.hub.debugger
-        self.instruments = self.debugger.feature(Telemetry).instruments
         self.is_on = False
 
     @abstractmethod
@@ -42,9 +41,8 @@ class Subscription(ABC):
         self.is_on = False
         self.debugger.timers.cancel(self)
 
-    def abandon(self) -> None:
-        """In the child of a fork, with no lock: take back all that it put in the instruments."""
-        self.instruments.drop(self)
+    def abandon(self) -> None:  # noqa: B027
+        """In the child of a fork, with no lock."""
 
     def _tick(self) -> None:
         self.debugger.timers.start(self, self.TICK_SECONDS, self._tick)
@@ -52,3 +50,14 @@ class Subscription(ABC):
             self.send_news()
         except Exception as fault:  # Our own. It must end neither the I/O thread nor the program.
             self.session.outbox.close(last=convert.error(fault).to_frame())
+
+
+class InstrumentSubscription(Subscription):
+    """One whose news comes from the instruments, which outlive the debugger."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.instruments = self.debugger.feature(Telemetry).instruments
+
+    def abandon(self) -> None:
+        self.instruments.drop(self)

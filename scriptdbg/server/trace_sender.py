@@ -11,12 +11,12 @@ from scriptdbg.analysis.trace.tracks import Recording, Run
 from scriptdbg.core.language import Location
 from scriptdbg.server import convert
 from scriptdbg.server.spellings import Spellings
+from scriptdbg.server.subscription import Subscription
 from scriptdbg_protocol.tracing import ROW, TraceBatch, TraceRun
 
 if TYPE_CHECKING:
     from scriptdbg.server.session import Session
 
-TICK_SECONDS = 0.05
 BATCH_ENTRIES = 2500
 """In one tick. That is as much as a client can take in and still answer its user."""
 MAX_NAME = 200
@@ -24,14 +24,16 @@ MAX_NAME = 200
 _Key = TypeVar("_Key")
 
 
-class TraceSender:
-    """Guarded by the debugger's lock. While the client is behind, entries stay in their rings."""
+class TraceSender(Subscription):
+    """While the client is behind, entries stay in their rings."""
+
+    TICK_SECONDS = 0.05
+    PRECEDES_STOPS = True
 
     def __init__(self, session: Session) -> None:
-        self._session = session
-        self._debugger = session.hub.debugger
-        self._trace = self._debugger.feature(Trace)
-        self._recording = Recording(self._debugger, self._trace.last_places)
+        super().__init__(session)
+        self._trace = self.debugger.feature(Trace)
+        self._recording = Recording(self.debugger, self._trace.last_places)
 
     @property
     def selection(self) -> Selection:
@@ -41,51 +43,51 @@ class TraceSender:
         before = self.selection
         self._recording.choice += 1
         self._trace.observe(self._recording, selection)
-        self._debugger.settle()  # A language may only now change its hooks.
+        self.debugger.settle()  # A language may only now change its hooks.
         if not selection.includes(before):
             self._recording.forget_calls()
             self.flush()
         self._trace.add_older_waits(self._recording)
         self.flush()
-        self._debugger.timers.start(self, TICK_SECONDS, self._tick)
+        self.start()
 
     def flush(self) -> None:
         """Send all there is, ahead of the next reply or event."""
-        outbox, recording = self._session.outbox, self._recording
-        if outbox.has_room_for_trace(is_due=True):
+        outbox, recording = self.session.outbox, self._recording
+        if outbox.has_room_for_news(is_due=True):
             recording.share_room()
             for runs in recording.take_all(BATCH_ENTRIES):
                 self._send(runs)
             self._send_cut()
-            outbox.hasten_trace()
+            outbox.hasten_logs()
 
-    def close(self) -> None:
-        self._debugger.timers.cancel(self)
+    def stop(self) -> None:
+        super().stop()
         self._trace.observe(self._recording, Selection())
 
-    def _tick(self) -> None:
+    def send_news(self) -> None:
         recording = self._recording
         recording.share_room()
-        if self._session.outbox.has_room_for_trace(is_due=False):
+        if self.session.outbox.has_room_for_news(is_due=False):
             runs = recording.take(BATCH_ENTRIES)
             self._send(runs)
             # A thread may have been in the middle of an entry when the trace was switched off.
             self._recording.is_cut |= bool(runs) and self.selection.is_empty()
             if self._recording.is_cut and not recording.has_entries():
                 self._send_cut()
-        if not self.selection.is_empty() or recording.has_entries():
-            self._debugger.timers.start(self, TICK_SECONDS, self._tick)
+        if self.selection.is_empty() and not recording.has_entries():
+            self.debugger.timers.cancel(self)  # It stays on, so a late entry precedes a stop.
 
     def _send(self, runs: Sequence[Run]) -> None:
         lost = self._recording.take_lost()
         if runs or lost:
-            batch = _batch(runs, lost, self._recording.began, self._session.spellings)
-            self._session.outbox.send_trace(batch)
+            batch = _batch(runs, lost, self._recording.began, self.session.spellings)
+            self.session.outbox.send_log(batch)
 
     def _send_cut(self) -> None:
         if self._recording.is_cut:
             self._recording.is_cut = False
-            self._session.outbox.send_trace(TraceBatch(cut=True))
+            self.session.outbox.send_log(TraceBatch(cut=True))
 
 
 class _Indices(dict[_Key, int]):

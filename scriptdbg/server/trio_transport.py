@@ -7,6 +7,7 @@ import math
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from operator import attrgetter
 from typing import Protocol
 
@@ -167,20 +168,21 @@ class TrioTransport(Transport):
                 connections.start_soon(self._converse, link, door.token)
                 await trio.lowlevel.checkpoint()
 
-    async def _converse(self, link: Link, token: str | None) -> None:
+    async def _converse(self, link: Link, token: str) -> None:
         stream = _LinkStream(link)
         news, more_to_send = _Doorbell(), _Doorbell()
         session = self._hub.connect(news.ring, token)
         self._sessions.add(session)
         try:
             async with trio.open_nursery() as helpers, trio.open_nursery() as pumps:
+                session.hang_up = partial(_hang_up, link, session, pumps.cancel_scope)
                 pumps.start_soon(_read, stream, session)
                 pumps.start_soon(_write, stream, session, more_to_send, pumps.cancel_scope)
                 helpers.start_soon(_attend, session, news, more_to_send, pumps.cancel_scope)
         except* OSError:
             pass
         finally:
-            session.close()
+            self._hub.disconnect(session)
             self._sessions.discard(session)
             stream.close()
             self._links.discard(link)
@@ -245,6 +247,13 @@ class _LinkStream:
                 if descriptor is not None:
                     trio.lowlevel.notify_closing(descriptor)
             self._link.close()
+
+
+def _hang_up(link: Link, session: Session, pumps: trio.CancelScope) -> None:
+    with suppress(OSError):
+        if last_words := session.outbox.take():
+            link.send(memoryview(last_words))
+    pumps.cancel()
 
 
 async def _read(stream: _LinkStream, session: Session) -> None:

@@ -11,8 +11,9 @@ from scriptdbg.captures.registry import Captures
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.language import Location
 from scriptdbg.core.sources import FilePattern
-from scriptdbg.server import outbox, trace_sender
+from scriptdbg.server import outbox
 from scriptdbg.server.hub import Hub
+from scriptdbg.server.trace_sender import TraceSender
 from scriptdbg_editor.trace.store import TraceStore
 from scriptdbg_protocol.frames import Decoder
 from scriptdbg_protocol.message import TargetMessage
@@ -50,19 +51,19 @@ class Graphs(Feed):
 def graphs(monkeypatch):
     monkeypatch.setattr(tracks, "CAPACITY", 500)
     monkeypatch.setattr(outbox, "BACKED_UP_BYTES", 10_000)
-    monkeypatch.setattr(outbox, "TRACE_DUE_BYTES", 50_000)
-    monkeypatch.setattr(trace_sender, "TICK_SECONDS", 0)
+    monkeypatch.setattr(outbox, "NEWS_DUE_BYTES", 50_000)
+    monkeypatch.setattr(TraceSender, "TICK_SECONDS", 0)
     graphs = Graphs()
     graphs.debugger = debugger = Debugger()
-    graphs.hub = Hub(debugger, Captures(), "story", "token")
+    graphs.hub = Hub(debugger, Captures(), "story")
     debugger.threads[graphs.number] = graphs
     debugger.feature(Trace).add_feed(graphs)
     return graphs
 
 
 def observer(graphs):
-    session = graphs.hub.connect(lambda: None)
-    session.trace().observe(Selection({"story.graph": FilePattern(GRAPH)}))
+    session = graphs.hub.connect(lambda: None, "token")
+    session.subscription(TraceSender).observe(Selection({"story.graph": FilePattern(GRAPH)}))
     return session
 
 
@@ -97,9 +98,9 @@ def test_a_client_that_does_not_read_costs_only_itself_and_learns_what_it_lost(g
 
 def test_nothing_is_left_when_the_last_observer_goes(graphs):
     first, second = observer(graphs), observer(graphs)
-    first.close()
+    graphs.hub.disconnect(first)
     assert graphs.interests is not None
-    second.close()
+    graphs.hub.disconnect(second)
     assert graphs.interests is None
     assert graphs.debugger.timers.next_deadline() is None
 
@@ -107,10 +108,10 @@ def test_nothing_is_left_when_the_last_observer_goes(graphs):
 def test_a_hook_that_outlives_its_choice_leaves_no_call_open(graphs):
     session, store = observer(graphs), TraceStore()
     outdated = graphs.interests.audience(graphs, GRAPH)
-    session.trace().observe(Selection())
+    session.subscription(TraceSender).observe(Selection())
     outdated.note(graphs, tracks.CALL, outdated, Location("late", str(GRAPH), 1, "graphs"))
-    session.trace().observe(Selection({"story.graph": FilePattern(GRAPH)}))
+    session.subscription(TraceSender).observe(Selection({"story.graph": FilePattern(GRAPH)}))
     graphs.run([2])
-    session.trace().flush()
+    session.subscription(TraceSender).flush()
     read(session, store)
     assert [(each.depth, each.where.line) for each in store.entries] == [(0, 2)]

@@ -8,7 +8,7 @@ import textwrap
 
 import pytest
 
-from scriptdbg.server.hub import MAX_STRANGERS
+from scriptdbg_protocol.admission import MAX_STRANGERS
 from tests.support import samples
 from tests.support.wire import DISCARDABLE, MAIN, OTHER, frame, until
 

@@ -20,11 +20,11 @@ from tests.support.fake_target import connected
 class Rig:
     def __init__(self):
         self.debugger = Debugger()
-        self.hub = Hub(self.debugger, Captures(), "game", "token")
+        self.hub = Hub(self.debugger, Captures(), "game")
         self.hub.begin()
         self.kit = self.debugger.feature(Telemetry).instruments
         self.kit.statistics.set_time(0)
-        self.session = self.hub.connect(lambda: None)
+        self.session = self.hub.connect(lambda: None, "token")
         self.send(requests.Hello(protocol=VERSION, token="token"))
         self.read()
 

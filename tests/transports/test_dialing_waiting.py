@@ -15,21 +15,24 @@ from scriptdbg_editor.errors import ConnectError
 from scriptdbg_editor.remote import calls, gateway, presence, websocket
 from scriptdbg_editor.remote.roster import Roster
 from scriptdbg_editor.tasks import in_background
+from scriptdbg_protocol import admission
 from scriptdbg_protocol.address import Address, Destination
 from scriptdbg_protocol.targets import read_records, records_folder
 from tests.support.calls import TOKEN, Desk, proof_of
 from tests.support.wire import OTHER, frame
 
 IDENTITY = gateway.Identity(1, "game.gd", TOKEN, "tcp")
+HELLO = frame(OTHER, "hello", {"token": TOKEN})
 
 
 @pytest.fixture(autouse=True)
 def untimed(monkeypatch):
-    monkeypatch.setattr(calls, "STRANGER_SECONDS", math.inf)
+    monkeypatch.setattr(admission, "HELLO_SECONDS", math.inf)
     monkeypatch.setattr(presence, "REDIAL_SECONDS", math.inf)
     monkeypatch.setattr(websocket, "SILENCE_SECONDS", math.inf)
-    monkeypatch.setattr(gateway, "HELLO_SECONDS", math.inf)
+    monkeypatch.setattr(presence, "RENEW_SECONDS", math.inf)
     monkeypatch.setattr(gateway, "LINGER_SECONDS", math.inf)
+    monkeypatch.setattr(gateway, "REACH_SECONDS", math.inf)
 
 
 class Waiting:
@@ -61,8 +64,8 @@ class Waiting:
     async def client(self, record, call):
         """One that has been joined to this call."""
         client = await self.open(record.address)
-        await client.send_all(b"hi")
-        assert await read(call, 2) == b"hi"
+        await client.send_all(HELLO)
+        assert await read(call, len(HELLO)) == HELLO
         return client
 
 
@@ -122,9 +125,10 @@ async def test_a_target_stays_between_calls_and_clients_queue_for_them():
         await (await side.client(record, call)).aclose()
         assert await read(call) == b""
         await call.aclose()
-        for word in b"1", b"2":
-            await (await side.open(record.address)).send_all(word)
-        assert {await read(await side.call(), 1) for _ in range(2)} == {b"1", b"2"}
+        hellos = {HELLO + b"1", HELLO + b"2"}
+        for hello in hellos:
+            await (await side.open(record.address)).send_all(hello)
+        assert {await read(await side.call(), len(HELLO) + 1) for _ in hellos} == hellos
         assert read_records() == [record]
 
 
@@ -147,6 +151,20 @@ async def test_a_target_that_does_not_call_again_has_gone(monkeypatch):
         await call.aclose()
         await client.aclose()
         assert await side.targets(0) == read_records()
+
+
+async def test_an_idle_call_is_renewed_and_the_target_stays_listed(monkeypatch):
+    async with waiting() as side:
+        monkeypatch.setattr(presence, "RENEW_SECONDS", 0)
+        old = await side.call()
+        (record,) = await side.targets(1)
+        assert await read(old) == b""
+        monkeypatch.setattr(presence, "RENEW_SECONDS", math.inf)
+        client = await side.open(record.address)
+        await client.send_all(HELLO)
+        await old.aclose()
+        assert await read(await side.call(), len(HELLO)) == HELLO
+        assert read_records() == [record]
 
 
 async def test_a_slow_client_holds_the_target_up_and_gets_its_last_bytes():
@@ -211,14 +229,14 @@ async def test_garbage_is_hung_up_on(scheme):
 
 
 async def test_strangers_are_bounded_in_number_and_in_time(monkeypatch):
-    monkeypatch.setattr(calls, "MAX_STRANGERS", 3)
+    monkeypatch.setattr(admission, "MAX_STRANGERS", 3)
     async with waiting() as side:
         for _ in range(3):
             assert await read(await side.open(), 1)
         await side.call()
         await side.targets(1)
         assert b"identify" in await read(side.streams[0])
-        monkeypatch.setattr(calls, "STRANGER_SECONDS", 0)
+        monkeypatch.setattr(admission, "HELLO_SECONDS", 0)
         assert TOKEN.encode() not in await read(await side.open())
 
 

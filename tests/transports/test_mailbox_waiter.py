@@ -12,6 +12,7 @@ from scriptdbg_editor.tasks import in_background
 from scriptdbg_protocol.address import Address
 from scriptdbg_protocol.mailbox.end import TARGET, End
 from scriptdbg_protocol.mailbox.records import MAX_PAYLOAD
+from tests.support.wire import OTHER, frame
 
 _STALLED_POLLS = 50
 
@@ -46,7 +47,7 @@ def test_a_client_gets_the_last_bytes_however_late_it_reads(tmp_path):
                 while not (roster.present and target.pairing):
                     await _poll(target)
                 client = await trio.open_tcp_stream(*Address.parse(roster.present[0].address))
-                await client.send_all(b"hello")
+                await client.send_all(frame(OTHER, "hello", {"token": "token"}))
                 while not target.pairing.arrivals:
                     await _poll(target)
                 sent = await _send_until_stalled(target, target.pairing.arrivals.popleft())

@@ -30,13 +30,21 @@ class Host(NamedTuple):
     It may block."""
 
 
+class Password(NamedTuple):
+    """What an editor must show before it may launch or attach."""
+
+    token: str
+    on_shown: Callable[[], None]
+
+
 class Conversation:
-    def __init__(self, editor: Editor, host: Host, tasks: trio.Nursery, token: str | None) -> None:
+    def __init__(
+        self, editor: Editor, host: Host, tasks: trio.Nursery, password: Password | None
+    ) -> None:
         self.editor = editor
         self.host = host
         self.tasks = tasks
-        self.token = token
-        """What the editor must show before it may launch or attach, if anything."""
+        self.password = password
         self.run: Run | None = None
         self.is_configured = False
         self.is_over = False

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import trio
 
 from scriptdbg_editor.dap.arguments import Arguments, NotStopped, Refusal
-from scriptdbg_editor.dap.conversation import Conversation, Host
+from scriptdbg_editor.dap.conversation import Conversation, Host, Password
 from scriptdbg_editor.dap.editor import Editor
 from scriptdbg_editor.dap.framing import Garbled, Json
 from scriptdbg_editor.dap.handlers import HANDLERS, Turn
@@ -36,7 +36,7 @@ class _Request:
 
 
 async def converse(
-    stream: trio.abc.Stream, host: Host, *, is_open: bool = False, token: str | None = None
+    stream: trio.abc.Stream, host: Host, *, is_open: bool = False, password: Password | None = None
 ) -> None:
     """Serve an editor until it leaves. A stream `is_open` if anyone could have connected."""
     editor = Editor(stream)
@@ -47,7 +47,7 @@ async def converse(
 
     async with in_background(write) as writing:
         async with in_background() as tasks:
-            await _Dispatcher(Conversation(editor, host, tasks, token)).serve(is_open)
+            await _Dispatcher(Conversation(editor, host, tasks, password)).serve(is_open)
         with trio.move_on_after(_FLUSH_SECONDS):
             await editor.flush()
 

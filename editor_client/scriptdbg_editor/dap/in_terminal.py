@@ -18,6 +18,7 @@ from scriptdbg_editor.dap.editor import Editor
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.errors import ConnectError
 from scriptdbg_editor.launching.program import LAUNCH_TIMEOUT, Launched, new_token, patience_for
+from scriptdbg_editor.remote.strangers import Strangers
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_protocol.address import LOOPBACK
 from scriptdbg_protocol.targets import TOKEN_VARIABLE
@@ -119,9 +120,10 @@ async def _meet(
 ) -> tuple[_Link, Json]:
     """Wait for the launcher. Anyone may connect first, and some editors never answer `summon`."""
     sender, arrivals = trio.open_memory_channel[tuple[_Link, Json]](0)
+    strangers = Strangers()
 
     async def greet(link: _Link) -> None:
-        with ExitStack() as stranger:
+        with ExitStack() as stranger, strangers.tolerating():
             stranger.callback(link.socket.close)
             greeting = await link.receive()
             if hmac.compare_digest(ascii(greeting.get("token")), ascii(token)):

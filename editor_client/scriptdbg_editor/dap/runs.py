@@ -133,7 +133,8 @@ class Run:
     def _bequest(self) -> Json:
         """What a child's session takes from this one. Its prints show with its parent's."""
         chosen = {"justMyCode": self.configuration.just_my_code, "redirectOutput": False}
-        return present({**chosen, "request": "attach", "adapterToken": self._conversation.token})
+        password = self._conversation.password
+        return present({**chosen, "request": "attach", "adapterToken": password and password.token})
 
     async def _attach(self, attach: Attach) -> None:
         async with connect(*await self._locate(attach)) as client:

@@ -16,6 +16,7 @@ from scriptdbg_editor.errors import ConnectError
 from scriptdbg_editor.remote.call import STRANGER_BYTES, Call
 from scriptdbg_editor.remote.gateway import GONE, MAX_NAME, Identity, accept_forever, relaying
 from scriptdbg_editor.remote.presence import Presence
+from scriptdbg_editor.remote.strangers import Strangers
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_editor.text import safe
 from scriptdbg_protocol.address import Destination
@@ -24,9 +25,6 @@ from scriptdbg_protocol.errors import BadMessage, RemoteProtocolError
 from scriptdbg_protocol.frames import Channel, Decoder, Frame
 from scriptdbg_protocol.targets import TOKEN_VARIABLE
 
-MAX_STRANGERS = 64
-"""Callers that have not proved themselves yet. One more pushes out the oldest."""
-STRANGER_SECONDS = 10.0
 MAX_COMPLAINTS = 16
 FORGET_SECONDS = 60.0
 
@@ -97,7 +95,7 @@ class _Switchboard:
         self._token = token
         self._complaints = complaints
         self._tasks = tasks
-        self._strangers: list[trio.CancelScope] = []
+        self._strangers = Strangers()
         self._present: dict[str, Presence] = {}
 
     async def serve(self, stream: trio.SocketStream) -> None:
@@ -111,15 +109,8 @@ class _Switchboard:
                 await presence.hold(call)
 
     async def _as_stranger(self, call: Call, stream: trio.SocketStream) -> Caller | None:
-        if len(self._strangers) == MAX_STRANGERS:
-            self._strangers.pop(0).cancel()
-        self._strangers.append(patience := trio.move_on_after(STRANGER_SECONDS))
-        try:
-            with patience, suppress(OSError, RemoteProtocolError, *GONE):
-                return await self._vet(call, stream)
-        finally:
-            if patience in self._strangers:
-                self._strangers.remove(patience)
+        with self._strangers.tolerating(), suppress(OSError, RemoteProtocolError, *GONE):
+            return await self._vet(call, stream)
         return None
 
     async def _vet(self, call: Call, stream: trio.SocketStream) -> Caller | None:

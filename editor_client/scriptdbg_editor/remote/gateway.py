@@ -1,8 +1,9 @@
 """Makes a target that has no port look like one that has.
 
 While it is present it has a loopback port and a record, and each connection to that port is
-spliced onto a new connection to the target. The splice knows no frames and keeps no queue: the
-target checks each client's token, and a client that stops reading holds the target's writer up.
+spliced onto a new connection to the target. Only one whose hello has the token gets so far, so
+strangers cost the target nothing. The splice knows no frames and keeps no queue: a client that
+stops reading holds the target's writer up.
 """
 
 from __future__ import annotations
@@ -15,16 +16,17 @@ import trio
 
 from scriptdbg_editor.errors import ConnectError
 from scriptdbg_editor.remote.roster import enrolled
+from scriptdbg_editor.remote.strangers import Strangers
 from scriptdbg_editor.tasks import Changes, in_background
 from scriptdbg_editor.text import safe
-from scriptdbg_protocol import replies
+from scriptdbg_protocol import admission, replies
 from scriptdbg_protocol.address import LOOPBACK, Address
+from scriptdbg_protocol.errors import RemoteProtocolError
+from scriptdbg_protocol.frames import Decoder, Frame
 from scriptdbg_protocol.targets import TargetRecord, published
 
-MAX_CONNECTIONS = 192
-"""As many as a target has room for."""
 MAX_NAME = 200
-HELLO_SECONDS = 10.0
+REACH_SECONDS = 10.0
 LINGER_SECONDS = 5.0
 """How long one direction may outlast the other."""
 ACCEPT_RETRY_SECONDS = 0.1
@@ -70,13 +72,13 @@ async def relaying(
             publication.enter_context(enrolled(record))
         except OSError as error:
             raise ConnectError(f"cannot offer the target to clients: {error}") from None
-        relay = _Relay(open_stream)
+        relay = _Relay(open_stream, identity.token)
         async with in_background() as splices:
             async with in_background(lambda: accept_forever(listener, splices, relay.serve)):
                 yield record
             publication.close()
             with trio.move_on_after(linger):
-                await relay.changes.until(lambda: not relay.connections)
+                await relay.changes.until(lambda: not relay.clients)
 
 
 async def accept_forever(
@@ -92,36 +94,87 @@ async def accept_forever(
 
 
 class _Relay:
-    def __init__(self, open_stream: OpenStream) -> None:
-        self.connections = 0
+    def __init__(self, open_stream: OpenStream, token: str) -> None:
+        self.clients = 0
         self.changes = Changes()
         self._open_stream = open_stream
+        self._token = token
+        self._strangers = Strangers()
 
     async def serve(self, client: trio.SocketStream) -> None:
-        self.connections += 1
-        try:
-            with client.socket, suppress(*GONE):
-                if self.connections <= MAX_CONNECTIONS:
-                    await self._join(client)
-        finally:
-            self.connections -= 1
-            self.changes.announce()
-
-    async def _join(self, client: trio.SocketStream) -> None:
-        target = None
-        with trio.move_on_after(HELLO_SECONDS):
-            # The target hears nothing of a client that is silent, such as a scanner of ports.
-            if first := await client.receive_some():
+        with client.socket, suppress(*GONE):
+            if heard := await self._admit(client):
+                self.clients += 1
                 try:
-                    target = await self._open_stream()
-                except ConnectError as error:
-                    refusal = replies.Error(code="busy", message=str(error))
-                    await client.send_all(refusal.to_frame().encode())
-        if target is not None:
+                    await self._join(client, heard)
+                finally:
+                    self.clients -= 1
+                    self.changes.announce()
+
+    async def _admit(self, client: trio.SocketStream) -> bytes | None:
+        """All that it has sent, if that begins with a hello that has the token."""
+        is_refused, began = False, trio.current_time()
+        with self._strangers.tolerating() as stay:
             try:
-                await _splice(client, target, first)
-            finally:
-                await trio.aclose_forcefully(target)
+                first, heard = await _first_frame(client)
+                if not (refusal := admission.refusal_of(first, self._token)):
+                    return heard
+                answer = refusal.to_frame(re=_id_of(first))
+            except RemoteProtocolError as error:
+                answer = admission.unreadable(error).to_frame()
+            is_refused = True
+            await _turn_away(client, answer)
+        if stay.cancelled_caught and not is_refused:
+            is_late = trio.current_time() >= began + admission.HELLO_SECONDS
+            why = admission.too_late() if is_late else admission.pushed_out(admission.MAX_STRANGERS)
+            await client.send_all(why.to_frame().encode())
+        return None
+
+    async def _join(self, client: trio.SocketStream, heard: bytes) -> None:
+        try:
+            target = await self._reach_target()
+        except ConnectError as error:
+            with trio.move_on_after(LINGER_SECONDS):
+                await _turn_away(client, replies.Error(code="busy", message=str(error)).to_frame())
+            return
+        try:
+            await _splice(client, target, heard)
+        finally:
+            await trio.aclose_forcefully(target)
+
+    async def _reach_target(self) -> trio.abc.Stream:
+        with trio.move_on_after(REACH_SECONDS):
+            return await self._open_stream()
+        raise ConnectError(f"the target made no new connection within {REACH_SECONDS:g} s")
+
+
+async def _first_frame(client: trio.SocketStream) -> tuple[Frame, bytes]:
+    """With every byte that was read."""
+    decoder, heard = Decoder(admission.MAX_HELLO_BYTES), bytearray()
+    while (frame := decoder.next_frame()) is None:
+        if not (data := await client.receive_some()):
+            decoder.check_end()
+            raise trio.BrokenResourceError
+        decoder.feed(data)
+        heard += data
+    return frame, bytes(heard)
+
+
+def _id_of(request: Frame) -> int | None:
+    given = request.fields.get("id")
+    return given if type(given) is int else None
+
+
+async def _turn_away(client: trio.SocketStream, answer: Frame) -> None:
+    await client.send_all(answer.encode())
+    await client.send_eof()
+    await _drain(client)
+
+
+async def _drain(client: trio.SocketStream) -> None:
+    """To close on unread bytes could lose the last that we sent."""
+    async for _ in client:
+        pass
 
 
 async def _splice(client: trio.SocketStream, target: trio.abc.Stream, first: bytes) -> None:
@@ -135,8 +188,7 @@ async def _splice(client: trio.SocketStream, target: trio.abc.Stream, first: byt
                 await target.send_all(first)
                 async for data in client:
                     await target.send_all(data)
-            async for _ in client:  # To close on unread bytes could lose the target's last ones.
-                pass
+            await _drain(client)
         if isinstance(target, trio.abc.HalfCloseableStream):
             end_within(LINGER_SECONDS)
             with suppress(*GONE):

@@ -2,6 +2,9 @@
 
 It keeps one idle call open, and closes that only when it ends. A client takes the idle call and
 the target makes another, so for a while there is none, though the target is still there.
+
+A proxy may close a connection that carries nothing. So we end our half of an idle call before that,
+and the target makes another. One that cannot just now keeps its half open, and is still there.
 """
 
 from __future__ import annotations
@@ -18,6 +21,7 @@ from scriptdbg_editor.tasks import Changes
 
 REDIAL_SECONDS = 3.0
 """How long a target may have no call at all, when it did not hang up."""
+RENEW_SECONDS = 25.0
 
 
 class _IdleCall:
@@ -33,17 +37,18 @@ class Presence:
         self.has_gone = False
         self._calls = 0
         self._idle: _IdleCall | None = None
+        self._latest: _IdleCall | None = None
+        """The idle call, or the last that was."""
         self._changes = Changes()
 
     async def hold(self, call: Call) -> None:
         """Keep a call for the next client, and return when it is of no more use."""
-        if self._idle:  # The target knows of a break that we have not noticed.
-            self._idle.watching.cancel()
-        self._idle = idle = _IdleCall(call)
+        self._drop_latest()  # The target may know of a break that we have not noticed.
+        self._idle = self._latest = idle = _IdleCall(call)
         self._count(+1)
         try:
             with idle.watching, suppress(*GONE):
-                await call.receive_some()  # It has nothing to say but goodbye.
+                await self._watch(idle)
             idle.is_unwatched.set()
             if idle.is_taken:
                 await call.closed.wait()
@@ -74,8 +79,21 @@ class Presence:
     def dismiss(self) -> None:
         """Hang up, so that the target calls again later."""
         self.has_gone = True
-        if self._idle:
-            self._idle.watching.cancel()
+        self._drop_latest()
+
+    async def _watch(self, idle: _IdleCall) -> None:
+        """An idle call has nothing to say but goodbye."""
+        with trio.move_on_after(RENEW_SECONDS):
+            await idle.call.receive_some()
+            return
+        if self._idle is idle:
+            self._idle = None
+            await idle.call.send_eof()
+            await idle.call.receive_some()
+
+    def _drop_latest(self) -> None:
+        if self._latest:
+            self._latest.watching.cancel()
 
     def _count(self, change: int) -> None:
         self._calls += change

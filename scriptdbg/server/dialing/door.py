@@ -7,7 +7,6 @@ comes is the start of a session, which checks the token as it does on any link.
 
 from __future__ import annotations
 
-import hmac
 import math
 import os
 import socket
@@ -18,8 +17,7 @@ from functools import partial
 from scriptdbg.server.dialing.call import Call
 from scriptdbg.server.dialing.directory import Directory, Place
 from scriptdbg.server.links import Door, DoorError, Link, Readiness
-from scriptdbg.server.session import MAX_HELLO_BYTES
-from scriptdbg_protocol import replies
+from scriptdbg_protocol import admission, replies
 from scriptdbg_protocol.address import Destination
 from scriptdbg_protocol.calls import IDENTIFY, IDENTITY, NONCE_BYTES, Caller, Challenge
 from scriptdbg_protocol.errors import BadMessage, RemoteProtocolError
@@ -42,8 +40,6 @@ class Dialer(Door):
             self._new_call = _kind_of_call(parsed)
             with socket.socket() as probe:  # The numbers below may be kept for the program.
                 self._lowest_descriptor = probe.fileno()
-        except UnicodeError as error:
-            raise DoorError(f"cannot connect to {destination}: that is no host's name") from error
         except ValueError as error:
             raise DoorError(str(error)) from error
         except OSError as error:
@@ -122,7 +118,7 @@ class Dialer(Door):
         self._heard += data
         if self._is_identified:  # One byte will do, or a slow client would keep the others out.
             return self._hand_over(call, is_welcome=True)
-        decoder = Decoder(MAX_HELLO_BYTES)
+        decoder = Decoder(admission.MAX_HELLO_BYTES)
         decoder.feed(self._heard)
         try:
             frame = decoder.next_frame()
@@ -131,7 +127,7 @@ class Dialer(Door):
         if frame is None:
             return None
         if frame.name != IDENTIFY or frame.channel is not Channel.OTHER:
-            return self._hand_over(call, is_welcome=self._brings_token(frame))
+            return self._hand_over(call, is_welcome=not admission.refusal_of(frame, self._token))
         self._identify(call, frame)
         self._heard = self._heard[len(self._heard) - decoder.buffered :]
         if self._heard:
@@ -153,10 +149,6 @@ class Dialer(Door):
         answer = self._caller.signed(self._token, nonce).to_wire() | envelope
         call.queue(Frame(Channel.OTHER, IDENTITY, answer).encode())
         self._is_identified = True
-
-    def _brings_token(self, frame: Frame) -> bool:
-        given, ours = frame.fields.get("token"), self._token.encode(errors="replace")
-        return isinstance(given, str) and hmac.compare_digest(given.encode(), ours)
 
     def _hand_over(self, call: Call, *, is_welcome: bool) -> Link:
         """Some other service that greets each caller must not be called in a hot loop."""
@@ -199,7 +191,6 @@ def _kind_of_call(destination: Destination) -> Callable[[Place, int], Call]:
         return Call
     from scriptdbg.server.dialing.websocket import WebSocketCall
 
-    destination.address.host.encode("idna")  # Now, so that no handshake can fail on it.
     return partial(WebSocketCall, destination)
 
 

@@ -6,6 +6,7 @@ from scriptdbg.analysis.trace import Trace
 from scriptdbg.core.errors import BadRequest
 from scriptdbg.server.exchange import Exchange
 from scriptdbg.server.handlers.table import Served, handles
+from scriptdbg.server.trace_sender import TraceSender
 from scriptdbg_protocol import tracing
 
 
@@ -18,7 +19,7 @@ def _set(request: tracing.SetTrace, exchange: Exchange) -> tracing.Tracing:
             raise BadRequest(f"there is no node {node_id}: this program has no scene")
         return scene.peek(node_id)
 
-    sender = session.trace()
+    sender = session.subscription(TraceSender)
     selection = trace.chooser.choose(
         sender.selection, request.paths, request.node_ids, request.node_paths, find
     )

@@ -81,9 +81,13 @@ async def _disconnect(conversation: Conversation, given: Arguments) -> None:
 
 
 def _admit(conversation: Conversation, given: Arguments) -> None:
-    shown, wanted = given.get("adapterToken", ""), conversation.token
-    if wanted is not None and not hmac.compare_digest(ascii(shown), ascii(wanted)):
-        raise Refusal('"adapterToken" is wrong, and this editor is not known to be our own user\'s')
+    shown = given.get("adapterToken", "")
+    if password := conversation.password:
+        if not hmac.compare_digest(ascii(shown), ascii(password.token)):
+            raise Refusal(
+                '"adapterToken" is wrong, and this editor is not known to be our own user\'s'
+            )
+        password.on_shown()
     if conversation.run is not None:
         raise Refusal("this session has its program already; send restart, or open another")
 
