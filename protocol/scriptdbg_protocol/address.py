@@ -11,6 +11,10 @@ _PORT = re.compile(r"[0-9]{1,5}")
 _LABEL = re.compile(r"[^\s\[\]/@]{1,63}")
 
 
+def _is_port(port: str) -> bool:
+    return bool(_PORT.fullmatch(port)) and int(port) < 65536
+
+
 def _is_host(host: str) -> bool:
     """For any other, a socket raises something else than `OSError`."""
     if not (host.isprintable() and all(map(_LABEL.fullmatch, host.removesuffix(".").split(".")))):
@@ -29,7 +33,7 @@ class Address(NamedTuple):
     def parse(cls, text: str) -> Address:
         """An IPv6 host goes in brackets, and a missing one means loopback."""
         host, _, port = text.rpartition(":")
-        if not (_PORT.fullmatch(port) and int(port) < 65536):
+        if not _is_port(port):
             raise ValueError(f"{text!r:.300} is not HOST:PORT, with a port from 0 to 65535")
         host = host.removeprefix("[").removesuffix("]") or LOOPBACK
         if not _is_host(host):
@@ -63,10 +67,9 @@ class Destination(NamedTuple):
         place, _, path = rest.partition("/") if has_scheme else (text, "", "")
         if "/" in place or "@" in place or not path.isascii():
             raise wrong
-        try:
-            return cls(Address.parse(place), f"/{path}" if has_scheme else None)
-        except ValueError:
-            raise wrong from None
+        if not _is_port(place.rpartition(":")[2]):
+            raise wrong
+        return cls(Address.parse(place), f"/{path}" if has_scheme else None)
 
     @property
     def via(self) -> str:

@@ -114,7 +114,7 @@ def test_a_destination_is_spelled_one_way(text, spelled, path):
     [
         ("wss://box:9", "SSH tunnel"),
         ("127.0.0.1:0", "cannot be 0"),
-        ("ws://a..b:9", "no host's name"),
+        ("ws://a..b:9", "no host can be called 'a..b'"),
         *(
             (text, "is not HOST:PORT or ws://")
             for text in ("", "box", "ws://box/a", "http://box:9", "box:9/a", "ws://me@box:9")
