@@ -12,6 +12,8 @@ from collections import deque
 from dataclasses import replace
 from typing import Self
 
+import trio
+
 from scriptdbg_editor.errors import ConnectionLost
 from scriptdbg_editor.tasks import Changes
 from scriptdbg_protocol import events
@@ -26,6 +28,9 @@ FLOOD_LIMIT = 100_000
 
 _Counted = events.Output | DebugEventBatch | ConsoleMessages
 """A flood that can say how much of it was dropped."""
+
+_IN_CROWDS = events.ThreadPaused, events.ThreadContinued
+"""A step brings these for every thread, which is too many to give other tasks a turn at each."""
 
 _NEXT_BATCH = TraceBatch()
 """It keeps a batch's place among the events."""
@@ -83,7 +88,10 @@ class EventStream:
         return self
 
     async def __anext__(self) -> Event | Frame:
-        await self._changes.until(lambda: self._waiting or self._ended)
+        if self._waiting and type(self._waiting[0]) in _IN_CROWDS:
+            await trio.lowlevel.checkpoint_if_cancelled()
+        else:
+            await self._changes.until(lambda: self._waiting or self._ended)
         if (event := self.take_nowait()) is not None:
             return event
         raise StopAsyncIteration if self._failure is None else ConnectionLost(self._failure)
@@ -93,6 +101,8 @@ class EventStream:
         if not self._waiting:
             return None
         event = self._waiting.popleft()
+        if type(event) in _IN_CROWDS:
+            return event
         if event is _NEXT_BATCH:
             return self._unread_trace.take()
         self._flood -= _flood_size(event)
@@ -101,7 +111,9 @@ class EventStream:
         return event
 
     def _put(self, event: Event | Frame) -> None:
-        if isinstance(event, TraceBatch):
+        if type(event) in _IN_CROWDS:
+            self._waiting.append(event)
+        elif isinstance(event, TraceBatch):
             self._waiting += [_NEXT_BATCH] * self._unread_trace.put(event)
         elif isinstance(event, events.ViewportDrawn):
             self._supersede(event)
