@@ -9,6 +9,7 @@ from __future__ import annotations
 import hmac
 import re
 import time
+from collections.abc import Callable
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
@@ -46,14 +47,17 @@ class Guard:
         self._ticket, self._ticket_ends = new_token(), time.monotonic() + _TICKET_SECONDS
         return self._ticket
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def serve(
+        self, scope: Scope, receive: Receive, send: Send, *, on_token: Callable[[], None]
+    ) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        answer = None if scope["type"] == "lifespan" else self._answer_instead(scope)
+        answer = self._answer_instead(scope)
         if answer is None:
+            on_token()
             await self._app(scope, receive, send_with_headers)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close"})  # The handshake gets 403.

@@ -9,12 +9,9 @@ import sys
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
 from urllib.parse import quote
 
-import hypercorn.trio
 import trio
-from hypercorn.config import Config
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
@@ -27,6 +24,7 @@ from scriptdbg_editor.launching.program import new_token
 from scriptdbg_editor.tasks import in_background, until_signal
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.guard import Guard
+from scriptdbg_editor.web.http_server import serve_http
 from scriptdbg_editor.web.link import Plan
 from scriptdbg_editor.web.pages import Page
 from scriptdbg_editor.web.workbench import Workbench
@@ -34,7 +32,6 @@ from scriptdbg_protocol.address import LOOPBACK
 
 PAGE_FOLDER = Path(__file__).with_name("page")
 
-_MOST_MESSAGE_BYTES = 1024 * 1024
 _OPEN = "import sys, webbrowser; webbrowser.open(sys.argv[1])"
 
 
@@ -50,12 +47,8 @@ def serve(plan: Plan, port: int, *, opens_browser: bool) -> int:
 
 async def _serve(plan: Plan, listener: socket.socket, opens_browser: bool) -> None:
     bench, token = Workbench(plan), new_token()
-    app = Guard(_routes(bench, token), token)
+    guard = Guard(_routes(bench, token), token)
     site = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
-    config = Config()
-    config.bind = [f"fd://{listener.detach()}"]
-    config.loglevel = "WARNING"
-    config.websocket_max_message_size = _MOST_MESSAGE_BYTES
 
     def tell(news: str) -> None:
         (bench.console.complain if is_open else bench.console.remark)(news)
@@ -65,14 +58,14 @@ async def _serve(plan: Plan, listener: socket.socket, opens_browser: bool) -> No
     is_open = False  # Until then, trouble is raised.
     async with bench.link.reception.opened(tell), in_background() as tasks:
         is_open = True
-        await tasks.start(hypercorn.trio.serve, cast(Any, app), config)
+        tasks.start_soon(serve_http, listener, guard)
         print(f"The editor is at {site}/{token}/", flush=True)
         for invitation in bench.link.reception.invitations:
             print(*map(safe, invitation.lines), sep="\n")
             bench.console.remark("\n".join(invitation.lines))
         print("Ctrl-C ends it.", flush=True)
         if opens_browser:
-            _open_browser(f"{site}/{app.new_ticket()}")
+            _open_browser(f"{site}/{guard.new_ticket()}")
         await bench.run()
 
 
