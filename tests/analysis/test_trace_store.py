@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from scriptdbg.analysis.trace import tracks as trace_tracks
 from scriptdbg_editor.connection import event_stream
+from scriptdbg_editor.trace.entries import GAP
 from scriptdbg_editor.trace.export import chrome_trace
 from scriptdbg_editor.trace.store import TraceStore
 from scriptdbg_protocol.structs import StackFrame
@@ -15,6 +16,10 @@ from tests.support.tracing import slices_of
 
 FUNCTIONS = "fgh"
 PLACES = tuple(StackFrame(function=it, path="/a.gd", line=1, language="any") for it in FUNCTIONS)
+
+
+def gaps(store):
+    return [each for each in store.entries if each.kind == GAP]
 
 
 def run(first, *rows, thread=1, **fields):
@@ -81,7 +86,7 @@ def test_a_gap_ends_what_was_open_and_later_calls_are_placed_by_their_depth():
         run(0, (10, "call", 0, "f"), (20, "call", 1, "g")),
         run(7, (50, "line", 2, "h"), (60, "return", 2, "h"), (70, "return", 1, "f")),
     )
-    assert [(each.lost, each.describe()) for each in store.gaps()] == [(5, "gap: 5 entries lost")]
+    assert [(each.lost, each.describe()) for each in gaps(store)] == [(5, "gap: 5 entries lost")]
     assert store.lost == 5
     assert spans(store) == [
         (10, 20, 0, "f", True),
@@ -143,7 +148,7 @@ def test_clearing_makes_no_gap_and_a_new_run_clears_or_follows():
 def test_what_cannot_be_read_or_has_no_thread_is_a_gap():
     store = TraceStore()
     store.add(TraceBatch(runs=(run(0, *calls(2)),), lost=3))
-    assert sorted(each.lost for each in store.gaps()) == [3, 4]
+    assert sorted(each.lost for each in gaps(store)) == [3, 4]
     assert len(slices_of(exported(store))) == 2
 
 
@@ -155,7 +160,7 @@ def test_a_reader_that_falls_behind_gets_the_newest_and_an_exact_gap(monkeypatch
         events._put(batch(run(first, *rows[first : first + 10])))
     for each in iter(events.take_nowait, None):
         store.add(each)
-    assert {each.thread: each.lost for each in store.gaps()} == {1: 180, 2: 4}
+    assert {each.thread: each.lost for each in gaps(store)} == {1: 180, 2: 4}
     assert [each.time for each in store.entries[-20:]] == [row[0] for row in rows[-20:]]
 
 

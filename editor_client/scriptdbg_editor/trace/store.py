@@ -50,9 +50,6 @@ class TraceStore:
     def lanes(self) -> list[Lane]:
         return [self._lanes[number] for number in sorted(self._lanes)]
 
-    def gaps(self) -> list[Entry]:
-        return [each for each in self._entries if each.kind == GAP]
-
     def position_at(self, time: int, thread: int | None = None) -> int | None:
         """That of the thread's first entry from this time on, for a click on the timeline."""
         for position, each in enumerate(self._entries, self.first):
