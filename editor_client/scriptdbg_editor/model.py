@@ -10,6 +10,8 @@ from scriptdbg_protocol.message import Event
 PYTHON = "python"
 """As a target names the language."""
 
+_HANGS = ("deadlock", "abandoned_lock", "stall")
+
 Point = structs.Breakpoint | watching.Watchpoint
 
 
@@ -45,6 +47,8 @@ class Model:
         """What the log held when the program ended. Until then, ask the target."""
         self.findings: dict[int, findings.Finding] = {}
         """By id, oldest first."""
+        self.hangs: dict[int, findings.Finding] = {}
+        """Those of them that left threads waiting, since the last journey through a tape."""
         self.tape: tapes.TapeState | None = None
         """Set for a seeded run or a replay, which can go back. Its `frame` may be behind."""
         self.profiling = profiling.ProfilingChanged()
@@ -91,6 +95,7 @@ class Model:
             case events.DebugEnterThread():
                 self.stop, self.is_stuck = event, False
                 self._note(event.tid, checked_in=True)
+                self._note_hang(event.finding_id)
             case events.DebugExitThread():
                 if self.stop and self.number(self.stop.tid) == self.number(event.tid):
                     self.stop = None
@@ -120,10 +125,13 @@ class Model:
                 self.last_watch_log = watching.WatchLog(entries=entries, first=first, end=end)
             case findings.Found(finding=finding):
                 self.findings[finding.finding_id] = finding
+                self._note_hang(finding.finding_id)
             case findings.Stuck():
                 self.is_stuck = self.stop is None
             case tapes.TapeChanged(state=state):
-                self.tape, self.is_stuck = state, self.is_stuck and not state.travelling
+                self.tape = state
+                if state.travelling:  # A hang that is reached again is stopped for again.
+                    self.is_stuck, self.hangs = False, {}
             case profiling.ProfilingChanged():
                 self.profiling = event
             case profiling.FinalProfile():
@@ -143,6 +151,11 @@ class Model:
             self.alerts.pop(thread.number, None)
             if alert:
                 self.alerts[thread.number] = alert
+
+    def _note_hang(self, finding_id: int | None) -> None:
+        finding = None if finding_id is None else self.findings.get(finding_id)
+        if finding and finding.kind in _HANGS:
+            self.hangs[finding.finding_id] = finding
 
     def _remove(self, tid: bytes) -> None:
         if thread := self.thread(tid):

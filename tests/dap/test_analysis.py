@@ -25,6 +25,20 @@ OPPOSITE_ORDERS = """
         thread.join()
 """
 
+LOST_SIGNAL = """
+    import threading
+
+    ready = threading.Event()
+
+    def work():
+        ready.wait()
+        print("woken")  #@woken
+
+    thread = threading.Thread(target=work)
+    thread.start()
+    thread.join()
+"""
+
 SLOW_JOIN = """
     extends Node
 
@@ -121,6 +135,35 @@ def test_a_finding_is_explained_at_its_line(debug_in_editor, source, title, stat
     assert linked_lines(editor) == {editor.lines[each] for each in labels}
     assert editor.output("console").count(info["description"]) == 1
     assert f"[{state}" in editor.threads()[stop["threadId"]]
+
+
+@pytest.mark.slow
+def test_every_thread_of_a_deadlock_is_marked_for_as_long_as_it_lasts(debug_in_editor):
+    editor = debug_in_editor(DEADLOCK, name="main.gd")
+
+    def marked():
+        return [key for key, name in editor.threads().items() if "[deadlocked, waits: " in name]
+
+    editor.stop(reason="exception")
+    assert marked() == [1, 2]
+    editor.ask("continue", threadId=1)
+    editor.wait_for_output("no thread can go on", "console")
+    assert marked() == [1, 2]
+    editor.do("pause", 2)
+    assert marked() == [1, 2]
+
+
+@pytest.mark.slow
+def test_a_stall_is_no_deadlock_and_ends_when_a_thread_is_woken(debug_in_editor):
+    editor = debug_in_editor(LOST_SIGNAL, "woken")
+    editor.stop(description="Paused on stall")
+    assert [name.count("[stuck, waits: ") for name in editor.threads().values()] == [1, 1]
+    editor.evaluate("ready.set()", editor.frame(1), "repl")
+    assert editor.do("continue", 1)["reason"] == "breakpoint"
+    assert editor.threads() == {
+        1: "MainThread #1 [waits: join of thread 2]",
+        2: "Thread-1 (work) #2 [at breakpoint]",
+    }
 
 
 @pytest.mark.parametrize("tracks", [True, False])

@@ -9,13 +9,14 @@ from scriptdbg_editor.dap.arguments import NotStopped, Refusal
 from scriptdbg_editor.dap.framing import Json
 from scriptdbg_editor.dap.numbering import Numbering
 from scriptdbg_editor.dap.places import Places
+from scriptdbg_editor.features.hangs import stuck_threads
+from scriptdbg_editor.features.stops import CHOSEN_PLACES
 from scriptdbg_editor.features.tapes import fetch_state
 from scriptdbg_editor.model import Thread
 from scriptdbg_editor.session import Session
 from scriptdbg_protocol import requests, structs
+from scriptdbg_protocol.findings import Finding
 
-_CHOSEN_PLACES = ("breakpoint", "step")
-"""A thread that stops in a library for one of these reasons was meant to."""
 _STOPS = {
     "breakpoint": "at breakpoint",
     "watch": "at data breakpoint",
@@ -62,7 +63,8 @@ class Stacks:
 
     async def threads(self) -> list[Json]:
         rows = await self._session.settled_threads()
-        return [{"id": row.number, "name": _title(row)} for row in rows]
+        stuck = stuck_threads(self._session.model, {row.number: row for row in rows}.get)
+        return [{"id": row.number, "name": _title(row, stuck.get(row.number))} for row in rows]
 
     async def dump(self, number: int) -> Sequence[structs.StackFrame]:
         thread = self.thread(number)
@@ -135,7 +137,7 @@ class Stacks:
         model = self._session.model
         is_focused = model.stop is not None and model.number(model.stop.tid) == number
         cause = model.stop if is_focused else model.alerts.get(number)
-        return cause is not None and cause.reason in _CHOSEN_PLACES
+        return cause is not None and cause.reason in CHOSEN_PLACES
 
     def _describe(self, call: Call, frame: structs.StackFrame | None) -> Json:
         row = {"id": self.calls.number(call), "line": 0, "column": 0}
@@ -156,14 +158,16 @@ def title_of(frame: structs.StackFrame) -> str:
     return frame.function if frame.anchor is None else f"{frame.function} #{frame.anchor}"
 
 
-def _title(row: structs.ThreadRow) -> str:
+def _title(row: structs.ThreadRow, hang: Finding | None) -> str:
     """The protocol has no field for a state. The number is what waits and notices refer to."""
-    return f"{row.name} #{row.number} [{'frozen, ' if row.frozen else ''}{_state(row)}]"
+    return f"{row.name} #{row.number} [{'frozen, ' if row.frozen else ''}{_state(row, hang)}]"
 
 
-def _state(row: structs.ThreadRow) -> str:
-    if row.reason == "deadlock" and row.waiting_on:
-        return f"deadlocked, waits: {row.waiting_on}"
+def _state(row: structs.ThreadRow, hang: Finding | None) -> str:
+    if hang:
+        word = "deadlocked" if hang.kind == "deadlock" else "stuck"
+        waits = f", waits: {row.waiting_on}" if row.waiting_on else ""
+        return f"{word}{'' if hang.certain else '?'}{waits}"
     if row.reason in _STOPS:
         return _STOPS[row.reason]
     if row.waiting_on:

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from scriptdbg_editor.dap.arguments import NotStopped
 from scriptdbg_editor.dap.breakpoints import Breakpoints
 from scriptdbg_editor.dap.editor import Editor
-from scriptdbg_editor.features.findings import title_of
+from scriptdbg_editor.features.findings import headline_of, title_of
 from scriptdbg_editor.features.stops import FAILURES, names_only_breakpoints
 from scriptdbg_editor.model import Thread
 from scriptdbg_editor.session import Session
@@ -131,7 +131,7 @@ class Stops:
             description = _DESCRIPTIONS[stop.reason].format(stop.text)
         if finding := self._model.findings.get(stop.finding_id or 0):  # The console has it all.
             description = f"Paused on {title_of(finding).lower()}"
-            remark = finding.text.partition("\n")[0]
+            remark = headline_of(finding)
         elif remark and stop.reason not in FAILURES:
             self._editor.print("console", f"{remark}{_ADVICE.get(stop.reason, '')}\n")
         if hit and all(entry.file is None for entry in hit):

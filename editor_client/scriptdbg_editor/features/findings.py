@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from scriptdbg_editor.text import safe
 from scriptdbg_protocol.findings import Finding
 
 _TITLES = {"race": "Data race", "clash": "Clash of claims"}
@@ -11,6 +12,10 @@ _TITLES = {"race": "Data race", "clash": "Clash of claims"}
 
 def title_of(finding: Finding) -> str:
     return _TITLES.get(finding.kind) or finding.kind.replace("_", " ").capitalize()
+
+
+def headline_of(finding: Finding) -> str:
+    return safe(finding.text.partition("\n")[0])
 
 
 def names_a_thread(waiting_on: str) -> bool:

@@ -6,6 +6,8 @@ from scriptdbg_protocol import events
 
 FAILURES = ("error", "exception", "deadlock", "race")
 """The reasons for a stop that mean that something has gone wrong."""
+CHOSEN_PLACES = ("breakpoint", "step")
+"""The reasons for a stop that the user wanted just there, even in a library."""
 
 
 def names_only_breakpoints(stop: events.DebugEnterThread) -> bool:

@@ -18,6 +18,7 @@ import trio
 from scriptdbg_editor.connection.stale_builds import listens_here
 from scriptdbg_editor.errors import ConnectionLost, RequestError
 from scriptdbg_editor.features.console import ConsoleFeed
+from scriptdbg_editor.features.stops import CHOSEN_PLACES
 from scriptdbg_editor.features.tapes import Cautions, fetch_state
 from scriptdbg_editor.model import PYTHON, Model, Thread
 from scriptdbg_editor.session import Session
@@ -32,8 +33,6 @@ from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
 
 _ENDING_SECONDS = 3.0
-_CHOSEN_PLACES = ("breakpoint", "step")
-"""The reasons for a stop that the user wanted just there, even in a library."""
 
 
 @dataclass
@@ -257,7 +256,7 @@ class Shell:
         threads: tuple[reports.Thread, ...] = ()
         tape_frame = None
         with suppress(RequestError, ConnectionLost):
-            sight = await self.look_at(view, 0 if stop.reason in _CHOSEN_PLACES else None)
+            sight = await self.look_at(view, 0 if stop.reason in CHOSEN_PLACES else None)
             if stop.reason == "pause" and sight.native and len(self.model.threads) > 1:
                 threads = await self.inspector.describe_threads()
             if self.model.tape is not None:

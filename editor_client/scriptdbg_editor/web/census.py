@@ -59,6 +59,10 @@ class Census:
     def hear(self, event: Event | Frame) -> None:
         self._stirs += isinstance(event, _STIRRING)
 
+    def row(self, number: int) -> structs.ThreadRow | None:
+        seen = self.threads.get(number)
+        return seen.row if seen else None
+
     def forget(self) -> None:
         self.threads = {}
 

@@ -9,11 +9,10 @@ import trio
 
 from scriptdbg_editor.connection import connecting
 from scriptdbg_editor.errors import ConnectError, ConnectionLost
-from scriptdbg_editor.features.findings import title_of
+from scriptdbg_editor.features.findings import headline_of, title_of
 from scriptdbg_editor.features.stops import FAILURES, names_only_breakpoints
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.web.panel import GRACE_SECONDS, Json, Panel, Refusal, View, command
-from scriptdbg_editor.web.panels.findings import headline_of
 from scriptdbg_protocol import events, replies, requests, tapes
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event, Request

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from scriptdbg_editor.features.findings import title_of
+from scriptdbg_editor.features.findings import headline_of, title_of
+from scriptdbg_editor.features.hangs import standing_hangs, stuck_threads
 from scriptdbg_editor.features.stacks import innermost_own, own_frames
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
@@ -15,14 +16,11 @@ from scriptdbg_protocol import events
 from scriptdbg_protocol.findings import Finding, Found, Holding, Party
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.message import Event
-from scriptdbg_protocol.structs import StackFrame
 from scriptdbg_protocol.tape_names import GRAPH_SUFFIX
-from scriptdbg_protocol.tapes import TapeChanged
 
 if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
 
-_HANGS = ("deadlock", "abandoned_lock", "stall")
 _MOST_FRAMES = 20
 _MOST_PARTIES = 60
 _MOST_LOCKS = 20
@@ -38,7 +36,6 @@ class Findings(Tab):
         self.chosen: Finding | None = None
         """With none, the table of locks shows in its place."""
         self._found: list[Finding] = []
-        self._hangs: list[Finding] = []
         self._is_choice_made = False
         self._reveal: Reveal | None = None
         self._session: Session | None = None
@@ -63,15 +60,13 @@ class Findings(Tab):
         return stop.finding_id is not None
 
     def standing(self) -> list[Finding]:
-        """The hangs whose threads are still where they were found. An interrupt can end one."""
-        return [each for each in self._hangs if all(map(self._still_waits, _waiters(each)))]
+        return standing_hangs(self._session.model, self.bench.census.row) if self._session else []
 
     def stuck_threads(self) -> dict[int, Finding]:
-        ranked = sorted(self.standing(), key=lambda each: each.certain)
-        return {party.number: each for each in ranked for party in _waiters(each)}
+        return stuck_threads(self._session.model, self.bench.census.row) if self._session else {}
 
     async def greet(self, session: Session) -> None:
-        self.chosen, self._found, self._hangs, self._reveal = None, [], [], None
+        self.chosen, self._found, self._reveal = None, [], None
         self._is_choice_made, self._session = False, session
         for each in session.model.findings.values():
             self._add(each)
@@ -84,14 +79,10 @@ class Findings(Tab):
         if isinstance(event, Found):
             self._add(event.finding)
         elif isinstance(event, events.DebugEnterThread) and event.finding_id is not None:
-            if finding := self._session.model.findings.get(event.finding_id):
-                self._note_hang(finding)
-            self._show(finding)
-        elif isinstance(event, TapeChanged) and event.state.travelling:
-            self._hangs = []  # One that is reached again is stopped for again.
+            self._show(self._session.model.findings.get(event.finding_id))
 
     def part(self) -> None:
-        self._session, self._hangs = None, []
+        self._session = None
 
     @command
     async def choose(self, id: int | None) -> None:
@@ -114,27 +105,12 @@ class Findings(Tab):
 
     def _add(self, finding: Finding) -> None:
         self._found.append(finding)
-        self._note_hang(finding)
         if self.chosen is None and not self._is_choice_made:
             self._show(finding)
-
-    def _note_hang(self, finding: Finding) -> None:
-        if finding.kind in _HANGS and _waiters(finding) and finding not in self._hangs:
-            self._hangs.append(finding)
 
     def _show(self, finding: Finding | None) -> None:
         self.chosen, self._is_choice_made = finding, True
         self._reveal = Reveal([None, *self._found].index(finding))
-
-    def _still_waits(self, party: Party) -> bool:
-        if self._session is None or party.number not in self._session.model.threads:
-            return False
-        seen = self.bench.census.threads.get(party.number)
-        if seen is None or seen.row.state in ("focused", "alert"):
-            return True
-        here = [_position(each) for each in seen.frames if not each.library][:1]
-        then = [_position(each) for each in party.frames if not each.library][:1]
-        return seen.row.waiting_on is not None and (here == then or not (here and then))
 
     def _row(self, finding: Finding | None) -> Json:
         if finding is None:
@@ -194,15 +170,3 @@ class Findings(Tab):
 
     def holding(self, holding: Holding) -> Json:
         return {"lock": safe(holding.lock), "where": self.bench.files.spot(holding.where)}
-
-
-def headline_of(finding: Finding) -> str:
-    return safe(finding.text.partition("\n")[0])
-
-
-def _waiters(finding: Finding) -> list[Party]:
-    return [each for each in finding.parties if not each.ended]
-
-
-def _position(frame: StackFrame) -> object:
-    return frame.path, frame.line, frame.anchor

@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from scriptdbg_editor.features.findings import headline_of
 from scriptdbg_editor.features.stops import wait_for_focus
 from scriptdbg_editor.model import Thread
 from scriptdbg_editor.web.census import Sighting
 from scriptdbg_editor.web.panel import Json, Panel, Refusal, View, command, toggle
-from scriptdbg_editor.web.panels.findings import headline_of
 from scriptdbg_protocol import requests, structs
 from scriptdbg_protocol.findings import Finding
 
