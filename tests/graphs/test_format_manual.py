@@ -1,16 +1,10 @@
-"""docs/graphs.md says what the table of node types does, and its examples run as it shows."""
+"""docs/graphs.md says what the table of node types does."""
 
 import re
-import shlex
-import subprocess
-import sys
 from pathlib import Path
-
-import pytest
 
 from scriptdbg_vm.graphs.fields import CONSTRUCTED
 from scriptdbg_vm.graphs.node_types import NODE_TYPES, Role
-from tests.support.gdscript import write_files
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "graphs.md").read_text("utf-8")
 
@@ -45,16 +39,3 @@ def test_it_lists_every_node_type_setting_and_kind_of_value():
     used = {key for kind in NODE_TYPES.values() for key in (*kind.needs, *kind.allows)}
     assert set(re.findall(r"^\| `(\w+)`", settings, re.MULTILINE)) == used
     assert all(name in MANUAL for name in CONSTRUCTED)
-
-
-@pytest.mark.slow
-def test_its_examples_print_what_it_shows(tmp_path):
-    write_files(tmp_path, dict(re.findall(r"`([\w.]+)`:\n\n```\w+\n(.*?)```", MANUAL, re.DOTALL)))
-    commands = re.findall(
-        r"^\$ scriptdbg ((?:run|check) .*)\n((?:[^$`].*\n)*)", MANUAL, re.MULTILINE
-    )
-    assert len(commands) == 3
-    for arguments, shown in commands:
-        command = [sys.executable, "-m", "scriptdbg", *shlex.split(arguments)]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
-        assert done.stdout == shown, done.stderr

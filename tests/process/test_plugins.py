@@ -1,16 +1,14 @@
 """The language that docs/languages.md builds, installed just as it is printed there."""
 
-import re
 import tomllib
-from pathlib import Path
 
 import pytest
 
+from tests.manual.pages import ROOT, files
 from tests.process.support import run
 from tests.support.terminal import driving
 
-MANUAL = Path(__file__).parents[2] / "docs/languages.md"
-FILES = dict(re.findall(r"```\w+\n# (\S+)\n(.*?)```", MANUAL.read_text(), re.DOTALL))
+FILES = files(ROOT / "docs/languages.md")
 
 
 def install_tally(folder, **changed_files):

@@ -1,36 +1,22 @@
-"""The manual's snippets and the example game, as a user would run them."""
+"""The example game, as a user would run it."""
 
-import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from tests.support.debuggee import write_script
 from tests.support.wire import HANG_SECONDS
 
-ROOT = Path(__file__).parents[2]
-MANUAL = (ROOT / "docs/embedding.md").read_text()
-MODS = re.findall(r"`(\S+)`:\n\n```gdscript\n(.*?)```", MANUAL, re.DOTALL)
-HOSTS = re.findall(r"```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", MANUAL, re.DOTALL)
-FOUNTAIN = ROOT / "examples/fountain/fountain.py"
+FOUNTAIN = Path(__file__).parents[2] / "examples/fountain/fountain.py"
 
 
-def run(*command, **options):
+def run(*command):
     result = subprocess.run(
-        [sys.executable, *command], capture_output=True, text=True, timeout=HANG_SECONDS, **options
+        [sys.executable, *command], capture_output=True, text=True, timeout=HANG_SECONDS
     )
     assert (result.returncode, result.stderr) == (0, "")
     return result.stdout
-
-
-@pytest.mark.parametrize("number", range(MANUAL.count("```python")))
-def test_a_snippet_prints_what_the_manual_says(tmp_path, number):
-    for name, text in MODS:
-        write_script(tmp_path / name, text)
-    source, output = HOSTS[number]
-    assert run(write_script(tmp_path / "host.py", source), cwd=tmp_path) == output
 
 
 @pytest.fixture
