@@ -13,8 +13,8 @@ from scriptdbg.core.leash import Leash
 from scriptdbg.languages.gdscript import values
 from scriptdbg.languages.gdscript.plain import from_plain
 from scriptdbg.languages.gdscript.stack import ScriptContext
+from scriptdbg_vm.engine.canvas_item import CanvasItem
 from scriptdbg_vm.engine.node import Node
-from scriptdbg_vm.engine.node2d import CanvasItem
 from scriptdbg_vm.engine.state import engine_of
 from scriptdbg_vm.runtime.classes import ScriptClass
 from scriptdbg_vm.runtime.machine import Machine

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TextIO
 
+from scriptdbg_vm.engine.canvas_item import CANVAS_ITEM
 from scriptdbg_vm.engine.debugger import DEBUGGER, PROFILER
 from scriptdbg_vm.engine.drawing import FONT, THEME_DB
 from scriptdbg_vm.engine.input import INPUT, INPUT_EVENT_KEY, INPUT_MAP
 from scriptdbg_vm.engine.live import LIVE
 from scriptdbg_vm.engine.locks import MUTEX, SEMAPHORE
-from scriptdbg_vm.engine.node2d import CANVAS_ITEM, NODE_2D
+from scriptdbg_vm.engine.node2d import NODE_2D
 from scriptdbg_vm.engine.node_class import NODE
 from scriptdbg_vm.engine.pool import POOL
 from scriptdbg_vm.engine.scene_tree import MAIN_LOOP, SCENE_TREE, WINDOW

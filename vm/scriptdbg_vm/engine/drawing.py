@@ -8,8 +8,8 @@ from itertools import islice, pairwise
 from typing import TypeVar
 
 from scriptdbg_vm.engine import shapes
+from scriptdbg_vm.engine.canvas_item import CANVAS_ITEM, CanvasItem
 from scriptdbg_vm.engine.declaring import guarded
-from scriptdbg_vm.engine.node2d import CANVAS_ITEM, CanvasItem
 from scriptdbg_vm.engine.shapes import Drawing, Point, Transform
 from scriptdbg_vm.library.constants import ENUMS
 from scriptdbg_vm.runtime.context import Context

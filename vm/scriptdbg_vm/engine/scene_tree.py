@@ -33,7 +33,7 @@ from scriptdbg_vm.values.errors import ScriptError, Value
 from scriptdbg_vm.values.types import INT
 
 if TYPE_CHECKING:
-    from scriptdbg_vm.engine.node2d import CanvasItem
+    from scriptdbg_vm.engine.canvas_item import CanvasItem
 
 WINDOW = NativeClass("Window", NODE, Node, instantiable=False)
 """The class of the root, which here is a plain node."""
