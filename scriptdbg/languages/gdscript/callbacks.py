@@ -10,7 +10,7 @@ from scriptdbg.instruments.callbacks import Bound, Callback, Failed
 from scriptdbg.languages.gdscript.plain import from_plain
 from scriptdbg_vm.embedding.errors import ModError
 from scriptdbg_vm.embedding.machine import ModMachine
-from scriptdbg_vm.engine.live import CallbackFailed, file_and_line, live_of
+from scriptdbg_vm.engine.live import CallbackFailed, live_of
 from scriptdbg_vm.engine.outlet import Key
 from scriptdbg_vm.runtime.budget import Budget
 from scriptdbg_vm.runtime.context import Context
@@ -57,7 +57,7 @@ class ScriptCallback(Callback):
         except CallbackFailed as failure:
             raise Failed(failure.text, failure.place) from None
         except ModError as error:
-            places = map(file_and_line, error.stack)
+            places = (each.where for each in error.stack)
             raise Failed(error.message, next(places, self.place)) from None
         except DebugError as error:
             raise Failed(str(error), self.place) from None

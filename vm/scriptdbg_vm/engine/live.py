@@ -64,7 +64,7 @@ class CallbackFailed(Exception):
         super().__init__(text)
         self.text = text
         self.within = within
-        self.place = registered_at if within is None else file_and_line(within)
+        self.place = registered_at if within is None else within.where
 
 
 class Live(Object):
@@ -284,13 +284,9 @@ def is_absent(callback: Value) -> bool:
     return callback is None or (isinstance(callback, Callable) and callback.is_null())
 
 
-def file_and_line(place: Place) -> str:
-    return place.where
-
-
 def place_of(context: Context) -> str:
     """There is no frame if a method of ours is itself a callback."""
-    return file_and_line(context.frames[-1].place()) if context.frames else "a Callable"
+    return context.frames[-1].place().where if context.frames else "a Callable"
 
 
 def _is_within(name: str, root: str) -> bool:
