@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import bisect
 import inspect
-import io
 import os
-import tokenize
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +13,7 @@ from types import CodeType
 from scriptdbg.core.language import Language, Placement, Source
 from scriptdbg.languages.python import provenance, statements
 from scriptdbg.languages.python.compiling import compile_quietly
+from scriptdbg.languages.python.decoding import decode
 from scriptdbg.languages.python.files import File
 
 
@@ -37,18 +36,9 @@ class EntrySite:
 def read_text(path: str) -> str | None:
     try:
         with open(path, "rb") as file:
-            return _decode(file.read())
+            return decode(file.read())
     except OSError:
         return None
-
-
-def _decode(data: bytes) -> str:
-    try:
-        encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
-        text = data.decode(encoding, "replace")
-    except (SyntaxError, LookupError):
-        text = data.decode(errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 class PythonSource(Source):
@@ -76,7 +66,7 @@ class PythonSource(Source):
         return Path(self.file.real_path)
 
     def matches_file(self, data: bytes) -> bool:
-        text = _decode(data)
+        text = decode(data)
         if self._text is None:
             is_sure = provenance.is_older_than_process(self.file.real_path)
         elif text == self._text:
