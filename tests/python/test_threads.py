@@ -457,6 +457,71 @@ def test_a_thread_that_was_frozen_in_c_parks_as_it_comes_out(debug_python):
     assert "moved" not in client.printed()
 
 
+@pytest.mark.slow
+def test_a_thread_that_was_frozen_in_c_parks_in_what_that_calls(debug_python):
+    client = debug_python("""
+        import sys, threading
+        def shared(line):
+            if line:
+                print("moved")
+        def read():
+            list(map(shared, sys.stdin))
+        threading.Thread(target=read).start()
+        shared("")  #@stop
+        for _ in range(2000):
+            shared("")
+        print("warm", flush=True)
+        while True:
+            shared("")  #@busy
+    """)
+    client.run_until({2: "native"}, "stop")
+    client.ask("freeze", tid=client.tid(2))
+    client.set_breakpoints()
+    client.ask("continue")
+    client.debuggee.wait_for_stdout("warm")  # Main has passed the same function by.
+    client.debuggee.type()
+    client.wait_for_states({2: "paused"})
+    client.set_breakpoints("busy")
+    assert client.stop().is_main
+    assert "moved" not in client.printed()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="there, line events belong to frames")
+def test_a_frozen_thread_parks_if_it_wakes_while_the_hooks_change(debug_python):
+    client = debug_python("""
+        import sys, threading, time
+        from scriptdbg.languages.python import snapshots
+
+        def work():
+            gate.acquire()
+            moved.append(True)
+
+        def wake_and_look(idents=None):
+            if idents and is_armed:
+                is_armed.clear()
+                gate.release()
+                while not moved and sys._current_frames()[worker.ident].f_code is work.__code__:
+                    time.sleep(0.001)  # Until it has moved, or is in a hook.
+            return look(idents)
+
+        gate, moved, is_armed = threading.Lock(), [], []
+        gate.acquire()
+        worker = threading.Thread(target=work)
+        worker.start()
+        look, snapshots.running_code = snapshots.running_code, wake_and_look
+        is_armed.append(True)
+        print("going")  #@stop
+        print("moved:", moved)  #@end
+    """, "--no-track-locks")  # fmt: skip
+    client.run_until({2: "native"}, "stop")
+    client.ask("freeze", tid=client.tid(2))
+    client.set_breakpoints("end")
+    client.ask("continue")
+    assert client.stop().is_main
+    assert client.ask("evaluate", expression="(moved, is_armed)", frame=0).value == "([], [])"
+
+
 def test_threads_come_and_go_while_others_are_in_a_hook(debug_python):
     client = debug_python("""
         import threading

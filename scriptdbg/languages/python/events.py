@@ -9,7 +9,7 @@ from traceback import walk_tb
 from types import FrameType, TracebackType
 from typing import cast
 
-from scriptdbg.analysis.trace.tracks import CALL, LINE, RESUME, SUSPEND
+from scriptdbg.analysis.trace.tracks import CALL, RESUME, SUSPEND
 from scriptdbg.core.actions import Notice
 from scriptdbg.core.language import Site
 from scriptdbg.core.parking import Parker
@@ -67,9 +67,10 @@ class Events:
         file, watch = files.of(code), plan.watch(code)
         needs, is_general = plan.needs, plan.wants_all_lines(file)
         is_traced = False
-        if watch and watch.traced and offset in statements.starts(code):
-            is_traced = True
-            watch.traced.note(LINE, frame, line)  # First, so that a stop's own line is there.
+        if watch and watch.traced:
+            is_traced = watch.traced.line(frame, offset, line)  # First, so a stop's own is there.
+            if not (is_general or watch.may_stop):
+                plan.only_traced[id(code)] = watch.traced
         if not is_general and not (watch and watch.may_stop_at(line)):
             return is_traced
         plan.note_passable(code)

@@ -27,7 +27,8 @@ _WRITES_BACK = _HEADER + 3 * _WORD + ctypes.sizeof(ctypes.c_int) + 2
 _NAMESPACE = 3 if sys.version_info < (3, 12) else 5
 _SLOTS = 8 + 8 // _WORD
 
-# All of memory as arrays. They start at word 1, since ctypes will not index a null pointer.
+# All of memory as arrays. They start at item 1, since ctypes will not index a null pointer.
+_FLAGS: Any = ctypes.cast(1, ctypes.POINTER(ctypes.c_bool))
 _WORDS: Any = ctypes.cast(_WORD, ctypes.POINTER(ctypes.c_size_t))
 _OBJECTS: Any = ctypes.cast(_WORD, ctypes.POINTER(ctypes.py_object))
 
@@ -73,7 +74,7 @@ def namespace(frame: FrameType) -> MutableMapping[str, object]:
 
 
 def prevent_write_back(frame: FrameType) -> None:
-    ctypes.c_bool.from_address(id(frame) + _WRITES_BACK).value = False
+    _FLAGS[id(frame) + _WRITES_BACK - 1] = False
 
 
 def _slots_of(code: CodeType, name: str) -> Iterator[int]:

@@ -15,8 +15,10 @@ from scriptdbg.core.language import Site
 from scriptdbg.core.settings import Raises, Settings
 from scriptdbg.core.state import State
 from scriptdbg.core.stepping import StepKind
-from scriptdbg.languages.python import files
+from scriptdbg.languages.python import files, statements
+from scriptdbg.languages.python.frame_locals import is_function
 from scriptdbg.languages.python.gates import Gate, make_gate
+from scriptdbg.languages.python.snapshots import SUSPENDABLE
 from scriptdbg.languages.python.source import EntrySite, LineSite
 from scriptdbg.languages.python.stack import PythonFrame
 from scriptdbg.languages.python.threads import BOOTSTRAP, Roster
@@ -92,6 +94,10 @@ class Watch:
         """Its every start and end."""
         return self.is_followed or self.traced is not None
 
+    @property
+    def may_stop(self) -> bool:
+        return self.is_followed or self.entry is not None or bool(self.lines)
+
     def may_want(self, line: int) -> bool:
         return self.traced is not None or self.may_stop_at(line)
 
@@ -110,8 +116,15 @@ class Plan:
     """For a tracer that hears of every call: the files of which nothing is wanted."""
     plain_calls: dict[int, bool] = field(default_factory=dict)
     """Likewise, by id: code whose calls do not matter, and whether its lines do."""
-    passed_files: set[str] = field(default_factory=set)
-    """Those whose calls and lines matter only on the few threads that are summoned."""
+    only_traced: dict[int, Traced] = field(default_factory=dict)
+    """By id: code whose lines matter only to the trace, which a tracer may tell directly."""
+    traced_calls: dict[int, Traced] = field(default_factory=dict)
+    """Likewise, functions whose calls do."""
+    passed: set[str | int] = field(default_factory=set)
+    """Code whose calls and lines matter only on the few threads that are summoned: by the name
+    of its file, or by its id if other code there is watched."""
+    summoned_code: dict[int, CodeType] = field(default_factory=dict)
+    """For a tracer whose events belong to code: by id, what those threads are running."""
     _conditions: dict[LineSite, list[str | None]] = field(default_factory=dict)
     _sites: dict[str, list[LineSite | EntrySite]] = field(default_factory=dict)
     _watches: dict[int, Watch] = field(default_factory=dict)
@@ -139,7 +152,8 @@ class Plan:
 
     @property
     def wants_any_line(self) -> bool:
-        return self.needs.is_summoning or self.needs.steps_in
+        """On any thread."""
+        return self.needs.steps_in or (self.needs.is_summoning and not self.needs.summoned)
 
     def is_steppable(self, file: files.File) -> bool:
         return file.is_own or (self.needs.settings.step_into_libraries and not file.is_hidden)
@@ -151,14 +165,24 @@ class Plan:
 
     def passes_by(self, code: CodeType) -> bool:
         """A frozen thread may be blocked for ever, and the rest must not crawl meanwhile."""
-        return code.co_filename in self.passed_files and get_ident() not in self.needs.summoned
+        is_passed = code.co_filename in self.passed or id(code) in self.passed
+        return is_passed and get_ident() not in self.needs.summoned
 
     def note_passable(self, code: CodeType) -> None:
         needs, file = self.needs, files.of(code)
-        if not needs.summoned or needs.steps_in or self.wants_raises or self.may_watch(file):
+        if not needs.summoned or needs.steps_in or self.wants_raises or self.watch(code):
             return
         if file.is_known and code.co_filename != BOOTSTRAP.co_filename:
-            self.passed_files.add(code.co_filename)
+            self.passed.add(id(code) if self.may_watch(file) else code.co_filename)
+
+    def note_traced_call(self, code: CodeType) -> None:
+        """A tracer has just dealt with a call of it in full, under this plan."""
+        watch, file = self.watch(code), files.of(code)
+        if not (watch and watch.traced) or watch.may_stop or self.wants_all_lines(file):
+            return
+        is_plain = is_function(code) and not code.co_flags & SUSPENDABLE and code is not BOOTSTRAP
+        if is_plain and file.is_known:
+            self.traced_calls[id(code)] = watch.traced
 
     def may_watch(self, file: files.File) -> bool:
         if self.needs.observed and self.needs.observed.concerns(file):
@@ -175,6 +199,8 @@ class Plan:
         return watch if watch.lines or watch.entry or watch.wants_calls else None
 
     def traced(self, code: CodeType) -> Traced | None:
+        if traced := self.only_traced.get(id(code)):
+            return traced
         watch = self.watch(code) if self.needs.observed else None
         return None if watch is None else watch.traced
 
@@ -191,7 +217,7 @@ class Plan:
 
     def _make_watch(self, code: CodeType) -> Watch:
         path = files.of(code).real_path
-        sites, own_lines = self._sites.get(path, ()), {line for _, _, line in code.co_lines()}
+        sites, own_lines = self._sites.get(path, ()), statements.lines(code)
         lines = {it.line: it for it in sites if isinstance(it, LineSite) and it.line in own_lines}
         entry = EntrySite(path, code.co_qualname)
         is_followed = any(frame.f_code is code for frame in self.needs.followed)

@@ -8,7 +8,7 @@ import gc
 import inspect
 import operator
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from itertools import accumulate, chain, islice, repeat, takewhile
 from types import CodeType, FrameType
 from typing import Any, TypeVar, cast
@@ -108,11 +108,12 @@ def stack_from(top: FrameType | None) -> list[FrameType]:
     return stacks_from([top])[0]
 
 
-def running_code() -> list[CodeType]:
-    """Each thread's, outermost first. With no GIL, a generator that yields as we pass loses its
-    callers, so we look again."""
+def running_code(idents: Container[int] | None = None) -> list[CodeType]:
+    """Each thread's, or that of these, outermost first. With no GIL, a generator that yields as we
+    pass loses its callers, so we look again."""
     for _ in range(_ATTEMPTS):
-        found = copy_stacks(operator.attrgetter("f_code")).values()
+        stacks = copy_stacks(operator.attrgetter("f_code"))
+        found = [stack for ident, stack in stacks.items() if idents is None or ident in idents]
         if not any(stack[-1].co_flags & SUSPENDABLE for stack in found):
             break
     return [code for stack in found for code in reversed(stack)]

@@ -12,7 +12,7 @@ import dis
 import functools
 import inspect
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import CodeType
 from typing import NamedTuple
 
@@ -36,17 +36,30 @@ class _Instruction(NamedTuple):
         return is_alike and self.span == other.span
 
 
-# By identity: code objects are slow to hash, and those of different files can be equal.
-_cache: dict[int, tuple[frozenset[int], weakref.ref[CodeType]]] = {}
+def _kept(find: Callable[[CodeType], frozenset[int]]) -> Callable[[CodeType], frozenset[int]]:
+    """By identity: code objects are slow to hash, and those of different files can be equal."""
+    cache: dict[int, tuple[frozenset[int], weakref.ref[CodeType]]] = {}
+
+    def look_up(code: CodeType) -> frozenset[int]:
+        key = id(code)
+        if (found := cache.get(key)) is None:
+            watcher = weakref.ref(code, functools.partial(cache.pop, key))
+            found = cache[key] = find(code), watcher
+        return found[0]
+
+    return look_up
 
 
+@_kept
 def starts(code: CodeType) -> frozenset[int]:
     """The offsets at which a line event begins a statement, or a pass of a loop."""
-    key = id(code)
-    if (found := _cache.get(key)) is None:
-        watcher = weakref.ref(code, functools.partial(_cache.pop, key))
-        found = _cache[key] = frozenset(_find_starts(code)), watcher
-    return found[0]
+    return frozenset(_find_starts(code))
+
+
+@_kept
+def lines(code: CodeType) -> frozenset[int]:
+    """Those that have any of its instructions."""
+    return frozenset(line for _, _, line in code.co_lines() if line is not None)
 
 
 def line_at(code: CodeType, offset: int) -> int | None:

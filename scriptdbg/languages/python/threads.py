@@ -108,9 +108,10 @@ class Roster:
 
     def available(self) -> PythonThread | None:
         """The calling thread, unless it is one of ours or the debugger is at work on it."""
-        if not self.is_open or self.debugger.lock.is_held():
+        # `is_open` and `current` are spelt out, since the trace asks at every line.
+        if self._pid != _get_pid() or self.debugger.lock.is_held():
             return None
-        member = self.current()
+        member = claim.member if (claim := self._local.claim) else self.current()
         return None if member is None or member.shelter.depth else member
 
     def current(self) -> PythonThread | None:

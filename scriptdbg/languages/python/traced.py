@@ -17,7 +17,7 @@ from scriptdbg.analysis.trace.feed import NO_VALUE, PREVIEW_CHARACTERS, Audience
 from scriptdbg.analysis.trace.tracks import CALL, FAIL, LINE, RETURN
 from scriptdbg.core.feature import Feature
 from scriptdbg.core.language import Location
-from scriptdbg.languages.python import files, waits
+from scriptdbg.languages.python import files, statements, waits
 from scriptdbg.languages.python.frame_locals import is_function, read_slot
 from scriptdbg.languages.python.glance import Place
 from scriptdbg.languages.python.language import NAME
@@ -85,7 +85,7 @@ class Observed:
         audience = self._audience(files.of(code))
         if audience is not None and code.co_name not in PARTS_OF_STATEMENTS:
             return _TracedCode(self._feed.roster, audience, code)
-        return _TracedWait(self._feed.roster) if code is _JOIN or code is _WAIT else None
+        return _TracedWait(self._feed.roster, code) if code is _JOIN or code is _WAIT else None
 
     def _audience(self, file: files.File) -> Audience | None:
         if file not in self._audiences:
@@ -97,10 +97,20 @@ class Observed:
 class Traced(ABC):
     """One code object."""
 
+    def __init__(self, roster: Roster, code: CodeType) -> None:
+        self._roster = roster
+        self._starts = statements.starts(code)
+
     @abstractmethod
     def note(
         self, kind: int, frame: FrameType, line: int = 0, value: object = NO_VALUE
     ) -> None: ...
+
+    def line(self, frame: FrameType, offset: int, line: int) -> bool:
+        """Says whether a statement starts there."""
+        if is_start := offset in self._starts:
+            self.note(LINE, frame, line)
+        return is_start
 
     def returned(self, frame: FrameType, value: object) -> None:
         self.note(RETURN, frame, value=NO_VALUE if value is None else value)
@@ -115,8 +125,8 @@ class Traced(ABC):
 class _TracedWait(Traced):
     """The wait-for graph finds these waits only once they have lasted, so they are timed here."""
 
-    def __init__(self, roster: Roster) -> None:
-        self._roster = roster
+    def __init__(self, roster: Roster, code: CodeType) -> None:
+        super().__init__(roster, code)
         self._trace = roster.debugger.feature(Trace)
 
     def note(self, kind: int, frame: FrameType, line: int = 0, value: object = NO_VALUE) -> None:
@@ -152,7 +162,7 @@ def _is_meant_as_wait(frame: FrameType) -> bool:
 
 class _TracedCode(Traced):
     def __init__(self, roster: Roster, audience: Audience, code: CodeType) -> None:
-        self._roster = roster
+        super().__init__(roster, code)
         self._audience = audience
         self._file = file = files.of(code)
         self._start = Location(

@@ -7,10 +7,12 @@ it. A place that is not wanted turns itself off, and then costs nothing until th
 from __future__ import annotations
 
 import sys
+from _thread import get_ident
 from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any
 
+from scriptdbg.analysis.trace.tracks import CALL
 from scriptdbg.core.gil import HAS_GIL
 from scriptdbg.core.uninterrupted import uninterrupted_entry
 from scriptdbg.languages.python import files, snapshots, statements
@@ -66,11 +68,14 @@ class MonitoringTracer(Tracer):
         wanted |= 0 if plan.needs.is_idle else _CALLS
         wanted |= _LINES if plan.wants_any_line else 0
         wanted |= _EVENTS.RAISE if plan.wants_raises else 0
-        _monitoring.set_events(tool, wanted)
+        # A summoned thread must meet no gap between the old plan's line events and its own.
+        _monitoring.set_events(tool, wanted | _LINES * bool(plan.needs.summoned))
         # While the breakpoints stay the same, code that has one is equipped as it is called.
         is_same = before.breakpoints_version == plan.needs.breakpoints_version
         is_same &= before.has_breakpoints and before.observed is plan.needs.observed
         self._renew(looks_at_threads=not is_same)
+        if plan.needs.summoned:
+            _monitoring.set_events(tool, wanted)
         self._is_fresh = True
         if not plan.needs.is_attached:
             self._tool = None
@@ -106,29 +111,43 @@ class MonitoringTracer(Tracer):
         self._heat = {}
         if needs.is_attached:
             _monitoring.restart_events()
+        if needs.summoned:  # Only now, when any call that they make is heard.
+            for code in snapshots.running_code(needs.summoned):
+                self._equip(code, is_summoned=True)
 
-    def _equip(self, code: CodeType) -> None:
-        plan = None
-        while plan is not self.plan and (tool := self._tool) is not None:
-            plan = self.plan
-            if watch := plan.watch(code):
-                self._equipped[id(code)] = code
-                wanted = _LINES | _EXITS * watch.wants_calls
+    def _equip(self, code: CodeType, is_summoned: bool = False) -> None:
+        """Any thread may be here too, so it looks again in case another has come between."""
+        key, done = id(code), None
+        if is_summoned and not files.of(code).is_hidden:
+            self.plan.summoned_code[key] = code
+        while (tool := self._tool) is not None:
+            # Read first, so that we never take away what was given for a later wish than ours.
+            present, plan = _monitoring.get_local_events(tool, code), self.plan
+            is_summoned = key in plan.summoned_code
+            if done == (plan, is_summoned):
+                return
+            done = plan, is_summoned
+            if (watch := plan.watch(code)) or is_summoned:
+                self._equipped[key] = code
+                wanted = _LINES | _EXITS * bool(watch and watch.wants_calls)
             else:
-                self._equipped.pop(id(code), None)
+                self._equipped.pop(key, None)
                 wanted = 0
             if code is BOOTSTRAP and plan.needs.is_attached:
                 wanted |= _EVENTS.PY_START
-            # With no GIL, even a change to nothing new stops every thread.
-            if _monitoring.get_local_events(tool, code) != wanted:
+            if present != wanted:  # With no GIL, even a change to nothing new stops every thread.
                 _monitoring.set_local_events(tool, code, wanted)
+
+    def _equip_for_call(self, code: CodeType) -> None:
+        self._equip(code, get_ident() in self.plan.needs.summoned)
+        self.plan.note_passable(code)
 
     def _callback(self, handler: Handler, may_pass: bool = True) -> Callable[..., object]:
         @uninterrupted_entry
         def callback(code: CodeType, place: int, argument: object = None) -> object:
             try:
                 plan = self.plan
-                if may_pass and plan.passed_files and plan.passes_by(code):
+                if may_pass and plan.passed and plan.passes_by(code):
                     return None
                 is_wanted = handler(plan, _get_frame(1), place, argument) or self._is_cold(code)
                 # Turning a place off holds for every thread, so it must be the present plan's word.
@@ -147,7 +166,7 @@ class MonitoringTracer(Tracer):
         """As `_callback` makes them, but with the gate first and no call to spare."""
         try:
             plan = self.plan
-            if plan.passed_files and plan.passes_by(code):
+            if plan.passed and plan.passes_by(code):
                 return None
             frame = _get_frame(1)
             try:
@@ -156,6 +175,9 @@ class MonitoringTracer(Tracer):
             except Exception as error:  # There is no gate, or the core must explain the failure.
                 if is_from_handler(error):
                     raise
+            if id(code) in plan.only_traced:
+                plan.only_traced[id(code)].line(frame, frame.f_lasti, line)
+                return None
             is_wanted = self._events.line(plan, frame, frame.f_lasti, line) or self._is_cold(code)
             return None if is_wanted or plan is not self.plan else _DISABLE
         except RecursionError:
@@ -181,8 +203,12 @@ class MonitoringTracer(Tracer):
 
     def _started(self, plan: Plan, frame: FrameType, *_: object) -> bool:
         code = frame.f_code
+        if traced := plan.traced_calls.get(id(code)):
+            traced.note(CALL, frame)
+            return True
         self._events.started(plan, frame)
-        self._equip(code)
+        self._equip_for_call(code)
+        plan.note_traced_call(code)
         file, watch = files.of(code), plan.watch(code)
         if code is BOOTSTRAP or not file.is_known or plan.wants_all_lines(file):
             return True
@@ -190,9 +216,12 @@ class MonitoringTracer(Tracer):
         return bool(watch and (watch.entry or watch.traced or code.co_firstlineno in watch.lines))
 
     def _resumed(self, plan: Plan, frame: FrameType, *_: object) -> bool:
-        self._equip(frame.f_code)
+        code = frame.f_code
+        self._equip_for_call(code)
         self._events.resumed(plan, frame)
-        return bool((watch := plan.watch(frame.f_code)) and watch.wants_calls)
+        if plan.needs.summoned and plan.wants_all_lines(files.of(code)):
+            return True
+        return bool((watch := plan.watch(code)) and watch.wants_calls)
 
     def _thrown_into(self, plan: Plan, frame: FrameType, *_: object) -> bool:
         self._resumed(plan, frame)

@@ -14,12 +14,14 @@ from collections.abc import Callable
 from types import CodeType, FrameType, TracebackType
 from typing import Any
 
+from scriptdbg.analysis.trace.tracks import CALL
 from scriptdbg.core import own_threads
 from scriptdbg.core.handles import drop_survivors
 from scriptdbg.core.uninterrupted import uninterrupted_entry
 from scriptdbg.languages.python import files, raises, snapshots
 from scriptdbg.languages.python.events import Events
 from scriptdbg.languages.python.frame_locals import prevent_write_back
+from scriptdbg.languages.python.gates import Gate
 from scriptdbg.languages.python.plan import Plan
 from scriptdbg.languages.python.shelter import is_from_handler
 from scriptdbg.languages.python.tracing.all_threads import calm_interpreter, replace_trace
@@ -137,7 +139,7 @@ class SettraceTracer(Tracer):
             code = frame.f_code
             if code.co_filename in self.plan.dull_files:
                 return None
-            if self.plan.passed_files and self.plan.passes_by(code):
+            if self.plan.passed and self.plan.passes_by(code):
                 return None
             # No call from here on, so no other thread can change the plan before we return.
             key, plan = id(code), self.plan
@@ -146,6 +148,10 @@ class SettraceTracer(Tracer):
                     return None
                 frame.f_trace_lines = True  # A generator may have been suspended without.
                 return self._of_frames
+            if key in plan.traced_calls:
+                frame.f_trace = self._of_frames  # First, so that a later plan has the last word.
+                plan.traced_calls[key].note(CALL, frame)
+                return None
             self._look_at_call(frame)
         except RecursionError:
             pass
@@ -158,12 +164,24 @@ class SettraceTracer(Tracer):
     def _on_frame_event(self, frame: FrameType, event: str, argument: Any) -> None:
         try:
             plan = self.plan
-            if frame.f_trace is self._of_frames:
-                if event == "return" and not (plan.needs.followed or plan.needs.observed):
+            is_plain = frame.f_trace is self._of_frames
+            if is_plain and event == "line":
+                key, gates = id(frame.f_code), plan.gates
+                gate = gates[key].get(frame.f_lineno) if key in gates else None
+                if gate and (gate is _SHUT or _is_turned_away(gate, frame)):
                     return
-                if event == "line" and _is_turned_away(plan, frame):
+                if key in plan.only_traced:
+                    plan.only_traced[key].line(frame, frame.f_lasti, frame.f_lineno)
+                elif not (plan.passed and plan.passes_by(frame.f_code)):
+                    self._look_at_line(plan, frame)
+                elif plan is self.plan:  # The next plan's walk gives the frame its lines back.
+                    frame.f_trace_lines = False
+            elif is_plain and event == "return":
+                if not (plan.needs.followed or plan.needs.observed):
                     return
-            self._report(plan, frame, event, argument)
+                self._look_at_return(plan, frame, argument)
+            else:
+                self._report(plan, frame, event, argument)
             prevent_write_back(frame)
         except RecursionError:
             pass
@@ -187,10 +205,8 @@ class SettraceTracer(Tracer):
             self._end_handling(frame)
             if handling and handling.is_unwinding:
                 self._events.unwound(plan, frame, handling.error, handling.traceback)
-            elif _instruction(frame)[0] == _YIELD:
-                self._events.yielded(plan, frame)
             else:
-                self._events.returned(plan, frame, argument)
+                self._look_at_return(plan, frame, argument)
         elif event == "birth":
             self._events.born()
             self._look_at_call(frame)
@@ -212,6 +228,14 @@ class SettraceTracer(Tracer):
             plan.dull_files.add(code.co_filename)
         elif not (watch and (watch.entry or watch.wants_calls)):
             plan.plain_calls[id(code)] = watch is not None
+        else:
+            plan.note_traced_call(code)
+
+    def _look_at_return(self, plan: Plan, frame: FrameType, value: object) -> None:
+        if frame.f_code.co_code[frame.f_lasti] == _YIELD:
+            self._events.yielded(plan, frame)
+        else:
+            self._events.returned(plan, frame, value)
 
     def _look_at_line(self, plan: Plan, frame: FrameType) -> None:
         line, code = frame.f_lineno, frame.f_code
@@ -281,13 +305,10 @@ def _hears_errors(plan: Plan, file: files.File) -> bool:
     return plan.wants_raises and plan.is_steppable(file)
 
 
-def _is_turned_away(plan: Plan, frame: FrameType) -> bool:
-    if plan.passed_files and plan.passes_by(frame.f_code):
-        return True
+def _is_turned_away(gate: Gate, frame: FrameType) -> bool:
     try:
-        key = id(frame.f_code)
-        return key in plan.gates and not plan.gates[key][frame.f_lineno](frame)
-    except Exception as error:  # There is no gate, or the core must explain the failure.
+        return not gate(frame)
+    except Exception as error:  # The core must explain the failure.
         if is_from_handler(error):
             raise
         return False
