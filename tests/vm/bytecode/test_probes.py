@@ -228,3 +228,24 @@ def test_writes_to_containers_that_a_probe_did_not_choose_go_as_ever(tmp_path):
     assert probed == plain
     assert "[7.0, 8.0]" in plain.output
     assert probe.seen == []
+
+
+def test_a_slow_probe_costs_a_long_function_only_what_is_run(tmp_path):
+    probe, asked = Accesses(is_slow=True), []
+
+    def wrap(site, op):
+        asked.append(site.pc)
+        return AccessProbe.wrap(probe, site, op)
+
+    probe.wrap = wrap
+    statement = "for n in 2: a[i] += n; hp += 1\n        if hp < 0: " + "hp += 1; " * 1000
+    script = MEMBERS.replace("{statement}", statement + "pass")
+    finished = run_program(tmp_path, script, call="go", hooks=Probing(probe))
+    assert (finished.errors, probe.seen) == (
+        "",
+        [
+            *("read [0]", "write [0] 2 > 2", "update hp 1 > 2"),
+            *("read [0]", "write [0] 2 > 3", "update hp 2 > 3", "read hp"),
+        ],
+    )
+    assert 0 < len(asked) < 50

@@ -11,21 +11,26 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from scriptdbg_vm.bytecode.opcode import Instruction, Linked, Op, ShortCut
+from scriptdbg_vm.bytecode.opcode import Instruction, Linked, Op, Registers, ShortCut
 from scriptdbg_vm.bytecode.probe import Listener, Probe, Site, arrival
 from scriptdbg_vm.values.errors import Value
 from scriptdbg_vm.values.types import VARIANT, Type
 
 if TYPE_CHECKING:
     from scriptdbg_vm.runtime.classes import ScriptClass
+    from scriptdbg_vm.runtime.context import Context
     from scriptdbg_vm.runtime.frames import VariableKind
     from scriptdbg_vm.runtime.script import Script
     from scriptdbg_vm.runtime.symbols import Constant
 
 _STRETCH = 32
+_LONG = 1000
+"""Instructions. Linking more at once would keep a debugger from its other work."""
 _patch_lock = threading.Lock()
 
 
@@ -123,6 +128,7 @@ class Code:
         frame's callers: it is null in a new frame, and again after an `await`."""
         self._stretches: tuple[list[Local] | None, list[list[Local]]] = None, []
         """The list that was indexed, and those of it in each stretch of instructions."""
+        self._plain_ops: list[Op] = []
         self._hasty_ops: dict[int, Op] = {}
         self._listeners: dict[int, tuple[Listener, ...]] = {}
         self._patches: Counter[int] = Counter()
@@ -151,8 +157,8 @@ class Code:
         self.entry_safepoint = min(self.safepoints, default=None)
         self.memo = len(self.template)
         self.template.append(None)
-        self.unpatched = [self._link(pc) for pc in range(len(self.instructions))]
-        self.ops = self.unpatched.copy()
+        self._plain_ops = [self._link(pc) for pc in range(len(self.instructions))]
+        self.unpatched, self.ops = self._plain_ops.copy(), self._plain_ops.copy()
         if self.hasty:
             leading = (
                 start
@@ -177,22 +183,34 @@ class Code:
                     listeners := tuple(filter(None, (p.listen(sites[pc]) for p in outermost_first)))
                 )
             }
-            wrapped = [self._wrap(site) for site in sites]
-            for pc, (op, _) in enumerate(wrapped):
-                if pc in self.short_cuts:
-                    span = slice(pc, pc + self.short_cuts[pc][1])
-                    stepwise, op = op, self._cut_short(pc, op)
-                    for probe in probes:
-                        if any(probe in wrappers for _, wrappers in wrapped[span]):
-                            op = probe.shorten(sites[span], op, stepwise)
-                self.unpatched[pc] = op
+            link = partial(
+                self._link_probed, probes, cache(lambda pc: self._wrap(probes, sites[pc]))
+            )
+            is_put_off = len(sites) > _LONG and any(each.is_slow for each in probes)
+            for pc in range(len(sites)):
+                self.unpatched[pc] = _linked_when_run(link, pc) if is_put_off else link(pc)
                 self._install(pc)
 
-    def _wrap(self, site: Site) -> tuple[Op, list[Probe]]:
+    def _link_probed(
+        self, probes: Sequence[Probe], wrapped: Callable[[int], tuple[Op, list[Probe]]], pc: int
+    ) -> Op:
+        if not probes:
+            return self._plain_ops[pc]
+        stepwise, _ = wrapped(pc)
+        if pc not in self.short_cuts:
+            return stepwise
+        span = range(pc, pc + self.short_cuts[pc][1])
+        op = self._cut_short(pc, stepwise)
+        for probe in probes:
+            if any(probe in wrapped(each)[1] for each in span):
+                op = probe.shorten([Site(self, each) for each in span], op, stepwise)
+        return op
+
+    def _wrap(self, probes: Sequence[Probe], site: Site) -> tuple[Op, list[Probe]]:
         """Also list the probes that wanted it."""
         op = self.link_alone(site.pc)
         wrappers: list[Probe] = []
-        for probe in self.probes:
+        for probe in probes:
             inner, op = op, (probe.wrap if wrappers else probe.wrap_bare)(site, op)
             if op is not inner:
                 wrappers.append(probe)
@@ -268,3 +286,17 @@ class Code:
 
     def __repr__(self) -> str:
         return self.qualified_name
+
+
+def _linked_when_run(link: Callable[[int], Op], pc: int) -> Op:
+    """It costs a call each time. To put the op in its place, a script's thread would need the
+    lock, and a finalizer or a signal handler could stop there while it held that."""
+    op: Op | None = None
+
+    def run(r: Registers, context: Context) -> int | None:
+        nonlocal op
+        if op is None:
+            op = link(pc)
+        return op(r, context)
+
+    return run

@@ -56,7 +56,11 @@ class Probe:
     It also runs for asides, and may run once more on each thread after it was taken off.
     """
 
-    # Linking asks these, on any thread and under a lock. They must be quick, and change nothing.
+    is_slow = False
+    """One more call for each instruction would hardly show beside its own work. So in a long
+    function, an instruction may be linked only when it is first run."""
+
+    # Linking asks these, on any thread, maybe locked. They must be quick, and change nothing.
 
     def covers(self, code: Code) -> bool:
         return True

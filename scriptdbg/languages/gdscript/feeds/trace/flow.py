@@ -13,6 +13,8 @@ from scriptdbg_vm.runtime.frames import Frame
 
 
 class Flow(FlowProbe):
+    is_slow = True
+
     def __init__(self, scribe: Scribe, local_writes: LocalWrites) -> None:
         self._scribe = scribe
         self._local_writes = local_writes
