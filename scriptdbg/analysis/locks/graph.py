@@ -57,11 +57,6 @@ class LockGraph(Feature):
                 self.actors.pop(number, None)
         return actor
 
-    def held_by(self, thread: DebugThread) -> tuple[Hold, ...]:
-        """Oldest first. Any thread may ask, and it takes no lock."""
-        actor = self.actors.get(thread.number)
-        return () if actor is None else actor.held()
-
     def everyone(self) -> list[Actor]:
         """With those that have never touched a lock, which the graph does not keep."""
         with self.debugger.lock:
@@ -84,7 +79,8 @@ class LockGraph(Feature):
     def actor_ended(self, actor: Actor) -> None:
         actor.ended_at, actor.has_ended = monotonic(), True
         left_behind = self._judge.left_behind
-        if held := actor.held():
+        actor.holds = held = actor.held()  # Each refers back to it, and need not be collected.
+        if held:
             if len(left_behind) < MAX_LEFT_BEHIND:
                 left_behind.extend((monotonic(), each) for each in held if each.doubt is None)
             self.call_patrol(is_urgent=any(each.doubt is None for each in held))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from typing import cast
 
 from scriptdbg.analysis.findings import place
@@ -9,7 +10,7 @@ from scriptdbg.analysis.locks import Hold
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.reasons import Reason, Severity
 from scriptdbg.languages.gdscript.stack import ScriptContext, ScriptFrame
-from scriptdbg.languages.gdscript.thread_hooks import ReportingHooks
+from scriptdbg.languages.gdscript.thread_hooks import EndedHooks, ReportingHooks
 from scriptdbg.languages.gdscript.waits import Place, ScriptLock
 from scriptdbg_vm import hooks
 from scriptdbg_vm.runtime.context import Frame
@@ -98,6 +99,13 @@ class ProgramHooks(ReportingHooks):
             self.thread.wait_for_stops()
         self.has_ended = True
         self._debugger.remove_thread(self.thread)
+        if not self._context.vm.is_main and self._context.vm.machine.scheduler is None:
+            self._break_cycles()
+
+    def _break_cycles(self) -> None:
+        """Python with no GIL seldom collects them. A seeded run may yet go back to this thread."""
+        self._context.vm.hooks = EndedHooks(self.number)
+        self._context.thread = weakref.proxy(self.thread)
 
     def _script_holds(self) -> list[Hold]:
         return [each for each in self.actor.held() if isinstance(each.lock, ScriptLock)]

@@ -25,6 +25,7 @@ class ReportingHooks(hooks.ThreadHooks):
         self, thread: DebugThread, context: ScriptContext, frames: Sequence[Frame]
     ) -> None:
         self.thread = thread
+        self.number = thread.number
         self.has_ended = False
         self._context = context
         self._frames = frames
@@ -47,10 +48,20 @@ class ReportingHooks(hooks.ThreadHooks):
         return ScriptWaiting(wait, self._graph, self.thread, self._context.vm.machine, _threads_of)
 
 
+class EndedHooks(hooks.ThreadHooks):
+    """All that an ended context keeps of the debugger: enough to name it as a lock's holder."""
+
+    has_ended = True
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+
 def _threads_of(contexts: Iterable[Context]) -> list[tuple[int, bool]]:
     """A context that began before the debugger did, and has not noticed it yet, has no number."""
+    known = ReportingHooks, EndedHooks
     return [
-        (it.thread.number, it.has_ended) if isinstance(it, ReportingHooks) else (UNKNOWN, False)
+        (it.number, it.has_ended) if isinstance(it, known) else (UNKNOWN, False)
         for it in (each.origin.hooks for each in contexts)
     ]
 

@@ -170,6 +170,8 @@ class Roster:
             with self._lock:
                 del self._live[context]
             self.unguarded.discard(context)
+            if context.machine.scheduler is None:  # Else what dies when must not be up to chance.
+                context.retire()
 
     def contexts(self) -> list[Context]:
         """Takes no lock, since a fork's child may ask."""

@@ -43,11 +43,20 @@ class Trial:
     place: Place | None = None
 
 
+class _Itself:
+    """An attribute that is its own object, unless that has another."""
+
+    def __get__(self, instance: object, owner: type) -> object:
+        return instance
+
+
 class Context:
     """Belongs to one OS thread. Others may only set `trap`, add to `dying`, and call `stop`."""
 
     is_aside = False
     trial: Trial | None = None
+    if not TYPE_CHECKING:
+        origin = owner = _Itself()  # Slower than its own, so only for when it has retired.
 
     def __init__(self, machine: Machine, name: str, thread: Object | None = None) -> None:
         self.machine = machine
@@ -105,6 +114,11 @@ class Context:
             self._leave_seat()
             self.machine.make_current(self._outer)
             self._return_hooks()
+
+    def retire(self) -> None:
+        """It has ended for good. With no reference to itself it need not wait for the cycle
+        collector, which Python with no GIL seldom runs."""
+        del self.origin, self.owner
 
     def _take_hooks(self) -> None:
         self.hooks = self.machine.hooks.thread_started(self)

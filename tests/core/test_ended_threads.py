@@ -1,0 +1,57 @@
+"""What is kept of a thread goes when it ends: Python with no GIL seldom collects cycles."""
+
+import gc
+import weakref
+
+import pytest
+
+from scriptdbg.captures.registry import Captures
+from scriptdbg.core.checks import Checks
+from scriptdbg.core.debugger import Debugger
+from scriptdbg.languages.gdscript.hooks import DebugHooks
+from tests.support.programs import run_program
+from tests.support.wire import until
+
+CHURN = """
+    extends SceneTree
+    var lock := Mutex.new()
+    var total := 0
+
+    func _init():
+        for i in 5:
+            var thread := Thread.new()
+            thread.start(work)
+            thread.wait_to_finish()
+        print(total)
+
+    func work():
+        lock.lock()
+        total += 1
+        lock.unlock()
+"""
+
+
+class Remembering(DebugHooks):
+    def __init__(self, debugger, entry):
+        super().__init__(debugger, Captures(), entry, on_ready=lambda: None)
+        self.parts = []
+
+    def thread_started(self, context):
+        hooks = super().thread_started(context)
+        if not context.is_main:
+            self.parts += map(weakref.ref, (context, context.thread, hooks, hooks.thread))
+        return hooks
+
+
+@pytest.mark.parametrize("races", [False, True])
+def test_an_ended_script_thread_leaves_no_cycle(tmp_path, races):
+    debugger = Debugger(checks=Checks(races=races))
+    hooks = Remembering(debugger, tmp_path / "main.gd")
+    gc.disable()
+    try:
+        assert run_program(tmp_path, CHURN, hooks=hooks).output == ["5"]
+        debugger.finish()
+        assert len(hooks.parts) == 20
+        until(lambda: all(part() is None for part in hooks.parts))
+    finally:
+        gc.enable()
