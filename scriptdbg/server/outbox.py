@@ -51,12 +51,13 @@ class _Queue:
         self.dropped = {"in": 0, "out": 0}
 
     def push(self, data: bytes) -> None:
+        size = len(data)  # Apart, since a finalizer may push after any call.
         self.frames.append(data)
-        self.size += len(data)
+        self.size += size
 
     def pop(self) -> bytes:
-        data = self.frames.popleft()
-        self.size -= len(data)
+        size = len(data := self.frames.popleft())
+        self.size -= size
         return data
 
 
@@ -70,7 +71,9 @@ class Outbox:
         """Called with the debugger's lock held, and not ours."""
         self._spellings = spellings
         self._notify = notify
-        self._lock = threading.Lock()  # Guards all of this. Nothing is locked inside it.
+        # Guards all of this. Nothing is locked inside it, but a finalizer may run there and send a
+        # game's message, which only pushes on MAIN and counts.
+        self._lock = threading.RLock()
         self._queues = {channel: _Queue() for channel in _PRIORITY}
         self._logs = _Queue()
         self._ring = Ring()
