@@ -151,12 +151,17 @@ def test_a_pipe_keeps_its_breakpoints_and_commands_through_a_break_amid_joining(
         assert debug.finish() == 0
 
 
-def test_breakpoints_that_outlasted_the_break_are_not_set_twice(tmp_path, token):
+def test_breakpoints_and_watchpoints_that_outlasted_the_break_are_not_set_twice(tmp_path, token):
     """The target has not noticed that the old connection is dead."""
     with stopped_behind_a_cable(tmp_path, "--timeout", HANG_SECONDS) as (debug, cable, _):
+        debug("watch main.frames log")
         cable.cut_unnoticed()
         debug.event("lost")
-        assert [each["id"] for each in debug("breakpoints")["breakpoints"]] == [1]
+        listed = debug("breakpoints")
+        assert [[it["id"] for it in listed[k]] for k in ("breakpoints", "watchpoints")] == [
+            [1],
+            [2],
+        ]
 
 
 def test_a_pipe_takes_no_other_run_and_gives_up(tmp_path, token):

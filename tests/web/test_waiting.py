@@ -68,7 +68,7 @@ def test_callers_are_joined_listed_shared_and_joined_again(visit, tmp_path, monk
             editor.expect_state("Ended")
 
 
-def test_a_breakpoint_that_outlasted_a_break_is_not_set_twice(visit, tmp_path, monkeypatch):
+def test_what_outlasted_a_break_is_not_set_twice(visit, tmp_path, monkeypatch):
     monkeypatch.setenv(TOKEN_VARIABLE, "shared")
     script = write_script(tmp_path / "main.gd", GAME)
     editor = visit("edit", "--listen", ":0", script=script)
@@ -78,8 +78,13 @@ def test_a_breakpoint_that_outlasted_a_break_is_not_set_twice(visit, tmp_path, m
         editor.expect_state("Running")
         editor.break_at("frame")
         editor.expect_stop("frame")
+        editor("#add-watchpoint").click()
+        editor("#watchpoint-form [name=target]").fill("main.frames")
+        editor("#watchpoint-form [name=condition]").fill("new < 0")
+        editor.submit("#watchpoint-form")
+        expect(editor("#breakpoints .row")).to_have_count(2)
         cable.cut_unnoticed()
         expect(editor("#console")).to_contain_text(re.compile("target is gone.*main.gd, pid", re.S))
         editor.expect_stop("frame")
         editor.move("F5", "frame")
-        expect(editor("#breakpoints .row")).to_have_count(1)
+        expect(editor("#breakpoints .row")).to_have_count(2)
