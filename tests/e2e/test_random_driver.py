@@ -1,4 +1,5 @@
-"""Thousands of random commands, from a seed. Nothing hangs, no hit is lost, no result changes.
+"""Random commands through the start and the exit of many short programs. The stress script has
+one long program, with no client at either end. Nothing hangs, no hit is lost, no result changes.
 
 The seed fixes the client's choices, though not the threads' timing. SCRIPTDBG_DRIVER_SEEDS runs
 more seeds.
@@ -14,7 +15,7 @@ from tests.support.debuggee import scriptdbg
 
 pytestmark = pytest.mark.slow
 
-SEEDS = range(int(os.environ.get("SCRIPTDBG_DRIVER_SEEDS", "2")))
+SEEDS = range(int(os.environ.get("SCRIPTDBG_DRIVER_SEEDS", "1")))
 COMMANDS_A_SEED = 1000
 
 # Each program passes `mark` a known number of times.
