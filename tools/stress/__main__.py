@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import sys
 import time
+from collections import Counter
 
 import click
 
@@ -26,7 +27,7 @@ from tools.stress.subjects import SUBJECTS
     multiple=True,
     help="By default, all of them.",
 )
-@click.option("--verbose", is_flag=True, help="Say how often each command was obeyed and refused.")
+@click.option("--verbose", is_flag=True, help="Show progress, and how each kind of command fared.")
 def main(seed: int, commands: int, languages: tuple[str, ...], verbose: bool) -> None:
     """Send random commands to threaded programs, which run on this Python, from clients that are
     killed, cut off and stalled. Exits with 1 if one hangs, loses a hit, changes a result, or grows
@@ -35,7 +36,9 @@ def main(seed: int, commands: int, languages: tuple[str, ...], verbose: bool) ->
     for language in languages or SUBJECTS:
         began = time.monotonic()
         try:
-            summary = stress(language, seed, commands)
+            summary = stress(
+                language, seed, commands, tell=_show_tally if verbose else lambda _: None
+            )
         except Failure as failure:
             has_failed = True
             click.echo(f"{language} FAILED with seed {seed}: {failure}\n", err=True)
@@ -45,9 +48,13 @@ def main(seed: int, commands: int, languages: tuple[str, ...], verbose: bool) ->
     sys.exit(has_failed)
 
 
+def _show_tally(tally: Counter[str]) -> None:
+    click.echo("  " + ", ".join(f"{count} {what}" for what, count in sorted(tally.items())))
+
+
 def _show(summary: Summary, verbose: bool) -> None:
     obeyed, refused = summary.obeyed, summary.refused
-    click.echo("  " + ", ".join(f"{count} {what}" for what, count in summary.tally.items()))
+    _show_tally(summary.tally)
     click.echo(f"  {obeyed.total()} requests were obeyed, and {refused.total()} refused")
     click.echo(f"  after warm-up: {summary.warm}\n  at the end:    {summary.last}")
     for name in sorted(obeyed + refused) if verbose else ():

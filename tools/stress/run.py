@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,8 @@ WARM_UP_SHARE = 0.3
 SETTLE_SECONDS = 10.0
 """For the target to give back what its last clients and threads had."""
 
+Progress = Callable[[Counter[str]], None]
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -33,15 +36,17 @@ class Summary:
     last: Usage
 
 
-def stress(language: str, seed: int, commands: int, planted: str = "") -> Summary:
+def stress(
+    language: str, seed: int, commands: int, planted: str = "", tell: Progress = lambda tally: None
+) -> Summary:
     """Raises `Failure`, with the whole report as its text. `planted` is code for the target to run
-    as it starts, with which a test can prove that a check works."""
+    as it starts, with which a test can prove that a check works. `tell` follows each bout."""
     with (
         tempfile.TemporaryDirectory(prefix="stress-") as folder,
         closing(Target(SUBJECTS[language], Path(folder), planted)) as target,
         closing(Crowd(target)) as crowd,
     ):
-        run = _Run(crowd, language, seed)
+        run = _Run(crowd, language, seed, tell)
         try:
             return run.play(commands)
         except Failure as failure:
@@ -49,7 +54,8 @@ def stress(language: str, seed: int, commands: int, planted: str = "") -> Summar
 
 
 class _Run:
-    def __init__(self, crowd: Crowd, language: str, seed: int) -> None:
+    def __init__(self, crowd: Crowd, language: str, seed: int, tell: Progress) -> None:
+        self._tell = tell
         self._crowd, self._target = crowd, crowd.target
         self._language, self._seed = language, seed
         self._random = Random(f"{language} {seed}")
@@ -79,6 +85,7 @@ class _Run:
             bout.play(min(left, self._random.randint(*BOUT_COMMANDS)))
             self._see_clients_gone()
             self._target.check_stderr()
+            self._tell(self._tally)
 
     def _see_clients_gone(self) -> None:
         crowd, target, own = self._crowd, self._target, self._own_sockets
