@@ -74,6 +74,27 @@ def test_an_uncaught_exception_on_a_worker_stops_whatever_hook_is_set(debug_pyth
     assert client.debuggee.stdout == "hook\n"
 
 
+def test_an_exception_is_never_asked_for_its_truth(debug_python):
+    client = debug_python("""
+        import threading
+        class Problems(Exception):
+            def __len__(self):
+                print("asked")
+                return 0
+        def work():
+            try:
+                raise Problems  #@raise
+            finally:
+                first = 1
+                second = 2
+        threading.excepthook = lambda details: None
+        threading.Thread(target=work).start()
+    """)
+    assert (client.do("start").reason, client.label()) == ("error", "raise")
+    assert client.finish() == 0
+    assert client.debuggee.stdout == ""
+
+
 def test_endless_recursion_stops_post_mortem(debug_python):
     client = debug_python("def f(n):\n    return f(n + 1)\nf(0)")
     assert client.do("start").text.startswith("RecursionError")

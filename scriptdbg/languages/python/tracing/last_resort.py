@@ -34,7 +34,8 @@ class LastResort:
     def _fetch(self, thread: threading.Thread) -> object:
         try:
             error = sys.exception()
-            if error and sys._getframe(1).f_code is BOOTSTRAP and (within := _within_run(error)):
+            is_ending = sys._getframe(1).f_code is BOOTSTRAP
+            if is_ending and error is not None and (within := _within_run(error)):
                 self._revive()
                 self._events.ended_thread(error, within)
         except BaseException as fault:

@@ -61,7 +61,7 @@ class _Handling:
         opcode, operand = _instruction(frame)
         self.is_unwinding = opcode not in (_RETURN, _YIELD)
         is_reraise = (opcode == _RERAISE and operand != 1) or (opcode == _RAISE and operand == 0)
-        if is_reraise and (error := sys.exception()) and error.__traceback__:
+        if is_reraise and (error := sys.exception()) is not None and error.__traceback__:
             self.error, self.traceback = error, error.__traceback__
 
     @property
@@ -194,7 +194,8 @@ class SettraceTracer(Tracer):
         if event == "opcode" and handling:
             handling.note_instruction(frame)
         elif event == "line":
-            if handling and not sys.exception() and _instruction(frame)[0] not in _HANDLER_ENTRIES:
+            is_handled = handling and sys.exception() is None
+            if is_handled and _instruction(frame)[0] not in _HANDLER_ENTRIES:
                 self._end_handling(frame)
             self._look_at_line(plan, frame)
         elif event == "exception":
