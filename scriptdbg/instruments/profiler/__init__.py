@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from scriptdbg.instruments.profiler import sections
+from scriptdbg.instruments.profiler import coroutines, sections
 from scriptdbg.instruments.profiler.hot import Block
 from scriptdbg.instruments.profiler.pace import Pace
 from scriptdbg.instruments.profiler.paths import ROOT_EVENT, Paths
@@ -59,14 +59,14 @@ class Profiler:
         """In place of `Recorder.leave`, for an `await` in a task. `key` names the frame."""
         recorder = self.local.recorder
         if recorder.task is not None and type(recorder.top[0]) is tuple:
-            sections.suspend(self, recorder, key)
+            coroutines.suspend(self, recorder, key)
         recorder.leave(function)
 
     def resume(self, function: Subject, key: Hashable) -> None:
         recorder = self.local.recorder
         recorder.enter(function, 0)
         if recorder.away:
-            sections.resume(self, recorder, key)
+            coroutines.resume(self, recorder, key)
 
     def make_all_stale(self) -> None:
         for recorder in self.threads.live():

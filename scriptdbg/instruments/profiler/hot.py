@@ -18,8 +18,9 @@ from scriptdbg.core.uninterrupted import uninterrupted_entry
 from scriptdbg.instruments.events import checked_name
 from scriptdbg.instruments.problems import Misuse
 from scriptdbg.instruments.profiler import sections
+from scriptdbg.instruments.profiler.coroutines import is_in_loop
 from scriptdbg.instruments.profiler.paths import MAX_PATHS
-from scriptdbg.instruments.profiler.sections import Report, is_in_loop
+from scriptdbg.instruments.profiler.sections import Report
 
 if TYPE_CHECKING:
     from scriptdbg.instruments.profiler import Profiler

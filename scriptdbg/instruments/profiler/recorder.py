@@ -227,6 +227,18 @@ class Recorder:
             self.since = now
             self.push(opened).calls += 1
 
+    def discard(self, opened: Opened) -> float:
+        """Take it out, wherever it is in the stacks, and give the time."""
+        self.advance(now := self.clock())
+        if self.shows_sections:  # First, so that after an interrupt it can be found again.
+            self.remove(opened)
+        stack = self.opened
+        for index in range(len(stack) - 1, 0, -1):
+            if stack[index] is opened:
+                del stack[index]
+                break
+        return now
+
     def push(self, item: Subject | Opened) -> Node:
         """It counts no call."""
         called = item if isinstance(item, Subject) else item[0].subject

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from scriptdbg.instruments.problems import Misuse
-from scriptdbg.instruments.profiler import Profiler, sections
+from scriptdbg.instruments.profiler import Profiler, coroutines, sections
 from scriptdbg.instruments.profiler.recorder import Opened
 from scriptdbg_vm.engine.live import place_of
 from scriptdbg_vm.runtime.context import Context
@@ -75,18 +75,18 @@ class _Owner(FrameWatcher):
 
     def __init__(self, script_sections: ScriptSections) -> None:
         self._sections = script_sections
-        self._away: list[sections.Away] = []
+        self._away: list[coroutines.Away] = []
 
     def suspending(self) -> None:
         profiler = self._sections.profiler
         if own := self._own():
-            self._away = sections.take_away(profiler, profiler.local.recorder, own)
+            self._away = coroutines.take_away(profiler, profiler.local.recorder, own)
 
     def resumed(self, context: Context) -> None:
         profiler, away, self._away = self._sections.profiler, self._away, []
         if away:
             self._sections.confine(context)
-            sections.bring_back(profiler, profiler.local.recorder, away)
+            coroutines.bring_back(profiler, profiler.local.recorder, away)
 
     def failing(self) -> None:
         recorder = sections.settled(self._sections.profiler)
