@@ -4,7 +4,6 @@ changes, so that no hook outlives its cause."""
 from __future__ import annotations
 
 from _thread import get_ident
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from types import CodeType, FrameType
@@ -126,24 +125,28 @@ class Plan:
     summoned_code: dict[int, CodeType] = field(default_factory=dict)
     """For a tracer whose events belong to code: by id, what those threads are running."""
     _conditions: dict[LineSite, list[str | None]] = field(default_factory=dict)
-    _sites: dict[str, list[LineSite | EntrySite]] = field(default_factory=dict)
+    _lines: dict[str, dict[int, LineSite]] = field(default_factory=dict)
+    """By the real path of each file that has any site."""
+    _entries: set[EntrySite] = field(default_factory=set)
     _watches: dict[int, Watch] = field(default_factory=dict)
     _tried: set[tuple[int, int]] = field(default_factory=set)
 
     @classmethod
     def make(cls, needs: Needs, debugger: Debugger, armed: Iterable[Site]) -> Plan:
         plan, step = cls(needs), debugger.machine.step
-        sites: defaultdict[str, list[LineSite | EntrySite]] = defaultdict(list)
         for site in armed:
             assert isinstance(site, LineSite | EntrySite)
-            sites[site.real_path].append(site)
-            if isinstance(site, LineSite) and not (step and site in step.goal):
+            lines = plan._lines.setdefault(site.real_path, {})
+            if isinstance(site, EntrySite):
+                plan._entries.add(site)
+                continue
+            lines[site.line] = site
+            if not (step and site in step.goal):
                 # A gate would ask a condition on the passes that a filter turns away.
                 triggers = [each.trigger for each in debugger.breakpoints.at(site)]
                 plan._conditions[site] = [
                     None if it.is_filtered else it.condition for it in triggers
                 ]
-        plan._sites = dict(sites)
         return plan
 
     @property
@@ -188,7 +191,7 @@ class Plan:
         if self.needs.observed and self.needs.observed.concerns(file):
             return True
         followed = (files.of(frame.f_code) for frame in self.needs.followed)
-        return file.real_path in self._sites or file in followed
+        return file.real_path in self._lines or file in followed
 
     def watch(self, code: CodeType) -> Watch | None:
         watch = self._watches.get(id(code))
@@ -217,9 +220,9 @@ class Plan:
 
     def _make_watch(self, code: CodeType) -> Watch:
         path = files.of(code).real_path
-        sites, own_lines = self._sites.get(path, ()), statements.lines(code)
-        lines = {it.line: it for it in sites if isinstance(it, LineSite) and it.line in own_lines}
+        sites = self._lines.get(path, {})
+        lines = {line: sites[line] for line in statements.lines(code) if line in sites}
         entry = EntrySite(path, code.co_qualname)
         is_followed = any(frame.f_code is code for frame in self.needs.followed)
         traced = self.needs.observed.code(code) if self.needs.observed else None
-        return Watch(code, lines, entry if entry in sites else None, is_followed, traced)
+        return Watch(code, lines, entry if entry in self._entries else None, is_followed, traced)
