@@ -1,4 +1,4 @@
-"""Each transport beside plain TCP: a step, throughput, and what a target costs while it waits.
+"""Each transport beside plain TCP: a step, throughput, and what a target costs in CPU and memory.
 
 The gateway shares the client's process, as it does in `attach` and `edit`.
 """
@@ -19,7 +19,8 @@ from pathlib import Path
 
 import trio
 
-from benchmarks.processes import RUN
+from benchmarks.goals import judge
+from benchmarks.processes import RUN, resident_megabytes
 from benchmarks.sessions import next_event
 from scriptdbg.cli import gdscript
 from scriptdbg.cli.options import ProgramOptions
@@ -51,6 +52,7 @@ began = time.process_time()
 time.sleep({IDLE_SECONDS})
 print((time.process_time() - began) / {IDLE_SECONDS})
 """
+STOPPER = "print(flush=True)\nbreakpoint()\ninput()\n"
 
 
 @asynccontextmanager
@@ -63,9 +65,11 @@ async def awaited(expected: Expectation) -> AsyncIterator[tuple[Reception, list[
 
 
 @asynccontextmanager
-async def reached(expected: Expectation, script: Path) -> AsyncIterator[Client]:
+async def reached(expected: Expectation, *program: str | Path) -> AsyncIterator[Client]:
     async with awaited(expected) as (reception, words):
-        with subprocess.Popen([*RUN, *words, "--wait", script]) as target:
+        with subprocess.Popen(
+            [*RUN, *words, "--wait", *program], stdout=subprocess.DEVNULL
+        ) as target:
             try:
                 record = await reception.next_target()
                 async with connect(record.address, record.token) as client:
@@ -113,6 +117,26 @@ async def report_idle(name: str, words: Sequence[str], idler: Path) -> None:
     print(f"{name:<40}{share:>8.2%}")
 
 
+def weigh_undebugged(stopper: Path) -> float:
+    command, pipe = [sys.executable, str(stopper)], subprocess.PIPE
+    environment = os.environ | {"PYTHONBREAKPOINT": "0"}
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment) as process:
+        assert process.stdout
+        process.stdout.readline()
+        weight = resident_megabytes(process.pid)
+        process.communicate(b"\n")
+    return weight
+
+
+async def report_memory(name: str, client: Client, undebugged: float) -> None:
+    await client.request(requests.Start())
+    await next_event(client, events.DebugEnterThread)
+    await client.request(requests.GetStackDump())
+    await client.variables(requests.GetStackFrameVars(frame=0))
+    added = resident_megabytes(client.hello.pid) - undebugged
+    judge(f"Memory added by {name}", added, "MB", at_most=30)
+
+
 async def main(folder: Path) -> None:
     os.environ[TOKEN_VARIABLE] = new_token()
     script, idler, box = folder / "loop.gd", folder / "idler.py", folder / "mailbox"
@@ -133,6 +157,15 @@ async def main(folder: Path) -> None:
             await report_speed(name, client)
     sys.stdout.flush()
     await trio.run_process([sys.executable, "-m", __spec__.name, script])
+
+    (stopper := folder / "stopper.py").write_text(STOPPER)
+    undebugged = weigh_undebugged(stopper)
+    print(f"\nA Python target at a stop, which holds {undebugged:.1f} MB undebugged")
+    async with launch([*RUN, "--wait", "--python", sys.executable, str(stopper)]) as client:
+        await report_memory("listening TCP", client, undebugged)
+    for name, expected in ways.items():
+        async with reached(expected, "--python", sys.executable, stopper) as client:
+            await report_memory(name, client, undebugged)
 
     print(f"\nThe share of a core that a sleeping Python target takes, over {IDLE_SECONDS} s")
     await report_idle("listening TCP", [], idler)
