@@ -1,4 +1,8 @@
-"""What the execution trace costs a tight loop, and whether the debugger still answers."""
+"""What the execution trace costs a tight loop, and whether the debugger still answers.
+
+A machine's speed drifts over seconds. So two processes take turns, one of them never traced, and
+each figure is the best of its spells.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +11,8 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.goals import UNMEASURABLE, judge, judge_flat
@@ -14,7 +20,8 @@ from benchmarks.processes import RUN, resident_megabytes
 from benchmarks.sessions import Session
 from tests.support.debuggee import write_script
 
-SPELL_SECONDS = 1.5
+SPELL_SECONDS = 1.0
+ROUNDS = 7
 STOPS = 10
 LOOPS = {
     "main.gd": """
@@ -61,43 +68,57 @@ class Traced(Session):
         return int(self.ask("evaluate", expression="n", frame=0).value)
 
 
-def measure(name: str, pid: int) -> None:
-    session = Traced(pid)
-    session.ask("start")
-    time.sleep(SPELL_SECONDS)
-    session.time_stop("break")
-    plain = session.cost_of_a_pass()
+@contextmanager
+def paused_in(script: Path) -> Iterator[Traced]:
+    with subprocess.Popen([*RUN, "--wait", str(script)]) as process:
+        try:
+            session = Traced(process.pid)
+            session.ask("start")
+            time.sleep(SPELL_SECONDS)
+            session.time_stop("break")
+            yield session
+            session.close()
+        finally:
+            process.kill()
+
+
+def report_cost(name: str, session: Traced, untraced: Traced) -> None:
+    rounds = []
+    for _ in range(ROUNDS):
+        session.ask("set_trace", paths=[name])
+        traced = session.cost_of_a_pass()
+        session.ask("set_trace")
+        rounds.append((traced, session.cost_of_a_pass(), untraced.cost_of_a_pass()))
+    traced, after, plain = map(min, zip(*rounds, strict=True))
+    judge(f"{name}, traced", traced / plain, f"times {plain * 1e9:.0f} ns a pass")
+    judge(f"{name}, once the trace is off again", after / plain, at_most=UNMEASURABLE)
+
+
+def report_long_trace(name: str, session: Traced) -> None:
     session.ask("set_trace", paths=[name])
-    traced = session.cost_of_a_pass(2 * SPELL_SECONDS)
-    early = resident_megabytes(pid), resident_megabytes(os.getpid())
-    session.cost_of_a_pass(20 * SPELL_SECONDS)
-    late = resident_megabytes(pid), resident_megabytes(os.getpid())
+    memory = []
+    for seconds in 3 * SPELL_SECONDS, 30 * SPELL_SECONDS:
+        session.cost_of_a_pass(seconds)
+        memory.append((resident_megabytes(session.pid), resident_megabytes(os.getpid())))
     pauses, steps = [], []
     for _ in range(STOPS):
         session.run_for(0.4)
         pauses.append(session.time_stop("break"))
         steps.append(session.time_stop("next"))
-    session.ask("set_trace")
-    after = session.cost_of_a_pass()
-    session.close()
-    print(f"{name}: {plain * 1e9:.0f} ns a pass with the trace off")
-    print(f"  traced        {traced / plain:6.1f} times")
-    judge(f"  {name}, once the trace is off again", after / plain, at_most=UNMEASURABLE)
-    print(f"  pause         {statistics.median(pauses) * 1e3:6.0f} ms, with the list complete")
-    print(f"  step          {statistics.median(steps) * 1e3:6.0f} ms")
-    for who, before, then in zip(("target", "client"), early, late, strict=True):
-        judge_flat(f"  {name}, the {who}'s memory", before, then)
+    judge(f"{name}, a pause, until the list is complete", statistics.median(pauses) * 1e3, "ms")
+    judge(f"{name}, a step", statistics.median(steps) * 1e3, "ms")
+    for who, before, then in zip(("target", "client"), *memory, strict=True):
+        judge_flat(f"{name}, the {who}'s memory", before, then)
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name, text in LOOPS.items():
             script = write_script(Path(folder, name), text)
-            with subprocess.Popen([*RUN, "--wait", str(script)]) as process:
-                try:
-                    measure(name, process.pid)
-                finally:
-                    process.kill()
+            with paused_in(script) as session, paused_in(script) as untraced:
+                report_cost(name, session, untraced)
+            with paused_in(script) as session:
+                report_long_trace(name, session)
 
 
 if __name__ == "__main__":
