@@ -5,10 +5,13 @@ from __future__ import annotations
 import signal
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from typing import TypeVar
 
 import trio
 
-from scriptdbg_editor.errors import ConnectionLost
+from scriptdbg_editor.errors import ClientError, ConnectionLost
+
+T = TypeVar("T")
 
 ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
@@ -35,6 +38,26 @@ async def in_background(*tasks: Callable[[], Awaitable[object]]) -> AsyncIterato
     else:
         return
     raise failure  # Out here, the group does not become its context.
+
+
+async def together(*works: Callable[[], Awaitable[T]]) -> list[T]:
+    """Their results, so that several requests take one round trip. The first failure ends all."""
+    results: dict[int, T] = {}
+    failures: list[ClientError] = []
+
+    async def do(index: int) -> None:
+        try:
+            results[index] = await works[index]()
+        except ClientError as error:
+            failures.append(error)
+            tasks.cancel_scope.cancel()
+
+    async with trio.open_nursery() as tasks:
+        for index in range(len(works)):
+            tasks.start_soon(do, index)
+    if failures:
+        raise failures[0]
+    return [results[index] for index in range(len(works))]
 
 
 async def until_signal(work: Callable[[], Awaitable[None]]) -> int:

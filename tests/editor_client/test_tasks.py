@@ -2,7 +2,7 @@ import pytest
 import trio
 
 from scriptdbg_editor.errors import ConnectionLost
-from scriptdbg_editor.tasks import in_background
+from scriptdbg_editor.tasks import in_background, together
 
 
 async def lose():
@@ -34,3 +34,19 @@ async def test_a_cancellation_passes_through():
             scope.cancel()
             await trio.sleep_forever()
     assert scope.cancelled_caught
+
+
+async def test_works_that_run_together_give_their_results_in_order():
+    second_is_done = trio.Event()
+
+    async def first():
+        await second_is_done.wait()
+        return 1
+
+    async def second():
+        second_is_done.set()
+        return 2
+
+    assert await together(first, second) == [1, 2]
+    with pytest.raises(ConnectionLost):
+        await together(trio.sleep_forever, lose, lose)

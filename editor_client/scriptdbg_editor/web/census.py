@@ -55,6 +55,8 @@ class Census:
         """By number. It is replaced whole, so its identity says whether it is new."""
         self._bench = bench
         self._stirs = 0
+        self._given = 0.0
+        """The seconds that this reading has spent giving way, which cost the program nothing."""
 
     def hear(self, event: Event | Frame) -> None:
         self._stirs += isinstance(event, _STIRRING)
@@ -70,12 +72,12 @@ class Census:
         changes = self._bench.changes
         while True:
             await changes.until(lambda: self._bench.pages and not self._bench.tape.is_travelling)
-            began, seen = trio.current_time(), self._stirs
+            began, seen, self._given = trio.current_time(), self._stirs, 0.0
             try:
                 await self._take(session)
             except RequestError:
                 await trio.sleep(_PERIOD_SECONDS)
-            cost = trio.current_time() - began
+            cost = trio.current_time() - began - self._given
             with trio.move_on_after(max(_PERIOD_SECONDS, cost / _MOST_SHARE)):
                 await self._stir_since(seen)
             if self._stirs != seen:
@@ -96,6 +98,11 @@ class Census:
                 if quiet.cancelled_caught:
                     return
 
+    async def _give_way(self) -> None:
+        began = trio.current_time()
+        await self._bench.give_way()
+        self._given += trio.current_time() - began
+
     async def _take(self, session: Session) -> None:
         journeys = self._bench.tape.journeys
         rows: list[structs.ThreadRow] = []
@@ -104,6 +111,8 @@ class Census:
             page = await session.ask(requests.GetThreads(after=after, count=_ROWS_A_REQUEST))
             rows += page.threads
             after = page.next_after
+            if len(rows) >= _ROWS_A_REQUEST:
+                await self._give_way()
         groups = (await session.ask(requests.GetStacks())).groups
         if journeys != self._bench.tape.journeys:
             return  # The threads come and go until it ends.

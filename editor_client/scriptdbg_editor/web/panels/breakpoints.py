@@ -157,6 +157,7 @@ class Breakpoints(Panel):
                 await self.bench.changes.until(
                     lambda: self.bench.pages and session.model.breakpoints
                 )
+                await self.bench.give_way()
                 listed = (await session.ask(requests.GetBreakpoints())).breakpoints
                 self._hits = {each.breakpoint_id: each.hits for each in listed}
                 self.bench.changed()

@@ -238,6 +238,7 @@ class Source(Panel):
         """Returns once there is another text to show. A loaded one stays, and is flagged."""
         while True:
             await self.bench.changes.until(lambda: self.bench.pages)
+            await self.bench.give_way()
             with suppress(ClientError):
                 if session := self._session:
                     request = requests.GetChangedSources(paths=(document.path,))

@@ -144,6 +144,7 @@ class Tape(Panel):
             await trio.sleep(GRACE_SECONDS)  # A run of steps goes first.
         while not self.is_travelling:
             await self.bench.changes.until(lambda: self.bench.pages)
+            await self.bench.give_way()
             began = trio.current_time()
             try:
                 has_more = await self._read(session)

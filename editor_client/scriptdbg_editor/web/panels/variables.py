@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from scriptdbg_editor.errors import RequestError
 from scriptdbg_editor.features.names import SCOPE_TITLES, Scope
 from scriptdbg_editor.session import Session
+from scriptdbg_editor.tasks import together
 from scriptdbg_editor.web.panel import Json, Panel, View, command
 from scriptdbg_editor.web.panels.stack import Call
 from scriptdbg_editor.web.value_tree import PAGE, ValueTree, Walk
@@ -16,6 +17,8 @@ from scriptdbg_protocol import replies, requests, structs
 
 if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
+
+_Page = tuple[replies.StackFrameVars, Sequence[structs.Variable]]
 
 
 class ValuePanel(Panel):
@@ -104,26 +107,33 @@ class Variables(ValuePanel):
         if call.frame is None:
             self._head = None
             return
+        unfolded = self._tree.unfolded
+        counts = {scope: PAGE * (scope in unfolded) for scope in SCOPE_TITLES}
+        if "global" not in unfolded:
+            del counts["global"]  # Its row shows even if there are none.
+        reads = (partial(_read_scope, session, call, it, 0, count) for it, count in counts.items())
+        first_pages = dict(zip(counts, await together(*reads), strict=True))
+        self._head = first_pages["local"][0]
         for scope in SCOPE_TITLES:
-            await self._walk_scope(walk, session, call, scope)
+            await _walk_scope(walk, session, call, scope, first_pages.get(scope))
 
-    async def _walk_scope(self, walk: Walk, session: Session, call: Call, scope: Scope) -> None:
-        async def read(start: int, count: int) -> Sequence[structs.Variable]:
-            request = requests.GetStackFrameVars(
-                tid=call.tid, frame=call.level, scope=scope, start=start, count=count
-            )
-            self._head, variables = await session.client.variables(request)
-            return variables
 
-        async def fetch(start: int, count: int) -> Sequence[structs.Variable]:
-            return await read(start, count) if start else first_page
+async def _read_scope(session: Session, call: Call, scope: Scope, start: int, count: int) -> _Page:
+    request = requests.GetStackFrameVars(
+        tid=call.tid, frame=call.level, scope=scope, start=start, count=count
+    )
+    return await session.client.variables(request)
 
-        if scope == "global" and scope not in self._tree.unfolded:
-            walk.add(scope, SCOPE_TITLES[scope], folds=True, scope=True)
-            return
-        first_page = await read(0, PAGE if scope in self._tree.unfolded else 0)
-        total = self._head.total if self._head else 0
-        if (total or scope != "member") and walk.add(
-            scope, SCOPE_TITLES[scope], folds=True, scope=True
-        ):
-            await walk.children(scope, fetch, total, "")
+
+async def _walk_scope(
+    walk: Walk, session: Session, call: Call, scope: Scope, first: _Page | None
+) -> None:
+    async def fetch(start: int, count: int) -> Sequence[structs.Variable]:
+        page = first if first and not start else None
+        return (page or await _read_scope(session, call, scope, start, count))[1]
+
+    total = first[0].total if first else 0
+    if (total or scope != "member") and walk.add(
+        scope, SCOPE_TITLES[scope], folds=True, scope=True
+    ):
+        await walk.children(scope, fetch, total, "")
