@@ -25,48 +25,16 @@ from scriptdbg.languages.python.gates import Gate
 from scriptdbg.languages.python.plan import Plan
 from scriptdbg.languages.python.shelter import is_from_handler
 from scriptdbg.languages.python.tracing.all_threads import calm_interpreter, replace_trace
+from scriptdbg.languages.python.tracing.handling import Handling, TraceFunction, instruction
 from scriptdbg.languages.python.tracing.last_resort import LastResort
 from scriptdbg.languages.python.tracing.tracer import Tracer
 
-TraceFunction = Callable[[FrameType, str, Any], Any]
-
-_RETURN, _YIELD, _RESUME = (dis.opmap[name] for name in ("RETURN_VALUE", "YIELD_VALUE", "RESUME"))
-_RERAISE, _RAISE = dis.opmap["RERAISE"], dis.opmap["RAISE_VARARGS"]
-_HANDLER_ENTRIES = dis.opmap["PUSH_EXC_INFO"], dis.opmap["END_ASYNC_FOR"]
+_YIELD, _RESUME = dis.opmap["YIELD_VALUE"], dis.opmap["RESUME"]
 
 _IDLE: TraceFunction = getattr
 """`getattr(frame, "call", None)` is a trace function that wants nothing, and it is all C."""
 _SHUT = operator.not_
 """A gate that lets no frame through."""
-
-
-class _Handling:
-    """The trace function of a frame that an exception has reached.
-
-    Python does not say whether a frame returns or unwinds, nor report an exception that is raised
-    again, as after a `finally`. So this follows the instructions until the handling is over.
-    """
-
-    def __init__(
-        self, report: TraceFunction, error: BaseException, traceback: TracebackType
-    ) -> None:
-        self.error, self.traceback = error, traceback
-        self.is_unwinding = True
-        self._report = report
-
-    def take(self, frame: FrameType) -> None:
-        frame.f_trace, frame.f_trace_opcodes, frame.f_trace_lines = self, True, True
-
-    def note_instruction(self, frame: FrameType) -> None:
-        opcode, operand = _instruction(frame)
-        self.is_unwinding = opcode not in (_RETURN, _YIELD)
-        is_reraise = (opcode == _RERAISE and operand != 1) or (opcode == _RAISE and operand == 0)
-        if is_reraise and (error := sys.exception()) is not None and error.__traceback__:
-            self.error, self.traceback = error, error.__traceback__
-
-    @property
-    def __call__(self) -> TraceFunction:
-        return self._report  # With no frame of its own, for a signal handler to raise in.
 
 
 class _Revival:
@@ -190,17 +158,16 @@ class SettraceTracer(Tracer):
                 raise
 
     def _report(self, plan: Plan, frame: FrameType, event: str, argument: Any) -> None:
-        handling = frame.f_trace if isinstance(frame.f_trace, _Handling) else None
+        handling = frame.f_trace if isinstance(frame.f_trace, Handling) else None
         if event == "opcode" and handling:
             handling.note_instruction(frame)
         elif event == "line":
-            is_handled = handling and sys.exception() is None
-            if is_handled and _instruction(frame)[0] not in _HANDLER_ENTRIES:
+            if handling and handling.is_over(frame):
                 self._end_handling(frame)
             self._look_at_line(plan, frame)
         elif event == "exception":
             _, error, traceback = argument
-            _Handling(self._of_frames, error, traceback).take(frame)
+            Handling(self._of_frames, error, traceback).take(frame)
             self._events.raised(plan, frame, error, traceback)
         elif event == "return":
             self._end_handling(frame)
@@ -213,7 +180,7 @@ class SettraceTracer(Tracer):
             self._look_at_call(frame)
 
     def _look_at_call(self, frame: FrameType) -> None:
-        if _instruction(frame) == (_RESUME, 0):
+        if instruction(frame) == (_RESUME, 0):
             self._events.started(self.plan, frame)
         else:
             self._events.resumed(self.plan, frame)
@@ -268,11 +235,11 @@ class SettraceTracer(Tracer):
             present = frame.f_trace
             if is_wanted and (present is None or present is self._of_frames):
                 frame.f_trace, frame.f_trace_lines = self._of_frames, wants_lines
-            elif not is_wanted and (present is self._of_frames or isinstance(present, _Handling)):
+            elif not is_wanted and (present is self._of_frames or isinstance(present, Handling)):
                 frame.f_trace, frame.f_trace_lines, frame.f_trace_opcodes = None, True, False
 
     def _end_handling(self, frame: FrameType) -> None:
-        if isinstance(frame.f_trace, _Handling):
+        if isinstance(frame.f_trace, Handling):
             frame.f_trace, frame.f_trace_opcodes = self._of_frames, False
             self._equip(frame)
 
@@ -282,15 +249,11 @@ class SettraceTracer(Tracer):
         traceback = TracebackType(error.__traceback__, frame, frame.f_lasti, frame.f_lineno)
 
         def revive() -> None:
-            _Handling(self._of_frames, error, traceback).take(frame)
+            Handling(self._of_frames, error, traceback).take(frame)
             self.trace_this_thread()
 
         frame.f_trace = _Revival(revive)  # type: ignore[assignment]
         return False
-
-
-def _instruction(frame: FrameType) -> tuple[int, ...]:
-    return tuple(frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 2])
 
 
 def _has_program_begun() -> bool:
