@@ -314,6 +314,32 @@ def test_a_client_is_stopped_at_a_cycle_and_sees_plain_locks(debug_python):
     )
 
 
+def test_a_client_is_stopped_at_a_hang_whose_thread_is_busy_in_a_signal_handler(debug_python):
+    client = debug_python(
+        PRELUDE
+        + """
+        lock, taken, is_busy = threading.RLock(), threading.Event(), False
+        def spin(*_):
+            global is_busy
+            while True:
+                is_busy = True
+        def leave_locked():
+            lock.acquire(), taken.set(), input()
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGUSR1)
+            while not is_busy:
+                pass
+        signal.signal(signal.SIGUSR1, spin)
+        start(leave_locked), taken.wait()
+        lock.acquire()
+    """
+    )
+    client.ask("start")
+    until(lambda: "held by thread 2" in (client.threads()[1].get("waiting_on") or ""))
+    client.debuggee.type()
+    assert client.stop().reason == "deadlock"
+    assert client.functions()[0] == "spin"
+
+
 def test_followed_children_are_tracked_and_know_what_the_fork_left_locked(run):
     debuggee = run(
         """

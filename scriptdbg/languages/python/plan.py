@@ -73,6 +73,7 @@ class Needs(NamedTuple):
 def _singled_out(machine: State) -> set[int]:
     """Those that are held for a reason of their own, and have yet to check in."""
     held = {number for number, each in machine.threads.items() if each.frozen}
+    held.update(machine.owed)
     held.update(each.thread for each in (machine.focus, machine.mark) if each)
     return {number for number in held if not machine.threads[number].checked_in}
 
