@@ -55,3 +55,16 @@ def test_an_ended_script_thread_leaves_no_cycle(tmp_path, races):
         until(lambda: all(part() is None for part in hooks.parts))
     finally:
         gc.enable()
+
+
+def test_an_ended_script_thread_may_still_be_woken_and_stopped(tmp_path):
+    """An unlock wakes a copy of its waiters, and the program's end stops a copy of the roster."""
+    hooks, contexts = Remembering(Debugger(), tmp_path / "main.gd"), []
+    started = hooks.thread_started
+    hooks.thread_started = lambda context: contexts.append(context) or started(context)
+    assert run_program(tmp_path, CHURN, hooks=hooks).output == ["5"]
+    ended = contexts[-1]
+    assert ended.hooks.has_ended
+    ended.wake()
+    ended.stop()
+    assert ended.trap

@@ -54,6 +54,7 @@ class EndedHooks(hooks.ThreadHooks):
     has_ended = True
 
     def __init__(self, number: int) -> None:
+        super().__init__()  # Whoever saw it among the waiters may yet wake it.
         self.number = number
 
 
