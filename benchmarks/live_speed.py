@@ -5,8 +5,11 @@ import gc
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 import timeit
 import tracemalloc
+from collections.abc import Callable
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -31,8 +34,15 @@ _FORMS = {
     "with section": "with section('a'): pass",
     "begin and end": "begin('a'); end()",
     "a with that does nothing": "with bare: pass",
+    "the same, found by name": "with bare_named('a'): pass",
+    "a bare stopwatch": "start('a'); stop()",
     "emit": "emit('sections/a', 1.0)",
 }
+_EMPTY_HOOK = """
+import runpy, sys
+sys.setprofile(lambda frame, event, argument: None)
+runpy.run_path(sys.argv[1])
+"""
 _DRIVER = """
 
 func _init():
@@ -51,6 +61,21 @@ class _Bare:
         self.__enter__, self.__exit__ = "".isascii, lambda kind, error, traceback: None
 
 
+def bare_stopwatch() -> dict[str, Callable[..., None]]:
+    """The least that any `begin` and `end` must do while on: read the clock and the thread."""
+    clock, local = time.perf_counter, threading.local()
+    local.times = [0.0, 0.0]
+
+    def start(name: str) -> None:
+        local.times[0] = clock()
+
+    def stop() -> None:
+        times = local.times
+        times[1] += clock() - times[0]
+
+    return {"start": start, "stop": stop}
+
+
 def switch_sections(is_on: bool) -> None:
     profiler = instruments.profiler
     profiler.set_pace(profiler.pace.moved_to(profiler.clock())._replace(setting=Setting(is_on)))
@@ -58,7 +83,8 @@ def switch_sections(is_on: bool) -> None:
 
 def nanoseconds(rounds: int) -> Times:
     """For a pass of each form, less the loop's own time."""
-    names = {"empty": lambda: None, "bare": _Bare(), **vars(live)}
+    names = {"empty": lambda: None, "bare": _Bare(), **vars(live), **bare_stopwatch()}
+    names["bare_named"] = {"a": _Bare()}.get
     statements = {"loop": "pass", **_FORMS}
     timers = {name: timeit.Timer(each, globals=names) for name, each in statements.items()}
     runs = [{name: it.timeit(PASSES) for name, it in timers.items()} for _ in range(3 * rounds)]
@@ -131,9 +157,13 @@ def python(rounds: int) -> None:
         ours = "-m", "scriptdbg", "run", "--profile", f"{folder}/profile.json"
         theirs = "-m", "cProfile", "-o", f"{folder}/profile.prof"
         runs = [(run(), run(*ours), run(*theirs)) for _ in range(rounds)]
+    # The only hook that 3.11 has slows every instruction, even if it does nothing.
+    floors = [run("-c", _EMPTY_HOOK) for _ in range(rounds) if sys.version_info < (3, 12)]
     for name in runs[0][0]:
         plain, profiled, peer = (min(each[kind][name] for each in runs) for kind in range(3))
         unit = f"times {plain * 1000:.0f} ms, where cProfile takes {peer / plain:.2f}"
+        if floors:
+            unit += f" and an empty hook {min(each[name] for each in floors) / plain:.2f}"
         judge(f"Timing Python's functions, on {name}", profiled / plain, unit, at_most=2)
 
 
