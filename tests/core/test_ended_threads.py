@@ -68,3 +68,19 @@ def test_an_ended_script_thread_may_still_be_woken_and_stopped(tmp_path):
     ended.wake()
     ended.stop()
     assert ended.trap
+
+
+def test_a_wake_may_come_after_the_end(tmp_path):
+    """Whoever unlocks a mutex may be slow to wake a waiter, which has had it and gone by then."""
+    contexts = []
+
+    class Keeping(Remembering):
+        def thread_started(self, context):
+            contexts.append(context)
+            return super().thread_started(context)
+
+    run_program(tmp_path, CHURN, hooks=Keeping(Debugger(), tmp_path / "main.gd"))
+    for each in contexts[1:]:
+        each.wake()
+        each.stop()
+    assert [each.origin.hooks.number for each in contexts] == [1, 2, 3, 4, 5, 6]
