@@ -36,7 +36,7 @@ def _decode_as(encoding: str, data: bytes) -> str:
     if built_in := _BUILT_IN.fullmatch(name):
         return data.decode(built_in[1].replace("iso_latin", "latin"), "replace")
     if table := _table_of(name):
-        return codecs.charmap_decode(data, "replace", table)[0]  # type: ignore[arg-type]
+        return codecs.charmap_decode(data, "replace", table)[0]
     # The rest are East Asian, which need extension modules, or are the program's own.
     if f"encodings.{name}" not in sys.modules and _imp.lock_held():
         raise LookupError(encoding)
