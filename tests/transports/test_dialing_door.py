@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from scriptdbg.server.dialing import Dialer, directory, door
+from scriptdbg.server.dialing import Dialer, call, directory, door
 from scriptdbg.server.links import DoorError
 from scriptdbg_protocol.address import Destination
 from scriptdbg_protocol.targets import TargetRecord
@@ -92,6 +92,21 @@ def receive(link):
             return [link.receive()]
 
     return until(attempt)[0]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere a refused socket is spent.")
+@pytest.mark.parametrize("scheme", both_schemes)
+def test_one_socket_makes_every_attempt_until_somebody_answers(scheme, dial, clock, monkeypatch):
+    with Desk(scheme) as desk:
+        dialer = dial(desk.destination)
+        assert turn(dialer) is None
+        monkeypatch.setattr(call, "moved_above", lambda *_: pytest.fail("it made a new socket"))
+        for _ in range(3):
+            clock.now = dialer.readiness().deadline
+            assert turn(dialer) is None
+        clock.now = dialer.readiness().deadline
+        wire = answer(dialer, desk.open())
+        assert identify(dialer, wire, nonce=NONCE).kind == "identity"
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,8 @@ from scriptdbg_protocol.calls import keepalive_options
 _UNDER_WAY = {errno.EINPROGRESS, errno.EALREADY, errno.EWOULDBLOCK, errno.EINTR}
 if sys.platform == "win32":
     _UNDER_WAY.add(errno.WSAEINVAL)
+_NOBODY_THERE = {errno.ECONNREFUSED, errno.EHOSTUNREACH, errno.ENETUNREACH}
+_IS_LINUX = sys.platform == "linux"
 
 
 class Call(SocketLink):
@@ -26,7 +28,9 @@ class Call(SocketLink):
         self.is_connected = False
         self.unsent = bytearray()
         """What `flush` sends."""
-        self._place = place
+        self.place = place
+        self.may_try_again = False
+        """It was refused, and `connect` would begin afresh."""
         self._put_back = b""
         for option in keepalive_options(socket):
             with suppress(OSError):
@@ -34,8 +38,10 @@ class Call(SocketLink):
 
     def connect(self) -> None:
         """Raises `BlockingIOError` until that is done."""
-        code = self._socket.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
-        code = code or self._socket.connect_ex(self._place.address)
+        # Linux's `connect` itself reports how an attempt ended, and then the socket is as new.
+        code = 0 if _IS_LINUX else self._socket.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
+        code = code or self._socket.connect_ex(self.place.address)
+        self.may_try_again = _IS_LINUX and code in _NOBODY_THERE
         if code in _UNDER_WAY:
             raise BlockingIOError
         if code not in (0, errno.EISCONN):

@@ -11,7 +11,8 @@ import math
 import os
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import partial
 
 from scriptdbg.server.dialing.call import Call
@@ -47,6 +48,9 @@ class Dialer(Door):
         self._directory = Directory(parsed.address, threads)
         self._untried: list[Place] = []
         self._call: Call | None = None
+        self._refused: dict[Place, Call] = {}
+        """Kept for the next attempt. A new socket takes the lowest free descriptor for a moment,
+        and the program may want just that one."""
         self._heard = b""
         self._is_identified = False
         self._dialed_at = self._dial_at = -math.inf
@@ -85,11 +89,13 @@ class Dialer(Door):
     def shut(self) -> None:
         self._is_shut = True
         self._hang_up()
+        self._drop_refused()
 
     def abandon(self) -> None:
         self._is_shut = True
         if call := self._call:
             call.abandon()
+        self._drop_refused()
 
     def _dial(self) -> Call | None:
         if time.monotonic() < self._dial_at and not self._has_new_places:
@@ -100,7 +106,9 @@ class Dialer(Door):
         if not self._untried:
             raise ConnectionError("the host has no address yet")
         self._heard, self._is_identified = b"", False
-        self._call = self._new_call(self._untried[0], self._lowest_descriptor)
+        kept = self._refused.pop(self._untried[0], None)
+        self._drop_refused(but=self._directory.places)
+        self._call = kept or self._new_call(self._untried[0], self._lowest_descriptor)
         self._call.ring = self.ring
         return self._call
 
@@ -164,6 +172,8 @@ class Dialer(Door):
         call = self._call
         if call and call.is_connected and time.monotonic() > self._dialed_at + MAX_DELAY_SECONDS:
             self._delay = FIRST_DELAY_SECONDS
+        if call and call.may_try_again:
+            self._refused[call.place], self._call = call, None
         self._hang_up()
         self._back_off()
 
@@ -184,6 +194,11 @@ class Dialer(Door):
         if call := self._call:
             call.hang_up()
             self._call = None
+
+    def _drop_refused(self, but: Collection[Place] = ()) -> None:
+        for place in self._refused.keys() - but:
+            with suppress(OSError):
+                self._refused.pop(place).close()
 
 
 def _kind_of_call(destination: Destination) -> Callable[[Place, int], Call]:
