@@ -138,7 +138,7 @@ class SceneNode(Struct):
 
 class DrawList(Struct):
     """What the viewport shows after this `frame`. Each of `commands` is a list, as
-    [editor.md](editor.md#draw-lists) describes, and `omitted` counts those left out to bound
+    [viewport.md](viewport.md#draw-lists) describes, and `omitted` counts those left out to bound
     it. A colour is 0xRRGGBBAA."""
 
     frame: int

@@ -27,7 +27,7 @@ _LABEL_SIZE, _LABEL_HEIGHT, _LABEL_PADDING, _LABEL_CHARACTERS = 12, 16, 4, 60
 _ADVANCE = 0.6
 
 Command = list[Any]
-"""As docs/editor.md describes it. None is changed once it is made."""
+"""As docs/viewport.md describes it. None is changed once it is made."""
 
 
 class Picture(NamedTuple):

@@ -1,7 +1,7 @@
 """What a CanvasItem has drawn, and how each shape becomes a command in the viewport's pixels.
 
 A shape is kept in its node's own space, so that moving or tinting the node needs no redraw.
-docs/editor.md describes the commands.
+docs/viewport.md describes the commands.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-// A draw list, painted on a canvas of any size. docs/editor.md describes the commands.
+// A draw list, painted on a canvas of any size. docs/viewport.md describes the commands.
 
 /**
  * @typedef {{
