@@ -84,3 +84,27 @@ def test_a_wake_may_come_after_the_end(tmp_path):
         each.wake()
         each.stop()
     assert [each.origin.hooks.number for each in contexts] == [1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.slow
+def test_an_ended_python_thread_leaves_no_cycle(debug_python):
+    client = debug_python("""
+        import gc, threading
+
+        def work():
+            with lock:
+                pass
+
+        gc.disable()
+        lock = threading.Lock()
+        for _ in range(20):
+            thread = threading.Thread(target=work)
+            thread.start()
+            thread.join()
+        gc.set_debug(gc.DEBUG_SAVEALL)
+        gc.collect()
+        left = sum(type(each).__name__ == "DebugThread" for each in gc.garbage)
+        pass  #@end
+    """)
+    client.run_to("end")
+    assert client.evaluate("left") == "0"

@@ -36,7 +36,7 @@ class CallBack(AbstractContextManager[None]):
 
     def __init__(self, member: PythonThread) -> None:
         self.member = member
-        self._context = PythonContext(member)
+        self._context = PythonContext(member.roster, member.ident, member.thread.number)
 
     def __enter__(self) -> None:
         self.push(sys._getframe(1))

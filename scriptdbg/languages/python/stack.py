@@ -30,7 +30,7 @@ from scriptdbg.languages.python.language import NAME, PythonLanguage
 from scriptdbg.languages.python.snapshots import outwards
 
 if TYPE_CHECKING:
-    from scriptdbg.languages.python.threads import PythonThread, Roster
+    from scriptdbg.languages.python.threads import Roster
 
 EXCEPTION_NAME = "__exception__"
 _SWITCH_POINTS = {
@@ -99,27 +99,29 @@ class PythonContext(Context):
     copies_while_running = True
     language: PythonLanguage
 
-    def __init__(self, owner: PythonThread) -> None:
-        self.language = owner.roster.language
+    def __init__(self, roster: Roster, ident: int, number: int = 0) -> None:
+        self.language = roster.language
+        self.number = number
+        """Its thread's. To refer to the thread would make a cycle, which outlasts it."""
         self.base: FrameType | None = None
         """The frame that called into this segment, unless it is the thread's first."""
         self.ceiling: FrameType | None = None
         """The frame that called into a guest, while that runs."""
         self.visit: Visit | None = None
-        self._owner = owner
+        self._roster, self._ident = roster, ident
 
     def thread_ident(self) -> int:
-        return self._owner.ident
+        return self._ident
 
     def trap(self) -> None:
         """Python's hooks are not a thread's own, so the plan sees to this."""
 
     def in_host(self) -> bool:
-        if not self._owner.roster.is_traced:
+        if not self._roster.is_traced:
             return True
-        if self._owner.ident == _thread.get_ident():
+        if self._ident == _thread.get_ident():
             return False
-        stack = glance.stack_of(self._owner.ident)
+        stack = glance.stack_of(self._ident)
         if not stack:
             return True
         if not glance.once(_may_be_in_call, stack):
@@ -127,17 +129,16 @@ class PythonContext(Context):
         if HAS_GIL:
             return True
         # With no GIL it runs as we look, and is rarely at the same place twice unless it waits.
-        top, now = stack[0], glance.stack_of(self._owner.ident, again=True)
+        top, now = stack[0], glance.stack_of(self._ident, again=True)
         return bool(now) and now[0].f_code is top.f_code and now[0].f_lasti == top.f_lasti
 
     def wait_in_host(self) -> Wait | None:
         found = glance.once(waits.find, self._visible_places())
-        owner, roster = self._owner, self._owner.roster
-        plain = found and found(owner.ident, roster.number_of)
-        return roster.refine_wait(owner.thread.number, plain)
+        plain = found and found(self._ident, self._roster.number_of)
+        return self._roster.refine_wait(self.number, plain)
 
     def whereabouts(self) -> Location | None:
-        roster, is_visiting = self._owner.roster, self.visit is not None
+        roster, is_visiting = self._roster, self.visit is not None
         return glance.once(_whereabouts, self._visible_places(), roster, is_visiting)
 
     def running_code(self) -> list[CodeType]:
@@ -145,8 +146,7 @@ class PythonContext(Context):
         return [each.f_code for each in reversed(self._visible_places())]
 
     def copy_stack(self) -> StackCopy:
-        owner = self._owner
-        if owner.roster.debugger.machine.is_readable(owner.thread.number) and self._known_top():
+        if self._roster.debugger.machine.is_readable(self.number) and self._known_top():
             return super().copy_stack()
         return glance.once(_copy, self._visible_places())
 
@@ -181,7 +181,7 @@ class PythonContext(Context):
         return self._run(evaluation.assign, frame, leash, target, expression)
 
     def first_steppable(self, frames: Sequence[FrameType]) -> PythonFrame | None:
-        found = (each for each in frames if _is_steppable(each.f_code, self._owner.roster))
+        found = (each for each in frames if _is_steppable(each.f_code, self._roster))
         return next((PythonFrame(self, each) for each in found), None)
 
     def visible_from(self, top: FrameType | None) -> list[FrameType]:
@@ -201,7 +201,7 @@ class PythonContext(Context):
         return visit.frame if (visit := self.visit) else self.ceiling
 
     def _visible(self) -> list[FrameType]:
-        return self.visible_from(self._known_top() or snapshots.top_frame(self._owner.ident))
+        return self.visible_from(self._known_top() or snapshots.top_frame(self._ident))
 
     def _visible_places(self) -> glance.Stack:
         """It holds no frame, so the thread may be running."""
@@ -209,16 +209,17 @@ class PythonContext(Context):
         if not stack and self.ceiling:
             stack = glance.stack_from(self, "ceiling")
         outside = len(glance.stack_from(self, "base")) if self.base else 0
-        return glance.once(_shown_above, stack or glance.stack_of(self._owner.ident), outside)
+        return glance.once(_shown_above, stack or glance.stack_of(self._ident), outside)
 
     def _walk(self, top: FrameType | None) -> Iterable[FrameType]:
-        is_caller = self._owner.ident == _thread.get_ident()
+        is_caller = self._ident == _thread.get_ident()
         return outwards(top) if is_caller else snapshots.stack_from(top)
 
     def _run(
         self, action: Callable[..., object], frame: Frame | None, leash: Leash, *texts: str
     ) -> object:
-        owner, scratch, visit = self._owner, self.language.scratch, self.visit
+        scratch, visit = self.language.scratch, self.visit
+        thread = self._roster.debugger.threads.get(self.number)
         real = cast(PythonFrame, frame).frame if frame else None
         if visit is not None and visit.error is not None:
             scratch[EXCEPTION_NAME] = visit.error
@@ -226,7 +227,8 @@ class PythonContext(Context):
             return interrupts.run_leashed(lambda: action(real, *texts, scratch), leash)
         finally:
             scratch.pop(EXCEPTION_NAME, None)
-            owner.roster.streams.flush(owner.thread)  # Its prints come before its result.
+            if thread is not None:
+                self._roster.streams.flush(thread)  # Its prints come before its result.
 
 
 def location(code: CodeType, line: int | None) -> Location:

@@ -43,7 +43,9 @@ class PythonThread:
         """The id of a frame whose first statement is to fire its function's breakpoint."""
         self.uncaught = 0
         """The id of the last exception that was seen to leave its outermost frame."""
-        self.thread = roster.debugger.add_thread(self.name(), PythonContext(self))
+        context = PythonContext(roster, ident)
+        self.thread = roster.debugger.add_thread(self.name(), context)
+        context.number = self.thread.number
         hides = not roster.is_traced
         self.shelter = MainShelter(hides, self.thread.wake) if is_main else Shelter(hides)
         self.thread.shelter = self.shelter
