@@ -170,6 +170,11 @@ class _Loader(SourceFileLoader):
         if self.name.removeprefix(f"{PRIVATE}.") in _UNUSED_PARTS:
             vars(module)["__getattr__"] = Hollow().__getattr__
             return
+        if self.name == f"{PRIVATE}.importlib":
+            # Only Python's own instances of these are set up. It would load a second of each.
+            for part in ("", "_external"):
+                frozen = sys.modules[f"_frozen_importlib{part}"]
+                sys.modules[f"{self.name}._bootstrap{part}"] = frozen
         vars(module)["__builtins__"] = self._builtins
         super().exec_module(module)
 
