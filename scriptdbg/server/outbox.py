@@ -4,6 +4,9 @@ Logs, which are the trace and the debug events, have a queue of their own, since
 DISCARDABLE but must precede a stop.
 
 Any thread may add, and never waits for the network. The transport takes, OTHER first.
+
+Prints and the program's messages do not wait for the lock either. The collector may be running a
+finalizer under it, which waits in turn for a lock of the program's that the sender holds.
 """
 
 from __future__ import annotations
@@ -12,6 +15,7 @@ import threading
 from collections import Counter, deque
 from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 
 from scriptdbg.core.output import Output
 from scriptdbg.server import convert
@@ -32,7 +36,10 @@ NEWS_DUE_BYTES = 4 * MIB
 """Past this on OTHER, a subscription keeps its news back even if a stop follows it."""
 WRITE_BYTES = 64 * 1024
 """About the most that is taken at once, which bounds how long OTHER waits behind a flood."""
+MANY_HANDED_IN = 10_000
+"""Past this, each sender waits a little for the lock, so that they cannot fill the memory."""
 
+_PATIENCE_SECONDS = 0.05
 _PRIORITY = (Channel.OTHER, Channel.MAIN, Channel.DISCARDABLE)
 _CHANNEL_AT = 3
 """The byte of a frame's header that has its channel."""
@@ -51,13 +58,12 @@ class _Queue:
         self.dropped = {"in": 0, "out": 0}
 
     def push(self, data: bytes) -> None:
-        size = len(data)  # Apart, since a finalizer may push after any call.
         self.frames.append(data)
-        self.size += size
+        self.size += len(data)
 
     def pop(self) -> bytes:
-        size = len(data := self.frames.popleft())
-        self.size -= size
+        data = self.frames.popleft()
+        self.size -= len(data)
         return data
 
 
@@ -71,9 +77,9 @@ class Outbox:
         """Called with the debugger's lock held, and not ours."""
         self._spellings = spellings
         self._notify = notify
-        # Guards all of this. Nothing is locked inside it, but a finalizer may run there and send a
-        # game's message, which only pushes on MAIN and counts.
-        self._lock = threading.RLock()
+        self._handed_in: deque[Callable[[], bool]] = deque()
+        """Changes for the lock's next holder to make. Each says whether the transport must hear."""
+        self._lock = threading.Lock()  # Guards all below. Nothing of ours is locked inside it.
         self._queues = {channel: _Queue() for channel in _PRIORITY}
         self._logs = _Queue()
         self._ring = Ring()
@@ -100,21 +106,17 @@ class Outbox:
         """Queue a reply or an event. Only DISCARDABLE ever drops one."""
         if is_stop:
             self.before_stop()
-        data, queue = frame.encode(), self._queues[frame.channel]
+        data = frame.encode()
+        if frame.channel is not Channel.OTHER:
+            self._hand_in(partial(self._push, frame.channel, data))
+            return
         with self._lock:
-            if self.is_closed:
-                return
-            if frame.channel is Channel.OTHER:
+            self._catch_up()
+            if not self.is_closed:
                 self._end_run()
-                if is_stop or queue.size < BACKED_UP_BYTES:
+                if is_stop or self._queues[Channel.OTHER].size < BACKED_UP_BYTES:
                     self._flush_ring(is_due=is_stop)
-            queue.push(data)
-            while frame.channel is Channel.DISCARDABLE and queue.size > FULL_BYTES:
-                queue.pop()
-                queue.dropped["out"] += 1
-                self._counts[Flow.DROPS, frame.channel] += 1
-            if queue.size > STALLED_BYTES:
-                self.is_closed = self.is_stalled = True
+                self._push(Channel.OTHER, data)
         self._notify()
 
     def send_latest(self, frame: Frame) -> None:
@@ -158,6 +160,7 @@ class Outbox:
         with self._lock:
             if self.is_closed:
                 return
+            self._catch_up()
             if queue.size < BACKED_UP_BYTES:
                 self._flush_ring()
             if paused:
@@ -171,18 +174,10 @@ class Outbox:
         self._notify()
 
     def count_drop(self, channel: Channel, direction: str) -> None:
-        with self._lock:
-            self._queues[channel].dropped[direction] += 1
-            self._counts[Flow.DROPS, channel] += 1
-        self._notify()
+        self._hand_in(partial(self._note_drop, channel, direction))
 
     def add_output(self, output: Output) -> None:
-        with self._lock:
-            if self.is_closed:
-                return
-            was_empty = self._ring.add(output)
-        if was_empty:
-            self._notify()
+        self._hand_in(lambda: not self.is_closed and self._ring.add(output))
 
     def allow_output(self, entries: int) -> None:
         with self._lock:
@@ -191,6 +186,7 @@ class Outbox:
     def close(self, last: Frame | None = None) -> None:
         """`last` goes after all that is queued on any channel, since clients stop reading at it."""
         with self._lock:
+            self._catch_up()
             if last is not None and not self.is_closed:
                 self._last = last.encode()
             self.is_closed = True
@@ -199,6 +195,7 @@ class Outbox:
     def take(self) -> bytes:
         """Some whole frames from the most urgent queue that has any."""
         with self._lock:
+            self._catch_up()
             if not self._queues[Channel.OTHER].frames:
                 self._end_run()
                 self._flush_ring(is_due=self.is_closed)
@@ -219,6 +216,41 @@ class Outbox:
                 return latest + self._counted(self._logs.pop())
             last, self._last = latest + self._last, b""
             return last
+
+    def _hand_in(self, change: Callable[[], bool]) -> None:
+        self._handed_in.append(change)
+        is_news, patience = True, _PATIENCE_SECONDS * (len(self._handed_in) > MANY_HANDED_IN)
+        if self._lock.acquire(timeout=patience):
+            try:
+                is_news = self._catch_up()
+            finally:
+                self._lock.release()
+        if is_news:
+            self._notify()
+
+    def _catch_up(self) -> bool:
+        """Only with those that are there now, or other threads could keep it going for ever."""
+        is_news = False
+        for _ in range(len(self._handed_in)):
+            is_news |= self._handed_in.popleft()()
+        return is_news
+
+    def _push(self, channel: Channel, data: bytes) -> bool:
+        if self.is_closed:
+            return False
+        queue = self._queues[channel]
+        queue.push(data)
+        while channel is Channel.DISCARDABLE and queue.size > FULL_BYTES:
+            queue.pop()
+            self._note_drop(channel, "out")
+        if queue.size > STALLED_BYTES:
+            self.is_closed = self.is_stalled = True
+        return True
+
+    def _note_drop(self, channel: Channel, direction: str) -> bool:
+        self._queues[channel].dropped[direction] += 1
+        self._counts[Flow.DROPS, channel] += 1
+        return True
 
     def _counted(self, data: bytes) -> bytes:
         self._counts[Flow.BYTES_OUT, data[_CHANNEL_AT]] += len(data)

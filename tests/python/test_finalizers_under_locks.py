@@ -55,3 +55,41 @@ def test_a_finalizer_may_use_the_debugger(debug_python, act):
     assert client.heard("test:first")
     assert bool(client.heard("test:second")) == ("test:second" in act)
     assert client.debuggee.stdout.endswith("sent\n")
+
+
+@pytest.mark.slow
+def test_a_finalizer_may_wait_for_a_lock_whose_holder_prints_and_sends(debug_python):
+    client = debug_python("""
+        import gc, threading
+        from scriptdbg import game
+        from scriptdbg.server import outbox
+
+        class Litter:
+            def __init__(self):
+                self.cycle = self
+
+            def __del__(self):
+                is_finalizing.set()
+                with lock:
+                    pass
+
+        def collect_and_pop(queue):
+            if b"test:first" in queue.frames[0]:
+                gc.collect()
+            return pop(queue)
+
+        lock, is_finalizing = threading.Lock(), threading.Event()
+        gc.disable()
+        pop, outbox._Queue.pop = outbox._Queue.pop, collect_and_pop
+        Litter()
+        with lock:
+            game.send_message("test:first")
+            is_finalizing.wait()
+            print("one")
+            game.send_message("test:second")
+            print("two")
+    """)
+    client.ask("start")
+    assert client.exit_code() == 0
+    assert client.heard("test:second")
+    assert client.printed() == ["one", "two"]
