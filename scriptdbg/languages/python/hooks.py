@@ -10,7 +10,8 @@ from scriptdbg.core.state import Status
 from scriptdbg.core.stepping import Step
 from scriptdbg.languages.python import interrupts, snapshots, values
 from scriptdbg.languages.python.events import Events
-from scriptdbg.languages.python.plan import Needs, Plan
+from scriptdbg.languages.python.needs import Needs
+from scriptdbg.languages.python.plan import Plan
 from scriptdbg.languages.python.threads import Roster
 from scriptdbg.languages.python.tracing import BestTracer
 from scriptdbg.languages.python.tracing.tracer import Tracer, Unavailable
