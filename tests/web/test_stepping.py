@@ -157,7 +157,7 @@ def test_python_getters_exceptions_and_threads_in_c(edit):
     editor("#watches .list").press("End")
     editor.press("Delete")
 
-    expect(editor.thread(2)).to_have_attribute("data-state", "native")
+    expect(editor.thread(2)).to_have_attribute("data-state", "blocked")
     editor.thread(2).locator(".name").click()
     editor.expect_stop("asleep")
     expect(editor("#source .fault")).to_have_count(0)

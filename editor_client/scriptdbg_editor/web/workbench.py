@@ -13,6 +13,7 @@ from scriptdbg_editor.errors import ClientError
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.tasks import Changes, in_background
 from scriptdbg_editor.web.census import Census
+from scriptdbg_editor.web.documents import Documents
 from scriptdbg_editor.web.link import Link, Plan
 from scriptdbg_editor.web.panel import Panel, Refusal, Tab
 from scriptdbg_editor.web.panels.breakpoints import Breakpoints
@@ -29,6 +30,7 @@ from scriptdbg_editor.web.panels.instances import Instances
 from scriptdbg_editor.web.panels.layout import Layout
 from scriptdbg_editor.web.panels.locks import Locks
 from scriptdbg_editor.web.panels.profiler import Profiler
+from scriptdbg_editor.web.panels.prompt import Prompt
 from scriptdbg_editor.web.panels.recorder import Recorder
 from scriptdbg_editor.web.panels.scene import Scene
 from scriptdbg_editor.web.panels.settings import Settings
@@ -80,6 +82,7 @@ class Workbench:
         self.link = Link(self, plan)
         self.census = Census(self)
         self.console = Console(self)
+        self.prompt = Prompt(self)
         self.notebook = Notebook(self.console.complain)
         self.tape = Tape(self)
         self.recorder = Recorder(self, plan.reruns)
@@ -90,7 +93,8 @@ class Workbench:
         self.watches = Watches(self)
         self.threads = Threads(self)
         self.stack = Stack(self)
-        self.source = Source(self, plan.describer)
+        self.documents = Documents(self, plan.describer)
+        self.source = Source(self)
         self.diagram = Diagram(self)
         self.variables = Variables(self)
         self.scene = Scene(self)

@@ -11,6 +11,7 @@ import "./panels/source.js";
 import "./panels/viewport.js";
 import "./panels/files.js";
 import "./panels/console.js";
+import "./panels/prompt.js";
 import "./panels/threads.js";
 import "./panels/stack.js";
 import "./panels/variables.js";

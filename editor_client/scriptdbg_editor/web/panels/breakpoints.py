@@ -85,14 +85,14 @@ class Breakpoints(Panel):
 
     def _line_of(self, each: Breakpoint) -> int:
         """One that has not landed has only a node or a line, and the drawing knows the other."""
-        drawing = self.bench.source.drawing_of(each.path or "")
+        drawing = self.bench.documents.drawing_of(each.path or "")
         return each.line or (drawing.line_of(each.anchor) if drawing and each.anchor else 0)
 
     def _anchor_of(self, each: Breakpoint) -> str | None:
         return each.anchor or self._anchor_on(each.path or "", each.line)
 
     def _anchor_on(self, path: str, line: int) -> str | None:
-        drawing = self.bench.source.drawing_of(path)
+        drawing = self.bench.documents.drawing_of(path)
         return drawing.anchor_on(line) if drawing else None
 
     def _row(self, each: Breakpoint) -> Json:
@@ -123,7 +123,7 @@ class Breakpoints(Panel):
             "path": each.path,
             "line": self._line_of(each),
             "anchor": anchor,
-            "code": self.bench.source.code_at(each.path or "", each.line, anchor),
+            "code": self.bench.documents.code_at(each.path or "", each.line, anchor),
             "terms": ", ".join(terms),
             "tooltip": "\n".join([meaning, *terms, *[f"hits: {hits}"] * bool(hits)]),
             "hits": hits,

@@ -1,27 +1,22 @@
-"""What the program prints and says, and the expressions and commands that the user types."""
+"""What the program prints and says, with what the user typed and its answers."""
 
 from __future__ import annotations
 
-import os
 import re
 from contextlib import suppress
 from itertools import takewhile
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import trio
 
-from scriptdbg_editor.errors import ClientError, ConnectionLost, RequestError
-from scriptdbg_editor.features.console import COMMAND_PREFIX, command_in
-from scriptdbg_editor.features.names import names_like, prints_nothing, word_at_end
-from scriptdbg_editor.model import PYTHON
+from scriptdbg_editor.errors import RequestError
 from scriptdbg_editor.session import Session
 from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.messages import Channels, Folds, Said
-from scriptdbg_editor.web.panel import Json, Refusal, Tab, Tally, View, command, toggle
+from scriptdbg_editor.web.panel import Json, Tab, Tally, View, command, toggle
 from scriptdbg_editor.web.printed import find_place, find_syntax_error, plain
-from scriptdbg_editor.web.suggestions import suggestions
-from scriptdbg_protocol import events, requests, structs
-from scriptdbg_protocol.console import ConsoleFilter, ConsoleMessages, RunCommand, WatchConsole
+from scriptdbg_protocol import events, requests
+from scriptdbg_protocol.console import ConsoleFilter, ConsoleMessages, WatchConsole
 from scriptdbg_protocol.frames import Frame
 from scriptdbg_protocol.measuring import DebugEventBatch
 from scriptdbg_protocol.message import Event
@@ -38,11 +33,8 @@ _FLOOD_LINES = 50
 _LINES_A_PACE = 300
 """A flood gets this many, once it has used up a console's worth. Each costs a step some time."""
 _LONGEST_ROW = 1000
-_HISTORY_KEPT = 100
 _STACK_SHOWN = 20
-_CHILDREN_SHOWN = 10
 _LAST_WORDS = 10
-_MOST_COMPLETIONS = 50
 _ERRORS = ("stderr", "warning", "error")
 _DIALOGUE = ("input", "command", "result", "child", "failure")
 
@@ -76,15 +68,8 @@ class Console(Tab):
         self._filter = ""
         self._thread: int | None = None
         self._errors_only = False
-        self._history: list[str] = []
-        self._evaluations: set[trio.CancelScope] = set()
         self._is_new = trio.Event()
         self._unpainted = 0
-        self._has_main_answered = False
-
-    @property
-    def is_evaluating(self) -> bool:
-        return bool(self._evaluations)
 
     def view(self) -> View:
         fields = {
@@ -93,30 +78,11 @@ class Console(Tab):
             "errors": self._errors_only,
             "channels": self._channels.to_json(),
             "forgotten": self._forgotten,
-            "invitation": self._invitation(),
-            "history": self._history,
-            "busy": self.is_evaluating,
         }
         return View(fields, range(len(self._shown)), self._row)
 
     def tally(self) -> Tally:
         return Tally(len(self._lines), "bad" if self._has_errors else "")
-
-    def _invitation(self) -> str:
-        evaluating = self._invitation_to_evaluate()
-        return evaluating and f"{evaluating}, or type {COMMAND_PREFIX} for a command"
-
-    def _invitation_to_evaluate(self) -> str:
-        stack, session = self.bench.stack, self.bench.session
-        if stack.call and stack.call.frame:
-            return f"Evaluate in {stack.call.frame.function}, thread {stack.number}"
-        if stack.call:
-            return "Evaluate on the idle thread"
-        if not (session and session.model.started):
-            return ""
-        # No target says whether it has a frame loop, but these show that it does.
-        has_frames = self.bench.scene.exists or self._has_main_answered
-        return "Evaluate on main, between frames" if has_frames else "Pause to evaluate"
 
     def _row(self, index: int) -> Json:
         thread, kind, text, place, said = self._shown[index]
@@ -127,6 +93,13 @@ class Console(Tab):
         pieces = [safe(each) for each in (text[:start], text[start:end], text[end:])]
         row = {"key": index, "thread": thread, "kind": kind, "pieces": pieces, "place": place}
         return row | {"said": said and said.to_json()}
+
+    def echo(self, typed: str, *, is_command: bool) -> None:
+        self._write(None, "command" if is_command else "input", typed)
+        self._folds.close(self._written)  # So that all that it causes shows below it.
+
+    def answer(self, kind: Literal["result", "child", "failure"], text: str) -> None:
+        self._write(None, kind, text)
 
     def remark(self, text: str) -> None:
         self._write(None, "notice", text)
@@ -146,7 +119,7 @@ class Console(Tab):
     async def greet(self, session: Session) -> None:
         if self._lines:
             self.remark(f"— {session.model.name}, pid {session.model.pid} —")
-        self._allowance, self._has_main_answered = LINES_KEPT, False
+        self._allowance = LINES_KEPT
         self._has_errors, self._folds = False, Folds()
         await session.ask(requests.AllowOutput(entries=self._allowance))
         with suppress(RequestError):  # An older target has no console.
@@ -205,55 +178,9 @@ class Console(Tab):
         self._point_out_syntax_error("\n".join(reversed(last)))
 
     @command
-    async def evaluate(self, expression: str) -> None:
-        """Or run one of the program's commands, if it begins like one."""
-        line = command_in(expression)
-        self._history = [*(each for each in self._history if each != expression), expression]
-        del self._history[:-_HISTORY_KEPT]
-        self._write(None, "input" if line is None else "command", expression)
-        self._folds.close(self._written)  # So that all that it causes shows below it.
-        with trio.CancelScope() as scope:
-            self._evaluations.add(scope)
-            try:
-                await (self._answer(expression) if line is None else self._run(line))
-            except ConnectionLost:
-                self._write(None, "failure", "the program ended first")
-            except ClientError as error:
-                self._write(None, "failure", str(error))
-            finally:
-                self._evaluations.remove(scope)
-                self.bench.stack.edits += 1
-        if scope.cancelled_caught:
-            self._write(None, "failure", "cancelled")
-
-    @command
-    async def cancel(self) -> None:
-        for scope in self._evaluations:
-            scope.cancel()
-
-    @command
-    async def complete(self, text: str) -> Json:
-        """The names that the text may end in, and the text with as much as they have in common."""
-        call, start = await self.bench.stack.require_call(), word_at_end(text)
-        is_python = call.frame is not None and call.frame.language == PYTHON
-        session = self.bench.require_session()
-        names = await names_like(session, call.tid, call.level, start, is_python=is_python)
-        common = os.path.commonprefix(names)  # noqa: RUF071 - these are no paths.
-        return {
-            "text": text.removesuffix(start) + (common or start),
-            "names": [each.rpartition(".")[2] for each in sorted(names)[:_MOST_COMPLETIONS]],
-        }
-
-    @command
     async def filter(self, text: str, thread: int | None, errors: bool) -> None:
         self._filter, self._thread, self._errors_only = text, thread, errors
         self._sift()
-
-    @command
-    async def suggest(self, text: str) -> Json:
-        line = command_in(text)
-        line = text if line is None else line
-        return await suggestions(self.bench.require_session(), text.removesuffix(line), line)
 
     @command
     async def show_channel(self, channel: str | None) -> None:
@@ -276,29 +203,6 @@ class Console(Tab):
         self._lines, self._shown, self._forgotten, self._has_errors = [], [], 0, False
         self._folds.close(self._written)
         self._channels.forget()
-
-    async def _run(self, line: str) -> None:
-        session = self.bench.require_session()
-        if not session.model.started:
-            raise Refusal("the program has not started; F5 starts it")
-        if text := (await session.ask(RunCommand(line=line))).text:
-            self._write(None, "result", text)
-
-    async def _answer(self, expression: str) -> None:
-        session = self.bench.require_session()
-        value: structs.Value
-        if session.model.stop is None:
-            value = await session.ask(requests.EvaluateOnMain(expression=expression))
-            self._has_main_answered = True
-        else:
-            call = await self.bench.stack.require_call()
-            value = await session.ask(call.evaluation(expression, "repl"))
-        if prints_nothing(expression, value.type):
-            return
-        children = await _first_children(session, value) if "…" in value.value else []
-        self._write(None, "result", value.value)
-        for each in children:
-            self._write(None, "child", each)
 
     def _point_out_syntax_error(self, text: str) -> None:
         if fault := find_syntax_error(text):
@@ -347,17 +251,3 @@ class Console(Tab):
 def _place_of(found: re.Match[str]) -> _Place:
     parts = found.groupdict()
     return found["path"], int(parts.get("line", 1)), parts.get("anchor")
-
-
-async def _first_children(session: Session, value: structs.Value) -> list[str]:
-    """A container's items, or else an object's members."""
-    if not value.ref:
-        return []
-    total = value.items or value.size
-    request = requests.GetChildren(ref=value.ref, start=value.size - total, count=_CHILDREN_SHOWN)
-    try:
-        children = (await session.ask(request)).children
-    except RequestError:
-        return []  # The preview is still an answer.
-    lines = [f"  {each.name}: {each.value}" for each in children]
-    return [*lines, f"  … {total - len(lines):,} more"] if total > len(lines) else lines

@@ -191,7 +191,7 @@ class Controls(Panel):
         await self.bench.tape.landing()  # So that a key that is held does not run ahead.
 
     def _refuse_amid_evaluation(self, session: Session) -> None:
-        if self.bench.console.is_evaluating and session.model.stop:
+        if self.bench.prompt.is_evaluating and session.model.stop:
             raise Refusal("an expression is still being evaluated; Escape at the prompt cancels it")
 
     async def _resume(

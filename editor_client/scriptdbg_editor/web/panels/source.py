@@ -2,29 +2,23 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections import defaultdict
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import trio
 
 from scriptdbg_editor.errors import ClientError, RequestError
-from scriptdbg_editor.features.diagrams import Describer, diagram_from_text, diagram_of
 from scriptdbg_editor.features.names import as_path
 from scriptdbg_editor.session import Session
-from scriptdbg_editor.text import safe
 from scriptdbg_editor.web.census import Sighting
-from scriptdbg_editor.web.diagrams.drawing import Drawing
 from scriptdbg_editor.web.document import Document
+from scriptdbg_editor.web.documents import DOCUMENTS_KEPT
 from scriptdbg_editor.web.panel import Json, Panel, Refusal, Reveal, View, command
 from scriptdbg_editor.web.printed import Fault
-from scriptdbg_editor.web.stamps import stamp_of
 from scriptdbg_protocol import requests
-from scriptdbg_protocol.diagrams import Diagram
 from scriptdbg_protocol.structs import StackFrame
 from scriptdbg_protocol.tape_names import GRAPH_SUFFIX
 
@@ -32,10 +26,8 @@ if TYPE_CHECKING:
     from scriptdbg_editor.web.workbench import Workbench
 
 _CHECK_SECONDS = 1.0
-_DOCUMENTS_KEPT = 32
 _MOST_MARKERS = 4
 _HOVER_CHILDREN = 12
-_NEVER_DRAWN = (".gd", ".py")
 _NAMES = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)*")
 
 
@@ -49,15 +41,12 @@ class Goal(NamedTuple):
 class Source(Panel):
     NAME = "source"
 
-    def __init__(self, bench: Workbench, describer: Describer | None) -> None:
+    def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self._describer = describer
+        self._documents = bench.documents
         self.path: str | None = None
         self.goal: Goal | None = None
         self.document: Document | None = None
-        self._documents: dict[str, Document] = {}
-        self._stamps: dict[str, object] = {}
-        self._loading: dict[str, trio.Lock] = defaultdict(trio.Lock)
         self._problem: str | None = None
         self._settled: str | None = None
         """The path that the document, or the problem, is of."""
@@ -66,11 +55,6 @@ class Source(Panel):
         self._session: Session | None = None
         self._sighted: list[tuple[Sighting, StackFrame]] = []
         self._marked: tuple[object, str] | None = None
-        self._fault: Fault | None = None
-        """A syntax error. It stands until its file changes, or a program starts."""
-        self._fault_stamp: object = None
-        self._faulty: set[str] = set()
-        """Files that a launch has failed on, perhaps before it could list them."""
 
     def view(self) -> View:
         document = self.document
@@ -84,7 +68,7 @@ class Source(Panel):
         markers = defaultdict(list)
         for seen, place in self.threads_in(path):
             markers[place.line].append(seen)
-        fault = stack.fault or self._fault
+        fault = stack.fault or self._documents.fault
 
         def row(index: int) -> Json:
             line = index + 1
@@ -111,12 +95,9 @@ class Source(Panel):
         return View(fields, range(len(document.lines)), row, reveal)
 
     def show(self, path: str, line: int, anchor: str | None = None) -> None:
-        if anchor is not None and (drawing := self.drawing_of(path)):
+        if anchor is not None and (drawing := self._documents.drawing_of(path)):
             line = drawing.line_of(anchor) or line
         self.path, self.goal, self._reveal = path, Goal(line, anchor), Reveal(line - 1)
-
-    def drawing_of(self, path: str) -> Drawing | None:
-        return self._documents[path].drawing if path in self._documents else None
 
     def threads_in(self, path: str) -> list[tuple[Sighting, StackFrame]]:
         """Each with its innermost frame in the file."""
@@ -129,45 +110,29 @@ class Source(Panel):
         return self._sighted
 
     def point_out(self, fault: Fault) -> None:
-        self._fault, self._fault_stamp = fault, stamp_of(fault.path)
-        self._faulty.add(fault.path)
-        if fault.path in self._documents:
-            self._documents[fault.path].refuse_drawing(fault.headline())
+        self._documents.note(fault)
         self.show(fault.path, fault.line)
         self.bench.changed()
 
     def close(self) -> None:
         self.path = self.document = self._problem = self._settled = None
 
-    def code_at(self, path: str, line: int, anchor: str | None) -> str:
-        """The text of a line, or the title of a node."""
-        if anchor is not None:
-            drawing = self.drawing_of(path)
-            index = drawing.indexes.get(anchor) if drawing else None
-            return safe(drawing.boxes[index].title[:200]) if drawing and index is not None else ""
-        lines = self._documents[path].lines if path in self._documents else []
-        return "".join(lines[line - 1 : line]).strip()[:200]
-
-    async def fetch(self, path: str) -> None:
-        """Have its text at hand for `code_at`, without opening it."""
-        with suppress(ClientError):
-            await self._load(path)
-
     async def greet(self, session: Session) -> None:
-        self._session, self._fault = session, None
+        self._session = session
+        self._documents.greet(session)
         if self.path and self.path.endswith(GRAPH_SUFFIX):  # A short run would end too soon.
-            await self.fetch(self.path)
+            await self._documents.fetch(self.path)
 
     async def follow(self, session: Session) -> None:
         """Use the wait for the start, so that other graphs can be opened after the end too."""
         graphs = [each for each in self.bench.files.paths if each.endswith(GRAPH_SUFFIX)]
-        for path in graphs[: _DOCUMENTS_KEPT // 2]:
+        for path in graphs[: DOCUMENTS_KEPT // 2]:
             if not session.model.started:
-                await self.fetch(path)
+                await self._documents.fetch(path)
 
     def part(self) -> None:
         self._session, self._is_changed = None, False
-        self._stamps.clear()
+        self._documents.part()
 
     async def run(self) -> None:
         await self.bench.whenever(lambda: (self.path, self._session), self._keep_open)
@@ -221,7 +186,7 @@ class Source(Panel):
         self._is_changed = False
         while True:
             try:
-                document = await self._load(path)
+                document = await self._documents.load(path)
                 self.document, self._problem = document, None
                 self.path = self._settled = document.path
             except ClientError as error:
@@ -244,82 +209,12 @@ class Source(Panel):
                     request = requests.GetChangedSources(paths=(document.path,))
                     is_changed = bool((await session.ask(request)).paths)
                     if self._is_changed and not is_changed:  # It may have been loaded again.
-                        self._stamps.pop(document.path, None)
+                        self._documents.doubt(document.path)
                     self._is_changed = is_changed
                     self.bench.changed(self)
-                if await self._load(document.path) is not document:
+                if await self._documents.load(document.path) is not document:
                     return
             await trio.sleep(_CHECK_SECONDS)
-
-    def _stamp(self, path: str) -> object:
-        """While this stays the same, so does the text that we would be given."""
-        if (session := self._session) is None:
-            return None, stamp_of(path)
-        return session.model.started, stamp_of(path)
-
-    async def _load(self, path: str) -> Document:
-        async with self._loading[path]:  # So that a large graph is laid out once.
-            return await self._load_alone(path)
-
-    async def _load_alone(self, path: str) -> Document:
-        if self._fault and self._fault_stamp != stamp_of(self._fault.path):
-            self._fault = None
-            self.bench.changed(self)
-        stamp = self._stamp(path)
-        if path in self._documents and self._stamps.get(path) == stamp:
-            return self._documents[path]
-        if self._session:
-            source = await self._session.ask(requests.GetSource(path=path))
-            path, text = source.path, source.text
-        else:
-            text = self._text_with_no_target(path)
-        document = self._documents.get(path)
-        if document is None or document.text != text:
-            document = Document(path, text)
-            document.lex_a_slice()
-        if not path.endswith(_NEVER_DRAWN):
-            await self._draw(document)
-        self._stamps[path] = stamp
-        self._documents.pop(path, None)
-        self._documents[path] = document
-        if len(self._documents) > _DOCUMENTS_KEPT:
-            del self._documents[next(iter(self._documents))]
-        return document
-
-    async def _draw(self, document: Document) -> None:
-        """Its drawing stands for as long as its text does."""
-        try:
-            diagram = await self._diagram_of(document)
-        except RequestError as error:
-            document.refuse_drawing(safe(str(error)))
-        else:
-            if diagram and (document.drawing is None or document.drawing.diagram != diagram):
-                drawing = await trio.to_thread.run_sync(Drawing, diagram, abandon_on_cancel=True)
-                document.drawing, document.why_not_drawn = drawing, None
-        if self._session is None and self._fault and self._fault.path == document.path:
-            document.refuse_drawing(self._fault.headline())
-        self.bench.changed()
-
-    async def _diagram_of(self, document: Document) -> Diagram | None:
-        path = document.path
-        if self._session:
-            return await diagram_of(self._session, path, self._describer)
-        if self._describer and path.endswith(GRAPH_SUFFIX) and document.drawing is None:
-            return await diagram_from_text(path, document.text, self._describer)
-        return None
-
-    def _text_with_no_target(self, path: str) -> str:
-        """What the next launch will load. Any other file is as the last target gave it."""
-        if self.bench.link.is_ours and (path in self.bench.files.paths or path in self._faulty):
-            try:
-                data = Path(path).read_bytes()
-            except OSError as error:
-                raise Refusal(f"cannot read {path}: {error.strerror}") from None
-            encoding = json.detect_encoding(data) if path.endswith(GRAPH_SUFFIX) else "utf-8"
-            return data.decode(encoding, errors="replace")
-        if path in self._documents:
-            return self._documents[path].text
-        raise Refusal("it can be shown once a program is being debugged")
 
 
 def thread_markers(here: list[Sighting]) -> Json:

@@ -119,7 +119,7 @@ class Trace(Tab):
             await self.bench.changes.until(lambda: len(self._paths) > len(fetched))
             for path in self._paths - fetched:
                 fetched.add(path)
-                await self.bench.source.fetch(path)
+                await self.bench.documents.fetch(path)
             self._pacer.stir()
 
     async def _keep_finding_nodes(self) -> None:
@@ -287,7 +287,7 @@ class Trace(Tab):
         where, node = entry.where, entry.node_id
         code = ""
         if where and entry.kind == "line":
-            code = self.bench.source.code_at(where.path, where.line, where.anchor)
+            code = self.bench.documents.code_at(where.path, where.line, where.anchor)
         return {
             "key": position,
             "kind": entry.kind,

@@ -64,7 +64,7 @@ async function ask() {
   let text, found;
   do {
     text = beforeCaret();
-    found = await hint("console.suggest", { text });
+    found = await hint("prompt.suggest", { text });
   } while (text !== beforeCaret() && isCommand());
   show(isCommand() && !isDismissed ? found : null);
 }

@@ -1,40 +1,19 @@
-import {
-  button,
-  element,
-  HUES,
-  input,
-  isPressed,
-  make,
-  onEnter,
-  setPressed,
-  setText,
-} from "../dom.js";
-import { hint, onView, tell } from "../editor.js";
-import { bindKey, describeKey } from "../keys.js";
-import { enter } from "../layout.js";
+import { button, element, HUES, input, isPressed, make, setPressed, setText } from "../dom.js";
+import { onView, tell } from "../editor.js";
 import { List } from "../list.js";
 import { paintChannel, paintRepeats, tint, toggleChannel } from "./channels.js";
-import { dismissSuggestions, isCommand, suggestionsTake } from "./commands.js";
 
 /**
  * @typedef {{
  *   key: number, thread: number | null, kind: string, place: [string, number, string | null] | null,
  *   pieces: [before: string, link: string, after: string], said: import("./channels.js").Said | null,
  * }} Line
- * @typedef {{
- *   filter: string, thread: number | null, errors: boolean, forgotten: number, invitation: string,
- *   history: string[], busy: boolean,
- * }} Console
+ * @typedef {{filter: string, thread: number | null, errors: boolean, forgotten: number}} Console
  */
 
 const filter = input("#console header input");
-const prompt = input("#prompt input");
-const completions = element("#completions");
-/** @type {Pick<Console, "thread" | "history">} */
-let shown = { thread: null, history: [] };
-/** How far up the history the prompt is. */
-let back = 0;
-let draft = "";
+/** @type {Pick<Console, "thread">} */
+let shown = { thread: null };
 
 /** @type {List<Line>} */
 const list = new List("console", {
@@ -73,33 +52,12 @@ const list = new List("console", {
   },
 });
 
+export const showLatest = () => list.scrollToEnd();
+
 filter.oninput = () => narrow({});
 button("#errors").onclick = () => narrow({ errors: !isPressed(button("#errors")) });
 button("#console-thread").onclick = () => narrow({ thread: null });
 button("#clear").onclick = () => tell("console.clear");
-bindKey("Ctrl+E", "Evaluate an expression, or after a / run a command", () =>
-  enter("console", "#prompt input"),
-);
-describeKey("Up, Tab, Escape", "At the prompt: recall, complete, cancel");
-
-onEnter(prompt, (expression) => {
-  prompt.value = "";
-  back = 0;
-  dismissSuggestions();
-  list.scrollToEnd();
-  tell("console.evaluate", { expression });
-});
-prompt.onblur = () => (completions.hidden = true);
-prompt.addEventListener("keydown", (event) => {
-  completions.hidden = true;
-  if (suggestionsTake(event)) return event.preventDefault();
-  if (event.key === "Escape") hint("console.cancel");
-  else if (event.key === "ArrowUp" || event.key === "ArrowDown")
-    recall(event.key === "ArrowUp" ? 1 : -1);
-  else if (event.key === "Tab" && !event.shiftKey && endsInName()) complete();
-  else return;
-  event.preventDefault();
-});
 
 onView("console", (/** @type {Console} */ view) => {
   shown = view;
@@ -112,7 +70,6 @@ onView("console", (/** @type {Console} */ view) => {
   element("#console small").textContent = view.forgotten
     ? `${view.forgotten.toLocaleString()} earlier lines are gone`
     : "";
-  prompt.placeholder = view.busy ? "Evaluating… Escape cancels" : view.invitation;
 });
 
 /** @param {{thread?: number | null, errors?: boolean}} change */
@@ -123,26 +80,4 @@ function narrow(change) {
     errors: isPressed(button("#errors")),
     ...change,
   });
-}
-
-/** @param {number} direction */
-function recall(direction) {
-  if (back === 0) draft = prompt.value;
-  back = Math.max(Math.min(back + direction, shown.history.length), 0);
-  prompt.value = back ? shown.history[shown.history.length - back] : draft;
-  dismissSuggestions();
-}
-
-function endsInName() {
-  return !isCommand() && /[\p{L}\d_.]$/u.test(prompt.value);
-}
-
-async function complete() {
-  const text = prompt.value;
-  /** @type {{text: string, names: string[]} | null} */
-  const found = await hint("console.complete", { text });
-  if (!found || prompt.value !== text) return;
-  prompt.value = found.text;
-  completions.textContent = found.names.join("   ");
-  completions.hidden = found.names.length < 2;
 }
