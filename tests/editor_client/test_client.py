@@ -15,8 +15,8 @@ from scriptdbg_editor import (
     attach,
     connect,
     launch,
-    stream,
 )
+from scriptdbg_editor.connection import event_stream
 from scriptdbg_protocol import events, replies, requests, structs
 from scriptdbg_protocol.captures import capture_frame
 from scriptdbg_protocol.console import RunCommand
@@ -76,7 +76,7 @@ async def test_variables_gathers_every_part_of_its_answer():
 
 
 async def test_an_unread_flood_drops_only_output_and_stalls_no_reply(monkeypatch):
-    monkeypatch.setattr(stream, "FLOOD_LIMIT", 2)
+    monkeypatch.setattr(event_stream, "FLOOD_LIMIT", 2)
 
     async def behave(peer):
         request = await peer.receive()

@@ -3,6 +3,7 @@
 import math
 import select
 import socket
+import subprocess
 from contextlib import asynccontextmanager, suppress
 
 import msgpack
@@ -17,8 +18,9 @@ from scriptdbg_editor.remote.roster import Roster
 from scriptdbg_editor.tasks import in_background
 from scriptdbg_protocol import admission
 from scriptdbg_protocol.address import Address, Destination
-from scriptdbg_protocol.targets import read_records, records_folder
-from tests.support.calls import TOKEN, Desk, proof_of
+from scriptdbg_protocol.targets import TOKEN_VARIABLE, read_records, records_folder
+from tests.support.calls import TOKEN, Desk, both_schemes, proof_of
+from tests.support.debuggee import SCRIPTDBG, write_script
 from tests.support.wire import OTHER, frame
 
 IDENTITY = gateway.Identity(1, "game.gd", TOKEN, "tcp")
@@ -302,3 +304,30 @@ async def test_a_call_is_kept_alive():
     with socket.socket() as unconnected:
         calls.Call(trio.SocketStream(trio.socket.from_stdlib_socket(unconnected)))
         assert unconnected.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scheme", both_schemes)
+async def test_a_real_target_stays_listed_through_renewals(scheme, tmp_path, monkeypatch):
+    renewals, hold = iter([0, 0, 0, math.inf]), presence.Presence.hold
+    settled = trio.Event()
+
+    async def hold_briefly(self, call):
+        monkeypatch.setattr(presence, "RENEW_SECONDS", seconds := next(renewals, math.inf))
+        if seconds:
+            settled.set()
+        await hold(self, call)
+
+    monkeypatch.setattr(presence.Presence, "hold", hold_briefly)
+    monkeypatch.setenv(TOKEN_VARIABLE, TOKEN)
+    script = write_script(tmp_path / "main.gd", "extends Node")
+    async with waiting(f"{scheme}127.0.0.1:0") as side:
+        command = [*SCRIPTDBG, "run", "--wait", "--connect", side.bound, script]
+        with subprocess.Popen(command) as target:
+            try:
+                (record,) = await side.targets(1)
+                await settled.wait()
+                async with connect(record.address, TOKEN) as client:
+                    assert (client.hello.pid, read_records()) == (target.pid, [record])
+            finally:
+                target.kill()
