@@ -290,8 +290,9 @@ def test_a_list_has_the_threads_that_have_only_just_begun(debug_python):
 
 def test_listing_the_threads_takes_over_no_finalizer(debug_python):
     client = debug_python("""
-        import sys, threading, time, traceback
+        import _thread, sys, threading, time, traceback
         sys.setswitchinterval(1e-5)  # So that calls return in the middle of a listing.
+        _thread.start_new_thread(time.sleep, (3600,))  # It has no frame, so it stays unknown.
         foreign = []
         class Resource:
             def __del__(self):

@@ -11,7 +11,8 @@ import os
 import threading
 import weakref
 from collections.abc import Callable
-from types import FrameType
+from operator import attrgetter
+from types import CodeType
 
 from scriptdbg.core import own_threads
 from scriptdbg.core.actions import Introduced
@@ -143,9 +144,9 @@ class Roster:
                 self._refresh_name(member)
         unknown = [each for each in live if each not in self._by_ident]
         if self.is_traced and not all(map(own_threads.is_own, unknown)):
-            tops = snapshots.top_frames()
-            for ident in reversed(tops):  # Oldest first.
-                if ident in unknown and not _is_ours(ident, tops[ident]):
+            stacks = snapshots.copy_stacks(attrgetter("f_code"))
+            for ident in reversed(stacks):  # Oldest first.
+                if ident in unknown and not _is_ours(ident, stacks[ident][-1]):
                     self._by_ident[ident] = PythonThread(self, ident, _handle_of(ident))
 
     def idents_of(self, numbers: set[int]) -> frozenset[int]:
@@ -230,6 +231,5 @@ def _handle_of(ident: int) -> object:
     return handle
 
 
-def _is_ours(ident: int, top: FrameType) -> bool:
-    root = snapshots.stack_from(top)[-1]
-    return own_threads.is_own(ident) or files.of(root.f_code).is_hidden
+def _is_ours(ident: int, outermost: CodeType) -> bool:
+    return own_threads.is_own(ident) or files.of(outermost).is_hidden
