@@ -83,7 +83,7 @@ def test_a_launch_that_fails_names_the_cause_and_another_can_follow(editor, tmp_
         ({"program": program, "cwd": "nowhere"}, "no such folder"),
         ({"program": program, "args": [{}]}, '"args[0]" must be a string, not an object'),
         ({"program": program, "args": "'"}, "No closing quotation"),
-        ({"program": program, "args": ["\0"]}, "null character"),
+        ({"program": program, "args": ["\0"]}, "cannot be passed to a program"),
         ({"program": program, "env": {"A=B": ""}}, "cannot name a variable"),
         ({"program": program, "console": "tty"}, "internalConsole"),
         ({"program": program, "stopOnEntry": "yes"}, "true or false"),

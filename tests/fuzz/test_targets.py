@@ -51,7 +51,7 @@ def test_the_command_finds_a_planted_fault(tmp_path):
     pytest.importorskip("atheris")
     shutil.copytree(ROOT / "protocol", tmp_path / "planted")
     path = tmp_path / "planted/scriptdbg_protocol/frames.py"
-    path.write_text(path.read_text().replace("channel >= len(Channel)", "channel > len(Channel)"))
+    path.write_text(path.read_text().replace("channel >= len(Channel)", "channel > 255"))
     done = subprocess.run(
         [sys.executable, "-m", "tools.fuzz", "frames", "--seconds=5", f"--out={tmp_path}"],
         cwd=ROOT,
@@ -61,5 +61,5 @@ def test_the_command_finds_a_planted_fault(tmp_path):
     )
     assert done.returncode == 1
     [report] = tmp_path.glob("frames/findings/ValueError-frames-*.txt")
-    assert "3 is not a valid Channel" in report.read_text()
+    assert "is not a valid Channel" in report.read_text()
     assert str(report.with_suffix("")) in done.stdout

@@ -141,13 +141,15 @@ def test_a_signal_that_goes_to_a_worker_is_not_lost(launch, tmp_path):
 
 @slow
 def test_a_run_that_never_began_leaves_the_old_tape(launch, tmp_path):
-    tape = write_script(tmp_path / "run.tape", "older")
+    tape, first = tmp_path / "run.tape", write_script(tmp_path / "first.gd", "extends Node")
+    assert scriptdbg("run", "--record", tape, first).returncode == 0
+    older = tape.read_bytes()
     debuggee = launch("extends Node", f"--record={tape}")
     debuggee.process.terminate()
     assert debuggee.wait() == -signal.SIGTERM
     broken = write_script(tmp_path / "broken.gd", "func (")
     assert scriptdbg("run", "--record", tape, broken).returncode == 2
-    assert tape.read_text() == "older"
+    assert tape.read_bytes() == older
 
 
 @slow
