@@ -1,6 +1,8 @@
 """What is kept of a thread goes when it ends: Python with no GIL seldom collects cycles."""
 
+import collections
 import gc
+import inspect
 import weakref
 
 import pytest
@@ -108,3 +110,30 @@ def test_an_ended_python_thread_leaves_no_cycle(debug_python):
     """)
     client.run_to("end")
     assert client.evaluate("left") == "0"
+
+
+@pytest.mark.slow
+def test_a_profiled_thread_is_not_seen_again_as_it_ends(debug_python):
+    client = debug_python("""
+        import gc, threading
+        from scriptdbg import live
+
+        def work():
+            with live.section("work"):
+                pass
+
+        for _ in range(20):
+            thread = threading.Thread(target=work)
+            thread.start()
+            thread.join()
+        gc.collect()
+        left = sum(type(each).__name__ == "DebugThread" for each in gc.get_objects())
+        pass  #@end
+    """)
+    client.ask("set_profiling", sections=True)
+    # The profiler calls `_replace` as a thread ends, so the tracer has a line to report there.
+    lines, first = inspect.getsourcelines(collections.namedtuple)
+    line = first + next(n for n, text in enumerate(lines) if "result = self._make(" in text)
+    client.ask("add_breakpoint", path=collections.__file__, line=line, log="replaced")
+    client.run_to("end")
+    assert client.evaluate("left") == "1"

@@ -6,6 +6,7 @@ import _thread
 import sys
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+from scriptdbg.core import untraced
 from scriptdbg.instruments.funnel import Funnel
 from scriptdbg.instruments.profiler.recorder import Recorder
 from scriptdbg.instruments.profiler.tree import MAX_NODES, Tree
@@ -56,7 +57,12 @@ class _Farewell:
 
     def __del__(self) -> None:
         if not self._is_finalizing():
-            self._threads.retire(self._ident, self._recorder)
+            # A tracer would use its own thread-local data, which Python by now would never free.
+            untraced.begin()
+            try:
+                self._threads.retire(self._ident, self._recorder)
+            finally:
+                untraced.end()
 
 
 class _Past:
