@@ -324,3 +324,17 @@ def test_a_websocket_asks_for_its_path_and_a_fork_says_no_goodbye(dial, cleanup)
     identify(dialer, wire, nonce=NONCE)
     dialer.abandon()
     assert (len(wire.read_to_end()), wire.socket.controls) == (1, [])
+
+
+def test_a_call_that_had_lasted_is_made_again_to_the_same_address(
+    dial, clock, cleanup, monkeypatch
+):
+    desks = [cleanup.enter_context(Desk()).open() for _ in range(2)]
+    places = [(socket.AF_INET, 0, 0, "", ("127.0.0.1", it.port)) for it in desks]
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *args, **options: places)
+    dialer = dial("editor.invalid:9", threads=False)
+    first = answer(dialer, desks[0])
+    clock.now += 25
+    first.close()
+    until(lambda: dialer.admit() is None and dialer.readiness().readable is None)
+    assert identify(dialer, answer(dialer, desks[0]), nonce=NONCE).kind == "identity"

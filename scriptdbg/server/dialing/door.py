@@ -171,7 +171,10 @@ class Dialer(Door):
     def _give_up(self) -> None:
         call = self._call
         if call and call.is_connected and time.monotonic() > self._dialed_at + MAX_DELAY_SECONDS:
-            self._delay = FIRST_DELAY_SECONDS
+            # As when the other side renews it. This address works, and the next may be silent.
+            self._dial_at, self._delay = -math.inf, FIRST_DELAY_SECONDS
+            self._hang_up()
+            return
         if call and call.may_try_again:
             self._refused[call.place], self._call = call, None
         self._hang_up()
