@@ -21,9 +21,10 @@ class BypassingProbe(AccessProbe):
 
     def wrap_bare(self, site: Site, op: Op) -> Op:
         wrapped = self.wrap(site, op)
-        if wrapped is op or self.containers is None:
+        chosen = self.containers  # Read once, since a script's thread may be linking.
+        if wrapped is op or chosen is None:
             return wrapped
-        return _around(site, self.containers, wrapped)
+        return _around(site, chosen, wrapped)
 
 
 def _around(site: Site, chosen: Collection[int], wrapped: Op) -> Op:

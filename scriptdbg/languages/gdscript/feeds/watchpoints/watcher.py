@@ -183,11 +183,11 @@ class ScriptWatcher(Watcher):
         for sensor, ids in (self._reads, self._read_ids), (self._writes, self._holdings.ids):
             wanted = sensor.table.by_container
             keeps_noted = sensor is self._writes and self._follows_containers
+            for address in wanted:
+                ids.setdefault(address, None)
             for address, entry in ids.copy().items():
                 if address not in wanted and not (keeps_noted and (entry or address == _NOWHERE)):
                     ids.pop(address, None)
-            for address in wanted:
-                ids.setdefault(address, None)
 
     def _known_holders(self, seat: Seat, field: Field) -> list[Object]:
         """A script may already have the container in a local. A RefCounted cannot be listed."""
