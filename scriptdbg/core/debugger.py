@@ -17,6 +17,7 @@ from scriptdbg.core import actions, ending, own_threads
 from scriptdbg.core.actions import Announcement, Timeout
 from scriptdbg.core.breakpoints import Breakpoints
 from scriptdbg.core.checks import Checks
+from scriptdbg.core.collector import NoCollection
 from scriptdbg.core.errors import BadRequest
 from scriptdbg.core.feature import Feature
 from scriptdbg.core.handles import Handles
@@ -65,8 +66,10 @@ class SettlingLock:
         self._settle = settle
         self._lock = threading.RLock()
         self._depth = 0
+        self._no_collection = NoCollection()
 
     def __enter__(self) -> None:
+        self._no_collection.__enter__()
         self._lock.acquire()
         self._depth += 1
 
@@ -75,8 +78,10 @@ class SettlingLock:
             if self._depth == 1:
                 self._settle()
         finally:
-            self._depth -= 1
+            self._depth = depth = self._depth - 1
             self._lock.release()
+            if not depth:
+                self._no_collection.__exit__()
 
     def is_held(self) -> bool:
         """By the calling thread."""

@@ -22,7 +22,6 @@ from scriptdbg.server.traffic import Traffic
 from scriptdbg_protocol import replies
 from scriptdbg_protocol.captures import capture_frame
 from scriptdbg_protocol.errors import LocalProtocolError
-from scriptdbg_protocol.frames import Channel
 from scriptdbg_protocol.message import VERSION, Request, TargetMessage, is_capture
 
 MAX_CLIENTS = 128
@@ -175,11 +174,8 @@ class Hub(Listener):
         if not is_capture(name) or name in Request.BY_NAME or name in TargetMessage.BY_NAME:
             raise BadRequest(f"a message's name must be PREFIX:NAME of your own, not {name!r:.80}")
         for client in self.clients:
-            if client.outbox.is_full(Channel.MAIN):
-                client.outbox.count_drop(Channel.MAIN, "out")
-                continue
             try:
-                client.outbox.send(capture_frame(name, data))
+                client.outbox.send_if_room(capture_frame(name, data))
             except LocalProtocolError as error:
                 raise BadRequest(str(error)) from None
 

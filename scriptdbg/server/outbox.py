@@ -5,8 +5,8 @@ DISCARDABLE but must precede a stop.
 
 Any thread may add, and never waits for the network. The transport takes, OTHER first.
 
-Prints and the program's messages do not wait for the lock either. The collector may be running a
-finalizer under it, which waits in turn for a lock of the program's that the sender holds.
+Prints and the program's messages do not wait for the lock either. With no GIL, the collector may be
+running a finalizer under it, which waits in turn for a lock of the program's that the sender holds.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from collections.abc import Callable
 from enum import StrEnum
 from functools import partial
 
+from scriptdbg.core.collector import NoCollection
 from scriptdbg.core.output import Output
 from scriptdbg.server import convert
 from scriptdbg.server.ring import Ring
@@ -37,9 +38,11 @@ NEWS_DUE_BYTES = 4 * MIB
 WRITE_BYTES = 64 * 1024
 """About the most that is taken at once, which bounds how long OTHER waits behind a flood."""
 MANY_HANDED_IN = 10_000
-"""Past this, each sender waits a little for the lock, so that they cannot fill the memory."""
+"""Past this, senders wait a little for the lock now and then, so that its holder can catch up."""
 
 _PATIENCE_SECONDS = 0.05
+_WAIT_EVERY = 500
+"""Not each time, since the holder may be the sender itself, in a finalizer."""
 _PRIORITY = (Channel.OTHER, Channel.MAIN, Channel.DISCARDABLE)
 _CHANNEL_AT = 3
 """The byte of a frame's header that has its channel."""
@@ -79,6 +82,7 @@ class Outbox:
         self._notify = notify
         self._handed_in: deque[Callable[[], bool]] = deque()
         """Changes for the lock's next holder to make. Each says whether the transport must hear."""
+        self._no_collection = NoCollection()
         self._lock = threading.Lock()  # Guards all below. Nothing of ours is locked inside it.
         self._queues = {channel: _Queue() for channel in _PRIORITY}
         self._logs = _Queue()
@@ -91,11 +95,11 @@ class Outbox:
         self._counts: Counter[tuple[Flow, int]] = Counter()  # By channel.
 
     def count(self, flow: Flow, channel: Channel, amount: int) -> None:
-        with self._lock:
+        with self._no_collection, self._lock:
             self._counts[flow, channel] += amount
 
     def take_counts(self) -> Counter[tuple[Flow, int]]:
-        with self._lock:
+        with self._no_collection, self._lock:
             counts, self._counts = self._counts, Counter()
         return counts
 
@@ -110,7 +114,7 @@ class Outbox:
         if frame.channel is not Channel.OTHER:
             self._hand_in(partial(self._push, frame.channel, data))
             return
-        with self._lock:
+        with self._no_collection, self._lock:
             self._catch_up()
             if not self.is_closed:
                 self._end_run()
@@ -119,17 +123,24 @@ class Outbox:
                 self._push(Channel.OTHER, data)
         self._notify()
 
+    def send_if_room(self, frame: Frame) -> None:
+        """Queue a message of the program's on MAIN, or else count it as dropped."""
+        if self.is_full(Channel.MAIN):
+            self.count_drop(Channel.MAIN, "out")
+        else:
+            self._hand_in(partial(self._push_if_room, frame.encode()))
+
     def send_latest(self, frame: Frame) -> None:
         """Queue it in place of any of its name that is still unsent. It goes after all else."""
         data = frame.encode()
-        with self._lock:
+        with self._no_collection, self._lock:
             if not self.is_closed:
                 self._counts[Flow.DROPS, frame.channel] += frame.name in self._latest
                 self._latest[frame.name] = data
         self._notify()
 
     def withdraw_latest(self, name: str) -> None:
-        with self._lock:
+        with self._no_collection, self._lock:
             self._latest.pop(name, None)
 
     def has_latest(self, name: str) -> bool:
@@ -143,21 +154,21 @@ class Outbox:
     def send_log(self, batch: Event) -> None:
         """Ask for room first: none is dropped from here on."""
         data = batch.to_frame(Channel.DISCARDABLE).encode()
-        with self._lock:
+        with self._no_collection, self._lock:
             if not self.is_closed:
                 self._logs.push(data)
         self._notify()
 
     def hasten_logs(self) -> None:
         """Have what is queued of the logs go before anything that is added later."""
-        with self._lock:
+        with self._no_collection, self._lock:
             while self._logs.frames:
                 self._queues[Channel.OTHER].push(self._logs.pop())
 
     def add_to_run(self, tids: list[bytes], *, paused: bool) -> None:
         """Queue `thread_paused` or `thread_continued` for each, as part of a `threads_changed`."""
         queue = self._queues[Channel.OTHER]
-        with self._lock:
+        with self._no_collection, self._lock:
             if self.is_closed:
                 return
             self._catch_up()
@@ -180,12 +191,12 @@ class Outbox:
         self._hand_in(lambda: not self.is_closed and self._ring.add(output))
 
     def allow_output(self, entries: int) -> None:
-        with self._lock:
+        with self._no_collection, self._lock:
             self._ring.allowance = entries
 
     def close(self, last: Frame | None = None) -> None:
         """`last` goes after all that is queued on any channel, since clients stop reading at it."""
-        with self._lock:
+        with self._no_collection, self._lock:
             self._catch_up()
             if last is not None and not self.is_closed:
                 self._last = last.encode()
@@ -194,7 +205,7 @@ class Outbox:
 
     def take(self) -> bytes:
         """Some whole frames from the most urgent queue that has any."""
-        with self._lock:
+        with self._no_collection, self._lock:
             self._catch_up()
             if not self._queues[Channel.OTHER].frames:
                 self._end_run()
@@ -219,12 +230,18 @@ class Outbox:
 
     def _hand_in(self, change: Callable[[], bool]) -> None:
         self._handed_in.append(change)
-        is_news, patience = True, _PATIENCE_SECONDS * (len(self._handed_in) > MANY_HANDED_IN)
-        if self._lock.acquire(timeout=patience):
+        backlog, is_news = len(self._handed_in), True
+        patience = _PATIENCE_SECONDS * (backlog > MANY_HANDED_IN and backlog % _WAIT_EVERY == 0)
+        taken: list[bool] = []
+        with self._no_collection:
             try:
-                is_news = self._catch_up()
+                # All in C, so that no exception from another thread lands before it is noted.
+                taken += map(self._lock.acquire, [True], [patience])
+                if taken[0]:
+                    is_news = self._catch_up()
             finally:
-                self._lock.release()
+                if taken and taken[0]:
+                    self._lock.release()
         if is_news:
             self._notify()
 
@@ -246,6 +263,11 @@ class Outbox:
         if queue.size > STALLED_BYTES:
             self.is_closed = self.is_stalled = True
         return True
+
+    def _push_if_room(self, data: bytes) -> bool:
+        if self.is_full(Channel.MAIN):
+            return self._note_drop(Channel.MAIN, "out")
+        return self._push(Channel.MAIN, data)
 
     def _note_drop(self, channel: Channel, direction: str) -> bool:
         self._queues[channel].dropped[direction] += 1

@@ -14,6 +14,7 @@ from typing import Protocol
 import trio
 
 from scriptdbg.core import own_threads
+from scriptdbg.core.collector import NoCollection
 from scriptdbg.core.parking import Parker
 from scriptdbg.server.hub import Hub
 from scriptdbg.server.links import Door, Link, Readiness
@@ -28,6 +29,8 @@ _LOOP_DESCRIPTORS = (
     "io_manager._epoll",
 )
 """Where trio's runner keeps them. It has no public way to close them in the child of a fork."""
+_NO_COLLECTION = NoCollection()
+"""For the lock that trio takes in `run_sync_soon`."""
 
 
 class _Closable(Protocol):
@@ -47,7 +50,8 @@ class _Doorbell:
         if not self._is_rung:
             try:
                 self._is_rung = True
-                self._token.run_sync_soon(lambda: self._event.set())
+                with _NO_COLLECTION:
+                    self._token.run_sync_soon(lambda: self._event.set())
             except (trio.RunFinishedError, OSError):  # Our descriptors may have been closed.
                 self.is_broken = True
             except BaseException:  # A signal handler raised; the next ring must not be lost.

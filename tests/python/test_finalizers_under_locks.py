@@ -1,6 +1,8 @@
-"""The collector may run a finalizer while the debugger holds the lock of a client's queue."""
+"""A finalizer that runs under a lock of the debugger's must not hang the program."""
 
 import pytest
+
+from scriptdbg.core.gil import HAS_GIL
 
 PROGRAM = """
     import _thread, gc
@@ -93,3 +95,33 @@ def test_a_finalizer_may_wait_for_a_lock_whose_holder_prints_and_sends(debug_pyt
     assert client.exit_code() == 0
     assert client.heard("test:second")
     assert client.printed() == ["one", "two"]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not HAS_GIL, reason="With no GIL, the collector is not put off for a lock.")
+def test_the_collector_never_runs_under_a_lock_of_ours(debug_python):
+    client = debug_python("""
+        import gc, sys, threading, traceback
+        from scriptdbg.process import target
+
+        LOCKED = {"_catch_up", "_flush_ring", "run_sync_soon"}
+        lock, places = target.current().debugger.lock, []
+
+        def note(phase, info):
+            callers = {frame.f_code.co_name for frame, _ in traceback.walk_stack(sys._getframe())}
+            places.append(lock.is_held() or bool(callers & LOCKED))
+
+        gc.callbacks.append(note)
+        gc.set_threshold(1)
+        for _ in range(30):
+            thread = threading.Thread(target=print, args=["line"])
+            thread.start()
+            thread.join()
+        gc.callbacks.clear()
+        while gc.get_threshold()[0] != 1:
+            pass
+        print(set(places))
+    """)
+    client.ask("start")
+    assert client.exit_code() == 0
+    assert client.printed()[-1] == "{False}"

@@ -11,6 +11,7 @@ from typing import cast
 
 from scriptdbg.analysis.trace.tracks import CALL, RESUME, SUSPEND
 from scriptdbg.core.actions import Notice
+from scriptdbg.core.collector import COLLECTOR, STOP
 from scriptdbg.core.language import Site
 from scriptdbg.core.parking import Parker
 from scriptdbg.core.reasons import Reason, Severity
@@ -169,7 +170,7 @@ class Events:
             finally:
                 context.visit = None
         if not self._machine.is_holding():
-            self._roster.collector.restore()
+            COLLECTOR.allow(STOP)
 
     def contain(self, error: BaseException) -> bool:
         """Whether an exception that left a hook is a fault of ours, which the program must not

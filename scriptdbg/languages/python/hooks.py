@@ -6,6 +6,7 @@ import sys
 
 from scriptdbg.core import own_threads
 from scriptdbg.core.actions import Notice
+from scriptdbg.core.collector import COLLECTOR, STOP
 from scriptdbg.core.state import Status
 from scriptdbg.core.stepping import Step
 from scriptdbg.languages.python import interrupts, snapshots, values
@@ -52,7 +53,7 @@ class Hooks:
                 values.forget_slow_types()
         needs = Needs.of(self._roster, self._events.follower.consumer)
         if machine.is_holding():
-            self._roster.collector.put_off()
+            COLLECTOR.put_off(STOP)
         if needs != self._needs:
             self._change_to(needs)
 
@@ -120,13 +121,12 @@ class Hooks:
 
     def _tidy_up(self) -> None:
         """Both of these run finalizers, which may wait for a thread that needs our lock."""
-        machine = self._debugger.machine
-        language, collector = self._roster.language, self._roster.collector
+        machine, language = self._debugger.machine, self._roster.language
         if language.scratch and not machine.attached:
             drop, language.scratch = language.scratch.clear, {}
             own_threads.start(drop)
-        if collector.is_put_off() and not machine.is_holding():
-            own_threads.start(collector.catch_up)
+        if COLLECTOR.is_put_off(STOP) and not machine.is_holding():
+            own_threads.start(COLLECTOR.catch_up)
 
     def _explain_stall(self) -> None:
         """We cannot see who owns a Python lock, so all we can say is who cannot release one."""

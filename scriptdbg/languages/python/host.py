@@ -10,6 +10,7 @@ from types import FrameType
 from typing import Any, TypeVar
 
 from scriptdbg.core import own_threads
+from scriptdbg.core.collector import COLLECTOR, STOP
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.host import Host
 from scriptdbg.core.language import Context
@@ -161,14 +162,14 @@ class PythonHost(Host):
         with self.inside(), self._debugger.lock:
             self._release()
             self._debugger.machine.detach()
-        self._roster.collector.restore()
+        COLLECTOR.allow(STOP)
         return exit_code
 
     def abandon(self) -> None:
         """In the child of a fork, where any lock may be held for ever."""
         self._release()
         self._debugger.feature(LockTracking).abandon()
-        self._roster.collector.restore()
+        COLLECTOR.allow_always()
         interrupts.forget_all()
         if isinstance(shelter := self._roster.main.shelter, MainShelter):
             shelter.restore()

@@ -16,11 +16,11 @@ from types import CodeType
 
 from scriptdbg.core import own_threads
 from scriptdbg.core.actions import Introduced
+from scriptdbg.core.collector import COLLECTOR
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.core.thread import DebugThread
 from scriptdbg.core.wait import Wait
 from scriptdbg.languages.python import files, snapshots
-from scriptdbg.languages.python.collector import Collector
 from scriptdbg.languages.python.frame_locals import read_locals
 from scriptdbg.languages.python.language import PythonLanguage
 from scriptdbg.languages.python.shelter import MainShelter, Shelter
@@ -90,7 +90,7 @@ class Roster:
         self.debugger = debugger
         self.language = language
         self.is_traced = is_traced
-        self.collector = Collector()
+        COLLECTOR.expect_finalizers()
         self.streams = Streams(self.speaker, self.is_in_guest)
         self.refine_wait: Callable[[int, Wait | None], Wait | None] = lambda number, plain: plain
         """Adds what lock tracking knows to what a thread's frames say that it waits for."""
