@@ -25,6 +25,7 @@ class Play:
         result = self.mod.call("play", kind)
         while isinstance(result, Future) and not result.done():
             self.mods.frame()
+            time.sleep(0.001)  # With no GIL, a spin takes a core from the threads that it awaits.
         for caller in callers:
             caller.join()
         return self.total, result.result() if isinstance(result, Future) else result
