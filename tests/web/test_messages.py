@@ -153,4 +153,6 @@ def test_messages_are_legible_in_both_themes_and_filtered_from_the_menu(edit):
     expect(messages).to_have_count(2)
     editor.press("Escape")
     editor("#console .channel", re.compile("^net")).click()
-    expect(editor("#console .row .text", re.compile("packet|hello"))).to_have_text("lost a packet")
+    expect(editor("#console .row .text", re.compile("packet|hello"))).to_have_text(
+        ["lost a packet"]
+    )
