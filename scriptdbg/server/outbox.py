@@ -125,7 +125,7 @@ class Outbox:
 
     def send_if_room(self, frame: Frame) -> None:
         """Queue a message of the program's on MAIN, or else count it as dropped."""
-        if self.is_full(Channel.MAIN):
+        if self.is_full(Channel.MAIN):  # To save encoding it. The lock's holder has the last word.
             self.count_drop(Channel.MAIN, "out")
         else:
             self._hand_in(partial(self._push_if_room, frame.encode()))

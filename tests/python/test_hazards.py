@@ -13,6 +13,7 @@ IS_FREE_THREADED = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
 
 GUARDED = """
     import gc, threading
+    from scriptdbg.core.collector import COLLECTOR, STOP
     lock = threading.RLock()
     class Connection:
         def __init__(self, is_in_cycle):
@@ -30,7 +31,10 @@ GUARDED = """
         helper()  #@a
         helper()  #@b
         helper()  #@c
-    print(gc.get_threshold()[0])
+    assert not COLLECTOR.is_put_off(STOP)
+    while (threshold := gc.get_threshold()[0]) > 500:  # The I/O thread may be holding a lock.
+        pass
+    print(threshold)
 """
 
 
