@@ -121,13 +121,37 @@ def test_threads_that_continue_one_by_one_lose_no_stop(debug_in_editor, name):
     stopped = []
     while len(stopped) < 8:
         stopped.append(editor.stop(reason="breakpoint")["threadId"])
-        editor.ask("continue", threadId=stopped[-1], singleThread=len(stopped) % 2 == 1)
-        if len(stopped) % 2 == 1 and not any(
-            "at breakpoint" in it for it in editor.threads().values()
-        ):
-            editor.ask("continue", threadId=1)  # The rest were caught before the breakpoint.
+        is_alone = len(stopped) % 2 == 1
+        editor.ask("continue", threadId=stopped[-1], singleThread=is_alone)
+        if is_alone:
+            editor.threads()  # A stop that took the thread's place comes before this response.
+            if len(editor.events("stopped")) == len(stopped):  # None had reached the breakpoint.
+                editor.ask("continue", threadId=1)
     assert sorted(stopped) == [*range(2, 10)]
     assert editor.exit_code() == 0
+
+
+def test_a_thread_that_hits_while_another_runs_alone_stops_at_the_next_continue(debug_in_editor):
+    source = """
+        import os, threading
+        (reader, writer), (hear, tell) = os.pipe(), os.pipe()
+        def first():
+            os.read(hear, 1)
+            os.write(writer, b"!")  #@first
+        def late():
+            os.write(tell, b"!") and os.read(reader, 1)
+            print("late")  #@late
+        threading.Thread(target=late).start()
+        (thread := threading.Thread(target=first)).start()
+        thread.join()
+    """
+    editor = debug_in_editor(source, "first", "late")
+    editor.stop(reason="breakpoint", threadId=3)
+    editor.ask("continue", threadId=3, singleThread=True)
+    until(lambda: "[at breakpoint]" in editor.threads()[2])
+    assert len(editor.events("stopped")) == 1
+    editor.ask("continue", threadId=1)
+    editor.stop(reason="breakpoint", threadId=2)
 
 
 @in_both_languages
