@@ -2,9 +2,14 @@ import subprocess
 import sys
 from typing import NamedTuple
 
+from scriptdbg.core.gil import HAS_GIL
 from scriptdbg_protocol.targets import read_records
 from tests.support.debuggee import SCRIPTDBG
 from tests.support.wire import HANG_SECONDS, Wire, until
+
+MOST_BYTES_ADDED = 30e6 if HAS_GIL else 34e6
+"""The goal is 30 MB. With no GIL we are at it, give or take the megabyte by which runs differ, so
+there this only guards against a heavy import, and the benchmarks have the figure."""
 
 
 class Outcome(NamedTuple):

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.process.support import greet, outcome_of, record_of
+from tests.process.support import MOST_BYTES_ADDED, greet, outcome_of, record_of
 
 
 def test_the_import_loads_nothing_and_listening_hooks_nothing(write):
@@ -52,7 +52,7 @@ def test_a_worker_can_listen_and_wait_and_frames_already_running_stop(write, sta
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads /proc.")
-def test_the_debugger_adds_at_most_30_megabytes(write, run_in_background):
+def test_the_memory_that_the_debugger_adds_is_bounded(write, run_in_background):
     source = """
         def resident():
             return int(open("/proc/self/status").read().split("VmRSS:")[1].split()[0]) * 1024
@@ -63,4 +63,5 @@ def test_the_debugger_adds_at_most_30_megabytes(write, run_in_background):
     client.run_to("here")
     client.variables()
     assert client.finish() == 0
-    assert int(client.debuggee.stdout) - int(outcome_of(sys.executable, script).stdout) <= 30e6
+    bare = int(outcome_of(sys.executable, script).stdout)
+    assert int(client.debuggee.stdout) - bare <= MOST_BYTES_ADDED

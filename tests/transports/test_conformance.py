@@ -9,7 +9,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.process.support import outcome_of
+from tests.process.support import MOST_BYTES_ADDED, outcome_of
 from tests.support.debuggee import labelled_lines, scriptdbg, write_script
 from tests.support.wire import DISCARDABLE, MAIN, OTHER, frame, until
 from tests.transports.carriers import CARRIERS, LOOPS, carried, piped
@@ -331,8 +331,8 @@ def test_a_tape_that_calls_can_go_back(tmp_path):
 
 @slow
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads /proc.")
-@pytest.mark.parametrize(("carrier", "limit"), [("tcp", 30e6), ("mailbox", 30e6), ("ws", 33e6)])
-def test_the_memory_that_a_python_program_gains_is_bounded(tmp_path, carrier, limit):
+@pytest.mark.parametrize("carrier", ["tcp", "mailbox", "ws"])
+def test_the_memory_that_a_python_program_gains_is_bounded(tmp_path, carrier):
     source = """
         status = open("/proc/self/status")
         print(int(status.read().split("VmRSS:")[1].split()[0]) * 1024)  #@here
@@ -343,4 +343,4 @@ def test_the_memory_that_a_python_program_gains_is_bounded(tmp_path, carrier, li
             client.run_to("here")
             client.variables()
             assert client.finish() == 0
-    assert int(target.stdout) - int(outcome_of(sys.executable, script).stdout) <= limit
+    assert int(target.stdout) - int(outcome_of(sys.executable, script).stdout) <= MOST_BYTES_ADDED
