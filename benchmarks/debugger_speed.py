@@ -3,52 +3,39 @@
 from __future__ import annotations
 
 import statistics
+import tempfile
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import trio
 
-from benchmarks.goals import judge
+from benchmarks.goals import UNMEASURABLE, judge
+from benchmarks.hot_loops import ENDLESS, debugged, seconds_a_pass, undebugged
 from benchmarks.processes import RUN
 from benchmarks.scripts import PROGRAMS, line_marked
 from benchmarks.sessions import next_event
+from benchmarks.side_by_side import paired_ratio
 from scriptdbg_editor import Client, launch
 from scriptdbg_protocol import events, requests
 
-HOT_LOOP, CROWD = PROGRAMS / "hot_loop.gd", PROGRAMS / "crowd.gd"
-
-LOOP_ROUNDS = 500_000
-LOOP_REPEATS = 11
+CROWD = PROGRAMS / "crowd.gd"
 STEPS = 300
 CROWD_SIZE = 200
 PAUSES = 15
 HABITS = ("wait", "spin")
 
 
-async def loop_undebugged() -> float:
-    command = [*RUN, "--no-listen", "--call", "run", str(HOT_LOOP), str(LOOP_ROUNDS)]
-    return float((await trio.run_process(command, capture_stdout=True)).stdout)
-
-
-async def loop_attached(condition: str | None = None) -> float:
-    """With a breakpoint on the line that never runs, or with a condition on the one after it."""
-    async with launch([*RUN, "--wait", "--call", "run", str(HOT_LOOP), str(LOOP_ROUNDS)]) as client:
-        line = line_marked(HOT_LOOP, "never") + (condition is not None)
-        wanted = requests.AddBreakpoint(path=str(HOT_LOOP), line=line, condition=condition)
-        assert (await client.request(wanted)).breakpoints[0].state == "enabled"
-        await client.request(requests.Start())
-        return float((await next_event(client, events.Output)).entries[0].text)
-
-
-async def report_overhead() -> None:
-    pairs = [(await loop_undebugged(), await loop_attached()) for _ in range(LOOP_REPEATS)]
-    bare, debugged = map(min, zip(*pairs, strict=True))
-    conditional = min([await loop_attached("n < 0") for _ in range(2)])
-    print(f"Hot loop, best of {LOOP_REPEATS}: {bare / 1000:.0f} ms undebugged")
-    judge("  Attached, with a breakpoint that is never reached", debugged / bare, at_most=1.05)
-    each = (conditional - bare) / LOOP_ROUNDS
-    print(f"  With a false condition: {conditional / bare:.1f} times, {each:.1f} µs a pass")
+def report_overhead() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        (script := Path(folder, "loop.gd")).write_text(ENDLESS)
+        loops = undebugged(script), debugged(script), debugged(script, "n < 0")
+        bare, unreached, conditional = seconds_a_pass(script.parent, *loops)
+    print(f"A hot loop takes {statistics.median(bare) * 1e9:.0f} ns a pass undebugged")
+    name = "  Attached, with a breakpoint that is never reached"
+    judge(name, paired_ratio(unreached, bare), at_most=UNMEASURABLE)
+    judge("  With a false condition", paired_ratio(conditional, bare))
 
 
 @asynccontextmanager
@@ -119,7 +106,7 @@ def report(name: str, seconds: list[float], goal: float | None = None) -> None:
 
 
 async def main() -> None:
-    await report_overhead()
+    report_overhead()
     for workers, batching in (4, False), (CROWD_SIZE, False), (CROWD_SIZE, True):
         for habit in HABITS:
             await report_step(workers, habit, batching=batching)

@@ -7,7 +7,6 @@ and its blindness to threads, but has delays of its own, which are not measured 
 from __future__ import annotations
 
 import os
-import re
 import statistics
 import subprocess
 import tempfile
@@ -17,22 +16,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.goals import judge
+from benchmarks.hot_loops import ENDLESS, Loop, debugged, seconds_a_pass, undebugged
 from benchmarks.peers import GODOT, GODOT_COMMAND
-from benchmarks.processes import RUN
-from benchmarks.scripts import PROGRAMS, line_marked
+from benchmarks.scripts import line_marked
 from benchmarks.sessions import attached
+from benchmarks.side_by_side import paired_ratio
 
-PASSES = 500_000
-REPEATS = 7
 STEPS = 300
 PROMPT = b"debug> "
 
-LOOP = f"""extends SceneTree
-{(PROGRAMS / "hot_loop.gd").read_text(encoding="utf-8")}
-func _init():
-	run({PASSES})
-	quit()
-"""
 STEPPED = """extends SceneTree
 func _init():
 	circle({"name": "loop", "at": Vector2(1, 2)}, range(100))
@@ -67,7 +59,7 @@ def godot_command(script: Path, line: int | None) -> list[str]:
     return [GODOT_COMMAND, *debugging, "-s", script.name]
 
 
-def godot_output(script: Path, line: int | None = None) -> str:
+def godot_output(script: Path, line: int) -> str:
     command = godot_command(script, line)
     return subprocess.run(
         command, cwd=script.parent, input="c\n", capture_output=True, text=True, timeout=60
@@ -107,30 +99,12 @@ def godot_stopped(script: Path) -> Iterator[Prompt]:
 
 
 def compare_loops(ours: Path, theirs: Path) -> None:
-    line = line_marked(ours, "never")
-
-    def microseconds(output: str) -> int:
-        return int(re.findall(r"(?m)^\d+$", output)[0])
-
-    def ours_attached() -> str:
-        with attached(ours) as session:
-            session.ask("add_breakpoint", path=str(ours), line=line)
-            session.ask("start")
-            return str(session.expect("output").entries[0]["text"])
-
-    runs = [
-        (
-            subprocess.check_output([*RUN, "--no-listen", str(ours)], text=True),
-            ours_attached(),
-            godot_output(theirs),
-            godot_output(theirs, line),
-        )
-        for _ in range(REPEATS)
-    ]
-    best = [min(map(microseconds, each)) for each in zip(*runs, strict=True)]
-    print(f"A hot loop with a breakpoint that is never reached, best of {REPEATS}")
-    for name, (bare, debugged) in ("scriptdbg", best[:2]), ("Godot 3", best[2:]):
-        judge(f"  {name}, against {bare * 1000 / PASSES:.0f} ns a pass undebugged", debugged / bare)
+    godot = (Loop(godot_command(theirs, line)) for line in (None, line_marked(theirs, "never")))
+    costs = seconds_a_pass(ours.parent, undebugged(ours), debugged(ours), *godot)
+    print("A hot loop with a breakpoint that is never reached")
+    for name, (bare, unreached) in ("scriptdbg", costs[:2]), ("Godot 3", costs[2:]):
+        against = f"against {statistics.median(bare) * 1e9:.0f} ns a pass undebugged"
+        judge(f"  {name}, {against}", paired_ratio(unreached, bare))
 
 
 def compare_steps(ours: Path, theirs: Path) -> None:
@@ -173,7 +147,7 @@ def main() -> None:
         return
     with tempfile.TemporaryDirectory() as folder:
         for compare, text in (
-            (compare_loops, LOOP),
+            (compare_loops, ENDLESS),
             (compare_steps, STEPPED),
             (compare_threads, THREADED),
         ):

@@ -10,12 +10,14 @@ import time
 import timeit
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
 from benchmarks.goals import FLAT, judge
 from benchmarks.scripts import PROGRAMS, WORKLOADS, timed_functions
-from benchmarks.stopwatch import Times, time_script
+from benchmarks.side_by_side import run_together
+from benchmarks.stopwatch import Times, paired_ratios, time_script
 from scriptdbg import game, live
 from scriptdbg.captures.registry import Captures
 from scriptdbg.core.debugger import Debugger
@@ -129,7 +131,7 @@ def run_script(file: Path, *, sections: bool = False, functions: bool = False) -
 
 
 def gdscript(rounds: int) -> None:
-    print(f"{'GDScript':<30}{'plain, ms':>10}{'profiled':>10}{'ratio':>8}")
+    print(f"{'GDScript':<30}{'plain, ms':>10}{'ratio':>8}")
     ratios = []
     for source in sorted(WORKLOADS.glob("*.gd")):
         text = source.read_text(encoding="utf-8")
@@ -137,12 +139,12 @@ def gdscript(rounds: int) -> None:
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, source.name)
             file.write_text(f"extends SceneTree\n{text}{_DRIVER.format(names=names)}")
-            runs = [(run_script(file), run_script(file, functions=True)) for _ in range(rounds)]
-        for outcome in runs[0][0]:
-            plain, profiled = (min(each[kind][outcome] for each in runs) for kind in range(2))
-            ratios.append(profiled / plain)
+            kinds = [partial(run_script, file, functions=is_on) for is_on in (False, True)]
+            plain, profiled = run_together(kinds, rounds)
+        for outcome, ratio in paired_ratios(profiled, plain).items():
+            ratios.append(ratio)
             name = f"{source.stem}: {outcome.split()[0]}"
-            print(f"{name:<30}{plain * 1000:>10.1f}{profiled * 1000:>10.1f}{ratios[-1]:>8.2f}")
+            print(f"{name:<30}{min(each[outcome] for each in plain) * 1000:>10.1f}{ratio:>8.2f}")
     judge("Timing GDScript's functions, as a geometric mean", geometric_mean(ratios))
     judge("Timing GDScript's functions, at worst", max(ratios), at_most=2)
 

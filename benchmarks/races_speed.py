@@ -1,20 +1,22 @@
 """What `--races` costs, in processor time and in memory.
 
 Nothing is probed until a program starts its first thread, so each workload here starts one first.
-The kinds of run take turns, and the best time of each is kept. A plain run has the debugger but
-not the check, and a bare one has neither.
+The kinds of run go side by side. A plain run has the debugger but not the check, and a bare one has
+neither.
 """
 
 import argparse
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
 
 from benchmarks.goals import UNMEASURABLE, judge, judge_flat
 from benchmarks.processes import RUN, peak_megabytes
 from benchmarks.scripts import PROGRAMS, WORKLOADS, timed_functions
-from benchmarks.stopwatch import Times, time_script
+from benchmarks.side_by_side import run_together
+from benchmarks.stopwatch import Times, paired_ratios, time_script
 from scriptdbg.analysis.findings import Findings
 from scriptdbg.captures.registry import Captures
 from scriptdbg.cli.gdscript import SWITCH_SECONDS
@@ -39,8 +41,11 @@ func _init():
 """
 
 
-def run(file: Path, races: bool) -> Times:
-    """Give the seconds by each workload's name and result."""
+def run(file: Path, races: bool | None) -> Times:
+    """Give the seconds by each workload's name and result. With None, there is no debugger."""
+    sys.setswitchinterval(SWITCH_SECONDS)
+    if races is None:
+        return time_script(file)
     debugger = Debugger(checks=Checks(races=races))
     times = time_script(file, DebugHooks(debugger, Captures(), file, on_ready=lambda: None))
     debugger.finish()
@@ -57,14 +62,13 @@ def compare(source: Path, rounds: int) -> list[tuple[float, float]]:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, source.name)
         file.write_text(heading + text + _DRIVER.format(names=names, arguments=arguments))
-        runs = [(time_script(file), run(file, False), run(file, True)) for _ in range(rounds)]
-    ratios = []
-    for outcome in runs[0][0]:
-        bare, plain, checked = (min(each[kind][outcome] for each in runs) for kind in range(3))
+        kinds = [partial(run, file, races) for races in (None, False, True)]
+        bare, plain, checked = run_together(kinds, rounds)
+    off, on = paired_ratios(plain, bare), paired_ratios(checked, plain)
+    for outcome, ratio in on.items():
         name = f"{source.stem}: {outcome.split()[0]}"
-        print(f"{name:<30}{plain * 1000:>10.1f}{checked * 1000:>12.1f}{checked / plain:>8.2f}")
-        ratios.append((plain / bare, checked / plain))
-    return ratios
+        print(f"{name:<30}{min(each[outcome] for each in plain) * 1000:>10.1f}{ratio:>8.2f}")
+    return list(zip(off.values(), on.values(), strict=True))
 
 
 def weigh_churn(rounds: int) -> float:
@@ -81,8 +85,7 @@ def main() -> None:
     if not options.only or "memory" in options.only:
         short, long = (weigh_churn(CHURN_ROUNDS * times) for times in (1, 10))
         judge_flat("Peak memory with `--races`", short, long)
-    sys.setswitchinterval(SWITCH_SECONDS)
-    print(f"{'':<30}{'plain, ms':>10}{'races, ms':>12}{'ratio':>8}")
+    print(f"{'':<30}{'plain, ms':>10}{'ratio':>8}")
     sources = [*sorted(WORKLOADS.glob("*.gd")), THREADED]
     chosen = [each for each in sources if not options.only or each.stem in options.only]
     if ratios := [ratio for each in chosen for ratio in compare(each, options.rounds)]:

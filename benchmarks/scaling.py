@@ -2,6 +2,7 @@
 
 Each case runs in a fresh target, and a time is the least CPU time that the target took over a phase
 (on Linux; elsewhere it is the clock's). Start-up and memory are net of the same case at size 1.
+Starting Python varies by more than a small case adds to it, so the three sizes start side by side.
 """
 
 from __future__ import annotations
@@ -10,19 +11,22 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from statistics import mean
 
 from benchmarks.goals import judge
 from benchmarks.graphs_speed import chain
-from benchmarks.processes import resident_megabytes
+from benchmarks.processes import cpu_seconds, resident_megabytes
 from benchmarks.sessions import Session, attached
+from benchmarks.side_by_side import run_together
 from benchmarks.tapes_speed import record_a_game
 from scriptdbg.languages.gdscript.supply import supply_instruments
 from tests.support.debuggee import write_script
 
 ROUNDS = 3
+START_UPS = 5
 STEPS = 20
 IN_LINE = 15
 """Ten times the work, with room for caches and noise. A square would give 100."""
@@ -117,7 +121,7 @@ class Meter:
 
     def end(self, phase: str) -> None:
         """It began where the last one ended."""
-        began, self._mark = self._mark, self._seconds()
+        began, self._mark = self._mark, cpu_seconds(self._pid)
         self.note(phase, (self._mark - began) * 1000)
 
     def weigh(self) -> None:
@@ -126,10 +130,16 @@ class Meter:
     def note(self, name: str, figure: float) -> None:
         self.figures[name] = min(figure, self.figures.get(name, figure))
 
-    def _seconds(self) -> float:
-        if sys.platform != "linux":
-            return time.perf_counter()
-        return time.clock_gettime(~self._pid << 3 | 2)  # As C's `clock_getcpuclockid` makes it.
+
+class StartUpMeter(Meter):
+    """It cuts the case short."""
+
+    class Done(Exception):
+        pass
+
+    def end(self, phase: str) -> None:
+        super().end(phase)
+        raise self.Done
 
 
 def threads(suffix: str, size: int, meter: Meter) -> None:
@@ -268,11 +278,22 @@ CASES: dict[str, tuple[int, Case]] = {
 }
 
 
+def start_up(case: Case, size: int, folder: Path) -> float:
+    meter = StartUpMeter(folder)
+    with suppress(meter.Done):
+        case(size, meter)
+    return meter.figures[START_UP]
+
+
 def report(name: str, usual: int, case: Case, folder: Path) -> None:
-    meters = {size: Meter(folder) for size in (1, usual, 10 * usual)}
+    meters = {size: Meter(folder / str(size)) for size in (1, usual, 10 * usual)}
     for _ in range(ROUNDS):
         for size, meter in meters.items():
+            meter.folder.mkdir(exist_ok=True)
             case(size, meter)
+    runs = [partial(start_up, case, size, meter.folder) for size, meter in meters.items()]
+    for meter, times in zip(meters.values(), run_together(runs, START_UPS), strict=True):
+        meter.figures[START_UP] = mean(times)
     least, some, many = (each.figures for each in meters.values())
     print(f"{name}, from {usual:,} to {10 * usual:,}")
     for phase in sorted(some, key=MEMORY.__eq__):

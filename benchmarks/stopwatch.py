@@ -5,8 +5,10 @@ from __future__ import annotations
 import io
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks.side_by_side import line_up, paired_ratio
 from scriptdbg.languages.gdscript.hooks import DebugHooks
 from scriptdbg_vm.engine.program import Options, Program
 
@@ -21,6 +23,7 @@ class _Stopwatch(io.StringIO):
 
     def write(self, text: str) -> int:
         if (name := text.strip()) == "start":
+            line_up()
             self._began = time.process_time()
         elif name:
             seconds = time.process_time() - self._began
@@ -34,3 +37,11 @@ def time_script(file: Path, hooks: DebugHooks | None = None) -> Times:
     if Program(Options(file, hooks=hooks, stdout=stopwatch)).run():
         sys.exit(f"{file.name} failed.")
     return stopwatch.times
+
+
+def paired_ratios(costs: Sequence[Times], bases: Sequence[Times]) -> Times:
+    """By name, of two kinds of run that were made together for some rounds."""
+    return {
+        name: paired_ratio([each[name] for each in costs], [each[name] for each in bases])
+        for name in bases[0]
+    }

@@ -1,7 +1,7 @@
 """What a watchpoint costs code that does not touch its variable, and what a hit costs.
 
-Times are of the CPU, and each is the best of several turns. Python's come from separate processes,
-so each is taken relative to a loop that touches no attribute and takes turns with it.
+Times are of the CPU. GDScript's runs go side by side. Each of Python's is taken relative to a loop
+that touches no attribute, and takes turns with it in the same process.
 """
 
 from __future__ import annotations
@@ -10,13 +10,15 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean, median
 
 from benchmarks.goals import UNMEASURABLE, judge, judge_flat
 from benchmarks.processes import RUN, peak_megabytes
 from benchmarks.scripts import WORKLOADS, timed_functions
-from benchmarks.stopwatch import Times, time_script
+from benchmarks.side_by_side import run_together
+from benchmarks.stopwatch import Times, paired_ratios, time_script
 from scriptdbg.analysis.watching.log import CAPACITY
 from scriptdbg.analysis.watching.watchpoints import Watchpoints
 from scriptdbg.captures.registry import Captures
@@ -25,7 +27,7 @@ from scriptdbg.core.debugger import Debugger
 from scriptdbg.languages.gdscript.hooks import DebugHooks
 
 GOAL = 1.2
-ROUNDS = 3
+ROUNDS = 5
 HITS = 5000
 
 _DRIVER = f"""
@@ -48,7 +50,7 @@ func time_hits() -> int:
 
 func _init():
 	var watched := Watched.new()
-	for name in NAMES + NAMES + NAMES:
+	for name in NAMES:
 		print("start")
 		call("time_" + name)
 		print(name)
@@ -115,10 +117,6 @@ def run_python(file: Path, watches: tuple[str, ...]) -> Times:
     return {name: float(seconds) for name, seconds in map(str.split, words.splitlines())}
 
 
-def best(runs: list[Times]) -> Times:
-    return {name: min(each[name] for each in runs) for name in runs[0]}
-
-
 def report_memory(folder: Path) -> None:
     (file := folder / "flood.gd").write_text(_FLOOD)
     watch = ["--watch=flood.items", f"--watch-log={os.devnull}", "--call=flood"]
@@ -128,27 +126,27 @@ def report_memory(folder: Path) -> None:
 
 
 def report_scripts(folder: Path) -> None:
-    cases = {"none": (), "a number": ("Watched.number",), "an array": ("Watched.container",)}
-    runs: dict[str, list[Times]] = {case: [{} for _ in range(ROUNDS)] for case in cases}
-    bare: list[Times] = [{} for _ in range(ROUNDS)]
+    cases = {"a number": ("Watched.number",), "an array": ("Watched.container",)}
+    file, off, hits = folder / "workload.gd", {}, []
+    on: dict[str, Times] = {case: {} for case in cases}
+    kinds = [partial(run_script, file, watches) for watches in ((), *cases.values())]
     for source in "", *(each.read_text() for each in sorted(WORKLOADS.glob("*.gd"))):
         names = timed_functions(source or _DRIVER)
-        file = folder / "workload.gd"
         file.write_text(f"extends SceneTree\n{source}{_DRIVER.replace('NAMES', str(names))}")
-        for turn in range(ROUNDS):
-            bare[turn] |= time_script(file)
-            for case, watches in cases.items():
-                runs[case][turn] |= run_script(file, watches)
-    plain = best(runs.pop("none"))
-    off = geometric_mean(plain[name] / it for name, it in best(bare).items())
-    judge("GDScript with no watch, against no debugger", off, at_most=UNMEASURABLE)
-    for case, each in runs.items():
-        ratios = {name: it / plain[name] for name, it in best(each).items() if name != "hits"}
+        bare, plain, *watched = run_together([partial(time_script, file), *kinds], ROUNDS)
+        off |= paired_ratios(plain, bare)
+        for case, runs in zip(cases, watched, strict=True):
+            on[case] |= paired_ratios(runs, plain)
+        hits += [each["hits"] for each in watched[0] if "hits" in each]
+    mean = geometric_mean(off.values())
+    judge("GDScript with no watch, against no debugger", mean, at_most=UNMEASURABLE)
+    for case, ratios in on.items():
+        del ratios["hits"]
         worst = max(ratios, key=ratios.__getitem__)
         name = f"GDScript, a watch on {case}"
         judge(f"{name}, as a geometric mean", geometric_mean(ratios.values()))
         judge(f"{name}, at worst, on {worst}", ratios[worst], at_most=GOAL)
-    print(f"GDScript, a hit that is logged: {best(runs['a number'])['hits'] / HITS * 1e6:.0f} µs")
+    print(f"GDScript, a hit that is logged: {min(hits) / HITS * 1e6:.0f} µs")
 
 
 def report_python(folder: Path) -> None:
