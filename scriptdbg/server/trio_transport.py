@@ -14,8 +14,8 @@ from typing import Protocol
 import trio
 
 from scriptdbg.core import own_threads
-from scriptdbg.core.collector import NoCollection
 from scriptdbg.core.parking import Parker
+from scriptdbg.server.doorbells import Doorbell, Doorbells
 from scriptdbg.server.hub import Hub
 from scriptdbg.server.links import Door, Link, Readiness
 from scriptdbg.server.session import Session
@@ -29,40 +29,10 @@ _LOOP_DESCRIPTORS = (
     "io_manager._epoll",
 )
 """Where trio's runner keeps them. It has no public way to close them in the child of a fork."""
-_NO_COLLECTION = NoCollection()
-"""For the lock that trio takes in `run_sync_soon`."""
 
 
 class _Closable(Protocol):
     def close(self) -> None: ...
-
-
-class _Doorbell:
-    """Any thread rings, and one task waits. Rings that come together count as one."""
-
-    def __init__(self) -> None:
-        self._token = trio.lowlevel.current_trio_token()
-        self._event = trio.Event()
-        self._is_rung = False
-        self.is_broken = False
-
-    def ring(self) -> None:
-        if not self._is_rung:
-            try:
-                self._is_rung = True
-                with _NO_COLLECTION:
-                    self._token.run_sync_soon(lambda: self._event.set())
-            except (trio.RunFinishedError, OSError):  # Our descriptors may have been closed.
-                self.is_broken = True
-            except BaseException:  # A signal handler raised; the next ring must not be lost.
-                self._is_rung = False
-                raise
-
-    async def wait(self) -> None:
-        """Look at the cause after this returns, not before."""
-        await self._event.wait()
-        self._event = trio.Event()
-        self._is_rung = False
 
 
 class TrioTransport(Transport):
@@ -72,13 +42,15 @@ class TrioTransport(Transport):
         self._links: set[Link] = set()
         self._loop_descriptors: list[_Closable] = []
         self._sessions: set[Session] = set()
-        self._stopping: _Doorbell | None = None
+        self._stopping: Doorbell | None = None
         self._tell_of_door: Callable[[], None] = lambda: None
         # Not events, which make their locks with whatever the program has patched in by then.
         self._is_running = Parker()
         self._has_ended = Parker()
 
     def start(self) -> None:
+        self._bells = Doorbells()
+        self._loop_descriptors.append(self._bells)
         own_threads.start(self._run)
         self._is_running.sleep(None)
 
@@ -127,9 +99,10 @@ class TrioTransport(Transport):
             with suppress(AttributeError):
                 task = trio.lowlevel.current_task()
                 self._loop_descriptors.append(attrgetter(f"_runner.{place}")(task))
-        stopping, new_door = _Doorbell(), _Doorbell()
+        stopping, new_door = Doorbell(self._bells), Doorbell(self._bells)
         self._stopping, self._tell_of_door = stopping, new_door.ring
         async with trio.open_nursery() as last_services:
+            last_services.start_soon(self._bells.keep_answering)
             async with trio.open_nursery() as connections:
                 async with trio.open_nursery() as services:
                     services.start_soon(self._run_timers)
@@ -144,9 +117,10 @@ class TrioTransport(Transport):
             last_services.cancel_scope.cancel()
         for door in self._doors:
             door.close()
+        self._bells.close()
 
     async def _run_timers(self) -> None:
-        changed = _Doorbell()
+        changed = Doorbell(self._bells)
         self._hub.on_timers_changed = changed.ring
         while True:
             deadline = self._hub.debugger.run_timers()
@@ -154,7 +128,7 @@ class TrioTransport(Transport):
                 await changed.wait()
 
     async def _keep_doors(
-        self, new_door: _Doorbell, services: trio.Nursery, connections: trio.Nursery
+        self, new_door: Doorbell, services: trio.Nursery, connections: trio.Nursery
     ) -> None:
         for number in itertools.count():
             while number == len(self._doors):
@@ -162,7 +136,7 @@ class TrioTransport(Transport):
             services.start_soon(self._admit, self._doors[number], connections)
 
     async def _admit(self, door: Door, connections: trio.Nursery) -> None:
-        rung = _Doorbell()
+        rung = Doorbell(self._bells)
         door.ring = rung.ring
         while True:
             if (link := door.admit()) is None:
@@ -173,8 +147,8 @@ class TrioTransport(Transport):
                 await trio.lowlevel.checkpoint()
 
     async def _converse(self, link: Link, token: str) -> None:
-        stream = _LinkStream(link)
-        news, more_to_send = _Doorbell(), _Doorbell()
+        stream = _LinkStream(link, self._bells)
+        news, more_to_send = Doorbell(self._bells), Doorbell(self._bells)
         session = self._hub.connect(news.ring, token)
         self._sessions.add(session)
         try:
@@ -192,7 +166,7 @@ class TrioTransport(Transport):
             self._links.discard(link)
 
 
-async def _wait_for(readiness: Readiness, rung: _Doorbell) -> None:
+async def _wait_for(readiness: Readiness, rung: Doorbell) -> None:
     async def end_with(wait: Callable[[int], Awaitable[None]], descriptor: int) -> None:
         await wait(descriptor)
         waits.cancel_scope.cancel()
@@ -210,9 +184,9 @@ async def _wait_for(readiness: Readiness, rung: _Doorbell) -> None:
 class _LinkStream:
     """Waits for a link. One task may receive while another sends."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Link, bells: Doorbells) -> None:
         self._link = link
-        self._can_receive, self._can_send = _Doorbell(), _Doorbell()
+        self._can_receive, self._can_send = Doorbell(bells), Doorbell(bells)
         link.ring = self._ring
         link.keep_little_unsent()
 
@@ -267,7 +241,7 @@ async def _read(stream: _LinkStream, session: Session) -> None:
 
 
 async def _write(
-    stream: _LinkStream, session: Session, more_to_send: _Doorbell, pumps: trio.CancelScope
+    stream: _LinkStream, session: Session, more_to_send: Doorbell, pumps: trio.CancelScope
 ) -> None:
     while True:
         was_closed = session.outbox.is_closed
@@ -282,13 +256,13 @@ async def _write(
 
 
 async def _attend(
-    session: Session, news: _Doorbell, more_to_send: _Doorbell, pumps: trio.CancelScope
+    session: Session, news: Doorbell, more_to_send: Doorbell, pumps: trio.CancelScope
 ) -> None:
     """Apart from the writer, since that may be stuck on a client that does not read."""
     while not session.outbox.is_closed:
         await news.wait()
         session.advance()
-        more_to_send.ring()
-    more_to_send.ring()
+        more_to_send.ring_from_loop()
+    more_to_send.ring_from_loop()
     grace = 0 if session.outbox.is_stalled else FLUSH_SECONDS
     pumps.deadline = min(pumps.deadline, trio.current_time() + grace)

@@ -104,7 +104,7 @@ def test_the_collector_never_runs_under_a_lock_of_ours(debug_python):
         import gc, sys, threading, traceback
         from scriptdbg.process import target
 
-        LOCKED = {"_catch_up", "_flush_ring", "run_sync_soon"}
+        LOCKED = {"_catch_up", "_flush_ring"}
         lock, places = target.current().debugger.lock, []
 
         def note(phase, info):
@@ -125,3 +125,31 @@ def test_the_collector_never_runs_under_a_lock_of_ours(debug_python):
     client.ask("start")
     assert client.exit_code() == 0
     assert client.printed()[-1] == "{False}"
+
+
+@pytest.mark.slow
+def test_a_print_wakes_the_io_thread_with_the_programs_own_threshold(debug_python):
+    """Other threads run during that send, and would see a raised one."""
+    client = debug_python("""
+        import threading
+        from scriptdbg.core.collector import COLLECTOR
+        from scriptdbg.process import target
+
+        class Wire:
+            def send(self, data):
+                if threading.get_ident() == main:
+                    holds.append([it for it in COLLECTOR._reasons.copy() if it[1] == main])
+                return wire.send(data)
+            def close(self):
+                wire.close()
+
+        main, holds = threading.get_ident(), []
+        bells = target.current().server._transport._bells
+        wire, bells.wire = bells.wire, Wire()
+        while not holds:
+            print("line")
+        print(holds[0])
+    """)
+    client.ask("start")
+    assert client.exit_code() == 0
+    assert client.printed()[-1] == "[]"
