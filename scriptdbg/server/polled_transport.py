@@ -45,13 +45,13 @@ class _Connection:
 
     def write(self) -> None:
         outbox = self.session.outbox
-        if outbox.is_closed:
+        if was_closed := outbox.is_closed:  # Before taking, since closing adds a last frame.
             self._close_within(0 if outbox.is_stalled else FLUSH_SECONDS)
         with self._trying():
             while self.is_writing and (data := self.unsent or memoryview(outbox.take() or b"")):
                 self.unsent = data
                 self.unsent = data[self.link.send(data) :]
-            if outbox.is_closed and self.is_writing:
+            if was_closed and self.is_writing:
                 self.is_writing = False
                 self.link.end_sending()
                 self._close_within(LINGER_SECONDS)
