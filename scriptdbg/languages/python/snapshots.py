@@ -86,7 +86,9 @@ def copy_stack_at(copy: Callable[[FrameType], T], holder: object, *path: str) ->
 
 def first_outside(frame: FrameType | None) -> FrameType | None:
     """The nearest frame that is not the debugger's."""
-    return next((each for each in outwards(frame) if not files.of(each.f_code).is_hidden), None)
+    while frame is not None and files.of(frame.f_code).is_hidden:
+        frame = frame.f_back
+    return frame
 
 
 def live_threads() -> set[int]:
@@ -97,10 +99,12 @@ def live_threads() -> set[int]:
 
 
 def outwards(frame: FrameType | None) -> Iterator[FrameType]:
-    """For the calling thread's frames. With no GIL, another's could be popped as we step."""
-    while frame is not None:
-        yield frame
-        frame = frame.f_back
+    """For the calling thread's frames. With no GIL, another's could be popped as we step.
+
+    It is no generator, since one that is dropped midway swallows an interrupt that lands then.
+    """
+    steps: Iterator[Any] = chain([frame], repeat("f_back"))
+    return takewhile(bool, accumulate(steps, getattr))
 
 
 def stack_from(top: FrameType | None) -> list[FrameType]:
