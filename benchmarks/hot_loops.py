@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
+import re
+import selectors
 import subprocess
-import time
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -13,11 +15,12 @@ from benchmarks.processes import RUN, cpu_seconds
 from benchmarks.scripts import PROGRAMS, line_marked
 from benchmarks.sessions import Session
 from benchmarks.side_by_side import on_one_core
-from tests.support.wire import until
 
 ROUNDS = 5
-PASSES_A_LINE = 10_000
-SECONDS_EACH = 1.5
+PASSES_A_LINE = 100_000
+"""So many that the print, which a client is sent too, does not count."""
+LINES = 5
+"""Of the slowest loop."""
 
 ENDLESS = f"""extends SceneTree
 {(PROGRAMS / "hot_loop.gd").read_text(encoding="utf-8")}
@@ -50,30 +53,37 @@ def seconds_a_pass(folder: Path, *loops: Loop) -> list[list[float]]:
 
 
 def _measure(folder: Path, loops: Sequence[Loop]) -> list[float]:
-    logs = [folder / f"{index}.log" for index in range(len(loops))]
-    with ExitStack() as stack:
-        pids = [_start(loop, log, stack) for loop, log in zip(loops, logs, strict=True)]
-        until(lambda: all(map(_passes, logs)))
+    with ExitStack() as stack, selectors.DefaultSelector() as outputs:
+        pids = [_start(loop, folder, stack, outputs) for loop in loops]
+        marks: dict[int, list[float]] = {pid: [] for pid in pids}  # Its CPU time at each line.
 
-        def progress() -> list[tuple[float, int]]:
-            return [(cpu_seconds(pid), _passes(log)) for pid, log in zip(pids, logs, strict=True)]
+        def take_lines() -> None:
+            for key, _ in outputs.select():
+                if not (text := os.read(key.fd, 4096)):
+                    raise RuntimeError(f"this ended: {loops[pids.index(key.data)].command}")
+                marks[key.data] += [cpu_seconds(key.data)] * len(re.findall(rb"(?m)^\d+$", text))
 
-        before = progress()
-        time.sleep(SECONDS_EACH * len(loops))
-        return [(b[0] - a[0]) / (b[1] - a[1]) for a, b in zip(before, progress(), strict=True)]
+        while not all(marks.values()):
+            take_lines()
+        for each in marks.values():
+            each.clear()
+        while min(map(len, marks.values())) <= LINES:
+            take_lines()
+    return [(each[-1] - each[0]) / (len(each) - 1) / PASSES_A_LINE for each in marks.values()]
 
 
-def _start(loop: Loop, log: Path, stack: ExitStack) -> int:
-    with on_one_core(), log.open("wb") as output:
-        process = stack.enter_context(subprocess.Popen(loop.command, cwd=log.parent, stdout=output))
+def _start(loop: Loop, folder: Path, stack: ExitStack, outputs: selectors.BaseSelector) -> int:
+    with on_one_core():
+        process = subprocess.Popen(
+            loop.command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+    stack.enter_context(process)
     stack.callback(process.kill)
+    assert process.stdout
+    outputs.register(process.stdout, selectors.EVENT_READ, process.pid)
     if loop.breakpoint is not None:
         session = stack.enter_context(closing(Session(process.pid)))
         wanted = {name: it for name, it in loop.breakpoint.items() if it is not None}
         assert session.ask("add_breakpoint", **wanted).breakpoints[0]["state"] == "enabled"
         session.ask("start")
     return process.pid
-
-
-def _passes(log: Path) -> int:
-    return PASSES_A_LINE * sum(line.isdigit() for line in log.read_text().splitlines())
