@@ -190,7 +190,10 @@ class Client(Wire):
             states = {number: rows[number]["state"] for number in wanted if number in rows}
             return states == wanted and rows
 
-        return until(rows_if_ready)
+        return until(rows_if_ready, self._describe_threads)
+
+    def _describe_threads(self):
+        return "\n".join([*map(str, self.threads().values()), self.debuggee.stderr])
 
     def wait_for_waits(self, wanted):
         """Wait until the threads with these numbers are said to wait for these things."""

@@ -41,11 +41,11 @@ def frame(channel, kind, fields):
     return struct.pack("<I", channel << 24 | len(payload)) + payload
 
 
-def until(attempt):
+def until(attempt, describe=str):
     """Ask again until `attempt` gives something, for state that no event announces."""
     deadline = time.monotonic() + HANG_SECONDS
     while not (result := attempt()):
-        assert time.monotonic() < deadline, "the state never came"
+        assert time.monotonic() < deadline, f"the state never came\n{describe()}"
         time.sleep(0.002)
     return result
 
