@@ -1,4 +1,5 @@
 import functools
+import gc
 import os
 import signal
 from contextlib import ExitStack
@@ -35,6 +36,15 @@ def private_target_records(tmp_path, monkeypatch):
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path / "targets"))
     for name in TOKEN_VARIABLE, "VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONBREAKPOINT":
         monkeypatch.delenv(name, raising=False)  # The last three would choose how Python runs.
+
+
+@pytest.fixture
+def no_collection():
+    """For a test that sets a trace or profile hook, which would also be called for the finalizers
+    of what other tests have left."""
+    gc.disable()
+    yield
+    gc.enable()
 
 
 @pytest.fixture

@@ -67,6 +67,7 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.usefixtures("no_collection")
 def test_four_times_the_source_is_four_times_the_work(shape, tmp_path):
     def lines_run(count):
         lines, name = 0, "main.graph.json" if "graph" in shape else "main.gd"

@@ -2,6 +2,8 @@
 
 import sys
 
+import pytest
+
 from scriptdbg.core.debugger import Debugger
 from scriptdbg.languages.python import files
 from scriptdbg.languages.python.plan import Needs, Plan
@@ -25,6 +27,7 @@ def lines_run(action):
     return count
 
 
+@pytest.mark.usefixtures("no_collection")
 def test_a_python_function_pays_for_no_breakpoint_outside_it():
     code = lines_run.__code__
     path, own = files.of(code).real_path, code.co_firstlineno + 1

@@ -28,6 +28,7 @@ def test_a_burst_is_dropped_and_counted_and_the_client_stays():
     assert dropped.fields["count"] == 40 - len(kept)
 
 
+@pytest.mark.usefixtures("no_collection")
 def test_an_exception_as_it_is_taken_leaves_the_lock_free():
     """A watchdog, or an evaluation's deadline, raises one as a call returns."""
     outbox = Outbox(Spellings(), lambda: None)

@@ -3,7 +3,6 @@
 import _thread
 import asyncio
 import contextlib
-import gc
 import itertools
 import random
 import signal
@@ -268,6 +267,7 @@ def test_an_exception_ends_a_block_and_what_began_in_it(rig):
 
 @pytest.mark.parametrize("past", ["", "aa", "c"], ids=["new", "known", "reset"])
 @pytest.mark.parametrize("functions", [False, True], ids=["in the lane", "outside it"])
+@pytest.mark.usefixtures("no_collection")
 def test_an_interrupt_within_a_blocks_own_code_leaves_nothing_open(functions, past):
     def interrupt(frame, event, argument):
         # Python looks for signals at about these places. The next test is for the block's entries.
@@ -286,14 +286,12 @@ def test_an_interrupt_within_a_blocks_own_code_leaves_nothing_open(functions, pa
         if "c" in past:
             rig.reset()
         with contextlib.suppress(KeyboardInterrupt):
-            gc.disable()  # An older rig's finalizer would take the interrupt.
             sys.setprofile(interrupt)
             try:
                 with block:
                     pass
             finally:
                 sys.setprofile(None)
-                gc.enable()
             break
         for name in "ab":
             with rig.section(name):

@@ -106,6 +106,7 @@ def test_reading_leaves_the_dict_from_locals_alone():
 
 
 @pytest.mark.parametrize("takes_snapshot", [False, True])
+@pytest.mark.usefixtures("no_collection")
 def test_a_parked_trace_function_undoes_no_other_threads_write(takes_snapshot):
     shared = "old"
 
