@@ -225,7 +225,7 @@ def test_a_wait_whose_end_nobody_tells_does_not_swallow_the_work_after_it(debug_
 @pytest.mark.slow
 def test_a_threads_first_event_keeps_none_of_its_variables_alive(debug_python):
     client = debug_python("""
-        import gc, time, weakref
+        import gc, sys, time, weakref
         gc.disable()
         class Thing: pass
         def leaf(): pass
@@ -237,6 +237,8 @@ def test_a_threads_first_event_keeps_none_of_its_variables_alive(debug_python):
         watched = hold(Thing())
         while watched():  # A thread of ours may be looking at the call as it ends.
             time.sleep(0.01)
+            if not getattr(sys, "_is_gil_enabled", lambda: True)():
+                gc.collect()  # A frame that we looked at is freed by our thread, or by this.
     """)
     client.ask("start")
     client.debuggee.wait_for_stdout("holding")

@@ -406,7 +406,7 @@ def test_other_interpreters_are_left_alone(debug_python):
 
 def test_nothing_of_an_ended_thread_or_call_is_kept_alive(debug_python):
     client = debug_python("""
-        import gc, threading, weakref
+        import gc, sys, threading, weakref
         gc.disable()
         class Thing:
             pass
@@ -421,6 +421,9 @@ def test_nothing_of_an_ended_thread_or_call_is_kept_alive(debug_python):
             return weakref.ref(thread), weakref.ref(thing)
         watched = run()
         input()
+        while any(each() for each in watched):  # We may be looking at a frame just now.
+            if not getattr(sys, "_is_gil_enabled", lambda: True)():
+                gc.collect()  # A frame that we looked at is freed by our thread, or by this.
         print(*(each() for each in watched))
     """)
     client.run_to("work")
