@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import socket
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from operator import call
@@ -53,7 +54,8 @@ class Doorbell:
 
     def ring(self) -> None:
         if not self._is_rung:
-            steps = (  # Not kept, since they would make a cycle for the collector.
+            # Made each time, since to keep them would make a cycle for the collector.
+            steps: tuple[Callable[[], object], ...] = (
                 partial(setattr, self, "_is_rung", True),
                 partial(self._bells.rung.append, self),
                 partial(self._bells.wire.send, b"\0"),
