@@ -20,8 +20,8 @@ COLD_SLACK = 5
 class Usage:
     resident: int
     in_objects: int | None
-    """With no GIL, these bytes are judged in place of the resident ones. Each thread has pages of
-    its own there, which the allocator keeps after it has ended, by tens of megabytes."""
+    """With no GIL, these bytes are judged in place of the resident ones. Those move by tens of
+    megabytes there while the objects stay the same, which would hide a leak of objects."""
     blocks: int
     """Python's allocations, after a collection. They show a leak that is too small for pages."""
     threads: int
