@@ -83,7 +83,6 @@ def _start(loop: Loop, folder: Path, stack: ExitStack, outputs: selectors.BaseSe
     outputs.register(process.stdout, selectors.EVENT_READ, process.pid)
     if loop.breakpoint is not None:
         session = stack.enter_context(closing(Session(process.pid)))
-        wanted = {name: it for name, it in loop.breakpoint.items() if it is not None}
-        assert session.ask("add_breakpoint", **wanted).breakpoints[0]["state"] == "enabled"
+        assert session.ask("add_breakpoint", **loop.breakpoint).breakpoints[0]["state"] == "enabled"
         session.ask("start")
     return process.pid

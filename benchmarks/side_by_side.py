@@ -22,7 +22,7 @@ _starting_line: Barrier | None = None
 
 @contextmanager
 def on_one_core() -> Iterator[None]:
-    """For the processes that are started within it. Only Linux can do that."""
+    """For this thread, and the threads and processes that it starts. Only Linux can do that."""
     if not hasattr(os, "sched_setaffinity"):
         yield
         return

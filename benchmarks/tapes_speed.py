@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import os
 import random
 import statistics
 import sys
@@ -11,8 +10,6 @@ import tempfile
 import time
 import timeit
 import tracemalloc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import trio
@@ -21,6 +18,7 @@ from benchmarks.goals import FLAT, judge
 from benchmarks.processes import RUN, resident_megabytes, usage_of
 from benchmarks.scripts import PROGRAMS
 from benchmarks.sessions import next_event
+from benchmarks.side_by_side import on_one_core
 from scriptdbg.explore import schedules_per_second
 from scriptdbg.languages.gdscript.supply import supply_instruments
 from scriptdbg_editor import Client, launch
@@ -86,20 +84,6 @@ def report_flight_recorder() -> None:
     unit = f"%, or {added * 1e6:.2f} µs of {frame * 1e6:,.0f}"
     judge("The flight recorder, in a frame of the demo game", added / frame * 100, unit, at_most=1)
     judge(f"Its memory, after {2 * FRAMES:,} frames", weight / 1000, "KB")
-
-
-@contextmanager
-def on_one_core() -> Iterator[None]:
-    """Where the system allows. Elsewhere too, only one thread runs at a time."""
-    if sys.platform != "linux":
-        yield
-        return
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {max(cores)})
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, cores)
 
 
 def report_search() -> None:
