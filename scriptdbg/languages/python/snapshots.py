@@ -101,7 +101,8 @@ def live_threads() -> set[int]:
 def outwards(frame: FrameType | None) -> Iterator[FrameType]:
     """For the calling thread's frames. With no GIL, another's could be popped as we step.
 
-    It is no generator, since one that is dropped midway swallows an interrupt that lands then.
+    It is all C, which `stacks_from` needs. A generator that is dropped midway would also swallow
+    an interrupt that lands then.
     """
     steps: Iterator[Any] = chain([frame], repeat("f_back"))
     return takewhile(bool, accumulate(steps, getattr))
@@ -134,8 +135,7 @@ def running_frames() -> list[FrameType]:
 
 def stacks_from(tops: Iterable[FrameType | None]) -> list[list[FrameType]]:
     """All in C, so that no other thread moves meanwhile."""
-    steps = (chain([top], repeat("f_back")) for top in tops)
-    walks = [takewhile(bool, accumulate(each, getattr)) for each in steps]  # type: ignore[arg-type]
+    walks = [*map(outwards, tops)]
     return list(thread_states.alone(map(list, walks)))
 
 
