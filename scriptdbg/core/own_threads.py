@@ -13,6 +13,9 @@ import sys
 from collections import deque
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from functools import partial
+from itertools import chain
+from operator import call
 
 from scriptdbg.core import untraced
 
@@ -43,7 +46,9 @@ class _Worker:
         self._has_work.acquire()
         _tasks[self] = None
         try:
-            _start_deaf(self._serve)
+            # All in C. Its first frame may make an event, and by then it must be known as ours.
+            enlist = map(_idents.add, map(call, [_thread.get_ident]))
+            _start_deaf(partial(list, chain(enlist, map(call, [self._serve]))))
         except RuntimeError:
             del _tasks[self]
             raise
@@ -53,7 +58,6 @@ class _Worker:
         self._has_work.release()
 
     def _serve(self) -> None:
-        _idents.add(_thread.get_ident())
         _tasks[self] = task = _thread.get_native_id()
         untraced.begin()
         try:
@@ -105,7 +109,7 @@ def start_spares() -> None:
 
 
 def is_own(ident: int) -> bool:
-    """It is false for a thread's first and last few instructions, which are all in this file."""
+    """It is false for a thread's last few instructions, which are all in this file."""
     return ident in _idents
 
 

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.support.debuggee import write_script
 from tests.support.wire import until
 
 SPINNERS = """
@@ -92,6 +93,42 @@ def test_the_focus_moves_to_another_thread_which_then_steps(debug_python):
     assert client.do("thread", tid=client.tid(3)).tid == client.tid(3)
     assert client.do("next").tid == client.tid(3)
     assert client.evaluate("threading.current_thread().name") == "'spinner 1'"
+
+
+LATE_BIRTH = """
+    import _thread, operator, threading, time  # `threading` must take the real starter.
+    from functools import partial
+    from scriptdbg.core import own_threads
+    from scriptdbg.languages.python import snapshots
+    start, gate, born = _thread.start_new_thread, _thread.allocate_lock(), []
+    def start_late(run, arguments):  # All in C, so that it has no frame while it waits.
+        _thread.start_new_thread = start
+        gate.acquire()
+        born.append(start(list, (map(operator.call, [gate.acquire, partial(run, *arguments)]),)))
+    def once_born(look, *arguments):
+        if born:
+            gate.release()
+            ident, deadline = born.pop(), time.monotonic() + 5
+            while not own_threads.is_own(ident) and time.monotonic() < deadline:
+                time.sleep(0.001)
+            print("born with the hooks in place", flush=True)
+        return look(*arguments)
+    _thread.start_new_thread = start_late
+    snapshots.running_frames = partial(once_born, snapshots.running_frames)
+    snapshots.running_code = partial(once_born, snapshots.running_code)
+"""
+
+
+def test_a_thread_of_ours_that_first_runs_as_a_client_comes_is_not_the_programs(
+    debug_python, tmp_path, monkeypatch
+):
+    write_script(tmp_path / "site/sitecustomize.py", LATE_BIRTH)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    client = debug_python(SPINNERS)
+    client.run_to("a")
+    assert "born with the hooks in place" in client.debuggee.stdout
+    names = {number: row["name"] for number, row in client.threads().items()}
+    assert names == {1: "MainThread", 2: "spinner 0", 3: "spinner 1", 4: "spinner 2"}
 
 
 def test_no_hit_is_lost_when_threads_hit_together(debug_python):
