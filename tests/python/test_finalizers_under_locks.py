@@ -128,6 +128,30 @@ def test_the_collector_never_runs_under_a_lock_of_ours(debug_python):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("moment", ["__enter__", "__exit__"])
+def test_a_finalizer_may_print_as_its_thread_joins_the_debugger(debug_python, moment):
+    client = debug_python(f"""
+        import sys, threading
+        from scriptdbg.languages.python.shelter import Shelter
+
+        def finalize_there(*arguments):
+            if sys._getframe(1).f_code.co_name == "_join":
+                Shelter.{moment} = method
+                print("finalized")
+            return method(*arguments)
+
+        def work():
+            pass  #@work
+
+        method, Shelter.{moment} = Shelter.{moment}, finalize_there
+        threading.Thread(target=work, name="worker").start()
+    """)
+    assert client.run_to("work").tid == client.tid(2)
+    assert client.threads()[2]["name"] == "worker"
+    assert client.debuggee.stdout == "finalized\n"
+
+
+@pytest.mark.slow
 def test_a_print_wakes_the_io_thread_with_the_programs_own_threshold(debug_python):
     """Other threads run during that send, and would see a raised one."""
     client = debug_python("""

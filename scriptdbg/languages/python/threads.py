@@ -124,9 +124,10 @@ class Roster:
         ident = _get_ident()
         if own_threads.is_own(ident) or not self.is_open:
             return None
-        member = self.main if ident == self.main.ident else self._join(ident)
-        self._local.claim = _Claim(member)
-        return member
+        if ident != self.main.ident:
+            return self._join(ident)
+        self._local.claim = _Claim(self.main)
+        return self.main
 
     def remove(self, member: PythonThread) -> None:
         with self.debugger.lock:
@@ -169,6 +170,8 @@ class Roster:
 
     def _join(self, ident: int) -> PythonThread:
         with Shelter(hides=not self.is_traced), self.debugger.lock:
+            if claim := self._local.claim:  # A finalizer has just joined for it.
+                return claim.member
             member = self._by_ident.get(ident)
             if member is not None and (member.is_claimed or self._is_reused(member)):
                 self.remove(member)
@@ -178,7 +181,8 @@ class Roster:
                 if self.is_traced:
                     self._add_elders(handle)
                 member = self._by_ident[ident] = PythonThread(self, ident, handle)
-            member.is_claimed = True
+            # Under the lock, since a collection that it has put off runs as it is released.
+            member.is_claimed, self._local.claim = True, _Claim(member)
             return member
 
     def _is_reused(self, member: PythonThread) -> bool:
