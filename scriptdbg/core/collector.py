@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import gc
 from _thread import get_ident
+from collections.abc import Callable
 
 from scriptdbg.core.gil import HAS_GIL
 
@@ -47,11 +48,18 @@ class _Collector:
         self._reasons.clear()
         self.allow(STOP)
 
-    def catch_up(self) -> None:
+    def end_stop(self, is_holding: Callable[[], bool]) -> None:
+        """It needs no lock, so the next stop may begin at any moment."""
+        if not is_holding():
+            self.allow(STOP)
+            if is_holding():
+                self.put_off(STOP)
+
+    def catch_up(self, is_holding: Callable[[], bool]) -> None:
         """After a stop, on a thread of ours that is free to wait in a finalizer."""
         if self._is_raised() and gc.isenabled():
             gc.collect(0)
-        self.allow(STOP)
+        self.end_stop(is_holding)
 
     def _is_raised(self) -> bool:
         return bool(self._programs_threshold) and gc.get_threshold()[0] == _HIGH_THRESHOLD

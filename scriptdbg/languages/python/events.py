@@ -11,7 +11,7 @@ from typing import cast
 
 from scriptdbg.analysis.trace.tracks import CALL, RESUME, SUSPEND
 from scriptdbg.core.actions import Notice
-from scriptdbg.core.collector import COLLECTOR, STOP
+from scriptdbg.core.collector import COLLECTOR
 from scriptdbg.core.language import Site
 from scriptdbg.core.parking import Parker
 from scriptdbg.core.reasons import Reason, Severity
@@ -169,8 +169,7 @@ class Events:
                 action(member.thread, context, visit.frame)
             finally:
                 context.visit = None
-        if not self._machine.is_holding():
-            COLLECTOR.allow(STOP)
+        COLLECTOR.end_stop(self._machine.is_holding)
 
     def contain(self, error: BaseException) -> bool:
         """Whether an exception that left a hook is a fault of ours, which the program must not

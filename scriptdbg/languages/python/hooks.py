@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
 
 from scriptdbg.core import own_threads
 from scriptdbg.core.actions import Notice
@@ -126,7 +127,7 @@ class Hooks:
             drop, language.scratch = language.scratch.clear, {}
             own_threads.start(drop)
         if COLLECTOR.is_put_off(STOP) and not machine.is_holding():
-            own_threads.start(COLLECTOR.catch_up)
+            own_threads.start(partial(COLLECTOR.catch_up, machine.is_holding))
 
     def _explain_stall(self) -> None:
         """We cannot see who owns a Python lock, so all we can say is who cannot release one."""
