@@ -67,11 +67,13 @@ def copy_stacks(copy: Callable[[FrameType], T], only: int | None = None) -> dict
     """
     is_one_step = HAS_GIL and not _must_keep_to_ourselves()
     looks = map(operator.call, [sys._current_frames]) if is_one_step else [top_frames()]
-    pairs: Iterator[Any] = chain.from_iterable(map(dict.items, looks))
-    if only is not None:
-        pairs = zip(repeat(only), map(operator.methodcaller("get", only), looks))
-    idents_and_tops = chain.from_iterable(pairs)
-    steps = map(chain, zip(idents_and_tops, strict=True), repeat(repeat("f_back")))
+    idents_and_tops: Iterator[Any] = (
+        chain.from_iterable(chain.from_iterable(map(dict.items, looks)))
+        if only is None
+        else chain([only], map(operator.methodcaller("get", only), looks))
+    )
+    # No `zip` may see a frame, since it keeps a tuple that it has given.
+    steps = map(chain, map(islice, repeat(idents_and_tops), repeat(1)), repeat(repeat("f_back")))
     walks: Any = map(takewhile, repeat(bool), map(accumulate, steps, repeat(getattr)))
     copies = zip(idents_and_tops, map(list, map(map, repeat(copy), walks)), strict=False)
     return without_collection(functools.partial(dict, thread_states.alone(copies)))
