@@ -66,6 +66,7 @@ class Hub(Listener):
         session.close()
         with self.debugger.lock:
             self._strangers.remove(session)
+            session.retire()
 
     def admit(self, hello: Exchange) -> None:
         """Let a client in and tell it how things stand, with no event missed or told twice."""

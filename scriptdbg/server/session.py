@@ -43,7 +43,7 @@ class Session:
         """`notify`, which any thread may call, asks the transport to `advance` and to send."""
         self.hub = hub
         self.notify = notify
-        self.hang_up: Callable[[], None] = lambda: None
+        self.hang_up: Callable[[], None] = _do_nothing
         """Set by the transport: send what can go at once, and close the link."""
         self.spellings = Spellings()
         self.outbox = Outbox(self.spellings, notify)
@@ -118,6 +118,14 @@ class Session:
             self.hub.remove(self)
             if viewport := self.hub.captures.viewport:
                 viewport.leave(self)
+
+    def retire(self) -> None:
+        """Its link has closed. All of these refer to it, and would leave it to the cycle collector,
+        with the megabytes that a stalled client did not read. Call it with the debugger's lock."""
+        self.hang_up = self.outbox.before_stop = _do_nothing
+        self._subscriptions, self._unanswered, self._timed = {}, [], {}
+        for waiting in self._waiting.values():
+            waiting.clear()
 
     def refuse(self, error: replies.Error) -> None:
         """Close at once, with no wait for the peer to read or to go."""
@@ -276,6 +284,10 @@ class Session:
             text = f"this target speaks protocol {VERSION}, not {version!r:.40}"
             return replies.Error(code="bad_request", message=text)
         return None
+
+
+def _do_nothing() -> None:
+    pass
 
 
 def _no_room(channel: Channel, what: str) -> Busy:

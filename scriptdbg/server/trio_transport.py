@@ -154,11 +154,10 @@ class TrioTransport(Transport):
         try:
             async with trio.open_nursery() as helpers, trio.open_nursery() as pumps:
                 session.hang_up = partial(_hang_up, link, session, pumps.cancel_scope)
-                pumps.start_soon(_read, stream, session)
-                pumps.start_soon(_write, stream, session, more_to_send, pumps.cancel_scope)
-                helpers.start_soon(_attend, session, news, more_to_send, pumps.cancel_scope)
-        except* OSError:
-            pass
+                task = partial(_until_broken, helpers.cancel_scope)
+                pumps.start_soon(task, _read, stream, session)
+                pumps.start_soon(task, _write, stream, session, more_to_send, pumps.cancel_scope)
+                helpers.start_soon(task, _attend, session, news, more_to_send, pumps.cancel_scope)
         finally:
             self._hub.disconnect(session)
             self._sessions.discard(session)
@@ -187,12 +186,8 @@ class _LinkStream:
     def __init__(self, link: Link, bells: Doorbells) -> None:
         self._link = link
         self._can_receive, self._can_send = Doorbell(bells), Doorbell(bells)
-        link.ring = self._ring
+        link.ring = partial(_ring_all, self._can_receive, self._can_send)
         link.keep_little_unsent()
-
-    def _ring(self) -> None:
-        self._can_receive.ring()
-        self._can_send.ring()
 
     async def receive_some(self) -> bytes:
         await trio.lowlevel.checkpoint()
@@ -227,11 +222,26 @@ class _LinkStream:
             self._link.close()
 
 
+def _ring_all(*bells: Doorbell) -> None:
+    for bell in bells:
+        bell.ring()
+
+
 def _hang_up(link: Link, session: Session, pumps: trio.CancelScope) -> None:
     with suppress(OSError):
         if last_words := session.outbox.take():
             link.send(memoryview(last_words))
     pumps.cancel()
+
+
+async def _until_broken(
+    talk: trio.CancelScope, work: Callable[..., Awaitable[None]], *arguments: object
+) -> None:
+    """An error that reached the nursery would leave a cycle of frames, which hold the session."""
+    try:
+        await work(*arguments)
+    except OSError:
+        talk.cancel()
 
 
 async def _read(stream: _LinkStream, session: Session) -> None:

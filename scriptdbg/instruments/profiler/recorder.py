@@ -31,7 +31,9 @@ Level: TypeAlias = tuple[Any, Node, Any]
 _MOMENT = 0.01
 _NOWHERE = Tree().root
 """For the figures of sections that are not in the profile. Nobody reads them."""
-_NO_LANE = Spot(Path("", 0), _NOWHERE, None, opener=_NOWHERE)
+_NOBODY = object()
+"""The opener of what nothing may close."""
+_NO_LANE = Spot(Path("", 0), _NOWHERE, None, opener=_NOBODY)
 
 
 class Recorder:
@@ -108,7 +110,7 @@ class Recorder:
         self._built_for: object = None
         self._excused = 0.0
 
-        self.opened: list[Opened] = [(profiler.paths.root, None, None, self)]
+        self.opened: list[Opened] = [(profiler.paths.root, None, None, _NOBODY)]
         self.lane = _NO_LANE
         """The innermost section that is open above those."""
         self._bases: dict[tuple[Node, Path], Spot] = {}
@@ -194,7 +196,7 @@ class Recorder:
     def _base(self) -> Spot:
         node, path = key = (self.top[1] if self.shows_sections else _NOWHERE), self.opened[-1][0]
         if key not in self._bases:
-            self._bases[key] = Spot(path, node, None, opener=self)
+            self._bases[key] = Spot(path, node, None, opener=_NOBODY)
             self._spots += 1
         return self._bases[key]
 

@@ -165,6 +165,7 @@ class ScriptContext(Context):
             raise (failure.aborted and leash.failure) or ScriptFailed(failure.text) from None
         finally:
             self.leash = outer
+            aside.retire()
 
     def leash_hooks(self, context: vm.Context, leash: Leash) -> LeashedHooks:
         context.trap = True

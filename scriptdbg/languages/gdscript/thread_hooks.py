@@ -55,7 +55,6 @@ class EndedHooks(hooks.ThreadHooks):
 
     def __init__(self, number: int) -> None:
         super().__init__()  # Whoever saw it among the waiters may yet wake it.
-        super().__init__()
         self.number = number
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from scriptdbg.core import own_threads
+from scriptdbg.core.errors import disowned
 from scriptdbg.core.jobs import Job
 from scriptdbg.core.leash import Leash
 from scriptdbg.server.exchange import Exchange
@@ -76,7 +77,7 @@ def _answer_with(work: Callable[[], object], exchange: Exchange) -> None:
     try:
         outcome = work()
     except Exception as error:
-        outcome = error
+        outcome = disowned(error)
     exchange.answer(outcome)
 
 

@@ -56,6 +56,10 @@ class Aside(Context):
             self.give_back_locks()
         raise AsideFailed(text, aborted=aborted)
 
+    def retire(self) -> None:
+        """Whoever saw it among the waiters may yet ask for its origin, or wake it."""
+        self.hooks, self.owner = self.origin.hooks, self.origin.owner
+
     def _diagnose(self, diagnostic: Diagnostic) -> None:
         if diagnostic.ends_function:
             raise _Failure(diagnostic.text)
