@@ -32,6 +32,7 @@ from scriptdbg.core.settings import Settings
 from scriptdbg.core.sources import Sources
 from scriptdbg.core.state import MAIN
 from scriptdbg.core.stopwatch import Stopwatch
+from scriptdbg.core.sweeper import Sweeper
 from scriptdbg.core.thread import DebugThread
 from scriptdbg.core.timeline import Timeline
 from scriptdbg.core.timers import Timers
@@ -120,6 +121,7 @@ class Debugger:
         self.breakpoints = Breakpoints(self.sources, self.announce)
         self.jobs = Jobs(self)
         self.handles = Handles()
+        self._sweeper = Sweeper()
         self.timeline = Timeline()
         self.stopped = Stopwatch()
         """It runs while main is held, or the run is on a journey. Reading it needs no lock."""
@@ -292,6 +294,9 @@ class Debugger:
                 if self.host is not None and (dying := self.handles.release()):
                     own_threads.start(dying.clear)
                 self.handles = self.handles.successor()
+                # A host collects after stops in its own way, and a schedule at moments of its own.
+                if self.host is None and self.may_start_threads and not self.machine.is_scheduled:
+                    self._sweeper.sweep_if_due()
             case actions.Ended(number):
                 for feature in self.features.values():
                     feature.thread_ended(number)
