@@ -9,13 +9,11 @@ import socket
 import sys
 import traceback
 from collections import Counter
-from itertools import filterfalse
 from typing import Any
 
 from scriptdbg.analysis.watching import log
 from scriptdbg.core import own_threads
 from scriptdbg.core.debugger import TIMEOUT_SECONDS
-from scriptdbg.core.gil import HAS_GIL
 
 HURRY = 50
 """Nearly all of a run would go on the state machine's half seconds."""
@@ -43,23 +41,12 @@ def pooled_threads() -> int:
     return workers + min(len(own_threads._idle), own_threads._MOST_IDLE)
 
 
-def bytes_in_objects() -> int:
-    """Of those that the collector knows, and all that they hold."""
-    pending, seen, total = gc.get_objects(), set(), 0
-    while pending:
-        if id(each := pending.pop()) not in seen:
-            seen.add(id(each))
-            total += sys.getsizeof(each, 0)
-            pending += filterfalse(gc.is_tracked, gc.get_referents(each))
-    return total
-
-
 def census() -> object:
     empty_bounded_caches()
     gc.collect()
     blocks = sys.getallocatedblocks()
     objects = Counter(type(it).__qualname__ for it in gc.get_objects())
-    return blocks, None if HAS_GIL else bytes_in_objects(), pooled_threads(), objects
+    return blocks, pooled_threads(), objects
 
 
 def stacks() -> object:

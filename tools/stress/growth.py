@@ -19,9 +19,6 @@ COLD_SLACK = 5
 @dataclass(frozen=True)
 class Usage:
     resident: int
-    in_objects: int | None
-    """With no GIL, these bytes are judged in place of the resident ones. Those move by tens of
-    megabytes there while the objects stay the same, which would hide a leak of objects."""
     blocks: int
     """Python's allocations, after a collection. They show a leak that is too small for pages."""
     threads: int
@@ -31,20 +28,15 @@ class Usage:
     objects: Counter[str]
 
     def __str__(self) -> str:
-        of_which = f" ({self.in_objects / MIB:.1f} in objects)" if self.in_objects else ""
         return (
-            f"{self.resident / MIB:.1f} MiB{of_which}, {self.blocks} blocks, "
+            f"{self.resident / MIB:.1f} MiB, {self.blocks} blocks, "
             f"{self.threads} threads and {self.pooled} pooled, {self.descriptors} descriptors"
         )
-
-    @property
-    def size(self) -> int:
-        return self.in_objects or self.resident
 
     def growth_since(self, before: Usage, warm_up: int) -> str | None:
         times = 1 if warm_up >= WARM_COMMANDS else COLD_SLACK
         grown = {
-            "memory": self.size > before.size + SLACK_BYTES * times
+            "memory": self.resident > before.resident + SLACK_BYTES * times
             or self.blocks > before.blocks + SLACK_BLOCKS * times,
             "threads": self.threads > before.threads,
             "descriptors": self.descriptors > before.descriptors,

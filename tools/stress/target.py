@@ -94,10 +94,9 @@ class Target:
         return count
 
     def usage(self) -> Usage:
-        blocks, in_objects, pooled, objects = self._ask("census")
+        blocks, pooled, objects = self._ask("census")
         return Usage(
             resident=int((self._proc / "statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE"),
-            in_objects=in_objects,
             blocks=blocks,
             threads=len(os.listdir(self._proc / "task")) - pooled,
             pooled=pooled,
