@@ -50,10 +50,11 @@ class _Collector:
 
     def end_stop(self, is_holding: Callable[[], bool]) -> None:
         """It needs no lock, so the next stop may begin at any moment."""
-        if not is_holding():
+        while not is_holding():
             self.allow(STOP)
-            if is_holding():
-                self.put_off(STOP)
+            if not is_holding():
+                return
+            self.put_off(STOP)
 
     def catch_up(self, is_holding: Callable[[], bool]) -> None:
         """After a stop, on a thread of ours that is free to wait in a finalizer."""

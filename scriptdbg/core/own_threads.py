@@ -46,9 +46,10 @@ class _Worker:
         self._has_work.acquire()
         _tasks[self] = None
         try:
-            # All in C. Its first frame may make an event, and by then it must be known as ours.
+            # All in C, and `any` allocates nothing. It must be known as ours before its first frame
+            # makes an event, or a collection runs a finalizer on it.
             enlist = map(_idents.add, map(call, [_thread.get_ident]))
-            _start_deaf(partial(list, chain(enlist, map(call, [self._serve]))))
+            _start_deaf(partial(any, chain(enlist, map(call, [self._serve]))))
         except RuntimeError:
             del _tasks[self]
             raise

@@ -100,14 +100,14 @@ def test_copying_stacks_keeps_no_callers_variables():
     assert call()() is None
 
 
-@pytest.mark.parametrize("answers", [[True], [False, True]])
+@pytest.mark.parametrize("answers", [[True], [False, True, True]])
 def test_the_end_of_one_stop_does_not_let_the_collector_into_the_next(answers):
     keeper, usual = collector._Collector(), gc.get_threshold()
     keeper.put_off(collector.STOP)
     try:
         keeper.catch_up(iter(answers).__next__)
         assert gc.get_threshold()[0] > usual[0]
-        keeper.catch_up(lambda: False)
+        keeper.catch_up(iter([False, True, False, False]).__next__)  # That one is over at once.
         assert gc.get_threshold() == usual
     finally:
         gc.set_threshold(*usual)
