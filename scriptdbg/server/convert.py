@@ -211,12 +211,22 @@ def events_for(debugger: Debugger, news: actions.Announcement, spellings: Spelli
     return [_event(debugger, news, spellings)]
 
 
+@functools.lru_cache(maxsize=4096)
+def encoded_status(news: actions.Paused | actions.Continued) -> bytes:
+    """Each step makes the same two for every thread."""
+    return _status(news).to_frame().encode()
+
+
+def _status(news: actions.Paused | actions.Continued) -> Event:
+    if isinstance(news, actions.Paused):
+        return events.ThreadPaused(tid=tid(news.thread), is_main=news.thread == MAIN)
+    return events.ThreadContinued(tid=tid(news.thread))
+
+
 def _event(debugger: Debugger, news: actions.Announcement, spellings: Spellings) -> Event:
     match news:
-        case actions.Paused(number):
-            return events.ThreadPaused(tid=tid(number), is_main=number == MAIN)
-        case actions.Continued(number):
-            return events.ThreadContinued(tid=tid(number))
+        case actions.Paused() | actions.Continued():
+            return _status(news)
         case actions.Entered(number, reason, stop):
             released = tuple(map(tid, sorted(debugger.machine.released)))
             return events.DebugEnterThread(

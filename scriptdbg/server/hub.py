@@ -131,8 +131,7 @@ class Hub(Listener):
             if client.wants_batching:
                 client.outbox.add_to_run(tids, paused=isinstance(run[0], actions.Paused))
             else:
-                for news in run:
-                    self._tell(client, news)
+                client.outbox.send_encoded(b"".join(map(convert.encoded_status, run)))
 
     def output(self, output: Output) -> None:
         output = output._replace(text=convert.bounded(output.text))

@@ -110,10 +110,13 @@ class Outbox:
         """Queue a reply or an event. Only DISCARDABLE ever drops one."""
         if is_stop:
             self.before_stop()
-        data = frame.encode()
-        if frame.channel is not Channel.OTHER:
-            self._hand_in(partial(self._push, frame.channel, data))
-            return
+        if frame.channel is Channel.OTHER:
+            self.send_encoded(frame.encode(), is_stop)
+        else:
+            self._hand_in(partial(self._push, frame.channel, frame.encode()))
+
+    def send_encoded(self, data: bytes, is_stop: bool = False) -> None:
+        """Queue whole frames on OTHER."""
         with self._no_collection, self._lock:
             self._catch_up()
             if not self.is_closed:

@@ -94,7 +94,8 @@ def _run(request: console.RunCommand, exchange: Exchange, leash: Leash) -> conso
         raise kind(f"the command failed: {convert.bounded(str(failure))}") from None
     finally:
         with debugger.lock:  # What the command said comes before its answer.
-            exchange.session.subscription(ConsoleSender).flush()
+            if exchange.session.is_subscribed(ConsoleSender):
+                exchange.session.subscription(ConsoleSender).flush()
     return console.CommandResult(text=convert.bounded(text))
 
 
