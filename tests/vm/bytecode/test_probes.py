@@ -209,12 +209,16 @@ WRITES = """
             for key in [0, -1, 3, 0.0, "k"]:
                 put(each, key)
             add(each)
+            add(each)
+            print(take(each))
             if each is Array or each is Dictionary: each.make_read_only()
             put(each, 0, 9)
             add(each)
-            print(each)
+            print(take(each), each)
+        print(take([]))
     func put(into, key, value = 7): into[key] = value
     func add(into): into.append(8)
+    func take(from): return from.pop_back()
 """
 
 
@@ -226,7 +230,7 @@ def test_writes_to_containers_that_a_probe_did_not_choose_go_as_ever(tmp_path):
     probed = run_program(tmp_path, WRITES, call="go", hooks=Probing(probe))
     plain = run_program(tmp_path, WRITES, call="go")
     assert probed == plain
-    assert "[7.0, 8.0]" in plain.output
+    assert "8.0" in plain.output and "<null>[7.0, 8.0]" in plain.output
     assert probe.seen == []
 
 

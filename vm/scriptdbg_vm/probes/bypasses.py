@@ -32,6 +32,8 @@ def _around(site: Site, chosen: Collection[int], wrapped: Op) -> Op:
         return _set_index(site.linked, chosen, wrapped)
     if site.opcode is frequent.call_append:
         return _append(site.linked, chosen, wrapped)
+    if site.opcode is frequent.call_pop_back:
+        return _pop_back(site.linked, chosen, wrapped)
     return wrapped
 
 
@@ -68,6 +70,22 @@ def _append(call: Linked, chosen: Collection[int], wrapped: Op) -> Op:
         if not (x.accepts is None or x.accepts is type(r[a])):
             return wrapped(r, context)
         x.items.append(r[a])
+        return following
+
+    return run
+
+
+def _pop_back(call: Linked, chosen: Collection[int], wrapped: Op) -> Op:
+    to, receiver, following = call.to, call.receiver, call.following
+
+    def run(r: Registers, context: Context) -> int | None:
+        x = r[receiver]
+        if type(x) is not Array or x.read_only or id(x) in chosen:
+            return wrapped(r, context)
+        try:
+            r[to] = x.items.pop()
+        except IndexError:
+            return wrapped(r, context)
         return following
 
     return run
