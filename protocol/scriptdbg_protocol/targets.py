@@ -61,13 +61,17 @@ def published(record: TargetRecord) -> Iterator[Path]:
     _check_ours(folder)
     read_records()  # Clears what killed targets left, even if nobody ever lists them.
     descriptor, name = tempfile.mkstemp(".json", f"{record.pid}-", folder)  # Readable by us alone.
+    status = os.fstat(descriptor)
     try:
-        with open(descriptor, "wb", buffering=0) as file:
+        with open(descriptor, "wb", buffering=0, closefd=False) as file:
             if sys.platform != "win32":
                 fcntl.flock(file, fcntl.LOCK_EX)
             file.write(json.dumps(record.to_wire()).encode())
-            yield Path(name)
+        yield Path(name)
     finally:
+        with suppress(OSError):  # The program may have closed it, and have the number by now.
+            if os.path.samestat(status, os.fstat(descriptor)):
+                os.close(descriptor)
         if os.getpid() == publisher:
             with suppress(OSError):
                 os.unlink(name)

@@ -7,11 +7,14 @@ run and wait for another ringer. A ring here takes none, and runs no Python once
 from __future__ import annotations
 
 import socket
+import sys
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from operator import call
+from os import fstat
+from os.path import samestat
 
 import trio
 
@@ -26,6 +29,15 @@ class Doorbells:
         self.wire.setblocking(False)
         with suppress(OSError):  # It is TCP on Windows.
             self.wire.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._number = self.wire.fileno()
+        self._status = None if sys.platform == "win32" else fstat(self._number)
+
+    def are_lost(self) -> bool:
+        """The program may close our descriptors, and then open its own under the same numbers."""
+        try:
+            return bool(self._status and not samestat(self._status, fstat(self._number)))
+        except OSError:
+            return True
 
     async def keep_answering(self) -> None:
         while True:
@@ -53,19 +65,26 @@ class Doorbell:
         self._bells = bells
 
     def ring(self) -> None:
-        if not self._is_rung:
-            # Made each time, since to keep them would make a cycle for the collector.
-            steps: tuple[Callable[[], object], ...] = (
-                partial(setattr, self, "_is_rung", True),
-                partial(self._bells.rung.append, self),
-                partial(self._bells.wire.send, b"\0"),
-            )
-            try:
-                any(map(call, steps))
-            except BlockingIOError:  # The bytes that fill it will do.
-                pass
-            except OSError:  # The loop has ended, or the program has closed our descriptors.
-                self.is_broken = True
+        if self._is_rung:
+            return
+        if self._bells.are_lost():
+            self._is_rung = self.is_broken = True
+            return
+        # Made each time, since to keep them would make a cycle for the collector.
+        steps: tuple[Callable[[], object], ...] = (
+            partial(setattr, self, "_is_rung", True),
+            partial(self._bells.rung.append, self),
+            partial(self._bells.wire.send, b"\0"),
+        )
+        try:
+            any(map(call, steps))
+        except BlockingIOError:  # The bytes that fill it will do.
+            pass
+        except OSError:  # The loop has just ended.
+            self.is_broken = True
+        except RecursionError:  # 3.11 counts calls of C too. No byte went, so the next must ring.
+            self._is_rung = False
+            raise
 
     def ring_from_loop(self) -> None:
         self._event.set()

@@ -65,6 +65,8 @@ class TrioTransport(Transport):
                 self._has_ended.sleep(FLUSH_SECONDS)
 
     def abandon(self) -> None:
+        if self._stopping and self._bells.are_lost():
+            return
         for close in (
             *(each.close for each in self._loop_descriptors),
             *(each.abandon for each in self._links),

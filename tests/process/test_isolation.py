@@ -6,7 +6,7 @@ import pytest
 
 from scriptdbg_protocol.message import Request, is_capture
 from tests.process.support import greet, outcome_of, record_of, run
-from tests.support.wire import until
+from tests.support.wire import HANG_SECONDS, until
 
 UNSHADOWABLE = ["__future__", "collections", "distutils", "threading"]
 """Python itself fails without these, or setuptools does."""
@@ -136,6 +136,35 @@ def test_a_program_that_closes_every_descriptor_runs_on(write, run_in_background
     client.send("start")
     debuggee = client.debuggee
     assert (debuggee.wait(), debuggee.stdout, debuggee.stderr) == (0, "ran on\n", "")
+
+
+@pytest.mark.parametrize("forks", [False, True])
+def test_descriptors_that_take_our_numbers_are_the_programs_alone(write, start_bare, forks):
+    source = f"""
+        import atexit, os, select, socket, sys, time, warnings
+
+        def is_idle_loop(frame):
+            return frame.f_code.co_name == "get_events" and frame.f_locals["timeout"] > 0
+
+        def look():
+            for each in sockets:
+                os.fstat(each.fileno())
+            print("readable:", select.select(sockets, [], [], 0)[0], flush=True)
+
+        atexit.register(look)  # First, so that it follows the debugger's end.
+        import scriptdbg
+        scriptdbg.listen()
+        sys.modules["scriptdbg.server.trio_transport"].FLUSH_SECONDS = 3600
+        while not any(map(is_idle_loop, sys._current_frames().values())):
+            time.sleep(0.001)
+        os.closerange(3, 256)
+        sockets = [each for _ in range(70) for each in socket.socketpair()]
+        warnings.simplefilter("ignore")
+        if {forks} and os.fork():
+            os.wait()
+    """
+    process = start_bare(write("app.py", source))
+    assert process.communicate(timeout=HANG_SECONDS) == ("readable: []\n" * (1 + forks), "")
 
 
 def test_a_clock_that_was_patched_before_we_came_is_not_ours(write, start_bare, cleanup):
