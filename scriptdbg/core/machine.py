@@ -163,7 +163,9 @@ class Machine(Settler):
             self._leave(hand_over=True)
         if self.focus is None:
             self._disarm()
-            self._summon(number, PAUSE)
+            # A stop that is on its way, such as a tape's end, must not lose its reason.
+            if self.mark is None or self.mark.reason in (PAUSE, FOCUS):
+                self._summon(number, PAUSE)
 
     def focus_on(self, number: int) -> None:
         if self.is_travelling:

@@ -8,6 +8,7 @@ import pytest
 
 from scriptdbg.core import actions
 from scriptdbg.core.machine import Machine
+from scriptdbg.core.reasons import Reason
 from scriptdbg.core.state import Mode
 from tests.support.model import HIT, World, explore
 
@@ -120,3 +121,13 @@ def test_a_released_thread_runs_on_when_the_one_that_took_its_focus_ends(threads
     machine.settle()
     assert not machine.holds(1)
     assert (machine.focus and machine.focus.thread) == focus_afterwards
+
+
+def test_a_pause_does_not_take_the_place_of_a_stop_that_is_on_its_way():
+    machine, end = Machine(in_host=lambda number: False), Reason("end", "the end of the tape")
+    machine.born(1)
+    machine.attach()
+    machine.stop_at(1, end)
+    machine.pause(1)
+    machine.check_in(1)
+    assert [it.reason for it in machine.settle() if isinstance(it, actions.Entered)] == [end]
