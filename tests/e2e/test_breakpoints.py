@@ -107,7 +107,7 @@ def test_add_change_and_remove_one_at_a_time(debug):
 def test_a_thread_filter(debug):
     client = debug(samples.SPINNERS)
     client.run_to("visit")
-    chosen = client.tid(3)
+    chosen = client.wait_for_states({3: "paused"})[3]["tid"]  # Or it could hit before it parks.
     client.set_breakpoints("count", tid=chosen)
     assert {client.do("continue").tid for _ in range(5)} == {chosen}
     assert not client.heard("thread_alert")
