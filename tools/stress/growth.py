@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass
 
+from scriptdbg.core.gil import HAS_GIL
+
 MIB = 1024 * 1024
-SLACK_BYTES = 4 * MIB
-"""An allocator keeps the pages of its busiest moment."""
+SLACK_BYTES = (4 if HAS_GIL else 8) * MIB
+"""An allocator keeps the pages of its busiest moment. With no GIL each thread has pages of its own,
+and they take longer than the warm-up to level off."""
 SLACK_BLOCKS = 3000
 """Rings and samples are fuller at some moments than at others."""
 WARM_COMMANDS = 20_000
