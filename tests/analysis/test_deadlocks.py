@@ -77,7 +77,7 @@ def test_a_client_gets_one_stop_can_pause_again_and_ends_the_program_by_leaving(
     assert (two["waiting_on"], two["waiting_for"]) == (f"mutex {DOOR}", [three["tid"]])
     assert three["holds"][0]["lock"] == DOOR
     assert three["holds"][0]["where"]["line"] == client.debuggee.lines["first"]
-    assert client.threads()[2]["waiting_on"] == f"mutex {DOOR}, held by thread 3"
+    client.wait_for_waits({2: f"mutex {DOOR}, held by thread 3"})
     client.ask("continue")
     client.debuggee.type()
     client.expect("stuck")

@@ -8,7 +8,6 @@ from tests.support.wire import DISCARDABLE, MAIN, until
 GAME = """
     extends Node2D
     var lock := Mutex.new()
-    var go := Semaphore.new()
     var hp := 10:
         set(value):
             hp = mini(value, 50)
@@ -65,8 +64,7 @@ GAME = """
         worker.wait_to_finish()
 
     func work():
-        go.wait()
-        pass  #@work
+        OS.delay_msec(3600000)  # With no end to this wait, the program would stop as stalled.
 """
 
 
