@@ -61,17 +61,21 @@ def test_a_client_that_has_gone_leaves_no_cycle_and_nor_do_its_evaluations(debug
     client.ask("watch_console")
     client.run_to("frame", condition="count() > 2")
     assert client.evaluate("count()") == "3"
+    client.set_breakpoints()
+    client.ask("continue")
     if is_reset:
         client.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
     debuggee = client.debuggee
+    other = debuggee.attach()
 
     def census():
+        other.threads()  # With no GIL, the I/O thread frees what others dropped only when it runs.
         told = len(debuggee.stdout)
         debuggee.process.send_signal(signal.SIGUSR1)
         return until(lambda: debuggee.stdout[told:].strip())
 
     client.close()
-    until(lambda: census() == "[]", census)
+    until(lambda: census() == "['Outbox', 'SocketLink']", census)  # The other client's.
 
 
 @pytest.mark.slow
