@@ -13,10 +13,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from operator import call
-from os import fstat
-from os.path import samestat
 
 import trio
+
+from scriptdbg.core.descriptor_mark import DescriptorMark
 
 
 class Doorbells:
@@ -29,15 +29,10 @@ class Doorbells:
         self.wire.setblocking(False)
         with suppress(OSError):  # It is TCP on Windows.
             self.wire.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self._number = self.wire.fileno()
-        self._status = None if sys.platform == "win32" else fstat(self._number)
+        self._mark = None if sys.platform == "win32" else DescriptorMark(self.wire.fileno())
 
     def are_lost(self) -> bool:
-        """The program may close our descriptors, and then open its own under the same numbers."""
-        try:
-            return bool(self._status and not samestat(self._status, fstat(self._number)))
-        except OSError:
-            return True
+        return self._mark is not None and not self._mark.is_still_ours()
 
     async def keep_answering(self) -> None:
         while True:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from scriptdbg.core.descriptor_mark import DescriptorMark
 from scriptdbg.core.stderr import say
 
 _FLAGS = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
@@ -25,7 +26,7 @@ class LogFile:
             return
         data = text.encode()
         try:
-            if not self._is_still_ours():
+            if not self._mark.is_still_ours():
                 self._open(0)
             while data:
                 data = data[os.write(self._descriptor, data) :]
@@ -34,14 +35,7 @@ class LogFile:
 
     def _open(self, flags: int) -> None:
         self._descriptor = os.open(self._path, _FLAGS | flags, 0o666)
-        self._identity = os.fstat(self._descriptor)
-
-    def _is_still_ours(self) -> bool:
-        """A program may close every descriptor, and open a file of its own under our number."""
-        try:
-            return os.path.samestat(os.fstat(self._descriptor), self._identity)
-        except OSError:
-            return False
+        self._mark = DescriptorMark(self._descriptor)
 
     def _fail(self, error: OSError) -> None:
         self._has_failed = True
