@@ -48,6 +48,17 @@ def no_collection():
 
 
 @pytest.fixture
+def plant(tmp_path, monkeypatch):
+    """Have each Python that the test starts run some code first. It gives that code's file."""
+
+    def plant(code):
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+        return write_script(tmp_path / "site/sitecustomize.py", code)
+
+    return plant
+
+
+@pytest.fixture
 def launch(tmp_path):
     """Start `scriptdbg run` on a script given as text. It waits for `start` unless told not to."""
     debuggees = []

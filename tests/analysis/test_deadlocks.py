@@ -147,12 +147,9 @@ LATE_CHECK_IN = """
 
 
 @pytest.mark.parametrize("is_late", [False, True])
-def test_a_step_into_a_deadlock_ends_there_and_an_evaluation_can_undo_it(
-    debug, is_late, tmp_path, monkeypatch
-):
+def test_a_step_into_a_deadlock_ends_there_and_an_evaluation_can_undo_it(debug, is_late, plant):
     if is_late:  # The patrol sees the wait long before its thread has checked in.
-        write_script(tmp_path / "site/sitecustomize.py", LATE_CHECK_IN)
-        monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+        plant(LATE_CHECK_IN)
     client = debug("""
         extends Node
         var guard := Mutex.new()

@@ -13,7 +13,6 @@ import pytest
 from scriptdbg.core import collector
 from scriptdbg.core.gil import HAS_GIL
 from scriptdbg.languages.python import snapshots
-from tests.support.debuggee import write_script
 from tests.support.wire import until
 
 GAME = """
@@ -44,13 +43,6 @@ SWEEPS = """
     sweeper.MIN_REST_SECONDS = 0
     gc.callbacks.append(note)
 """
-
-
-@pytest.fixture
-def plant(tmp_path, monkeypatch):
-    """Have each target run some code as it starts."""
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
-    return lambda code: write_script(tmp_path / "site/sitecustomize.py", code)
 
 
 @pytest.mark.slow

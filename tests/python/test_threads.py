@@ -5,7 +5,6 @@ import sys
 
 import pytest
 
-from tests.support.debuggee import write_script
 from tests.support.wire import until
 
 SPINNERS = """
@@ -120,10 +119,9 @@ LATE_BIRTH = """
 
 
 def test_a_thread_of_ours_that_first_runs_as_a_client_comes_is_not_the_programs(
-    debug_python, tmp_path, monkeypatch
+    debug_python, plant
 ):
-    write_script(tmp_path / "site/sitecustomize.py", LATE_BIRTH)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    plant(LATE_BIRTH)
     client = debug_python(SPINNERS)
     client.run_to("a")
     assert "born with the hooks in place" in client.debuggee.stdout
