@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from os import fstat
-from os.path import samestat
+import os
 
 
 class DescriptorMark:
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
-        self._status = fstat(descriptor)
+        self._status = os.fstat(descriptor)
 
     def is_still_ours(self) -> bool:
         try:
-            return samestat(fstat(self._descriptor), self._status)
+            return os.path.samestat(os.fstat(self._descriptor), self._status)
         except OSError:
             return False

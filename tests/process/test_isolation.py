@@ -107,6 +107,21 @@ def test_patches_do_not_reach_us_and_a_stop_imports_nothing(write, run_in_backgr
     assert inspect_and_finish(client) == "patched\n['MainThread'] []\n"
 
 
+def test_a_fake_file_system_does_not_reach_us(write, run_in_background):
+    source = """
+        from pyfakefs.fake_filesystem_unittest import Patcher
+        def work():
+            answer = 42
+            print("faked") #@here
+            return answer
+        with Patcher():
+            work()
+    """
+    client = run_in_background(write("app.py", source), "--wait").attach()
+    client.run_to("here")
+    assert inspect_and_finish(client) == "faked\n"
+
+
 def test_every_built_in_capture_is_served_while_the_import_lock_is_held(write, run_in_background):
     source = """
         import sys
