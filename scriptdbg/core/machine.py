@@ -164,7 +164,9 @@ class Machine(Settler):
         if self.focus is None:
             self._disarm()
             # A stop that is on its way, such as a tape's end, must not lose its reason.
-            if self.mark is None or self.mark.reason in (PAUSE, FOCUS):
+            # An alert keeps its own, and may yet be withdrawn.
+            mark = self.mark
+            if mark is None or mark.reason in (PAUSE, FOCUS, self.alerts.get(mark.thread)):
                 self._summon(number, PAUSE)
 
     def focus_on(self, number: int) -> None:

@@ -8,7 +8,7 @@ import pytest
 
 from scriptdbg.core import actions
 from scriptdbg.core.machine import Machine
-from scriptdbg.core.reasons import Reason
+from scriptdbg.core.reasons import PAUSE, Reason
 from scriptdbg.core.state import Mode
 from tests.support.model import HIT, World, explore
 
@@ -131,3 +131,17 @@ def test_a_pause_does_not_take_the_place_of_a_stop_that_is_on_its_way():
     machine.pause(1)
     machine.check_in(1)
     assert [it.reason for it in machine.settle() if isinstance(it, actions.Entered)] == [end]
+
+
+def test_a_pause_outlives_the_breakpoint_whose_stop_was_on_its_way():
+    machine = Machine(in_host=lambda number: False)
+    machine.is_scheduled = True
+    machine.born(1)
+    machine.born(2)
+    machine.attach()
+    machine.check_in(1, HIT)
+    machine.settle()
+    machine.pause(1)
+    machine.review_alerts(lambda reason: None)
+    machine.check_in(2)
+    assert [it.reason for it in machine.settle() if isinstance(it, actions.Entered)] == [PAUSE]
