@@ -38,9 +38,9 @@ class _Collector:
     def allow(self, reason: object) -> None:
         """An overdue collection follows the last reason, so call it where one may run."""
         self._reasons.discard(reason)
-        if not self._reasons and self._is_raised():
+        while not self._reasons and self._is_raised():
             gc.set_threshold(self._programs_threshold)
-            if self._reasons:  # It came just now, and found the threshold high.
+            if self._reasons:  # It came just now and found the threshold high. It may go as fast.
                 self._raise_threshold()
 
     def allow_always(self) -> None:

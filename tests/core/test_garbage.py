@@ -107,3 +107,24 @@ def test_the_end_of_one_stop_does_not_let_the_collector_into_the_next(answers):
         assert gc.get_threshold() == usual
     finally:
         gc.set_threshold(*usual)
+
+
+def test_a_stop_that_comes_and_goes_during_a_release_leaves_the_threshold_as_it_was(monkeypatch):
+    keeper, usual = collector._Collector(), gc.get_threshold()
+    set_threshold = gc.set_threshold
+    # What another thread does just before each of the release's changes.
+    meanwhile = iter([keeper.put_off, keeper.allow])
+
+    def set_late(threshold):
+        if act := next(meanwhile, None):
+            act(collector.STOP)
+        set_threshold(threshold)
+
+    keeper.put_off("lock")
+    monkeypatch.setattr(gc, "set_threshold", set_late)
+    try:
+        keeper.allow("lock")
+        assert not list(meanwhile)
+        assert gc.get_threshold() == usual
+    finally:
+        set_threshold(*usual)
