@@ -10,6 +10,7 @@ from __future__ import annotations
 import gc
 from _thread import get_ident
 from collections.abc import Callable
+from gc import get_threshold, set_threshold  # The program may mock those in `gc`.
 
 from scriptdbg.core.gil import HAS_GIL
 
@@ -39,9 +40,10 @@ class _Collector:
         """An overdue collection follows the last reason, so call it where one may run."""
         self._reasons.discard(reason)
         while not self._reasons and self._is_raised():
-            gc.set_threshold(self._programs_threshold)
-            if self._reasons:  # It came just now and found the threshold high. It may go as fast.
-                self._raise_threshold()
+            set_threshold(self._programs_threshold)
+            if not self._reasons:
+                return
+            self._raise_threshold()  # One came just now and found it high. It may go as fast.
 
     def allow_always(self) -> None:
         """For the child of a fork, which lacks the threads that had reasons."""
@@ -63,13 +65,13 @@ class _Collector:
         self.end_stop(is_holding)
 
     def _is_raised(self) -> bool:
-        return bool(self._programs_threshold) and gc.get_threshold()[0] == _HIGH_THRESHOLD
+        return bool(self._programs_threshold) and get_threshold()[0] == _HIGH_THRESHOLD
 
     def _raise_threshold(self) -> None:
-        threshold = gc.get_threshold()[0]
+        threshold = get_threshold()[0]
         if 0 < threshold < _HIGH_THRESHOLD:
             self._programs_threshold = threshold
-            gc.set_threshold(_HIGH_THRESHOLD)
+            set_threshold(_HIGH_THRESHOLD)
 
 
 COLLECTOR = _Collector()

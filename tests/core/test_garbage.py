@@ -121,10 +121,20 @@ def test_a_stop_that_comes_and_goes_during_a_release_leaves_the_threshold_as_it_
         set_threshold(threshold)
 
     keeper.put_off("lock")
-    monkeypatch.setattr(gc, "set_threshold", set_late)
+    monkeypatch.setattr(collector, "set_threshold", set_late)
     try:
         keeper.allow("lock")
         assert not list(meanwhile)
         assert gc.get_threshold() == usual
     finally:
         set_threshold(*usual)
+
+
+def test_a_release_does_not_use_the_programs_mock_of_the_collector(monkeypatch):
+    keeper, usual = collector._Collector(), gc.get_threshold()
+    keeper.put_off(collector.STOP)
+    with monkeypatch.context() as patch:
+        patch.setattr(gc, "get_threshold", None)
+        patch.setattr(gc, "set_threshold", None)
+        keeper.allow(collector.STOP)
+    assert gc.get_threshold() == usual
