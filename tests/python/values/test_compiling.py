@@ -1,6 +1,7 @@
 import __future__
 
 import ast
+import gc
 import threading
 import warnings
 from contextlib import suppress
@@ -33,7 +34,18 @@ def test_only_the_future_features_asked_for_apply():
     assert isinstance(parse_quietly("x", "eval"), ast.Expression)
 
 
-def test_another_thread_never_sees_its_filters_change(quick_switches):
+@pytest.fixture(params=[False, True], ids=["no collections", "collections that switch threads"])
+def collects(request):
+    """On 3.11 the compiler itself may collect, and any callback or finalizer lets go of the GIL."""
+    threshold = gc.get_threshold()
+    gc.set_threshold(1 if request.param else 0, 1_000_000)
+    gc.callbacks.append(callback := lambda phase, info: None)
+    yield request.param
+    gc.callbacks.remove(callback)
+    gc.set_threshold(*threshold)
+
+
+def test_another_threads_filters_stay_in_force(quick_switches, collects):
     done = threading.Event()
 
     def compile_until_done():
@@ -49,9 +61,10 @@ def test_another_thread_never_sees_its_filters_change(quick_switches):
         thread.start()
         try:
             for _ in range(5000):
-                assert warnings.filters == before
+                assert collects or warnings.filters == before
                 with pytest.raises(SyntaxWarning):
                     warnings.warn("the program's own", SyntaxWarning, stacklevel=1)
         finally:
             done.set()
             thread.join()
+        assert warnings.filters == before
