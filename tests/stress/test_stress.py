@@ -90,7 +90,7 @@ FAULTS = {
         """
         @before(Session, "_receive_frame")
         def _(*args):
-            kept.append([object() for _ in range(300)])
+            kept.append([object() for _ in range(1000)])
         """,
     ),
     "each client leaves a thread": (
@@ -126,6 +126,17 @@ def test_a_planted_fault_is_found(fault, monkeypatch):
     monkeypatch.setattr(run, "SETTLE_SECONDS", 0)
     with pytest.raises(Failure, match=f"^{failure}"):
         run.stress("python", seed=0, commands=200, planted=PATCH + dedent(code))
+
+
+def test_the_last_search_for_the_names_of_locks_is_not_counted_as_growth():
+    code = """
+        from scriptdbg.languages.python.feeds.locks import names
+        @before(Session, "_receive_frame")
+        def _(*args):
+            names._last_search[1][next(calls)] = names.Found("lock", True)
+        """
+    summary = run.stress("python", seed=0, commands=200, planted=PATCH + dedent(code))
+    assert summary.warm.objects["Found"] == summary.last.objects["Found"] == 0
 
 
 def test_a_thread_that_is_never_woken_is_a_hang(monkeypatch):

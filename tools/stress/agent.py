@@ -32,6 +32,8 @@ def empty_bounded_caches() -> None:
             cache.cache_clear()
     for machine in instances("scriptdbg_vm.runtime.machine", "Machine"):
         machine.snippets.clear()
+    if names := sys.modules.get("scriptdbg.languages.python.feeds.locks.names"):
+        names._last_search[1].clear()
 
 
 def pooled_threads() -> int:

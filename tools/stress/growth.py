@@ -15,8 +15,10 @@ SLACK_BLOCKS = 3000
 """Rings and samples are fuller at some moments than at others."""
 WARM_COMMANDS = 20_000
 """Until then caches still fill, and code is still being used for the first time."""
-COLD_SLACK = 5
-"""Times as much is allowed after a shorter warm-up."""
+COLD_SLACK_BYTES = 5 * SLACK_BYTES
+COLD_SLACK_BLOCKS = 50_000
+"""After a shorter warm-up, chance decides how much of the filling is still to come, so all of it
+is allowed. It is most for mods with no GIL, where threads copy bytecode: about 40,000 blocks."""
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,11 @@ class Usage:
         )
 
     def growth_since(self, before: Usage, warm_up: int) -> str | None:
-        times = 1 if warm_up >= WARM_COMMANDS else COLD_SLACK
+        is_warm = warm_up >= WARM_COMMANDS
+        resident = before.resident + (SLACK_BYTES if is_warm else COLD_SLACK_BYTES)
+        blocks = before.blocks + (SLACK_BLOCKS if is_warm else COLD_SLACK_BLOCKS)
         grown = {
-            "memory": self.resident > before.resident + SLACK_BYTES * times
-            or self.blocks > before.blocks + SLACK_BLOCKS * times,
+            "memory": self.resident > resident or self.blocks > blocks,
             "threads": self.threads > before.threads,
             "descriptors": self.descriptors > before.descriptors,
         }
