@@ -54,8 +54,9 @@ class EventLogSender(InstrumentSubscription):
             self._send(BATCH_ENTRIES)
 
     def flush(self) -> None:
-        if self.session.outbox.has_room_for_news(is_due=True) and self._send(MAX_WAITING):
-            self.session.outbox.hasten_logs()
+        if self.session.outbox.has_room_for_news(is_due=True):
+            self._send(MAX_WAITING)
+            self.session.outbox.hasten_logs()  # A tick's batch may still be waiting, too.
 
     def stop(self) -> None:
         self.log(())
@@ -75,7 +76,7 @@ class EventLogSender(InstrumentSubscription):
                 self._waiting.popleft()
                 self._drops.add_one()
 
-    def _send(self, most: int) -> bool:
+    def _send(self, most: int) -> None:
         taken = []
         with suppress(IndexError):
             for _ in range(most):
@@ -96,4 +97,3 @@ class EventLogSender(InstrumentSubscription):
             self.session.outbox.count(Flow.DROPS, Channel.DISCARDABLE, dropped)
         if entries or dropped:
             self.session.outbox.send_log(DebugEventBatch(entries=tuple(entries), dropped=dropped))
-        return bool(entries or dropped)

@@ -86,6 +86,26 @@ def test_the_log_keeps_the_newest_for_a_slow_client_and_counts_the_rest(rig, mon
     assert rig.last("connection/drops/discardable") == rig.last("connection/drops") == last.dropped
 
 
+@pytest.mark.parametrize("has_ticked", [False, True])
+def test_logged_values_precede_a_stop(rig, has_ticked):
+    rig.send(measuring.LogDebugEvents(names=("a",)))
+    rig.read()
+    rig.kit.events.emit("a", 1)
+    if has_ticked:
+        rig.tick(EventLogSender)
+    rig.session.outbox.send(replies.Ok().to_frame(), is_stop=True)
+    assert [*map(type, rig.read())] == [measuring.DebugEventBatch, replies.Ok]
+
+
+def test_no_logged_value_follows_the_reply_that_ends_the_log(rig):
+    rig.send(measuring.LogDebugEvents(names=("a",)))
+    rig.read()
+    rig.kit.events.emit("a", 1)
+    rig.tick(EventLogSender)
+    rig.send(measuring.LogDebugEvents(names=()))
+    assert [*map(type, rig.read())] == [measuring.DebugEventBatch, replies.Ok]
+
+
 def test_bytes_are_counted_by_channel_and_logging_them_adds_a_fixed_amount(rig):
     sent = rig.send(measuring.LogDebugEvents(names=("connection",)))
     rig.hub.traffic._sample(0.5)
