@@ -2,7 +2,10 @@
 
 import http.client
 import json
+import os
 import re
+import signal
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
@@ -190,6 +193,40 @@ def test_a_game_is_recorded_and_every_panel_follows_a_seek(edit):
     editor("#live").click()
     expect(editor("#tape strong")).to_have_text("Flight recorder")
     expect(editor("#mode")).to_have_value("hold")
+
+
+@contextmanager
+def stopped_but_not_ended(edit):
+    """A recording of 20 frames that the user has stopped. Its tape is written after the block."""
+    editor = edit(IDLE)
+    editor.edit_breakpoint("frame", condition="frames == 20")
+    editor.enter("#seed", "7")
+    editor.expect_stop("frame")
+    pid = int(re.search(r"\d+", editor("#target").text_content())[0])
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        editor("#stop").click()
+        editor.expect_state("Ended")
+        yield editor
+    finally:
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGCONT)
+
+
+def test_an_export_just_after_a_stop_waits_for_the_tape(edit):
+    with stopped_but_not_ended(edit) as editor, editor.page.expect_request(re.compile("/tape")):
+        editor("#export").click()
+    download = editor.page.wait_for_event("download")
+    assert download.suggested_filename == "main-seed7.tape"
+    assert files.decode(download.path().read_bytes()).seed == 7
+
+
+def test_a_seek_just_after_a_stop_waits_for_the_tape(edit):
+    with stopped_but_not_ended(edit) as editor:
+        editor.press("Control+g")
+        editor.enter("#tape-frame", "12")
+    expect(editor("#tape strong")).to_have_text("Replay, seed 7")
+    expect_frame(editor, 12)
 
 
 def test_a_deadlock_on_a_tape_is_walked_backwards(visit, tmp_path):

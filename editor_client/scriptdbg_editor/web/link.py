@@ -151,6 +151,14 @@ class Link:
         self.reception.note_parting(is_final=True)
         self._end("ended", "Stopped" if self.is_ours else "Detached: the program runs on")
 
+    async def let_run_end(self) -> None:
+        """Wait for a run that is ending, which answers no more and has yet to write its tape."""
+        await self._bench.changes.until(lambda: not self._is_ending())
+
+    def awaits_tape(self) -> bool:
+        """Whether our run is ending, and is to leave a tape."""
+        return bool(self._is_ending() and self.is_ours and self._launched and self._launched.tape)
+
     def last_tape(self) -> str | None:
         """The file of the tape that our program replayed, or that it wrote as it ended."""
         program = self._launched
@@ -169,6 +177,13 @@ class Link:
 
     def _live_child(self) -> Child | None:
         return self._child if self._child and not self._child.has_ended() else None
+
+    def _is_ending(self) -> bool:
+        """Whether a run is over, but its connection or our program is still closing."""
+        if self.state == "connected":
+            return self._bench.session is None
+        is_dying = bool(self._children) and self._child_life.cancel_called
+        return self.state == "ended" and (self._bench.session is not None or is_dying)
 
     def _is_outdated(self) -> bool:
         """Whether our program, which has yet to start, has outdated text or options."""

@@ -188,6 +188,7 @@ class Profiler(Tab):
 
     @command
     async def export(self) -> Json:
+        await self.bench.link.let_run_end()
         profile = await self._session.profile() if self._session else self._profile
         if not profile.threads:
             raise Refusal("nothing has been timed")

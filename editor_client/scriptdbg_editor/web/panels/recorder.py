@@ -53,7 +53,8 @@ class Recorder(Panel):
     def can_reopen(self) -> bool:
         """Whether our run is over, and its tape can take its place."""
         link = self.bench.link
-        return link.state in ("ended", "lost") and link.last_tape() is not None
+        is_over = link.state in ("ended", "lost")
+        return link.awaits_tape() or (is_over and link.last_tape() is not None)
 
     async def run(self) -> None:
         try:
@@ -74,6 +75,7 @@ class Recorder(Panel):
 
     async def export(self) -> tuple[str, bytes]:
         """A file's name and content."""
+        await self.bench.link.let_run_end()
         if why := self._why_not_export():
             raise Refusal(why)
         link, state = self.bench.link, self.bench.tape.state
@@ -96,6 +98,7 @@ class Recorder(Panel):
         """If our run is over, have its tape ready in its place."""
         link = self.bench.link
         async with self._reopening:
+            await link.let_run_end()
             if self.can_reopen() and link.program and link.program.kind == "tape":
                 link.launch(start=False)
             elif self.can_reopen():
