@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]
 import _thread
+import os
 import sys
 from collections import deque
 from collections.abc import Callable, Collection
@@ -32,8 +33,8 @@ clients: set[object] = set()
 _idents: set[int] = set()
 _tasks: dict[_Worker, int | None] = {}
 """The system's id of each, or None while it is being born."""
-_last_tasks: deque[int] = deque(maxlen=64)
-"""The system goes on listing a thread for a moment after its last instruction."""
+_last_tasks: set[int] = set()
+"""The system lists a thread after its last instruction: on a busy machine, for long."""
 _idle: deque[_Worker] = deque()
 _seats = [None] * _MOST_IDLE
 """An idle thread takes one out. That is one step, which comparing a length is not."""
@@ -73,7 +74,8 @@ class _Worker:
                 _idle.append(self)
                 self._has_work.acquire()
         finally:
-            _last_tasks.append(task)
+            _last_tasks.difference_update([it for it in _last_tasks.copy() if not _is_listed(it)])
+            _last_tasks.add(task)
             _tasks.pop(self, None)
             _idents.discard(_thread.get_ident())
 
@@ -114,10 +116,16 @@ def is_own(ident: int) -> bool:
     return ident in _idents
 
 
-def count_among(tasks: Collection[int]) -> int:
-    """How many of the system's threads are ours. One that is being born counts, listed or not."""
+def count_others(tasks: Collection[int]) -> int:
+    """How many of the system's threads are not ours. One being born is taken off, listed or not."""
     live = [*_tasks.copy().values()]
-    return live.count(None) + len({*live, *_last_tasks.copy()}.intersection(tasks))
+    others = {*tasks}.difference(live, _last_tasks.copy())
+    # One of ours may have gone, and been forgotten, since the caller listed it.
+    return sum(map(_is_listed, others)) - live.count(None)
+
+
+def _is_listed(task: int) -> bool:
+    return os.access(f"/proc/self/task/{task}", os.F_OK)
 
 
 def forget_all() -> None:

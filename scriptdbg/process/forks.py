@@ -59,5 +59,5 @@ def _count_program_threads() -> int:
     with suppress(OSError):
         tasks = {*map(int, os.listdir("/proc/self/task"))}
         if _thread.get_native_id() in tasks:  # Or else they are numbered by another namespace.
-            return len(tasks) - own_threads.count_among(tasks)
+            return own_threads.count_others(tasks)
     return sum(not own_threads.is_own(each) for each in snapshots.live_threads())

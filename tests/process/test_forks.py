@@ -72,6 +72,33 @@ print(max(counts))
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1\n"
 
 
+def test_a_thread_of_ours_that_is_slow_to_go_does_not_count_however_many_end_after_it():
+    script = """
+import _thread, os, queue
+from scriptdbg.core import own_threads
+from scriptdbg.process import forks
+
+class Lingering:
+    def __del__(self):  # It runs after the thread's last instruction of ours.
+        ended.put(None)
+        if self.stays:
+            queue.SimpleQueue().get()
+
+def work(stays):
+    local.value = Lingering()
+    local.value.stays = stays
+
+ended, local = queue.SimpleQueue(), _thread._local()
+own_threads._seats.clear()  # So none stays idle.
+for stays in [True] + [False] * 200:
+    own_threads.start(lambda: work(stays))
+    ended.get()
+print(forks._count_program_threads(), flush=True)
+os._exit(0)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1\n"
+
+
 def test_each_kind_of_followed_child_is_a_target(write, run_in_background, cleanup):
     source = """
         import multiprocessing, os, subprocess, sys, time
