@@ -90,6 +90,9 @@ class Editor:
         self(f"{form} .primary").click()
         expect(self(f"{form}:not([open]), {form}[open] [role=alert]:not(:empty)")).to_be_attached()
 
+    def target_pid(self):
+        return int(re.search(r"\d+", self("#target").text_content())[0])
+
     def pick(self, pid):
         self("#target").click()
         self(f'#targets [value="{pid}"]').click()

@@ -1,7 +1,6 @@
 """Markup, size, floods, changed files, and things that die."""
 
 import os
-import re
 import signal
 
 from playwright.sync_api import expect
@@ -97,7 +96,7 @@ def test_a_script_that_does_not_compile_is_mended_and_then_dies(edit):
     expect(editor("#source .notice")).to_contain_text("changed on disk")
     expect(editor.line(3)).to_contain_text("first")
 
-    os.kill(int(re.search(r"\d+", editor("#target").text_content())[0]), signal.SIGKILL)
+    os.kill(editor.target_pid(), signal.SIGKILL)
     editor.expect_state("Lost")
     expect(editor("#status span")).to_contain_text("signal 9")
     expect(editor.line(3)).to_contain_text("second")

@@ -202,7 +202,7 @@ def stopped_but_not_ended(edit):
     editor.edit_breakpoint("frame", condition="frames == 20")
     editor.enter("#seed", "7")
     editor.expect_stop("frame")
-    pid = int(re.search(r"\d+", editor("#target").text_content())[0])
+    pid = editor.target_pid()
     os.kill(pid, signal.SIGSTOP)
     try:
         editor("#stop").click()
